@@ -1,0 +1,57 @@
+version: "2"
+run:
+  timeout: 10m
+  allow-parallel-runners: true
+  build-tags: [real, browser]
+linters:
+  default: standard
+  enable:
+    - bodyclose
+    - copyloopvar
+    - depguard
+    - errorlint
+    - gocognit
+    - gocritic
+    - misspell
+    - nilerr
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usestdlibvars
+    - wastedassign
+  settings:
+    gocognit:
+      min-complexity: 30
+    misspell:
+      ignore-rules: [cancelled]
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      rules:
+        engine-imports-nothing-above-it:
+          files: ["**/engine/**", "!$test"]
+          deny:
+            - pkg: mcpe2e/builtins
+            - pkg: mcpe2e/cmd
+        builtins-import-no-command:
+          files: ["**/builtins/**"]
+          deny:
+            - pkg: mcpe2e/cmd
+        knows-no-starlark:
+          files: ["**/engine/wire/**", "**/engine/load/**", "**/engine/agent/**", "**/engine/result/**", "**/engine/report/**"]
+          deny:
+            - pkg: go.starlark.net
+            - pkg: mcpe2e/engine/script
+            - pkg: mcpe2e/engine/runner
+  exclusions:
+    presets: [std-error-handling]
+formatters:
+  enable: [gofmt, goimports]
+  settings:
+    goimports:
+      local-prefixes: [mcpe2e]
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

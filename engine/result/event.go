@@ -1,0 +1,83 @@
+package result
+
+import "cmp"
+
+// EventType says which fields of an Event are set.
+type EventType string
+
+// The types of event. Readers ignore a type that they do not know.
+const (
+	// RunStarted comes first, with Header.
+	RunStarted EventType = "run_start"
+	// CompileFailed carries Error.
+	CompileFailed EventType = "compile_error"
+	// FilePlanned carries Slot.File and Planned, once the file's top level has ended.
+	FilePlanned EventType = "file_planned"
+	// TestStarted carries Slot and TestID.
+	TestStarted EventType = "test_start"
+	// TestEnded carries Slot and Test. A skipped test ends without having started.
+	TestEnded EventType = "test_end"
+	// FileEnded carries Slot.File and Inputs. It comes for every file of the Header.
+	FileEnded EventType = "file_end"
+	// ServerSeen carries Server, once for each.
+	ServerSeen EventType = "server"
+	// LoadProgressed carries Slot, TestID and Progress, about once a second.
+	LoadProgressed EventType = "load_progress"
+	// Warned carries a Warning that belongs to no one test.
+	Warned EventType = "warning"
+	// RunEnded comes last, with End. A stream without it is never a pass.
+	RunEnded EventType = "run_end"
+)
+
+// Event is one line of the event stream.
+type Event struct {
+	Format int       `json:"format"`
+	Type   EventType `json:"type"`
+	// AtMs is the time since the run began.
+	AtMs   float64 `json:"at_ms"`
+	Header *Header `json:"header,omitempty"`
+	Slot   *Slot   `json:"slot,omitempty"`
+	// Planned is how many tests the file has beside its top level: they take slots 1 to Planned.
+	Planned int    `json:"planned,omitempty"`
+	TestID  string `json:"test_id,omitempty"`
+	Test    *Test  `json:"test,omitempty"`
+	// Inputs are the files that the script read, or tried to: itself, its imports and its data.
+	Inputs   []string      `json:"inputs,omitempty"`
+	Server   *Server       `json:"server,omitempty"`
+	Progress *LoadProgress `json:"progress,omitempty"`
+	Warning  *Warning      `json:"warning,omitempty"`
+	Error    *Failure      `json:"error,omitempty"`
+	End      *End          `json:"end,omitempty"`
+}
+
+// Slot is a test's place in the report, whenever it ends. File indexes Header.Files.
+// Test 0 is the file's top level. That is reported only where it is a test, and ends
+// last of its file, because the file's clean-up counts towards it.
+type Slot struct {
+	File int `json:"file"`
+	Test int `json:"test"`
+}
+
+// Compare orders slots as the report does.
+func (s Slot) Compare(other Slot) int {
+	return cmp.Or(cmp.Compare(s.File, other.File), cmp.Compare(s.Test, other.Test))
+}
+
+// LoadProgress is the latest interval of a running load, with its totals so far.
+type LoadProgress struct {
+	Name     string    `json:"name"`
+	Shape    LoadShape `json:"shape"`
+	Interval Interval  `json:"interval"`
+
+	Calls      int64 `json:"calls"`
+	Iterations int64 `json:"iterations"`
+	Errors     int64 `json:"errors"`
+	Dropped    int64 `json:"dropped"`
+}
+
+// End closes a run. Status and Summary are there for readers that do not fold the stream.
+type End struct {
+	Interrupted bool    `json:"interrupted,omitempty"`
+	Status      Status  `json:"status"`
+	Summary     Summary `json:"summary"`
+}

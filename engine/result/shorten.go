@@ -1,0 +1,21 @@
+package result
+
+import (
+	"strconv"
+	"unicode/utf8"
+)
+
+// cutMark opens the note that Shorten leaves. Masker looks for it.
+const cutMark = "…(+"
+
+// Shorten keeps at most limit bytes of text and notes how many it cut. It is the only safe way
+// to cut text that may hold a secret: Masker hides the start of a secret that ends at its mark.
+func Shorten[T string | []byte](text T, limit int) string {
+	if len(text) <= limit {
+		return string(text)
+	}
+	for back := 0; limit > 0 && back < utf8.UTFMax && !utf8.RuneStart(text[limit]); back++ {
+		limit--
+	}
+	return string(text[:limit]) + cutMark + strconv.Itoa(len(text)-limit) + " bytes)"
+}

@@ -1,0 +1,85 @@
+package result
+
+// Test is the outcome of one test on one case, server and model.
+type Test struct {
+	// ID is the same in every run: "dir/a_test.star::name[case]@server".
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	File string `json:"file"`
+	Line int    `json:"line,omitempty"`
+	// Description is the function's docstring.
+	Description string   `json:"description,omitempty"`
+	Tags        []string `json:"tags,omitempty"`
+	Case        *Case    `json:"case,omitempty"`
+	// Server is set where the test runs on several.
+	Server string `json:"server,omitempty"`
+	Outcome
+}
+
+// Outcome is what one execution of a test's function gave.
+type Outcome struct {
+	Status Status `json:"status"`
+	// StartMs is the time since the run began. Times within the outcome count from it.
+	StartMs    float64   `json:"start_ms"`
+	DurationMs float64   `json:"duration_ms"`
+	Error      *Failure  `json:"error,omitempty"`
+	SkipReason string    `json:"skip_reason,omitempty"`
+	Warnings   []Warning `json:"warnings"`
+	// Calls and Checks count requests and assertions outside loads.
+	Calls  int        `json:"calls"`
+	Checks int        `json:"checks"`
+	Steps  []Step     `json:"steps,omitempty"`
+	Trace  []Exchange `json:"trace"`
+	// TraceDropped counts the exchanges that the limits on stored trace left out.
+	TraceDropped int `json:"trace_dropped,omitempty"`
+	// Output holds the lines that the script printed.
+	Output []string `json:"output,omitempty"`
+	Loads  []*Load  `json:"loads"`
+}
+
+// Label names a test within its file: the ID without the path.
+func (t *Test) Label() string {
+	label := t.Name
+	if t.Case != nil {
+		label += "[" + t.Case.Key + "]"
+	}
+	if t.Server != "" {
+		label += "@" + t.Server
+	}
+	return label
+}
+
+// Case is the row that a test ran on.
+type Case struct {
+	// Key is the key column's value, else a hash of the row.
+	Key string `json:"key"`
+	// File and Line say where a CSV row came from.
+	File string `json:"file,omitempty"`
+	Line int    `json:"line,omitempty"`
+	// Row shows the cells, as a JSON object unless Shorten cut it.
+	Row string `json:"row"`
+}
+
+// Step is a span that the script named with step().
+type Step struct {
+	Name       string  `json:"name"`
+	StartMs    float64 `json:"start_ms"`
+	DurationMs float64 `json:"duration_ms"`
+}
+
+// Exchange is a request with its response, or a notification, as it crossed the wire.
+type Exchange struct {
+	StartMs    float64 `json:"start_ms"`
+	DurationMs float64 `json:"duration_ms"`
+	Server     string  `json:"server"`
+	// FromServer is set where the server sent the request or notification.
+	FromServer bool   `json:"from_server,omitempty"`
+	Method     string `json:"method"`
+	// Name is the tool, prompt or resource.
+	Name string `json:"name,omitempty"`
+	// Request and Response are whole JSON-RPC messages, unless Shorten cut them.
+	Request  string `json:"request"`
+	Response string `json:"response,omitempty"`
+	// Error is set where the exchange ended badly, even if the script expected that.
+	Error Kind `json:"error,omitempty"`
+}

@@ -1,0 +1,51 @@
+// Package suggest finds what a misspelt name was meant to be.
+package suggest
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const (
+	mostListed  = 12
+	longestName = 200
+)
+
+// Nearest gives the candidate that name most resembles, or "" where none is close.
+func Nearest(name string, candidates []string) string {
+	if len(name) > longestName {
+		return ""
+	}
+	name = fold(name)
+	best, bestDistance := "", min(len(name)/4+2, len(name))
+	for _, candidate := range candidates {
+		if len(candidate) > longestName {
+			continue
+		}
+		if distance := levenshtein.ComputeDistance(name, fold(candidate)); distance < bestDistance {
+			best, bestDistance = candidate, distance
+		}
+	}
+	return best
+}
+
+// Hint names the nearest candidate, or else lists some. plural says what they are: "tools".
+func Hint(name string, candidates []string, plural string) string {
+	if nearest := Nearest(name, candidates); nearest != "" {
+		return fmt.Sprintf("did you mean %q?", nearest)
+	}
+	switch {
+	case len(candidates) == 0:
+		return "there are no " + plural
+	case len(candidates) > mostListed:
+		return fmt.Sprintf("the %s are %s and %d more", plural, strings.Join(candidates[:mostListed], ", "), len(candidates)-mostListed)
+	default:
+		return fmt.Sprintf("the %s are %s", plural, strings.Join(candidates, ", "))
+	}
+}
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
