@@ -17,7 +17,7 @@ const (
 	TestStarted EventType = "test_start"
 	// TestEnded carries Slot and Test. A skipped test ends without having started.
 	TestEnded EventType = "test_end"
-	// FileEnded carries Slot.File and Inputs. It comes for every file of the Header.
+	// FileEnded carries Slot.File, Inputs and Outputs. It comes for every file of the Header.
 	FileEnded EventType = "file_end"
 	// ServerSeen carries Server, once for each.
 	ServerSeen EventType = "server"
@@ -42,7 +42,9 @@ type Event struct {
 	TestID  string `json:"test_id,omitempty"`
 	Test    *Test  `json:"test,omitempty"`
 	// Inputs are the files that the script read, or tried to: itself, its imports and its data.
-	Inputs   []string      `json:"inputs,omitempty"`
+	Inputs []string `json:"inputs,omitempty"`
+	// Outputs are the files that the script wrote.
+	Outputs  []string      `json:"outputs,omitempty"`
 	Server   *Server       `json:"server,omitempty"`
 	Progress *LoadProgress `json:"progress,omitempty"`
 	Warning  *Warning      `json:"warning,omitempty"`

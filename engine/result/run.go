@@ -3,6 +3,7 @@
 package result
 
 import (
+	"cmp"
 	"time"
 )
 
@@ -31,6 +32,8 @@ type Header struct {
 	// Files are the test scripts, relative to the working directory, in report order.
 	Files     []string  `json:"files"`
 	Selection Selection `json:"selection,omitzero"`
+	// Strict is set where warnings fail.
+	Strict bool `json:"strict,omitempty"`
 }
 
 // Selection records the filters of a run. The zero value selects every test.
@@ -99,6 +102,11 @@ type Server struct {
 	Protocol  string `json:"protocol"`
 	// Target is its URL or command line.
 	Target string `json:"target"`
+}
+
+func (s Server) compare(other Server) int {
+	return cmp.Or(cmp.Compare(s.Name, other.Name), cmp.Compare(s.Transport, other.Transport),
+		cmp.Compare(s.Protocol, other.Protocol), cmp.Compare(s.Target, other.Target))
 }
 
 // Ms gives a duration as reports do: in milliseconds, to the microsecond.

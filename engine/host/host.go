@@ -1,0 +1,119 @@
+// Package host is the one gate between a script and the machine that it runs on. Every process,
+// file, variable and address that a script reaches for is put to a Policy first.
+package host
+
+import (
+	"errors"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"mcpe2e/engine/result"
+)
+
+// MaxFileBytes is the largest file that a script may read.
+const MaxFileBytes = 256 << 20
+
+// Action is a way of touching the host.
+type Action string
+
+// The actions, worded to follow "may not".
+const (
+	ReadFile     Action = "read the file"
+	WriteFile    Action = "write the file"
+	ReadVariable Action = "read the variable"
+	RunCommand   Action = "run the command"
+	Reach        Action = "connect to"
+)
+
+// Policy says whether a script may take an action on a path, variable, command or URL.
+type Policy func(action Action, target string) bool
+
+// AllowAll is the policy of the command line.
+func AllowAll(Action, string) bool { return true }
+
+// Gate applies a policy for one script, and remembers the files that it touched.
+type Gate struct {
+	policy Policy
+
+	mu      sync.Mutex
+	read    map[string]bool
+	written map[string]bool
+}
+
+// NewGate makes a gate.
+func NewGate(policy Policy) *Gate {
+	return &Gate{policy: policy, read: map[string]bool{}, written: map[string]bool{}}
+}
+
+// Permit gives a config failure where the policy refuses.
+func (g *Gate) Permit(action Action, target string) error {
+	if !g.policy(action, target) {
+		return result.Failf(result.KindConfig, "this script may not %s %s", action, target)
+	}
+	return nil
+}
+
+// Variable reads the environment.
+func (g *Gate) Variable(name string) (value string, set bool, err error) {
+	if err := g.Permit(ReadVariable, name); err != nil {
+		return "", false, err
+	}
+	value, set = os.LookupEnv(name)
+	return value, set, nil
+}
+
+// Read gives a file's bytes. A missing file is an error that matches fs.ErrNotExist.
+func (g *Gate) Read(path string) ([]byte, error) {
+	if err := g.touch(ReadFile, path, g.read); err != nil {
+		return nil, err
+	}
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	content, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
+	if len(content) > MaxFileBytes {
+		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("larger than the limit of 256 MB")}
+	}
+	return content, err
+}
+
+// Write replaces a file as a whole or not at all, and makes its folder where that is missing.
+func (g *Gate) Write(path string, content []byte) error {
+	if err := g.touch(WriteFile, path, g.written); err != nil {
+		return err
+	}
+	return Replace(path, func(w io.Writer) error {
+		_, err := w.Write(content)
+		return err
+	})
+}
+
+// mostRemembered bounds the paths that a gate keeps, since a load may touch one an iteration.
+const mostRemembered = 10_000
+
+func (g *Gate) touch(action Action, path string, touched map[string]bool) error {
+	if err := g.Permit(action, path); err != nil {
+		return err
+	}
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if len(touched) < mostRemembered {
+		touched[filepath.ToSlash(filepath.Clean(path))] = true
+	}
+	return nil
+}
+
+// Touched lists the files that were only read, or looked for, and those that were written.
+func (g *Gate) Touched() (inputs, outputs []string) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	inputs = slices.DeleteFunc(slices.Sorted(maps.Keys(g.read)), func(path string) bool { return g.written[path] })
+	return inputs, slices.Sorted(maps.Keys(g.written))
+}

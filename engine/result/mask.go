@@ -1,0 +1,159 @@
+package result
+
+import (
+	"reflect"
+	"slices"
+	"strings"
+	"sync"
+)
+
+// Masked stands in for a secret.
+const Masked = "***"
+
+// indexWidth is how many leading bytes of a secret's spelling index it.
+const indexWidth = 4
+
+// Masker hides secrets by value. The zero value is ready, and safe for concurrent use.
+type Masker struct {
+	mu      sync.RWMutex
+	secrets map[string]bool
+	// A load may add a token for every iteration, so spellings are indexed, not scanned.
+	opens   [256]bool
+	byStart map[string][]string
+	short   []string
+}
+
+// Add hides each secret from now on, however it is encoded.
+func (m *Masker) Add(secrets ...string) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	for _, secret := range secrets {
+		if strings.TrimSpace(secret) == "" || m.secrets[secret] {
+			continue
+		}
+		if m.secrets == nil {
+			m.secrets, m.byStart = map[string]bool{}, map[string][]string{}
+		}
+		m.secrets[secret] = true
+		for _, spelling := range spellings(secret) {
+			m.opens[spelling[0]] = true
+			if len(spelling) < indexWidth {
+				m.short = append(m.short, spelling)
+			} else {
+				start := spelling[:indexWidth]
+				m.byStart[start] = append(m.byStart[start], spelling)
+			}
+		}
+	}
+}
+
+// Mask gives text with every secret replaced.
+func (m *Masker) Mask(text string) string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.mask(text)
+}
+
+func (m *Masker) mask(text string) string {
+	var out strings.Builder
+	hiddenTo := 0
+	for i := range len(text) {
+		if !m.opens[text[i]] {
+			continue
+		}
+		length := m.secretAt(text[i:])
+		if length == 0 {
+			continue
+		}
+		if i >= hiddenTo {
+			out.WriteString(text[hiddenTo:i])
+			out.WriteString(Masked)
+		}
+		hiddenTo = max(hiddenTo, i+length)
+	}
+	if hiddenTo == 0 {
+		return text
+	}
+	out.WriteString(text[hiddenTo:])
+	return out.String()
+}
+
+// secretAt gives the length of the longest secret that text starts with, whole or cut by Shorten.
+func (m *Masker) secretAt(text string) int {
+	longest := 0
+	for _, spelling := range m.short {
+		if strings.HasPrefix(text, spelling) {
+			longest = max(longest, len(spelling))
+		}
+	}
+	if len(text) < indexWidth {
+		return longest
+	}
+	for _, spelling := range m.byStart[text[:indexWidth]] {
+		span := text[:min(len(text), len(spelling)+len(cutMark))]
+		if strings.HasPrefix(span, spelling) {
+			longest = max(longest, len(spelling))
+		} else if kept, _, cut := strings.Cut(span, cutMark); cut && strings.HasPrefix(spelling, kept) {
+			longest = max(longest, len(kept))
+		}
+	}
+	return longest
+}
+
+// MaskAll gives a deep copy of value with every plain string in it masked, or value itself where
+// there are no secrets. Named string types, such as Status and Kind, are ours and stay whole.
+func MaskAll[T any](m *Masker, value T) T {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	if len(m.secrets) > 0 {
+		m.maskInPlace(reflect.ValueOf(&value).Elem())
+	}
+	return value
+}
+
+// maskInPlace masks a settable value, copying whatever it shares with others on the way down.
+func (m *Masker) maskInPlace(v reflect.Value) {
+	switch v.Kind() {
+	case reflect.String:
+		if v.Type() == reflect.TypeFor[string]() {
+			v.SetString(m.mask(v.String()))
+		}
+	case reflect.Struct:
+		for i := range v.NumField() {
+			if field := v.Field(i); field.CanSet() {
+				m.maskInPlace(field)
+			}
+		}
+	case reflect.Pointer:
+		if !v.IsNil() {
+			v.Set(m.maskedCopy(v.Elem()).Addr())
+		}
+	case reflect.Slice:
+		if v.Len() > 0 {
+			v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
+			for i := range v.Len() {
+				m.maskInPlace(v.Index(i))
+			}
+		}
+	case reflect.Map:
+		if v.Len() > 0 {
+			masked := reflect.MakeMapWithSize(v.Type(), v.Len())
+			for key, entry := range v.Seq2() {
+				masked.SetMapIndex(m.maskedCopy(key), m.maskedCopy(entry))
+			}
+			v.Set(masked)
+		}
+	}
+}
+
+func (m *Masker) maskedCopy(v reflect.Value) reflect.Value {
+	duplicate := reflect.New(v.Type()).Elem()
+	duplicate.Set(v)
+	m.maskInPlace(duplicate)
+	return duplicate
+}
+
+func distinct(texts []string) []string {
+	slices.Sort(texts)
+	return slices.Compact(texts)
+}
