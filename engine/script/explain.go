@@ -1,0 +1,141 @@
+package script
+
+import (
+	"errors"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+
+	"mcpe2e/engine/result"
+)
+
+const (
+	mostFrames     = 20
+	longestMessage = 4000
+)
+
+// Explain turns an error of Exec or Call into a failure of the caller's own, or nil for nil.
+// A failure from a builtin keeps its kind and fields; any other error is of kind script.
+// One without a position gets that of the innermost frame in a user's file, and its callers.
+func (c *Compiler) Explain(err error) *result.Failure {
+	if err == nil {
+		return nil
+	}
+	var failure result.Failure
+	if known, ok := errors.AsType[*result.Failure](err); ok {
+		failure = *known
+	} else {
+		failure = result.Failure{Kind: result.KindScript, Message: result.Shorten(err.Error(), longestMessage)}
+	}
+	if failure.Kind == result.KindScript && failure.Hint == "" {
+		failure.Hint = runtimeHint(failure.Message)
+	}
+
+	stack := stackOf(err)
+	if at := innermostUser(stack); failure.File == "" && at >= 0 {
+		failure.Position = c.position(stack[at].Pos)
+		stack = stack[:at]
+	}
+	if failure.Stack == nil {
+		failure.Stack = callers(stack, failure.Position)
+	}
+	return &failure
+}
+
+// stackOf gives the innermost stack in a chain of errors that passes through a user's file.
+func stackOf(err error) (innermost starlark.CallStack) {
+	for ; err != nil; err = errors.Unwrap(err) {
+		var stack starlark.CallStack
+		switch err := err.(type) { //nolint:errorlint // Each link is looked at in turn.
+		case *starlark.EvalError:
+			stack = err.CallStack
+		case *haltError:
+			stack = err.stack
+		}
+		if innermostUser(stack) >= 0 {
+			innermost = stack
+		}
+	}
+	return innermost
+}
+
+// innermostUser gives the index of a frame, or -1. Builtins' frames have no line.
+func innermostUser(stack starlark.CallStack) int {
+	for i, frame := range slices.Backward(stack) {
+		if frame.Pos.Line > 0 && !isStd(frame.Pos.Filename()) {
+			return i
+		}
+	}
+	return -1
+}
+
+// callers lists the innermost frames of a stack, but for builtins' and a first that repeats shown.
+func callers(stack starlark.CallStack, shown result.Position) []result.Frame {
+	var frames []result.Frame
+	for _, frame := range slices.Backward(stack) {
+		file, line := frame.Pos.Filename(), int(frame.Pos.Line)
+		if line == 0 || frames == nil && file == shown.File && line == shown.Line {
+			continue
+		}
+		if frames = append(frames, result.Frame{Function: frame.Name, File: file, Line: line}); len(frames) == mostFrames {
+			break
+		}
+	}
+	return frames
+}
+
+func (c *Compiler) position(pos syntax.Position) result.Position {
+	if src, ok := c.sources.Load(pos.Filename()); ok {
+		return src.(*source).widen(placeOf(pos))
+	}
+	return barePosition(pos)
+}
+
+func barePosition(pos syntax.Position) result.Position {
+	return result.Position{File: pos.Filename(), Line: int(pos.Line), Column: int(pos.Col)}
+}
+
+const (
+	hintRound   = `formats take no width or precision: write "%s" % round(x, 2) or "{}".format(round(x, 2))`
+	hintElems   = "a string is not iterable: use text.codepoints() for its characters, or text.split() for its words"
+	hintConvert = "text and numbers do not mix: convert with str(x), int(x) or float(x)"
+	hintFrozen  = "globals freeze when the top level ends, and so does what load, parallel and fixture reach: " +
+		"change a local copy, list(x) or dict(x), or keep a virtual user's state in ctx.state"
+)
+
+// runtimeHints pairs a part of the interpreter's message with advice. The first match wins.
+var runtimeHints = []struct{ part, hint string }{
+	{"frozen list", hintFrozen},
+	{"frozen hash table", hintFrozen},
+	{"during iteration", "loop over a copy: for x in list(xs)"},
+	{"unknown conversion %", hintRound},
+	{"format spec features not supported", hintRound},
+	{"string value is not iterable", hintElems},
+	{"got string, want iterable", hintElems},
+	{"list has no .sort ", "sorted(xs) gives a sorted copy"},
+	{"list has no .reverse ", "reversed(xs) gives a reversed copy"},
+	{"list has no .copy ", "list(xs) gives a copy"},
+	{"dict has no .copy ", "dict(d) gives a copy"},
+	{"has no .length ", "write len(x)"},
+	{"string has no .contains ", `write "part" in text`},
+	{" not in dict", "print(d.keys()) shows the keys that it has; d.get(key) gives None for a missing one"},
+	{"unknown binary op: string + int", hintConvert},
+	{"unknown binary op: string + float", hintConvert},
+	{"unknown binary op: int + string", hintConvert},
+	{"unknown binary op: float + string", hintConvert},
+}
+
+func runtimeHint(message string) string {
+	for _, habit := range runtimeHints {
+		if strings.Contains(message, habit.part) {
+			return habit.hint
+		}
+	}
+	if _, rest, ok := strings.Cut(message, "dict has no ."); ok {
+		key, _, _ := strings.Cut(rest, " ")
+		return `a dict's keys are read with brackets: d["` + key + `"]`
+	}
+	return ""
+}

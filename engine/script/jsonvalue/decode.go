@@ -1,0 +1,175 @@
+package jsonvalue
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"math/big"
+	"slices"
+	"strconv"
+	"strings"
+	"unicode/utf8"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/result"
+)
+
+const (
+	// maxDigits bounds an integer, whose cost grows with the square of its length.
+	maxDigits = 20_000
+	// maxObjects bounds memory: the two bytes "{}" become a dict of some 500.
+	maxObjects = 2_000_000
+)
+
+// Decode reads exactly one JSON value into new, unfrozen dicts, lists and scalars. A number with a
+// fraction or an exponent is a float, any other an int. As in encoding/json, the last of a repeated
+// key wins, and invalid UTF-8 and lone surrogates become U+FFFD.
+func Decode(data []byte) (starlark.Value, error) {
+	if !json.Valid(data) {
+		return nil, whyInvalid(data)
+	}
+	d := decoder{text: string(data)}
+	return d.value(0)
+}
+
+func whyInvalid(data []byte) error {
+	err := json.Unmarshal(data, new(json.RawMessage))
+	if strings.Contains(err.Error(), "exceeded max depth") {
+		return errTooDeep
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		return fmt.Errorf("%w at byte %d", err, syntax.Offset)
+	}
+	return err
+}
+
+// decoder builds values from text that is known to be valid JSON.
+type decoder struct {
+	text    string
+	at      int
+	objects int
+	// pending holds the elements of the arrays that are still open.
+	pending []starlark.Value
+}
+
+// next moves to the next value or closing bracket, and gives its first byte.
+func (d *decoder) next() byte {
+	for ; ; d.at++ {
+		if c := d.text[d.at]; c > ' ' && c != ',' && c != ':' {
+			return c
+		}
+	}
+}
+
+func (d *decoder) value(depth int) (starlark.Value, error) {
+	switch d.next() {
+	case '"':
+		return d.string()
+	case '{':
+		return d.object(depth + 1)
+	case '[':
+		return d.array(depth + 1)
+	case 't':
+		d.at += len("true")
+		return starlark.True, nil
+	case 'f':
+		d.at += len("false")
+		return starlark.False, nil
+	case 'n':
+		d.at += len("null")
+		return starlark.None, nil
+	}
+	return d.number()
+}
+
+func (d *decoder) object(depth int) (starlark.Value, error) {
+	if depth > MaxDepth {
+		return nil, errTooDeep
+	}
+	if d.objects++; d.objects > maxObjects {
+		return nil, fmt.Errorf("more than %d objects", maxObjects)
+	}
+	dict := new(starlark.Dict)
+	for d.at++; d.next() != '}'; {
+		key, err := d.string()
+		if err != nil {
+			return nil, err
+		}
+		value, err := d.value(depth)
+		if err != nil {
+			return nil, err
+		}
+		if err := dict.SetKey(key, value); err != nil {
+			return nil, err
+		}
+	}
+	d.at++
+	return dict, nil
+}
+
+func (d *decoder) array(depth int) (starlark.Value, error) {
+	if depth > MaxDepth {
+		return nil, errTooDeep
+	}
+	first := len(d.pending)
+	for d.at++; d.next() != ']'; {
+		element, err := d.value(depth)
+		if err != nil {
+			return nil, err
+		}
+		d.pending = append(d.pending, element)
+	}
+	d.at++
+	list := starlark.NewList(slices.Clone(d.pending[first:]))
+	d.pending = d.pending[:first]
+	return list, nil
+}
+
+func (d *decoder) string() (starlark.Value, error) {
+	start, escaped := d.at, false
+	end := start + 1
+	for ; d.text[end] != '"'; end++ {
+		if d.text[end] == '\\' {
+			escaped = true
+			end++
+		}
+	}
+	d.at = end + 1
+	if plain := d.text[start+1 : end]; !escaped && utf8.ValidString(plain) {
+		return starlark.String(plain), nil
+	}
+	var unescaped string
+	if err := json.Unmarshal([]byte(d.text[start:d.at]), &unescaped); err != nil {
+		return nil, err
+	}
+	return starlark.String(unescaped), nil
+}
+
+func (d *decoder) number() (starlark.Value, error) {
+	start, whole := d.at, true
+	for ; d.at < len(d.text); d.at++ {
+		c := d.text[d.at]
+		if c == '.' || c == 'e' || c == 'E' {
+			whole = false
+		} else if (c < '0' || c > '9') && c != '-' && c != '+' {
+			break
+		}
+	}
+	text := d.text[start:d.at]
+	if !whole {
+		f, err := strconv.ParseFloat(text, 64)
+		if err != nil {
+			return nil, fmt.Errorf("the number %s is too large for a float", result.Shorten(text, 40))
+		}
+		return starlark.Float(f), nil
+	}
+	if len(strings.TrimPrefix(text, "-")) > maxDigits {
+		return nil, fmt.Errorf("an integer has more than %d digits", maxDigits)
+	}
+	if small, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return starlark.MakeInt64(small), nil
+	}
+	large, _ := new(big.Int).SetString(text, 10)
+	return starlark.MakeBigInt(large), nil
+}
