@@ -1,0 +1,74 @@
+package proc
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"syscall"
+
+	"mcpe2e/engine/result"
+)
+
+var errNoFolder = errors.New("its working folder does not exist")
+
+var providers = map[string]string{
+	"node": "Node.js", "npx": "Node.js", "npm": "Node.js", "uv": "uv", "uvx": "uv", "docker": "Docker",
+	"python": "Python (it may be called python3)", "python3": "Python", "bunx": "Bun",
+}
+
+// find resolves the command as the child's own shell would: by its folder and its PATH.
+func find(spec Spec) (string, error) {
+	dir, err := filepath.Abs(spec.Dir)
+	if err != nil {
+		return "", err
+	}
+	if info, err := os.Stat(dir); err != nil || !info.IsDir() {
+		return "", fmt.Errorf("%w: %s", errNoFolder, spec.Dir)
+	}
+	within := func(path string) string {
+		if filepath.IsAbs(path) {
+			return path
+		}
+		return filepath.Join(dir, path)
+	}
+	if filepath.Base(spec.Command) != spec.Command {
+		return exec.LookPath(within(spec.Command))
+	}
+	search := os.Getenv("PATH")
+	for _, entry := range spec.Env {
+		if name, value, _ := strings.Cut(entry, "="); strings.EqualFold(name, "PATH") {
+			search = value
+		}
+	}
+	for _, folder := range filepath.SplitList(search) {
+		if path, err := exec.LookPath(within(filepath.Join(folder, spec.Command))); err == nil {
+			return path, nil
+		}
+	}
+	return "", exec.ErrNotFound
+}
+
+func spawnFailure(spec Spec, err error) error {
+	if wrapped, ok := errors.AsType[*exec.Error](err); ok {
+		err = wrapped.Err
+	}
+	failure := result.Failf(result.KindSpawn, "cannot start %q: %v", spec.Command, err)
+	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
+	switch {
+	case errors.Is(err, errNoFolder):
+		failure.Hint = "check cwd"
+	case missing && strings.Contains(spec.Command, " "):
+		failure.Hint = "the command is the program alone; give its arguments in args"
+	case missing && providers[spec.Command] != "":
+		failure.Hint = "install " + providers[spec.Command] + ", or add it to PATH"
+	case missing:
+		failure.Hint = "check the spelling and PATH; a program in the working folder needs ./ before its name, and a script needs the interpreter that its #! line names"
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
+		failure.Hint = "make the file executable, or start it through its interpreter, such as node or python3"
+	}
+	return failure
+}
