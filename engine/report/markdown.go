@@ -1,0 +1,160 @@
+package report
+
+import (
+	"fmt"
+	"html"
+	"io"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+)
+
+// Each part of the Markdown report has its own room, in bytes, so that none crowds out another.
+// With the verdict and the headings they stay under 60,000; GitHub refuses a comment over 65,536.
+const (
+	markdownFailureRoom = 28_000
+	markdownLoadRoom    = 18_000
+	markdownWarningRoom = 4_000
+	markdownServerRoom  = 3_000
+	// markdownBlockBytes is the most that one code block holds.
+	markdownBlockBytes = 4_000
+)
+
+// Markdown writes a summary that fits in a pull request comment. Text from scripts and servers
+// stands only in code, where no markup, link or mention is live.
+func Markdown(w io.Writer, run *result.Run) error {
+	var out strings.Builder
+	icon := map[view.Tone]string{view.Good: "✅", view.Bad: "❌", view.Warn: "⚠️"}
+	verdict := view.Verdict(run.Status)
+	fmt.Fprintf(&out, "## %s mcpe2e: %s\n\n**%s** in %s, seed %d\n\n",
+		icon[verdict.Tone], verdict.Text, view.Counts(run.Summary, "test"), view.Duration(run.DurationMs), run.Seed)
+	if run.Reason != "" {
+		fmt.Fprintf(&out, "Reason: %s\n\n", code(result.Shorten(run.Reason, 300)))
+	}
+	if selection := view.Selection(run.Selection); selection != "" {
+		fmt.Fprintf(&out, "Selected with %s\n\n", code(result.Shorten(selection, 300)))
+	}
+	for _, part := range []*markdownPart{markdownFailures(run), markdownLoads(run), markdownWarnings(run), markdownServers(run)} {
+		out.WriteString(part.String())
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+// markdownPart is a heading over as many whole blocks as its room holds.
+type markdownPart struct {
+	title, noun string
+	room        int
+	body        strings.Builder
+	leftOut     int
+	full        bool
+}
+
+// add makes the block only while there may be room for it.
+func (p *markdownPart) add(block func() string) {
+	if !p.full {
+		text := block()
+		if p.full = p.body.Len()+len(text) > p.room; !p.full {
+			p.body.WriteString(text)
+			return
+		}
+	}
+	p.leftOut++
+}
+
+func (p *markdownPart) String() string {
+	if p.body.Len() == 0 && p.leftOut == 0 {
+		return ""
+	}
+	text := "### " + p.title + "\n\n" + strings.TrimRight(p.body.String(), "\n") + "\n\n"
+	if p.leftOut > 0 {
+		text += "_Left out: " + view.Plural(p.leftOut, p.noun) + ". The JSON report has everything._\n\n"
+	}
+	return text
+}
+
+func markdownFailures(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Failures", noun: "failure", room: markdownFailureRoom}
+	for _, failure := range run.Errors {
+		part.add(func() string { return details("Does not compile:", failure.String(), view.FailureLines(failure)) })
+	}
+	for cases := range view.Runs(run.Tests, view.SameTest) {
+		broken := 0
+		for _, test := range cases {
+			if !view.Broken(test) {
+				continue
+			}
+			if broken++; broken > failuresPerTest {
+				part.leftOut++
+				continue
+			}
+			part.add(func() string {
+				summary := test.ID
+				if test.Error != nil {
+					summary = result.Shorten(summary, 200) + " · " + view.Headline(test.Error, 120)
+				}
+				return details(view.Mark(test.Status).Text, summary, append(view.TestLines(test), view.Gutter("output", test.Output, 20)...))
+			})
+		}
+	}
+	return part
+}
+
+func markdownLoads(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Loads", noun: "load block", room: markdownLoadRoom}
+	for _, passed := range []bool{false, true} {
+		for _, test := range run.Tests {
+			for _, load := range test.Loads {
+				if load.Passed == passed {
+					markdownLoad(part, test, load)
+				}
+			}
+		}
+	}
+	return part
+}
+
+func markdownLoad(part *markdownPart, test *result.Test, load *result.Load) {
+	part.add(func() string {
+		var figures []string
+		for _, figure := range view.LoadFigures(load) {
+			figures = append(figures, "**"+html.EscapeString(figure.Text)+"** "+figure.Label)
+		}
+		text := fmt.Sprintf("#### %s %s in %s\n\n%s\n\n%s\n\n", view.Mark(view.StatusOf(load.Passed)).Text,
+			code(view.LoadTitle(load)), code(result.Shorten(test.ID, 200)), code(view.LoadShape(load)), strings.Join(figures, " · "))
+		for _, note := range view.LoadNotes(load) {
+			text += "- " + code(note.Text) + "\n"
+		}
+		return strings.TrimRight(text, "\n") + "\n\n"
+	})
+	for _, table := range slices.Concat(view.VerdictTables(load), view.StatsTables(load, false)) {
+		part.add(func() string { return markdownTable(table) })
+	}
+	if lines := view.LoadErrorLines(load); len(lines) > 0 {
+		part.add(func() string { return fence(lines) + "\n" })
+	}
+}
+
+func markdownWarnings(run *result.Run) *markdownPart {
+	warnings, more := view.Warnings(run, warningsShown)
+	part := &markdownPart{title: "Warnings", noun: "warning", room: markdownWarningRoom, leftOut: more}
+	for _, warning := range warnings {
+		part.add(func() string {
+			if warning.Where == "" {
+				return "- " + code(warning.Message) + "\n"
+			}
+			return "- " + code(warning.Message) + " in " + code(warning.Where) + "\n"
+		})
+	}
+	return part
+}
+
+func markdownServers(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Servers", noun: "table", room: markdownServerRoom}
+	for _, table := range view.ServerTables(run.Servers) {
+		part.add(func() string { return markdownTable(table) })
+	}
+	return part
+}

@@ -1,0 +1,115 @@
+package view
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/result"
+)
+
+// StatsTables gives a load's figures by group, tool and step, and those of connecting.
+// With everyTime they have the minimum, mean and p90 too.
+func StatsTables(load *result.Load, everyTime bool) []Table {
+	newTable := func(title, counted string) Table {
+		return Table{Columns: append([]Column{{Title: title}}, numeric(
+			counted, "per s", "errors", "expected errors", "min", "mean", "p50", "p90", "p95", "p99", "max", "failed p50/max")...)}
+	}
+	row := func(label string, stats *result.Stats) []Span {
+		var expected, least, mean, p90, failed string
+		if stats.ExpectedErrors > 0 {
+			expected = Count(stats.ExpectedErrors)
+		}
+		if everyTime {
+			least, mean, p90 = Latency(stats.MinMs), Latency(stats.MeanMs), Latency(stats.P90Ms)
+		}
+		if stats.Failed != nil && stats.Failed.P50Ms != nil {
+			failed = Latency(stats.Failed.P50Ms) + "/" + Latency(stats.Failed.MaxMs)
+		}
+		return []Span{
+			name(label), plain(Count(stats.Count)), plain(Number(stats.RPS)), errorCell(stats.Errors, stats.ErrorRate),
+			plain(expected), plain(least), plain(mean), plain(Latency(stats.P50Ms)), plain(p90),
+			plain(Latency(stats.P95Ms)), plain(Latency(stats.P99Ms)), plain(Latency(stats.MaxMs)), plain(failed),
+		}
+	}
+
+	groups := newTable("group", "iterations")
+	groups.Columns = append(groups.Columns, numeric("mix asked", "achieved")...)
+	for _, label := range slices.Sorted(maps.Keys(load.Groups)) {
+		group := load.Groups[label]
+		var asked, achieved string
+		if len(load.Groups) > 1 {
+			asked, achieved = Percent(group.ShareAsked), Percent(group.ShareAchieved)
+		}
+		groups.add(append(row(label, &group.Stats), plain(asked), plain(achieved))...)
+	}
+
+	// The load's own errors are of iterations, and this table's are of calls.
+	calls := load.Stats
+	calls.Errors, calls.ErrorRate = load.CallErrors, float64(load.CallErrors)/float64(max(load.Count, load.CallErrors, 1))
+	tools := newTable("tool", "calls")
+	tools.add(row("(all calls)", &calls)...)
+	for _, label := range slices.Sorted(maps.Keys(load.Tools)) {
+		tools.add(row(label, load.Tools[label])...)
+	}
+
+	steps := newTable("step", "spans")
+	for _, label := range slices.Sorted(maps.Keys(load.Steps)) {
+		steps.add(row(label, load.Steps[label])...)
+	}
+
+	connects := newTable("set-up", "sessions")
+	if load.Connects.Count > 0 || load.Connects.Errors > 0 {
+		connects.add(row("connect", &load.Connects)...)
+	}
+	return filled(groups, tools, steps, connects)
+}
+
+// VerdictTables gives the verdict on each threshold, and on each probe of a capacity search.
+func VerdictTables(load *result.Load) []Table {
+	thresholds := Table{Columns: []Column{{Title: "threshold"}, {Title: "scope"}, {Title: "actual"}}}
+	for _, threshold := range load.Thresholds {
+		thresholds.add(marked(threshold.Passed, threshold.Rule), name(threshold.Scope), name(threshold.Actual))
+	}
+	probes := Table{Columns: slices.Concat(
+		[]Column{{Title: "probe"}}, numeric("calls/s", "p95", "errors", "dropped"), []Column{{Title: "broken"}})}
+	if load.Capacity != nil {
+		for _, probe := range load.Capacity.Probes {
+			probes.add(marked(probe.Passed, Number(probe.Rate)+"/s"), plain(Number(probe.RPS)), plain(Latency(probe.P95Ms)),
+				plain(Percent(probe.ErrorRate)), plain(Count(probe.Dropped)), name(strings.Join(probe.Broken, ", ")))
+		}
+	}
+	return filled(thresholds, probes)
+}
+
+// ServerTables gives the table of the servers that a run connected to, if there were any.
+func ServerTables(servers []result.Server) []Table {
+	table := Table{Columns: []Column{{Title: "server"}, {Title: "product"}, {Title: "transport"}, {Title: "protocol"}, {Title: "target"}}}
+	for _, server := range servers {
+		table.add(name(server.Name), name(strings.TrimSpace(server.Product+" "+server.Version)),
+			name(server.Transport), name(server.Protocol), plain(Brief(server.Target, 300)))
+	}
+	return filled(table)
+}
+
+func filled(tables ...Table) []Table {
+	var kept []Table
+	for _, table := range tables {
+		if len(table.Rows) > 0 {
+			kept = append(kept, table.withoutEmptyColumns())
+		}
+	}
+	return kept
+}
+
+func marked(passed bool, text string) Span {
+	mark := Mark(StatusOf(passed))
+	return Span{mark.Text + " " + Brief(text, 120), mark.Tone}
+}
+
+func errorCell(errors int64, rate float64) Span {
+	if errors == 0 {
+		return plain("0")
+	}
+	return Span{Count(errors) + " (" + Percent(rate) + ")", Bad}
+}

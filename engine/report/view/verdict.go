@@ -1,0 +1,185 @@
+package view
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/result"
+)
+
+// Mark is the sign of a status, which tells it without colour.
+func Mark(status result.Status) Span {
+	switch status {
+	case result.Passed:
+		return Span{"✓", Good}
+	case result.Failed:
+		return Span{"✗", Bad}
+	case result.Skipped:
+		return Span{"-", Muted}
+	}
+	return Span{"!", Warn}
+}
+
+// Verdict names the status of a run.
+func Verdict(status result.Status) Span {
+	switch status {
+	case result.Passed:
+		return Span{"Passed", Good}
+	case result.Failed:
+		return Span{"Failed", Bad}
+	case result.Interrupted:
+		return Span{"Interrupted", Warn}
+	}
+	return Span{"No verdict", Warn}
+}
+
+// StatusOf is the status of a load, rule or probe.
+func StatusOf(passed bool) result.Status {
+	if passed {
+		return result.Passed
+	}
+	return result.Failed
+}
+
+// Broken says whether a test failed or ended in error.
+func Broken(test *result.Test) bool {
+	return test.Status != result.Passed && test.Status != result.Skipped
+}
+
+// Worst is the status that stands for several tests.
+func Worst(counts result.Summary) result.Status {
+	switch {
+	case counts.Failed > 0:
+		return result.Failed
+	case counts.Errors > 0:
+		return result.Errored
+	case counts.Passed > 0:
+		return result.Passed
+	}
+	return result.Skipped
+}
+
+// Counts gives "3 tests passed", or "5 tests: 3 passed, 2 failed".
+func Counts(counts result.Summary, noun string) string {
+	if counts.Total == 0 {
+		return "no " + noun + "s ran"
+	}
+	var parts []string
+	for _, part := range []struct {
+		count int
+		word  string
+	}{{counts.Passed, "passed"}, {counts.Failed, "failed"}, {counts.Errors, "in error"}, {counts.Skipped, "skipped"}} {
+		if part.count == counts.Total {
+			return Plural(counts.Total, noun) + " " + part.word
+		}
+		if part.count > 0 {
+			parts = append(parts, Count(part.count)+" "+part.word)
+		}
+	}
+	return Plural(counts.Total, noun) + ": " + strings.Join(parts, ", ")
+}
+
+// Selection words the filters of a run as the flags that set them, or gives "" for none.
+func Selection(selection result.Selection) string {
+	var flags []string
+	if selection.Run != "" {
+		flags = append(flags, "--run "+selection.Run)
+	}
+	for _, tag := range selection.Tags {
+		flags = append(flags, "--tag "+tag)
+	}
+	for _, tag := range selection.SkipTags {
+		flags = append(flags, "--skip-tag "+tag)
+	}
+	if shard := selection.Shard; shard.Count > 0 {
+		flags = append(flags, fmt.Sprintf("--shard %d/%d", shard.Index, shard.Count))
+	}
+	return Brief(strings.Join(flags, " "), 500)
+}
+
+// SameTest says whether two results are cases of one test.
+func SameTest(a, b *result.Test) bool {
+	return a.Case != nil && b.Case != nil && a.File == b.File && a.Name == b.Name
+}
+
+// Runs cuts tests into the longest stretches whose members belong with the first.
+func Runs(tests []*result.Test, belong func(first, next *result.Test) bool) iter.Seq[[]*result.Test] {
+	return func(yield func([]*result.Test) bool) {
+		for start, end := 0, 1; start < len(tests); start, end = end, end+1 {
+			for end < len(tests) && belong(tests[start], tests[end]) {
+				end++
+			}
+			if !yield(tests[start:end]) {
+				return
+			}
+		}
+	}
+}
+
+// Files cuts tests, which are in report order, into those of each file.
+func Files(tests []*result.Test) iter.Seq[[]*result.Test] {
+	return Runs(tests, func(first, next *result.Test) bool { return first.File == next.File })
+}
+
+// Summarize counts tests by status.
+func Summarize(tests []*result.Test) (counts result.Summary) {
+	for _, test := range tests {
+		counts.Count(test.Status)
+	}
+	return counts
+}
+
+// Warning is one warning, however many tests gave it.
+type Warning struct {
+	Kind, Message string
+	// Where names the first test that gave it and counts the others. It is "" for one of the run's own.
+	Where string
+}
+
+// Warnings gives the run's own warnings, then those of its tests, commonest first: at most limit,
+// and how many more there are. Those that a load shows with its figures are not repeated.
+func Warnings(run *result.Run, limit int) (shown []Warning, more int) {
+	type tally struct {
+		result.Warning
+		first, last *result.Test
+		tests       int
+	}
+	var tallies []*tally
+	byWarning := map[result.Warning]*tally{}
+	for _, test := range run.Tests {
+		for _, warning := range test.Warnings {
+			if slices.ContainsFunc(test.Loads, func(load *result.Load) bool { return slices.Contains(load.Warnings, warning) }) {
+				continue
+			}
+			seen := byWarning[warning]
+			if seen == nil {
+				seen = &tally{Warning: warning, first: test}
+				byWarning[warning], tallies = seen, append(tallies, seen)
+			}
+			if seen.last != test {
+				seen.last = test
+				seen.tests++
+			}
+		}
+	}
+	slices.SortStableFunc(tallies, func(a, b *tally) int { return cmp.Compare(b.tests, a.tests) })
+	all := make([]*tally, 0, len(run.Warnings)+len(tallies))
+	for _, warning := range run.Warnings {
+		all = append(all, &tally{Warning: warning})
+	}
+	all = append(all, tallies...)
+	for _, each := range all[:min(limit, len(all))] {
+		warning := Warning{Kind: OneLine(string(each.Kind)), Message: Brief(each.Message, 1000)}
+		if each.first != nil {
+			warning.Where = Brief(each.first.ID, 200)
+		}
+		if each.tests > 1 {
+			warning.Where += " and " + Plural(each.tests-1, "other test")
+		}
+		shown = append(shown, warning)
+	}
+	return shown, len(all) - len(shown)
+}
