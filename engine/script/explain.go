@@ -99,7 +99,7 @@ func barePosition(pos syntax.Position) result.Position {
 
 const (
 	hintRound   = `formats take no width or precision: write "%s" % round(x, 2) or "{}".format(round(x, 2))`
-	hintElems   = "a string is not iterable: use text.codepoints() for its characters, or text.split() for its words"
+	hintElems   = "a string is not iterable: use text.elems() for its bytes, text.codepoints() for its characters, or text.split()"
 	hintConvert = "text and numbers do not mix: convert with str(x), int(x) or float(x)"
 	hintFrozen  = "globals freeze when the top level ends, and so does what load, parallel and fixture reach: " +
 		"change a local copy, list(x) or dict(x), or keep a virtual user's state in ctx.state"

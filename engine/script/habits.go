@@ -58,10 +58,6 @@ func explainSyntax(src *source, ts tokens, err error) *result.Failure {
 	}
 	i := ts.atFault(bad)
 	at := ts.get(i).span()
-	if strings.Contains(bad.Msg, "indent") {
-		i = ts.firstFrom(placeOf(bad.Pos))
-		at = ts.get(min(i, len(ts.list)-1)).span()
-	}
 	failure := src.failf(at, "%s", result.Shorten(bad.Msg, longestMessage))
 	if failure.Hint = syntaxHint(ts, i, bad.Msg); failure.Hint == "" && len(ts.unclosed) > 0 {
 		if open := ts.unclosed[len(ts.unclosed)-1]; open.at.compare(at.start) <= 0 && ts.get(i).kind != tokenString {
@@ -86,6 +82,9 @@ var pointAtStart = []string{
 
 func (ts tokens) atFault(bad syntax.Error) int {
 	at := placeOf(bad.Pos)
+	if strings.Contains(bad.Msg, "indent") {
+		return min(ts.firstFrom(place{at.line, 1}), len(ts.list)-1)
+	}
 	if slices.ContainsFunc(pointAtStart, func(part string) bool { return strings.Contains(bad.Msg, part) }) {
 		at.column++
 	}

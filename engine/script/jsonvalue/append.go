@@ -83,11 +83,7 @@ func appendObject(dst []byte, object starlark.Value, depth int) (_ []byte, err e
 	}
 	dst = append(dst, '{')
 	if dict, ok := object.(*starlark.Dict); ok { // The common case, without a copy of its items.
-		for key, value := range dict.Entries() {
-			if dst, err = appendMember(dst, object, key, value, depth); err != nil {
-				break
-			}
-		}
+		dst, err = appendDictMembers(dst, dict, depth)
 	} else {
 		for _, item := range members(object) {
 			if dst, err = appendMember(dst, object, item[0], item[1], depth); err != nil {
@@ -99,6 +95,23 @@ func appendObject(dst []byte, object starlark.Value, depth int) (_ []byte, err e
 		return nil, err
 	}
 	return closeWith(dst, '}'), nil
+}
+
+// appendDictMembers looks each key up, because a loop over Dict.Entries moves its variables to the heap.
+func appendDictMembers(dst []byte, dict *starlark.Dict, depth int) ([]byte, error) {
+	keys := dict.Iterate()
+	defer keys.Done()
+	var key starlark.Value
+	for keys.Next(&key) {
+		value, _, err := dict.Get(key)
+		if err != nil {
+			return nil, err
+		}
+		if dst, err = appendMember(dst, dict, key, value, depth); err != nil {
+			return nil, err
+		}
+	}
+	return dst, nil
 }
 
 // members gives the key and value pairs of a mapping or a struct, in a new slice.
