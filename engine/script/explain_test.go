@@ -99,7 +99,7 @@ func TestExplainKeepsAPositionInAnotherFile(t *testing.T) {
 		return nil, &result.Failure{Kind: result.KindData, Position: result.Position{File: "rows.csv", Line: 9}}
 	})
 	got := findings(t, c, "main.star")[0]
-	if got.Position.String() != "rows.csv:9" || len(got.Stack) != 1 || got.Stack[0].File != "main.star" {
+	if got.File != "rows.csv" || got.Line != 9 || len(got.Stack) != 1 || got.Stack[0].File != "main.star" {
 		t.Errorf("got %s from %v, want rows.csv:9 from main.star", got.Position, got.Stack)
 	}
 }
