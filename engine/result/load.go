@@ -119,6 +119,14 @@ type Interval struct {
 	P99Ms   *float64 `json:"p99_ms"`
 	// Server is set where mcpe2e started the server's processes and can measure them.
 	Server *Usage `json:"server,omitempty"`
+	// SoFar is set only on the interval of a LoadProgress.
+	SoFar *ScopeStats `json:"so_far,omitempty"`
+}
+
+// ScopeStats are the figures of a running load's groups and tools, from the end of its warm-up on.
+type ScopeStats struct {
+	Groups map[string]*Stats `json:"groups"`
+	Tools  map[string]*Stats `json:"tools"`
 }
 
 // Usage is what processes took of the machine. 100 percent is one core.
@@ -138,10 +146,12 @@ type Capacity struct {
 	// Rate is 0 where no probe passed.
 	Rate      float64 `json:"rate"`
 	VUsNeeded int     `json:"vus_needed"`
-	// BreakingRate is nil where the highest rate allowed still passed.
+	// BreakingRate is nil where the highest rate allowed still passed, or where LimitedBy is set.
 	BreakingRate *float64 `json:"breaking_rate"`
-	Broken       []string `json:"broken"`
-	Probes       []Probe  `json:"probes"`
+	// LimitedBy is set where the search met a limit that is not the server's, which may take more than Rate.
+	LimitedBy Limiter  `json:"limited_by,omitempty"`
+	Broken    []string `json:"broken"`
+	Probes    []Probe  `json:"probes"`
 }
 
 // Probe is one rate that a capacity search tried.
@@ -153,4 +163,17 @@ type Probe struct {
 	ErrorRate float64  `json:"error_rate"`
 	P95Ms     *float64 `json:"p95_ms"`
 	Dropped   int64    `json:"dropped"`
+	// LimitedBy is set on a failed probe that says nothing about the server.
+	LimitedBy Limiter `json:"limited_by,omitempty"`
 }
+
+// Limiter names what held a load back, other than the server.
+type Limiter string
+
+// The limiters.
+const (
+	// LimitedByUsers: every virtual user was busy, though the server had not slowed.
+	LimitedByUsers Limiter = "vus"
+	// LimitedByGenerator: mcpe2e ran short of CPU, files or ports.
+	LimitedByGenerator Limiter = "generator"
+)

@@ -1,0 +1,150 @@
+package load
+
+import (
+	"context"
+	"sync"
+	"time"
+
+	"mcpe2e/engine/result"
+)
+
+// Iteration tells a User what to run, and takes its measurements. One is reused for all of a user's
+// iterations. Its methods are safe from several goroutines, and do not allocate.
+type Iteration struct {
+	// Group indexes Plan.Groups.
+	Group int
+	// Row indexes the group's own rows if it has any, else the load's. It is -1 for none.
+	Row int
+	// Number counts this user's iterations, from 0.
+	Number int64
+
+	run   *run
+	shard *shard
+
+	mu sync.Mutex
+	// ctx is the user's.
+	ctx         context.Context
+	whole, step stopwatch
+	// stepName is "" before the first step.
+	stepName string
+	// wait is the start's delay, until the first call has taken it.
+	wait        time.Duration
+	connectedAt time.Duration
+	finished    bool
+	finishedAt  time.Duration
+}
+
+// stopwatch times an iteration or a step.
+type stopwatch struct {
+	began, connecting time.Duration
+	expectedErrors    int64
+}
+
+// Call records a call of a tool. kind is "" where it succeeded.
+// expected marks a tool or JSON-RPC error that the script asked for or took in hand.
+func (it *Iteration) Call(tool string, took time.Duration, kind result.Kind, expected bool) {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	if it.ignores(kind) {
+		return
+	}
+	took += it.wait
+	it.wait = 0
+	now := it.run.now()
+	call := it.run.sample(aCall, tool, span{now - took, now}, it.blame(kind))
+	if expected && kind != "" {
+		call.expected, call.expectedErrors = true, 1
+		it.whole.expectedErrors++
+		it.step.expectedErrors++
+	}
+	it.shard.record(call)
+}
+
+// Connected records the setting up of a session that has just ended, and takes it out of the iteration's and the step's time.
+func (it *Iteration) Connected(took time.Duration, kind result.Kind) {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	if it.ignores(kind) {
+		return
+	}
+	now := it.run.now()
+	// Sessions set up side by side must not be taken out twice.
+	from := max(now-took, it.connectedAt)
+	it.connectedAt = now
+	it.whole.connecting += now - from
+	it.step.connecting += now - max(from, it.step.began)
+	connect := it.run.sample(aConnect, "", span{now - took, now}, it.blame(kind))
+	// Most sessions are set up in the first moments, so a warm-up would hide them all.
+	connect.warmup = false
+	it.shard.record(connect)
+}
+
+// Step ends the step before it, and begins one of this name.
+func (it *Iteration) Step(name string) {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	if it.finished {
+		return
+	}
+	now := it.run.now()
+	it.endStep(now, "")
+	it.stepName, it.step = name, stopwatch{began: now}
+}
+
+// Finish stops the clock. What follows is not measured, but a failure that Iterate returns still counts.
+func (it *Iteration) Finish() {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	if !it.finished {
+		it.finished, it.finishedAt = true, it.run.now()
+	}
+}
+
+// Warn adds a warning to the load's report, unless it is there already or the report has many.
+func (it *Iteration) Warn(warning result.Warning) { it.shard.warn(warning) }
+
+// ignores says whether an outcome goes unrecorded. What fails once the load was halted is not the server's doing.
+func (it *Iteration) ignores(kind result.Kind) bool {
+	return it.finished || kind != "" && it.run.ctx.Err() != nil
+}
+
+// blame makes a timeout of work that the graceful stop cut off.
+func (it *Iteration) blame(kind result.Kind) result.Kind {
+	if kind == result.KindCancelled && it.ctx.Err() != nil {
+		return result.KindTimeout
+	}
+	return kind
+}
+
+func (it *Iteration) begin(ctx context.Context, due, now time.Duration) {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	it.ctx, it.whole, it.stepName, it.finished = ctx, stopwatch{began: due}, "", false
+	it.wait, it.connectedAt = now-due, now
+}
+
+func (it *Iteration) end(failure *result.Failure) {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	var kind result.Kind
+	if failure != nil {
+		kind = failure.Kind
+	}
+	it.endStep(it.finishedAt, kind)
+	whole := it.read(it.whole, anIteration, it.run.plan.Groups[it.Group].Name, it.finishedAt, kind)
+	whole.failure = failure
+	it.shard.record(whole)
+}
+
+func (it *Iteration) endStep(now time.Duration, kind result.Kind) {
+	if it.stepName != "" {
+		it.shard.record(it.read(it.step, aStep, it.stepName, now, kind))
+	}
+}
+
+func (it *Iteration) read(watch stopwatch, of subject, name string, now time.Duration, kind result.Kind) sample {
+	s := it.run.sample(of, name, span{watch.began, now}, kind)
+	s.took -= watch.connecting
+	s.expectedErrors = watch.expectedErrors
+	return s
+}

@@ -1,0 +1,188 @@
+package load
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
+)
+
+const (
+	scopeAll   = "all"
+	scopeGroup = "group"
+	scopeTool  = "tool"
+	scopeStep  = "step"
+)
+
+type metric string
+
+const (
+	metricPercentile metric = "p"
+	metricMin        metric = "min"
+	metricMean       metric = "mean"
+	metricMax        metric = "max"
+	metricErrorRate  metric = "error_rate"
+	metricErrors     metric = "errors"
+	metricRPS        metric = "rps"
+	metricCount      metric = "count"
+	metricDropped    metric = "dropped"
+)
+
+var (
+	metricNames = []string{"p50", "p95", "p99", "min", "mean", "max", "error_rate", "errors", "rps", "count", "dropped"}
+	operators   = []string{"<", "<=", ">", ">=", "=="}
+
+	ruleForm       = regexp.MustCompile(`^([^<>=!]+?)\s*([<>=!]+)\s*([^<>=!]+)$`)
+	percentileForm = regexp.MustCompile(`^p(\d+(?:\.\d+)?)$`)
+	amountForm     = regexp.MustCompile(`^(\d+(?:\.\d*)?|\.\d+)(%|/s)?$`)
+)
+
+// Rule is one threshold. Only ParseRule makes a valid one.
+type Rule struct {
+	// Scope is "all", "group:NAME", "tool:NAME" or "step:NAME".
+	Scope string
+	// Text is the rule as it was written.
+	Text string
+
+	metric     metric
+	percentile float64
+	operator   string
+	// bound is in milliseconds for a time, and in percent where inPercent is set.
+	bound     float64
+	inPercent bool
+}
+
+// ParseRule reads "METRIC OP VALUE" for a scope. A mistake is a failure of kind script.
+func ParseRule(scope, text string) (Rule, error) {
+	scope, err := ParseScope(scope)
+	if err != nil {
+		return Rule{}, err
+	}
+	rule := Rule{Scope: scope, Text: strings.TrimSpace(text)}
+	if problem, hint := rule.parse(); problem != "" {
+		return Rule{}, mistake("threshold %q: %s", result.Shorten(text, longestName), problem).WithHint(hint)
+	}
+	return rule, nil
+}
+
+// ParseScope checks the scope of a rule, and gives it without stray spaces or capitals.
+func ParseScope(scope string) (string, error) {
+	switch kind, name := splitScope(scope); {
+	case kind == scopeAll && name == "":
+		return scopeAll, nil
+	case name != "" && (kind == scopeGroup || kind == scopeTool || kind == scopeStep):
+		return kind + ":" + name, nil
+	}
+	return "", mistake("thresholds: %q is not a scope", result.Shorten(scope, longestName)).
+		WithHint(`a scope is "all", "group:NAME", "tool:NAME" or "step:NAME"`)
+}
+
+func splitScope(scope string) (kind, name string) {
+	kind, name, _ = strings.Cut(scope, ":")
+	return strings.ToLower(strings.TrimSpace(kind)), strings.TrimSpace(name)
+}
+
+func (r *Rule) parse() (problem, hint string) {
+	parts := ruleForm.FindStringSubmatch(strings.ToLower(r.Text))
+	if parts == nil {
+		return "want METRIC OP VALUE", `write one comparison a rule, such as "p95 < 400ms" or "error_rate < 1%"`
+	}
+	name, value := parts[1], strings.Join(strings.Fields(parts[3]), "")
+	r.metric, r.operator = metric(name), parts[2]
+	if digits := percentileForm.FindStringSubmatch(name); digits != nil {
+		r.metric = metricPercentile
+		if r.percentile, _ = strconv.ParseFloat(digits[1], 64); r.percentile <= 0 || r.percentile > 100 {
+			return "a percentile is above 0 and at most 100", `write it as in "p95" or "p99.9"`
+		}
+	} else if !slices.Contains(metricNames, name) {
+		return "there is no such metric", suggest.Hint(name, metricNames, "metrics")
+	}
+	switch {
+	case !slices.Contains(operators, r.operator):
+		return "there is no such operator", "the operators are " + strings.Join(operators, ", ")
+	case r.metric == metricDropped && r.Scope != scopeAll:
+		return "a dropped start belongs to no group, tool or step", `put the rule under "all"`
+	case r.isTime():
+		bound, err := time.ParseDuration(value)
+		if err != nil || bound < 0 {
+			return "want a time with its unit", fmt.Sprintf(`write it as in "%s %s 400ms" or "1.5s"`, name, r.operator)
+		}
+		r.bound = milliseconds(bound)
+		return "", ""
+	}
+	return r.parseAmount(value)
+}
+
+func (r *Rule) parseAmount(value string) (problem, hint string) {
+	example := func(value string) string {
+		return fmt.Sprintf(`write it as in "%s %s %s"`, r.metric, r.operator, value)
+	}
+	var digits, unit string
+	if parts := amountForm.FindStringSubmatch(value); parts != nil {
+		digits, unit = parts[1], parts[2]
+	}
+	bound, err := strconv.ParseFloat(digits, 64)
+	r.bound, r.inPercent = bound, unit == "%" || r.metric == metricErrorRate
+	switch {
+	case r.metric == metricErrorRate && (err != nil || unit != "%" && value != "0"):
+		return "want a percentage", example("1%")
+	case r.metric == metricErrors && unit == "%":
+		return "errors is a count", "error_rate takes a percentage"
+	case err != nil, unit == "/s" && r.metric != metricRPS, unit == "%" && r.metric != metricErrorRate && r.metric != metricDropped:
+		return "want a plain number", example("100")
+	case r.inPercent && bound > 100:
+		return "a percentage is at most 100", example("1%")
+	}
+	return "", ""
+}
+
+func (r Rule) isTime() bool {
+	return r.metric == metricPercentile || r.metric == metricMin || r.metric == metricMean || r.metric == metricMax
+}
+
+func (r Rule) isOnErrors() bool { return r.metric == metricErrors || r.metric == metricErrorRate }
+
+// isCeiling says whether the rule is broken by values that are too high, and by no others.
+func (r Rule) isCeiling() bool { return r.operator[0] == '<' || r.operator == "==" && r.bound == 0 }
+
+func (r Rule) holdsFor(value float64) bool {
+	switch r.operator {
+	case "<":
+		return value < r.bound
+	case "<=":
+		return value <= r.bound
+	case ">":
+		return value > r.bound
+	case ">=":
+		return value >= r.bound
+	default:
+		return value == r.bound
+	}
+}
+
+// format writes a measured value with the rule's unit.
+func (r Rule) format(value float64) string {
+	switch {
+	case r.isTime():
+		return number(value) + "ms"
+	case r.inPercent:
+		return fmt.Sprintf("%.4g%%", value)
+	case r.metric == metricRPS:
+		return number(value) + "/s"
+	default:
+		return number(value)
+	}
+}
+
+// String names the rule in a sentence: its text, after its scope unless that is "all".
+func (r Rule) String() string {
+	if r.Scope == scopeAll {
+		return r.Text
+	}
+	return r.Scope + " " + r.Text
+}

@@ -1,0 +1,156 @@
+package load
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mcpe2e/engine/result"
+)
+
+const mostClosingAtOnce = 256
+
+// User is one virtual user. One goroutine at a time calls its methods.
+type User interface {
+	// Iterate runs one iteration. It must return soon after the user's context ends.
+	Iterate(it *Iteration) *result.Failure
+	// Close is called once, while other users close too.
+	Close()
+}
+
+// Hooks connect a load to its caller. Only NewUser is required.
+type Hooks struct {
+	// NewUser makes user vu, from 1. ctx lasts until Close has returned, unless the load is stopped, or the
+	// graceful stop runs out: then its cause is a *result.Failure of kind timeout.
+	// A user that stages send away is closed, and is made anew if they bring it back.
+	NewUser func(ctx context.Context, vu int) User
+	// Progress is called about once a second, and at the end, on the goroutine that called Run.
+	Progress func(result.LoadProgress)
+	// ServerUsage gives the CPU time so far, and the memory now, of the server's processes.
+	ServerUsage func() (cpu time.Duration, rssBytes int64, ok bool)
+
+	// ownCPU stands in for processCPU under a clock that is not the real one.
+	ownCPU func() time.Duration
+}
+
+// run is one load under way.
+type run struct {
+	plan     Plan
+	hooks    Hooks
+	hold     span
+	mix      *mix
+	rows     *rowDealer
+	recorder *recorder
+	began    time.Time
+
+	// ctx ends when the load is interrupted or halted.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
+	// halted is the first reason that the load had to stop itself.
+	halted atomic.Pointer[result.Failure]
+
+	turns  atomic.Int64
+	active gauge
+	// working counts who may yet run an iteration, and ended closes when none may.
+	working sync.WaitGroup
+	ended   chan struct{}
+	// users counts those that are not yet closed.
+	users   sync.WaitGroup
+	closing chan struct{}
+}
+
+// Run runs a resolved plan, and returns once every user is closed. When ctx ends it stops at once, and still reports.
+func Run(ctx context.Context, plan Plan, hooks Hooks) *Outcome {
+	return runWithRows(ctx, plan, hooks, newRowDealer(plan))
+}
+
+func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *Outcome {
+	r := &run{
+		plan: plan, hooks: hooks, hold: plan.hold(), mix: newMix(plan.shares()), rows: rows,
+		recorder: newRecorder(plan.Rules), ended: make(chan struct{}), closing: make(chan struct{}, mostClosingAtOnce),
+	}
+	r.ctx, r.cancel = context.WithCancelCause(ctx)
+	defer r.cancel(nil)
+	monitor := newMonitor(r)
+	r.began = time.Now()
+	if plan.Rate > 0 {
+		r.startArrivals()
+	} else {
+		r.startUsers()
+	}
+	go func() {
+		r.working.Wait()
+		r.sleepUntil(plan.length())
+		close(r.ended)
+	}()
+	judge := monitor.watch()
+	stop := r.halted.Load()
+	if ctx.Err() != nil {
+		stop = result.Stopped(ctx)
+	}
+	r.users.Wait()
+	return judge.conclude(stop)
+}
+
+func (r *run) now() time.Duration { return time.Since(r.began) }
+
+// halt stops the load at once, as a failure.
+func (r *run) halt(why *result.Failure) {
+	r.halted.CompareAndSwap(nil, why)
+	r.cancel(result.Failf(result.KindCancelled, "the load was stopped early"))
+}
+
+// sleepUntil says whether the time came before the load was stopped.
+func (r *run) sleepUntil(at time.Duration) bool {
+	var a alarm
+	return a.wait(r.ctx, at-r.now(), nil)
+}
+
+func (r *run) sample(of subject, name string, took span, kind result.Kind) sample {
+	return sample{
+		subject: of, name: name, took: took.to - took.from, kind: kind,
+		warmup: max(took.from, 0) < r.plan.Warmup,
+		inHold: (took.to > r.hold.from || r.hold.from == 0) && took.to <= r.hold.to,
+	}
+}
+
+// alarm is a timer for one goroutine to sleep on again and again.
+type alarm struct{ timer *time.Timer }
+
+// wait says whether d passed before ctx ended or wake was ready.
+func (a *alarm) wait(ctx context.Context, d time.Duration, wake <-chan struct{}) bool {
+	if d <= 0 {
+		return ctx.Err() == nil
+	}
+	if a.timer == nil {
+		a.timer = time.NewTimer(d)
+	} else {
+		a.timer.Reset(d)
+	}
+	select {
+	case <-a.timer.C:
+		return true
+	case <-ctx.Done():
+	case <-wake:
+	}
+	a.timer.Stop()
+	return false
+}
+
+// gauge counts the users at work.
+type gauge struct{ now, peak atomic.Int64 }
+
+func (g *gauge) add(change int64) {
+	now := g.now.Add(change)
+	for peak := g.peak.Load(); now > peak && !g.peak.CompareAndSwap(peak, now); {
+		peak = g.peak.Load()
+	}
+}
+
+// takePeak gives the most since it was last called.
+func (g *gauge) takePeak() int {
+	peak := g.peak.Swap(0)
+	g.add(0)
+	return int(peak)
+}
