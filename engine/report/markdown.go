@@ -104,14 +104,8 @@ func markdownFailures(run *result.Run) *markdownPart {
 
 func markdownLoads(run *result.Run) *markdownPart {
 	part := &markdownPart{title: "Loads", noun: "load block", room: markdownLoadRoom}
-	for _, passed := range []bool{false, true} {
-		for _, test := range run.Tests {
-			for _, load := range test.Loads {
-				if load.Passed == passed {
-					markdownLoad(part, test, load)
-				}
-			}
-		}
+	for test, load := range view.Loads(run) {
+		markdownLoad(part, test, load)
 	}
 	return part
 }

@@ -3,11 +3,27 @@ package view
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/result"
 )
+
+// Loads gives every load of a run with its test, those that failed first.
+func Loads(run *result.Run) iter.Seq2[*result.Test, *result.Load] {
+	return func(yield func(*result.Test, *result.Load) bool) {
+		for _, passed := range []bool{false, true} {
+			for _, test := range run.Tests {
+				for _, load := range test.Loads {
+					if load.Passed == passed && !yield(test, load) {
+						return
+					}
+				}
+			}
+		}
+	}
+}
 
 // LoadTitle is "load" or "capacity search", with the name that the script gave it.
 func LoadTitle(load *result.Load) string {

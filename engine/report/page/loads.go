@@ -1,0 +1,156 @@
+package page
+
+import (
+	"cmp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"mcpe2e/engine/report/chart"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+)
+
+const loadsShown = 30
+
+type loadsSection struct {
+	// Cards of failed loads come first.
+	Cards   []*loadCard
+	LeftOut int
+	byTest  map[*result.Test][]*loadCard
+}
+
+type loadCard struct {
+	Anchor, Title, TestID, Shape string
+	Status                       result.Status
+	Figures                      []view.Figure
+	Notes                        []view.Span
+	Verdicts, Stats              []view.Table
+	Charts                       []*chart.Chart
+	Errors                       []view.ErrorClass
+}
+
+func newLoadsSection(run *result.Run) loadsSection {
+	section := loadsSection{byTest: map[*result.Test][]*loadCard{}}
+	for test, load := range view.Loads(run) {
+		if len(section.Cards) == loadsShown {
+			section.LeftOut++
+			continue
+		}
+		card := &loadCard{
+			Anchor: "load-" + strconv.Itoa(len(section.Cards)+1), Title: view.LoadTitle(load), TestID: test.ID,
+			Shape: view.LoadShape(load), Status: view.StatusOf(load.Passed),
+			Figures: view.LoadFigures(load), Notes: view.LoadNotes(load), Errors: view.LoadErrors(load),
+			Verdicts: view.VerdictTables(load), Stats: view.StatsTables(load, true),
+			Charts: slices.Concat(capacityCharts(load.Capacity), timeCharts(load.Series), distributionCharts(load.Distribution)),
+		}
+		section.Cards = append(section.Cards, card)
+		section.byTest[test] = append(section.byTest[test], card)
+	}
+	return section
+}
+
+func timeCharts(points []result.Interval) []*chart.Chart {
+	if len(points) == 0 {
+		return nil
+	}
+	over := chart.Timeline{Format: timeLabel}
+	for _, point := range points {
+		over.Ms = append(over.Ms, point.EndMs)
+		if point.Warmup {
+			over.WarmupMs = point.EndMs
+		}
+	}
+	type reading func(result.Interval) *float64
+	series := func(name, class string, read reading) chart.Series {
+		values := make([]*float64, len(points))
+		for i, point := range points {
+			values[i] = read(point)
+		}
+		return chart.Series{Key: chart.Key{Name: name, Class: class}, Values: values}
+	}
+	// Intervals differ in length, so counts are drawn as rates.
+	perSecond := func(count func(result.Interval) int64) reading {
+		return func(p result.Interval) *float64 { return new(float64(count(p)) * 1000 / max(p.DurationMs, 1)) }
+	}
+	usage := func(read func(*result.Usage) float64) reading {
+		return func(p result.Interval) *float64 {
+			if p.Server == nil {
+				return nil
+			}
+			return new(read(p.Server))
+		}
+	}
+	charts := []*chart.Chart{
+		over.Lines("Rate, a second", view.Number, 0,
+			series("iterations", "second", perSecond(func(p result.Interval) int64 { return p.Iterations })),
+			series("calls", "first", func(p result.Interval) *float64 { return &p.RPS })),
+		over.Lines("Latency of calls", view.Duration, 0,
+			series("p50", "second", func(p result.Interval) *float64 { return p.P50Ms }),
+			series("p95", "first", func(p result.Interval) *float64 { return p.P95Ms }),
+			series("p99", "third", func(p result.Interval) *float64 { return p.P99Ms })),
+		over.Lines("Users", view.Number, 1, series("users", "first", func(p result.Interval) *float64 { return new(float64(p.VUs)) })),
+		over.Lines("Errors, a second", view.Number, 0,
+			series("dropped", "warn", perSecond(func(p result.Interval) int64 { return p.Dropped })),
+			series("failed iterations", "bad", perSecond(func(p result.Interval) int64 { return p.Errors }))),
+	}
+	if !slices.ContainsFunc(points, func(p result.Interval) bool { return p.Server != nil }) {
+		return charts
+	}
+	unit := func(suffix string) chart.Format {
+		return func(value float64) string { return view.Number(value) + suffix }
+	}
+	return append(charts,
+		over.Lines("Server CPU (100% is one core)", unit("%"), 0,
+			series("CPU", "first", usage(func(u *result.Usage) float64 { return u.CPUPercent }))),
+		over.Lines("Server memory", unit(" MB"), 0,
+			series("memory", "first", usage(func(u *result.Usage) float64 { return float64(u.MemoryBytes) / 1e6 }))))
+}
+
+func timeLabel(ms float64) string {
+	if ms == 0 {
+		return "0"
+	}
+	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(view.Duration(ms))
+}
+
+func distributionCharts(buckets []result.Bucket) []*chart.Chart {
+	if len(buckets) == 0 {
+		return nil
+	}
+	bars := make([]chart.Bar, len(buckets))
+	for i, bucket := range buckets {
+		upTo := view.Duration(bucket.UpToMs)
+		tip := view.Plural(bucket.Count, "call") + " took up to " + upTo
+		if i > 0 {
+			tip += ", and over " + view.Duration(buckets[i-1].UpToMs)
+		}
+		bars[i] = chart.Bar{Label: "≤" + upTo, Tip: tip, Class: "first", Value: float64(bucket.Count)}
+	}
+	return []*chart.Chart{chart.Bars("Calls by latency", bars, view.Number, 1)}
+}
+
+func capacityCharts(capacity *result.Capacity) []*chart.Chart {
+	if capacity == nil || len(capacity.Probes) == 0 {
+		return nil
+	}
+	var latency, throughput []chart.Bar
+	for _, probe := range slices.SortedFunc(slices.Values(capacity.Probes), func(a, b result.Probe) int { return cmp.Compare(a.Rate, b.Rate) }) {
+		status := view.StatusOf(probe.Passed)
+		bar := chart.Bar{Label: view.Number(probe.Rate) + "/s", Class: string(view.Mark(status).Tone), Value: probe.RPS}
+		bar.Tip = bar.Label + " " + string(status) + "\np95: " + view.Latency(probe.P95Ms) + "\ncalls/s: " + view.Number(probe.RPS)
+		throughput = append(throughput, bar)
+		if bar.Value = 0; probe.P95Ms != nil {
+			bar.Value = *probe.P95Ms
+		}
+		latency = append(latency, bar)
+	}
+	charts := []*chart.Chart{
+		chart.Bars("Capacity: p95 at each rate", latency, view.Duration, 0),
+		chart.Bars("Capacity: calls a second at each rate", throughput, view.Number, 0),
+	}
+	for _, each := range charts {
+		each.Legend = []chart.Key{{Name: "passed", Class: string(view.Good)}, {Name: "failed", Class: string(view.Bad)}}
+	}
+	return charts
+}

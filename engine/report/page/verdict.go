@@ -1,0 +1,48 @@
+package page
+
+import (
+	"mcpe2e/engine/report/chart"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+)
+
+type verdictSection struct {
+	Run               *result.Run
+	Verdict           view.Span
+	Counts, Selection string
+	// Shares split a bar by status.
+	Shares []chart.Box
+	// Broken are the first tests that failed or ended in error, one for each test function.
+	Broken     []*testRow
+	MoreBroken int
+}
+
+func newVerdictSection(run *result.Run, tests testsSection) verdictSection {
+	const brokenShown = 6
+	section := verdictSection{
+		Run: run, Verdict: view.Verdict(run.Status),
+		Counts: view.Counts(run.Summary, "test"), Selection: view.Selection(run.Selection),
+	}
+	// Each share is drawn over those before it, so that one failure in 100,000 keeps a sliver.
+	left := run.Summary.Total
+	for _, status := range tests.Statuses {
+		width := max(chart.Percent(float64(left), float64(run.Summary.Total)), 0.6*float64(len(tests.Statuses)-len(section.Shares)))
+		section.Shares = append(section.Shares, chart.Box{Width: width, Class: string(view.Mark(status.Status).Tone)})
+		left -= status.Count
+	}
+	for _, file := range tests.Files {
+		for _, group := range file.Groups {
+			for _, row := range group.Rows {
+				if !view.Broken(row.Test) || len(section.Broken) == brokenShown {
+					continue
+				}
+				section.Broken = append(section.Broken, row)
+				if row.Case != nil {
+					break
+				}
+			}
+		}
+	}
+	section.MoreBroken = run.Summary.Failed + run.Summary.Errors - len(section.Broken)
+	return section
+}
