@@ -42,6 +42,9 @@ type Console struct {
 	next       result.Slot
 	waiting    map[int]map[int]*result.Test
 	endedFiles map[int]bool
+	// files are the run's scripts, and printed holds what their top levels printed, until their turn.
+	files   []string
+	printed map[int][]string
 	// heading is the file whose line was printed last.
 	heading  string
 	cases    caseTally
@@ -58,6 +61,7 @@ func NewConsole(w io.Writer, o ConsoleOptions) *Console {
 		next:       result.Slot{Test: 1},
 		waiting:    map[int]map[int]*result.Test{},
 		endedFiles: map[int]bool{},
+		printed:    map[int][]string{},
 		progress:   progress{running: map[result.Slot]string{}, loads: map[result.Slot]*runningLoad{}},
 	}
 }
@@ -69,6 +73,7 @@ func (c *Console) Observe(event result.Event) {
 	c.progress.observe(event)
 	switch event.Type {
 	case result.RunStarted:
+		c.files = event.Header.Files
 		if c.options.Live && c.live == nil {
 			c.startLive()
 		}
@@ -77,6 +82,9 @@ func (c *Console) Observe(event result.Event) {
 			c.waiting[event.Slot.File] = map[int]*result.Test{}
 		}
 		c.waiting[event.Slot.File][event.Slot.Test] = event.Test
+		c.printReady()
+	case result.Printed:
+		c.printed[event.Slot.File] = append(c.printed[event.Slot.File], event.Output...)
 		c.printReady()
 	case result.FileEnded:
 		c.endedFiles[event.Slot.File] = true
@@ -98,7 +106,8 @@ func (c *Console) Finish(run *result.Run) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.stopLive()
-	for _, file := range slices.Sorted(maps.Keys(c.waiting)) {
+	for file := c.next.File; file < len(c.files); file++ {
+		c.printTopLevelOutput(file)
 		c.printRestOf(file)
 	}
 	c.printSummary(run)
@@ -107,6 +116,7 @@ func (c *Console) Finish(run *result.Run) {
 
 func (c *Console) printReady() {
 	for {
+		c.printTopLevelOutput(c.next.File)
 		tests := c.waiting[c.next.File]
 		if test, ok := tests[c.next.Test]; ok {
 			delete(tests, c.next.Test)
@@ -135,6 +145,15 @@ func (c *Console) printRestOf(file int) {
 		c.printTest(topLevel)
 	}
 	c.closeCases()
+}
+
+func (c *Console) printTopLevelOutput(file int) {
+	if output := c.printed[file]; len(output) > 0 {
+		delete(c.printed, file)
+		c.closeCases()
+		c.printHeading(c.files[file])
+		c.printOutput(2, output)
+	}
 }
 
 func (c *Console) print(indent int, lines ...view.Line) {

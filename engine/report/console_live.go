@@ -18,6 +18,8 @@ const (
 	redrawEvery = 100 * time.Millisecond
 	// loadLineEveryMs paces a load's progress where nothing can be redrawn.
 	loadLineEveryMs = 10_000
+	// loadOverAfterMs of silence mean that a load has ended while its test goes on.
+	loadOverAfterMs = 5_000
 	runningShown    = 4
 )
 
@@ -64,7 +66,9 @@ func (p *progress) lines(elapsed time.Duration) []view.Line {
 	// A load runs alone: the other tests that have started are only waiting for it.
 	if len(p.loads) > 0 {
 		latest := slices.MaxFunc(slices.Collect(maps.Values(p.loads)), func(a, b *runningLoad) int { return cmp.Compare(a.seenAtMs, b.seenAtMs) })
-		return append(lines, view.Line{muted("  " + latest.title())}, append(view.Line{plain("  ")}, latest.figures()...))
+		if result.Ms(elapsed)-latest.seenAtMs < loadOverAfterMs {
+			return append(lines, view.Line{muted("  " + latest.title())}, append(view.Line{plain("  ")}, latest.figures()...))
+		}
 	}
 	slots := slices.SortedFunc(maps.Keys(p.running), result.Slot.Compare)
 	for _, slot := range slots[:min(len(slots), runningShown)] {

@@ -34,11 +34,7 @@ func (c *Console) printTest(test *result.Test) {
 	if c.cases.first != nil && !view.SameTest(c.cases.first, test) {
 		c.closeCases()
 	}
-	if test.File != c.heading {
-		c.heading = test.File
-		c.space()
-		c.print(0, view.Line{{Text: view.OneLine(test.File), Tone: view.Strong}})
-	}
+	c.printHeading(test.File)
 	if test.Case != nil && !c.options.Verbose {
 		c.cases.add(test)
 		if view.Broken(test) && c.cases.broken() > failuresPerTest || !view.Broken(test) && len(test.Loads) == 0 {
@@ -54,11 +50,7 @@ func (c *Console) printTest(test *result.Test) {
 	if view.Broken(test) {
 		c.print(4, view.TestLines(test)...)
 	}
-	limit := outputLines
-	if c.options.Verbose {
-		limit = math.MaxInt
-	}
-	c.print(4, view.Gutter("output", test.Output, limit)...)
+	c.printOutput(4, test.Output)
 	for _, load := range test.Loads {
 		c.space()
 		c.print(4, view.LoadLines(load, c.options.Width-4)...)
@@ -66,6 +58,22 @@ func (c *Console) printTest(test *result.Test) {
 	if view.Broken(test) || len(test.Loads) > 0 {
 		c.space()
 	}
+}
+
+func (c *Console) printHeading(file string) {
+	if file != c.heading {
+		c.heading = file
+		c.space()
+		c.print(0, view.Line{{Text: view.OneLine(file), Tone: view.Strong}})
+	}
+}
+
+func (c *Console) printOutput(indent int, output []string) {
+	limit := outputLines
+	if c.options.Verbose {
+		limit = math.MaxInt
+	}
+	c.print(indent, view.Gutter("output", output, limit)...)
 }
 
 // closeCases prints the one line that stands for all the cases of a test.

@@ -39,7 +39,7 @@ func code(text string) string {
 // fence sets lines in a code block.
 func fence(lines []view.Line) string {
 	text := result.Shorten(strings.TrimSuffix(view.Text(lines), "\n"), markdownBlockBytes)
-	// No line starts with foreign text, so none can close the block.
+	// Only backticks alone on a line close the block, and every line has a label or a gutter.
 	return "```text\n" + text + "\n```\n"
 }
 

@@ -91,7 +91,7 @@ type Bar struct {
 
 // Bars draws bars side by side, and labels as many as a narrow screen has room for.
 func Bars(title string, bars []Bar, format Format, leastStep float64) *Chart {
-	const labels = 6
+	const labels = 5
 	chart := &Chart{Title: title}
 	peak := 0.0
 	for _, bar := range bars {

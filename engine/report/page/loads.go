@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"mcpe2e/engine/report/chart"
 	"mcpe2e/engine/report/view"
@@ -82,7 +81,7 @@ func timeCharts(points []result.Interval) []*chart.Chart {
 		}
 	}
 	charts := []*chart.Chart{
-		over.Lines("Rate, a second", view.Number, 0,
+		over.Lines("Rate per second", view.Number, 0,
 			series("iterations", "second", perSecond(func(p result.Interval) int64 { return p.Iterations })),
 			series("calls", "first", func(p result.Interval) *float64 { return &p.RPS })),
 		over.Lines("Latency of calls", view.Duration, 0,
@@ -90,7 +89,7 @@ func timeCharts(points []result.Interval) []*chart.Chart {
 			series("p95", "first", func(p result.Interval) *float64 { return p.P95Ms }),
 			series("p99", "third", func(p result.Interval) *float64 { return p.P99Ms })),
 		over.Lines("Users", view.Number, 1, series("users", "first", func(p result.Interval) *float64 { return new(float64(p.VUs)) })),
-		over.Lines("Errors, a second", view.Number, 0,
+		over.Lines("Errors per second", view.Number, 0,
 			series("dropped", "warn", perSecond(func(p result.Interval) int64 { return p.Dropped })),
 			series("failed iterations", "bad", perSecond(func(p result.Interval) int64 { return p.Errors }))),
 	}
@@ -111,7 +110,7 @@ func timeLabel(ms float64) string {
 	if ms == 0 {
 		return "0"
 	}
-	return strings.NewReplacer("h0m0s", "h", "m0s", "m").Replace(view.Duration(ms))
+	return view.Duration(ms)
 }
 
 func distributionCharts(buckets []result.Bucket) []*chart.Chart {
@@ -147,7 +146,7 @@ func capacityCharts(capacity *result.Capacity) []*chart.Chart {
 	}
 	charts := []*chart.Chart{
 		chart.Bars("Capacity: p95 at each rate", latency, view.Duration, 0),
-		chart.Bars("Capacity: calls a second at each rate", throughput, view.Number, 0),
+		chart.Bars("Capacity: calls per second at each rate", throughput, view.Number, 0),
 	}
 	for _, each := range charts {
 		each.Legend = []chart.Key{{Name: "passed", Class: string(view.Good)}, {Name: "failed", Class: string(view.Bad)}}

@@ -17,8 +17,12 @@ type allowance struct {
 	tests, bytes, perTest int
 }
 
-// openPerTest is how many failing cases of one test start open.
-const openPerTest = 3
+const (
+	// openPerTest is how many failing cases of one test start open.
+	openPerTest = 3
+	// fewCases is how many cases a test may have for all of them to get detail.
+	fewCases = 20
+)
 
 type testsSection struct {
 	Total int
@@ -129,7 +133,7 @@ func (m *rowMaker) group(tests []*result.Test) *testGroup {
 			if view.Broken(test) != broken {
 				continue
 			}
-			if left.tests == 0 || cases && shown == left.perTest {
+			if left.tests == 0 || cases && len(tests) > fewCases && shown == left.perTest {
 				brief := briefRow{view.Brief(test.Label(), 200), string(test.Status), view.Duration(test.DurationMs), note(test)}
 				group.Rest = append(group.Rest, append(brief, tagsOf(test)...))
 				continue

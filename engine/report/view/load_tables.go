@@ -34,14 +34,14 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 	}
 
 	groups := newTable("group", "iterations")
-	groups.Columns = append(groups.Columns, numeric("mix asked", "achieved")...)
+	groups.Columns = append(groups.Columns, numeric("mix asked/achieved")...)
 	for _, label := range slices.Sorted(maps.Keys(load.Groups)) {
 		group := load.Groups[label]
-		var asked, achieved string
+		mix := ""
 		if len(load.Groups) > 1 {
-			asked, achieved = Percent(group.ShareAsked), Percent(group.ShareAchieved)
+			mix = Percent(group.ShareAsked) + "/" + Percent(group.ShareAchieved)
 		}
-		groups.add(append(row(label, &group.Stats), plain(asked), plain(achieved))...)
+		groups.add(append(row(label, &group.Stats), plain(mix))...)
 	}
 
 	// The load's own errors are of iterations, and this table's are of calls.

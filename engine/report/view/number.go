@@ -37,6 +37,9 @@ func Number(value float64) string {
 // Percent words a share from 0 to 1. It never rounds a part to none or to all.
 func Percent(share float64) string {
 	text := Number(share * 100)
+	if share < 0.01 {
+		text = Number(math.Round(share*10_000) / 100)
+	}
 	switch {
 	case share > 0 && share < 0.0001:
 		return "<0.01%"
@@ -59,8 +62,10 @@ func Duration(ms float64) string {
 
 // Clock words milliseconds in whole seconds: "1m30s".
 func Clock(ms float64) string {
-	return (time.Duration(math.Round(ms/1000)) * time.Second).String()
+	return wholeUnits.Replace((time.Duration(math.Round(ms/1000)) * time.Second).String())
 }
+
+var wholeUnits = strings.NewReplacer("h0m0s", "h", "m0s", "m")
 
 // Latency is Duration for a figure that may have had no samples.
 func Latency(ms *float64) string {

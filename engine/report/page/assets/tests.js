@@ -5,7 +5,8 @@ if (document.getElementById("filters")) {
   /** @typedef {Searchable & {label: string, time: string, note: string}} Brief */
 
   const form = document.getElementById("filters");
-  const rowsAtFirst = 20;
+  const rowsAtFirst = 8;
+  const rowsWhenFiltering = 50;
   const rowsAtATime = 200;
   /** @type {(root: ParentNode, selector: string) => HTMLElement[]} */
   const all = (root, selector) => [...root.querySelectorAll(selector)];
@@ -19,6 +20,7 @@ if (document.getElementById("filters")) {
     row.querySelector(".name").textContent = brief.label;
     row.querySelector(".note").textContent = brief.note;
     row.querySelector(".time").textContent = brief.time;
+    row.querySelector(".name").after(...brief.tags.map((tag) => Object.assign(document.createElement("span"), { className: "tag", textContent: tag })));
     row.firstChild.prepend(marks.get(brief.status).cloneNode(true));
     return row;
   };
@@ -56,7 +58,7 @@ if (document.getElementById("filters")) {
       this.matching = this.briefs.filter(matches);
       if (this.list) {
         this.list.replaceChildren();
-        this.showMore(rowsAtFirst);
+        this.showMore(filtering ? rowsWhenFiltering : Math.max(rowsAtFirst - this.rows.length, 0));
       }
       const found = this.rows.filter((test) => !test.row.hidden).length + this.matching.length;
       this.element.hidden = found === 0;
