@@ -35,3 +35,8 @@ func LineAt(text []byte, offset int) int {
 	before := text[:min(offset, len(text))]
 	return 1 + bytes.Count(before, []byte("\n")) + bytes.Count(before, []byte("\r")) - bytes.Count(before, []byte("\r\n"))
 }
+
+// WithLF gives a copy of text in which every line ends in LF.
+func WithLF(text []byte) []byte {
+	return bytes.ReplaceAll(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")), []byte("\r"), []byte("\n"))
+}
