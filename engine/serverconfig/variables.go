@@ -1,0 +1,98 @@
+package serverconfig
+
+import (
+	"fmt"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcpe2e/engine/result"
+)
+
+var (
+	// placeholder matches ${NAME}, ${SOURCE:NAME} and either with :-DEFAULT. Other shell forms are left alone.
+	placeholder = regexp.MustCompile(`\$\{(?:(env|input|command|config):)?([A-Za-z_][\w.()-]*|/)(:-[^}]*)?\}`)
+	notInName   = regexp.MustCompile(`\W`)
+	// editorFolders hold a project's settings, one level below the project.
+	editorFolders = []string{".vscode", ".cursor", ".claude", ".devcontainer"}
+)
+
+// variables is what a file's placeholders can refer to.
+type variables struct {
+	workspace string
+	inputs    gjson.Result
+	lookupEnv func(string) (string, bool)
+}
+
+type variable struct {
+	name   string
+	value  string
+	secret bool
+}
+
+func newVariables(path string, inputs gjson.Result, lookupEnv func(string) (string, bool)) variables {
+	if absolute, err := filepath.Abs(path); err == nil {
+		path = absolute
+	}
+	workspace := filepath.Dir(path)
+	if slices.Contains(editorFolders, filepath.Base(workspace)) {
+		workspace = filepath.Dir(workspace)
+	}
+	return variables{workspace, inputs, lookupEnv}
+}
+
+// fill gives a placeholder's value. One that has none stays as written, and the failure's message
+// ends a sentence about the server.
+func (v variables) fill(written string) (variable, *result.Failure) {
+	parts := placeholder.FindStringSubmatch(written)
+	source, name := parts[1], parts[2]
+	fallback, hasFallback := strings.CutPrefix(parts[3], ":-")
+	secret := namesCredential(name)
+	switch source {
+	case "":
+		if value, ok := v.predefined(name); ok {
+			return variable{name: name, value: value}, nil
+		}
+	case "input":
+		for _, input := range v.inputs.Array() {
+			if input.Get("id").Str == name {
+				secret = secret || input.Get("password").Bool()
+				fallback, hasFallback = input.Get("default").String(), input.Get("default").Exists()
+			}
+		}
+		name = strings.ToUpper(notInName.ReplaceAllString(name, "_"))
+	case "command", "config":
+		return variable{value: written}, result.Failf(result.KindConfig, "uses ${%s:%s}, which only the editor can fill in", source, name).
+			WithHint("use an environment variable instead: ${env:NAME}")
+	}
+	value, set := v.lookupEnv(name)
+	if value == "" && hasFallback {
+		value, set = fallback, true
+	}
+	if !set {
+		return variable{name: name, value: written}, result.Failf(result.KindConfig, "uses %s, but the environment variable %s is not set", written, name).
+			WithHint(fmt.Sprintf("set %s, or put it in a file for --env-file", name))
+	}
+	return variable{name, value, secret}, nil
+}
+
+func (v variables) predefined(name string) (string, bool) {
+	switch name {
+	case "workspaceFolder", "workspaceRoot":
+		return v.workspace, true
+	case "workspaceFolderBasename":
+		return filepath.Base(v.workspace), true
+	case "pathSeparator", "/":
+		return string(filepath.Separator), true
+	case "userHome":
+		if home, ok := v.lookupEnv("USERPROFILE"); ok {
+			return home, true
+		}
+		return v.lookupEnv("HOME")
+	default:
+		return "", false
+	}
+}
