@@ -2,6 +2,7 @@ package load
 
 import (
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -31,6 +32,7 @@ type dispatcher struct {
 type runner struct {
 	*actor
 	starts chan start
+	busy   atomic.Bool
 }
 
 func (r *run) startArrivals() {
@@ -45,15 +47,23 @@ func (r *run) startArrivals() {
 		r.working.Done()
 		var a alarm
 		if a.wait(r.ctx, max(r.plan.length()-r.now(), 0)+max(*r.plan.GracefulStop, 1), r.ended) {
-			for _, user := range d.all {
-				user.cancel(r.cutOff())
-			}
+			d.cutOffBusy()
 		}
 	})
 }
 
+// cutOffBusy spares idle users, who can then close their sessions in good order.
+func (d *dispatcher) cutOffBusy() {
+	for _, user := range d.all {
+		if user.busy.Load() {
+			user.cancel(d.cutOff())
+		}
+	}
+}
+
 func (d *dispatcher) dispatch() {
 	schedule, starts := d.plan.profile(), d.plan.starts()
+	// A load by iterations has no end but theirs, so its starts are dropped only by their timeout.
 	end := schedule.length()
 	// woke is when the dispatcher last woke for a start, overslept how late that was,
 	// and unblocked when it last got a user after waiting for one.
@@ -79,6 +89,7 @@ func (d *dispatcher) dispatch() {
 		case d.ctx.Err() != nil:
 			return
 		case user != nil:
+			user.busy.Store(true)
 			user.starts <- start{turn: turn, due: max(due, min(woke, due+timerGrain)), ready: max(due, unblocked)}
 			turn++
 		case d.now() >= lastChance:
@@ -121,6 +132,7 @@ func (d *dispatcher) serve(user *runner) {
 	for s := range user.starts {
 		d.active.add(1)
 		think, _ := user.iterate(s)
+		user.busy.Store(false)
 		user.alarm.wait(user.ctx, think, d.over)
 		d.active.add(-1)
 

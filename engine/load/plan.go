@@ -93,6 +93,14 @@ func (p Plan) thinkOf(group int) Think {
 	return p.Think
 }
 
+// peak is the highest level that the load holds or passes through for any time at all.
+func (p Plan) peak() (peak float64) {
+	for _, s := range p.profile() {
+		peak = max(peak, s.first, s.last)
+	}
+	return peak
+}
+
 // shares gives the groups' weights as fractions of the whole.
 func (p Plan) shares() []float64 {
 	var sum float64

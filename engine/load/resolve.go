@@ -129,13 +129,6 @@ func (p Plan) checkGroups() *result.Failure {
 	return nil
 }
 
-func (p Plan) peakTarget() (peak float64) {
-	for _, stage := range p.Stages {
-		peak = max(peak, stage.Target)
-	}
-	return peak
-}
-
 func (p Plan) checkStages() *result.Failure {
 	if len(p.Stages) == 0 {
 		return nil
@@ -162,8 +155,8 @@ func (p Plan) checkStages() *result.Failure {
 		return mistake("ramp: these stages run nothing").WithHint("one needs a duration and a target above 0")
 	case p.Warmup >= length+p.Duration:
 		return mistake("warmup: %v leaves nothing of a load that lasts %v", p.Warmup, length+p.Duration)
-	case p.Rate == 0 && p.VUs > 0 && p.peakTarget() > float64(p.VUs):
-		return mistake("ramp: a stage climbs to %v users, but vus is %d", p.peakTarget(), p.VUs).WithHint("leave vus out: the stages set it")
+	case p.Rate == 0 && p.VUs > 0 && p.peak() > float64(p.VUs):
+		return mistake("ramp: a stage climbs to %v users, but vus is %d", p.peak(), p.VUs).WithHint("leave vus out: the stages set it")
 	}
 	return nil
 }
@@ -182,9 +175,9 @@ func (p Plan) checkRules() *result.Failure {
 func (p *Plan) fillLevel(limits Limits) {
 	switch {
 	case len(p.Stages) > 0 && p.Rate > 0:
-		p.Rate = p.peakTarget()
+		p.Rate = p.peak()
 	case len(p.Stages) > 0:
-		p.VUs = int(min(p.peakTarget(), math.MaxInt32))
+		p.VUs = int(min(p.peak(), math.MaxInt32))
 	case p.Rate == 0:
 		p.VUs = max(p.VUs, 1)
 	}

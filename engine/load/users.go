@@ -33,21 +33,21 @@ func (r *run) startUsers() {
 	}
 }
 
+// live works through a user's shifts, of which it has at least one.
 func (c *crew) live(a *actor) {
-	stays := false
-	for _, shift := range c.profile.shiftsOf(a.vu) {
+	shifts := c.profile.shiftsOf(a.vu)
+	for i, shift := range shifts {
 		a.enter()
 		if a.alarm.wait(a.ctx, shift.from-c.now(), c.spent) {
 			c.work(a, shift)
 		}
-		if stays = shift.to == c.profile.length(); !stays {
-			a.leave()
+		if i == len(shifts)-1 {
+			c.working.Done()
 		}
-	}
-	c.working.Done()
-	if stays {
-		// Sessions that close now would slow the iterations that are still being timed.
-		<-c.ended
+		if shift.to == c.profile.length() {
+			// Sessions that close now would slow the iterations that are still being timed.
+			<-c.ended
+		}
 		a.leave()
 	}
 }

@@ -1,0 +1,133 @@
+// Package prom serves the progress of a run's loads in the Prometheus text format.
+package prom
+
+import (
+	"bytes"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcpe2e/engine/result"
+)
+
+// mostLoads bounds the loads on show. The oldest gives way.
+const mostLoads = 100
+
+// Exporter is an http.Handler that serves, at any path, the latest figures of each load.
+type Exporter struct {
+	mu    sync.Mutex
+	loads []load
+}
+
+type load struct {
+	test string
+	result.LoadProgress
+	running bool
+}
+
+// NewExporter makes an exporter that has seen no load.
+func NewExporter() *Exporter { return &Exporter{} }
+
+// Observe takes a run's events, already masked. It is safe beside ServeHTTP.
+func (e *Exporter) Observe(event result.Event) {
+	if event.Type != result.LoadProgressed && event.Type != result.TestEnded {
+		return
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	// Loads run one at a time, so news of one is the end of the others.
+	for i := range e.loads {
+		if event.Type == result.LoadProgressed || event.Test != nil && event.Test.ID == e.loads[i].test {
+			e.loads[i].running = false
+		}
+	}
+	if event.Progress == nil {
+		return
+	}
+	e.loads = slices.DeleteFunc(e.loads, func(l load) bool { return l.test == event.TestID && l.Name == event.Progress.Name })
+	e.loads = append(e.loads, load{test: event.TestID, LoadProgress: *event.Progress, running: true})
+	e.loads = e.loads[max(len(e.loads)-mostLoads, 0):]
+}
+
+func (e *Exporter) ServeHTTP(w http.ResponseWriter, _ *http.Request) {
+	e.mu.Lock()
+	loads := slices.Clone(e.loads)
+	e.mu.Unlock()
+	p := page{}
+	for _, l := range loads {
+		p.addLoad(l)
+	}
+	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
+	w.Header().Set("X-Content-Type-Options", "nosniff")
+	for _, name := range slices.Sorted(maps.Keys(p)) {
+		_, _ = p[name].WriteTo(w) // A scraper that has gone needs no answer.
+	}
+}
+
+// page holds the lines of each metric, since the format wants them together.
+type page map[string]*bytes.Buffer
+
+// add writes one sample. A name that ends in _total is a counter, and any other a gauge.
+func (p page) add(name, help, labels string, value float64) {
+	name = "mcpe2e_" + name
+	if p[name] == nil {
+		kind := "gauge"
+		if strings.HasSuffix(name, "_total") {
+			kind = "counter"
+		}
+		p[name] = bytes.NewBufferString(fmt.Sprintf("# HELP %s %s\n# TYPE %s %s\n", name, help, name, kind))
+	}
+	fmt.Fprintf(p[name], "%s{%s} %v\n", name, labels, value)
+}
+
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
+
+func label(name, value string) string {
+	return name + `="` + escaper.Replace(strings.ToValidUTF8(value, "\uFFFD")) + `"`
+}
+
+func (p page) addLoad(l load) {
+	labels := label("test", l.test) + "," + label("load", l.Name)
+	p.add("load_calls_total", "Calls made.", labels, float64(l.Calls))
+	p.add("load_iterations_total", "Iterations ended.", labels, float64(l.Iterations))
+	p.add("load_errors_total", "Iterations that failed.", labels, float64(l.Errors))
+	p.add("load_dropped_total", "Scheduled starts that were dropped.", labels, float64(l.Dropped))
+	now := l.Interval
+	if now.SoFar != nil {
+		p.addScopes("group", "iterations", labels, now.SoFar.Groups)
+		p.addScopes("tool", "calls", labels, now.SoFar.Tools)
+	}
+	if !l.running {
+		return
+	}
+	p.add("load_vus", "Virtual users at work.", labels, float64(now.VUs))
+	p.add("load_calls_per_second", "Calls a second, over the last interval.", labels, now.RPS)
+	p.addLatency("load_latency_seconds", "Times of calls, over the last interval.", labels, now.P50Ms, now.P95Ms, now.P99Ms)
+	if now.Server != nil {
+		p.add("server_cpu_cores", "Cores used by the server's processes.", labels, now.Server.CPUPercent/100)
+		p.add("server_memory_bytes", "Resident memory of the server's processes.", labels, float64(now.Server.MemoryBytes))
+	}
+}
+
+func (p page) addScopes(scope, unit, loadLabels string, scopes map[string]*result.Stats) {
+	for _, name := range slices.Sorted(maps.Keys(scopes)) {
+		stats, labels := scopes[name], loadLabels+","+label(scope, name)
+		p.add(scope+"_"+unit+"_total", "The "+unit+" of a "+scope+", since the warm-up.", labels, float64(stats.Count))
+		for _, kind := range slices.Sorted(maps.Keys(stats.ErrorsByKind)) {
+			p.add(scope+"_errors_total", "Failed "+unit+" of a "+scope+".", labels+","+label("kind", string(kind)), float64(stats.ErrorsByKind[kind]))
+		}
+		p.addLatency(scope+"_latency_seconds", "Times of the "+unit+" of a "+scope+", since the warm-up.", labels, stats.P50Ms, stats.P95Ms, stats.P99Ms)
+	}
+}
+
+func (p page) addLatency(name, help, labels string, p50, p95, p99 *float64) {
+	percentiles := [...]string{"50", "95", "99"}
+	for i, ms := range [...]*float64{p50, p95, p99} {
+		if ms != nil {
+			p.add(name, help, labels+","+label("percentile", percentiles[i]), *ms/1000)
+		}
+	}
+}
