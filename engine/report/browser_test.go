@@ -29,7 +29,7 @@ func newBrowser(t *testing.T) browser {
 	if os.Geteuid() == 0 {
 		options = append(options, chromedp.NoSandbox)
 	}
-	ctx, cancel := context.WithTimeout(context.Background(), 3*time.Minute)
+	ctx, cancel := context.WithTimeout(context.Background(), time.Minute)
 	t.Cleanup(cancel)
 	ctx, cancel = chromedp.NewExecAllocator(ctx, options...)
 	t.Cleanup(cancel)
@@ -67,7 +67,7 @@ const (
 )
 
 func chooseStatus(status result.Status) chromedp.Action[chromedp.Void] {
-	return chromedp.Click(`label:has([value="` + string(status) + `"])`)
+	return chromedp.Click(chromedp.CSS(`label:has([value="` + status + `"])`))
 }
 
 func TestBrowserFiltersAndSearches(t *testing.T) {
@@ -78,13 +78,15 @@ func TestBrowserFiltersAndSearches(t *testing.T) {
 
 	b.do(chooseStatus(result.Failed))
 	b.want(visibleTests, "test_launch_day,browse[SKU-999],test_checkout")
-	b.do(chromedp.SendKeys(`select[name="tag"]`, "money"))
+	b.do(chromedp.SendKeys(chromedp.CSS(`select[name="tag"]`), "money"))
 	b.want(visibleTests, "test_checkout")
 
-	b.do(chromedp.Click(`.broken li:last-child a`))
+	b.do(chromedp.Click(chromedp.CSS(`.broken li:last-child a`)))
 	b.want(`document.querySelector(":target .detail").checkVisibility()`, "true")
 
-	b.do(chromedp.KeyEvent("/"), chromedp.KeyEvent("GATEWAY slow"))
+	// KeyEvent types its character even where the page cancels the key, so the slash comes as a bare event.
+	b.want(`(document.dispatchEvent(new KeyboardEvent("keydown", {key: "/"})), document.activeElement.name)`, "search")
+	b.do(chromedp.KeyEvent("GATEWAY slow"))
 	b.want(visibleTests, "test_checkout")
 
 	b.do(chromedp.EmulateViewport(360, 800))
@@ -93,11 +95,11 @@ func TestBrowserFiltersAndSearches(t *testing.T) {
 
 func TestBrowserFindsOneOf100000Cases(t *testing.T) {
 	b := newBrowser(t)
-	b.open(runOf(result.Failed, casesOf("browse", 100_000, 1000)...))
+	b.open(runOf(result.Failed, casesOf(100_000, 1000)...))
 	b.want(`document.querySelectorAll("*").length < 3000`, "true")
-	b.do(chooseStatus(result.Failed), chromedp.Click(".rest button"))
+	b.do(chooseStatus(result.Failed), chromedp.Click(chromedp.CSS(".rest button")))
 	b.want(visibleTests+".length", "100")
-	b.do(chooseStatus(""), chromedp.SendKeys(`input[name="search"]`, "kettle 87654"))
+	b.do(chooseStatus(""), chromedp.SendKeys(chromedp.CSS(`input[name="search"]`), "kettle 87654"))
 	b.want(visibleTests, "browse[SKU-87654]")
 	b.want(matchCount, "1 test matches")
 }
@@ -106,7 +108,7 @@ func TestBrowserRunsNothingFromServerText(t *testing.T) {
 	b := newBrowser(t)
 	for _, text := range hostileTexts {
 		b.open(hostileRun(text))
-		b.do(chromedp.SendKeys(`input[name="search"]`, "evil"))
+		b.do(chromedp.SendKeys(chromedp.CSS(`input[name="search"]`), "evil"))
 		b.want(matchCount, "30 tests match")
 		b.want(`[window.evil, document.images.length, document.querySelectorAll("h1").length]`, ",0,1")
 	}

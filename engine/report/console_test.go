@@ -157,7 +157,7 @@ func TestConsolePrintsAsSoonAsOrderAllows(t *testing.T) {
 }
 
 func TestConsoleCountsFailuresPastTheFirstFew(t *testing.T) {
-	run := runOf(result.Failed, casesOf("browse", 100, 2)...)
+	run := runOf(result.Failed, casesOf(100, 2)...)
 	text := render(t, onConsole(report.ConsoleOptions{}), run)
 	if shown := strings.Count(text, "row: products.csv:"); shown != 5 {
 		t.Errorf("%d failures shown, want 5", shown)
@@ -227,7 +227,7 @@ func (s *screen) after(wait time.Duration) (text string, writes int) {
 
 func TestLiveViewRedrawsAndLeavesOnlyTheResults(t *testing.T) {
 	synctest.Test(t, func(t *testing.T) {
-		run := runOf(result.Passed, casesOf("browse", 1000, 2000)...)
+		run := runOf(result.Passed, casesOf(1000, 2000)...)
 		opening, results, _ := eventsOf(run)
 		terminal := &screen{}
 		console := report.NewConsole(terminal, report.ConsoleOptions{Live: true, Width: 70})

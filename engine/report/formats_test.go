@@ -154,7 +154,7 @@ a.star::soak,,2,1500.5,500,false,1,2,3,4,5,6,7,8,9.25,10,11
 }
 
 func TestHTMLBoundsDetailAndSaysSo(t *testing.T) {
-	tests := casesOf("browse", 2000, 2)
+	tests := casesOf(2000, 2)
 	trace := make([]result.Exchange, 500)
 	for i := range trace {
 		trace[i] = result.Exchange{Method: "tools/call", Request: strings.Repeat("x", 8000)}
@@ -170,7 +170,7 @@ func TestHTMLBoundsDetailAndSaysSo(t *testing.T) {
 }
 
 func BenchmarkReportsOf100000Cases(b *testing.B) {
-	run := runOf(result.Failed, casesOf("browse", 100_000, 1000)...)
+	run := runOf(result.Failed, casesOf(100_000, 1000)...)
 	formats := maps.Clone(fileFormats)
 	formats["console"] = onConsole(report.ConsoleOptions{Color: true})
 	for name, format := range formats {

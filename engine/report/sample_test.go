@@ -41,7 +41,7 @@ func testOf(file, name string, failure *result.Failure) *result.Test {
 }
 
 // casesOf makes count cases of one test, of which every failEvery-th fails.
-func casesOf(name string, count, failEvery int) []*result.Test {
+func casesOf(count, failEvery int) []*result.Test {
 	tests := make([]*result.Test, count)
 	for i := range tests {
 		var failure *result.Failure
@@ -51,7 +51,7 @@ func casesOf(name string, count, failEvery int) []*result.Test {
 				Position: result.Position{File: "shop_test.star", Line: 8, Column: 5, Width: 9, Source: `    assert.eq(found["sku"], row["sku"])`},
 			}
 		}
-		test := testOf("shop_test.star", name, failure)
+		test := testOf("shop_test.star", "browse", failure)
 		test.Case = &result.Case{Key: fmt.Sprint("SKU-", i), File: "products.csv", Line: i + 2, Row: fmt.Sprintf(`{"name":"kettle %d"}`, i)}
 		test.ID, test.Tags = test.File+"::"+test.Label(), []string{"smoke"}
 		tests[i] = test
@@ -112,7 +112,7 @@ func sampleLoad() *result.Load {
 	}
 	load.ErrorRate = 0.0075
 	for second := 1.0; second <= 120; second++ {
-		level, strain := min(second/40, 1), math.Exp(-math.Pow((second-85)/9, 2))
+		level, strain := min(second/40, 1), math.Exp(-(second-85)*(second-85)/81)
 		p50 := 28 + 3*math.Sin(second) + 60*strain
 		rps := 500*level - 90*strain + 9*math.Sin(second*1.7)*level
 		load.Series = append(load.Series, result.Interval{
@@ -161,7 +161,7 @@ func sampleRun() *result.Run {
 	search := testOf("load_test.star", "test_capacity", nil)
 	search.Loads = []*result.Load{sampleCapacity()}
 
-	cases := casesOf("browse", 1200, 1000)
+	cases := casesOf(1200, 1000)
 	for _, test := range cases {
 		test.Warnings = []result.Warning{result.Warnf(result.WarnProtocol, "the server wrote a line that is not JSON to stdout")}
 	}
