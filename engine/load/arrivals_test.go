@@ -43,7 +43,7 @@ func TestAServerFrozenForHalfTheRunShowsInP75(t *testing.T) {
 
 func TestAWaitIsAddedToTheFirstCallOnly(t *testing.T) {
 	r := runLoad(t, Plan{Rate: 10, VUs: 1, Iterations: 2}, func(u *fakeUser) *result.Failure {
-		u.call("first", 200*ms, "")
+		_ = u.call("first", 200*ms, "")
 		return u.call("second", 200*ms, "")
 	}).Report
 	equal(t, "first", *r.Tools["first"].MaxMs, 500)

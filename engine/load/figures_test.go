@@ -17,7 +17,7 @@ func TestFiguresByScope(t *testing.T) {
 			time.Sleep(sec)
 			u.Connected(sec, "")
 		}
-		u.call("search", 10*ms, "")
+		_ = u.call("search", 10*ms, "")
 		u.Call("probe", ms, result.KindToolError, true)
 		u.Step("pay")
 		failure := u.call("checkout", 30*ms, []result.Kind{"", "", result.KindRPCError, result.KindTimeout}[u.Number])
@@ -25,7 +25,7 @@ func TestFiguresByScope(t *testing.T) {
 			failure = result.Failf(result.KindAssertion, "wrong total")
 		}
 		u.Finish()
-		u.call("tidy", sec, "")
+		_ = u.call("tidy", sec, "")
 		return failure
 	})
 	show := func(s *result.Stats) string {
@@ -57,7 +57,7 @@ func TestSessionsSetUpSideBySideAreTakenOutOnce(t *testing.T) {
 			branches.Go(func() {
 				time.Sleep(sec)
 				u.Connected(sec, "")
-				u.call("echo", 20*ms, "")
+				_ = u.call("echo", 20*ms, "")
 			})
 		}
 		branches.Wait()
@@ -72,7 +72,7 @@ func TestNamesSamplesAndWarningsAreBounded(t *testing.T) {
 	r := runLoad(t, plan, func(u *fakeUser) *result.Failure {
 		name := fmt.Sprint("t", u.Number)
 		u.Step(name)
-		u.call(name, ms, "")
+		_ = u.call(name, ms, "")
 		u.Warn(result.Warnf(result.WarnProtocol, "odd %d", u.Number/2))
 		return result.Failf(result.KindAssertion, "wrong %d", u.Number/2)
 	}).Report

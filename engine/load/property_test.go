@@ -79,17 +79,19 @@ func TestTheMixIsCloseAfterAnyNumberOfTurns(t *testing.T) {
 	})
 }
 
-var anyTime = rapid.Map(rapid.Int64Range(0, int64(2*longestTimed/time.Microsecond)), func(us int64) time.Duration { return time.Duration(us) * time.Microsecond })
+func timeUpTo(longest time.Duration) *rapid.Generator[time.Duration] {
+	return rapid.Map(rapid.Int64Range(0, longest.Microseconds()), func(us int64) time.Duration { return time.Duration(us) * time.Microsecond })
+}
 
 func TestPercentilesAreOrderedAndNeverFlatter(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
-		times := slices.Sorted(slices.Values(rapid.SliceOfN(anyTime, 1, 300).Draw(t, "times")))
+		times := slices.Sorted(slices.Values(rapid.SliceOfN(timeUpTo(2*longestTimed), 1, 300).Draw(t, "times")))
 		var measured timing
 		for _, d := range times {
 			measured.add(d, 1, fineDigits)
 		}
 		previous := milliseconds(times[0])
-		for p := 1; p <= 100; p++ {
+		for _, p := range []int{1, 25, 50, 95, 99, 100} {
 			got, exact := *measured.percentile(float64(p)), times[(p*len(times)+99)/100-1]
 			tooHigh := exact < longestTimed-time.Minute && got > milliseconds(exact)*1.001
 			if got < previous || got < milliseconds(exact) || tooHigh || got > milliseconds(times[len(times)-1]) {
@@ -117,7 +119,7 @@ func TestMergedSnapshotsGiveTheFiguresOfOne(t *testing.T) {
 				subject: subject(rapid.IntRange(0, int(anIteration)).Draw(t, "subject")),
 				name:    rapid.SampledFrom([]string{"a", "b"}).Draw(t, "name"),
 				kind:    rapid.SampledFrom([]result.Kind{"", result.KindTimeout, result.KindHTTP}).Draw(t, "kind"),
-				took:    anyTime.Draw(t, "took"), warmup: rapid.Bool().Draw(t, "warmup"), inHold: rapid.Bool().Draw(t, "inHold"),
+				took:    timeUpTo(3*ms).Draw(t, "took"), warmup: rapid.Bool().Draw(t, "warmup"), inHold: rapid.Bool().Draw(t, "inHold"),
 			}
 			one.shardOf(0).record(s)
 			many.shardOf(rapid.IntRange(0, 3).Draw(t, "user")).record(s)

@@ -53,7 +53,7 @@ func TestFailedIterationsGiveTheCommonestKindWithItsPlace(t *testing.T) {
 		return u.call("echo", ms, []result.Kind{result.KindHTTP, result.KindProtocol, result.KindProtocol}[u.Number])
 	})
 	failsWith(t, o.Failure(), result.KindProtocol, "3 of 3 iterations failed, 2 with kind protocol: it broke")
-	equal(t, "position", o.Failure().Position.String(), "a.star:4")
+	equal(t, "position", o.Failure().Position, result.Position{File: "a.star", Line: 4})
 	equal(t, "call", o.Failure().Call.Name, "echo")
 	equal(t, "the sample's own message", o.Report.ErrorSamples[0].Failures[0].Message, "it broke")
 }
