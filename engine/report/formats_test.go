@@ -64,6 +64,17 @@ func TestALoadWithNoSamplesRenders(t *testing.T) {
 	}
 }
 
+func TestALimitOfTheGeneratorIsNotBlamedOnTheServer(t *testing.T) {
+	load := sampleCapacity()
+	load.Capacity.BreakingRate, load.Capacity.LimitedBy = nil, result.LimitedByGenerator
+	load.Capacity.Probes[1].LimitedBy = result.LimitedByGenerator
+	test := testOf("a.star", "search", nil)
+	test.Loads = []*result.Load{load}
+	for _, format := range []func(io.Writer, *result.Run) error{onConsole(report.ConsoleOptions{}), report.Markdown, report.HTML} {
+		wantText(t, render(t, format, runOf(result.Passed, test)), "! 400/s", "the server may take more, since the search was limited by the load generator")
+	}
+}
+
 type junitCounts struct {
 	Tests    int `xml:"tests,attr"`
 	Failures int `xml:"failures,attr"`

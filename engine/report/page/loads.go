@@ -135,9 +135,9 @@ func capacityCharts(capacity *result.Capacity) []*chart.Chart {
 	}
 	var latency, throughput []chart.Bar
 	for _, probe := range slices.SortedFunc(slices.Values(capacity.Probes), func(a, b result.Probe) int { return cmp.Compare(a.Rate, b.Rate) }) {
-		status := view.StatusOf(probe.Passed)
-		bar := chart.Bar{Label: view.Number(probe.Rate) + "/s", Class: string(view.Mark(status).Tone), Value: probe.RPS}
-		bar.Tip = bar.Label + " " + string(status) + "\np95: " + view.Latency(probe.P95Ms) + "\ncalls/s: " + view.Number(probe.RPS)
+		mark, why := view.ProbeOutcome(probe)
+		bar := chart.Bar{Label: view.Number(probe.Rate) + "/s", Class: string(mark.Tone), Value: probe.RPS}
+		bar.Tip = mark.Text + " " + bar.Label + " " + view.Brief(why, 200) + "\np95: " + view.Latency(probe.P95Ms) + "\ncalls/s: " + view.Number(probe.RPS)
 		throughput = append(throughput, bar)
 		if bar.Value = 0; probe.P95Ms != nil {
 			bar.Value = *probe.P95Ms
@@ -150,6 +150,9 @@ func capacityCharts(capacity *result.Capacity) []*chart.Chart {
 	}
 	for _, each := range charts {
 		each.Legend = []chart.Key{{Name: "passed", Class: string(view.Good)}, {Name: "failed", Class: string(view.Bad)}}
+		if slices.ContainsFunc(capacity.Probes, func(probe result.Probe) bool { return probe.LimitedBy != "" }) {
+			each.Legend = append(each.Legend, chart.Key{Name: "not the server's limit", Class: string(view.Warn)})
+		}
 	}
 	return charts
 }

@@ -108,6 +108,9 @@ func capacitySentence(capacity *result.Capacity) string {
 	if capacity.Rate > 0 {
 		sentence = Number(capacity.Rate) + " iterations/s, with " + Plural(capacity.VUsNeeded, "user")
 	}
+	if capacity.LimitedBy != "" {
+		return sentence + "; the server may take more, since the search was " + Limit(capacity.LimitedBy)
+	}
 	if capacity.BreakingRate == nil {
 		return sentence + "; no breaking point was found"
 	}
@@ -116,6 +119,23 @@ func capacitySentence(capacity *result.Capacity) string {
 		sentence += " (" + strings.Join(capacity.Broken, ", ") + ")"
 	}
 	return sentence
+}
+
+// Limit words what held a load back, other than the server.
+func Limit(limiter result.Limiter) string {
+	if limiter == result.LimitedByUsers {
+		return "limited by too few users"
+	}
+	return "limited by the load generator"
+}
+
+// ProbeOutcome gives a probe's mark, and why it did not pass. One that says nothing
+// about the server is not marked as a failure.
+func ProbeOutcome(probe result.Probe) (mark Span, why string) {
+	if probe.LimitedBy != "" {
+		return Mark(result.Errored), Limit(probe.LimitedBy)
+	}
+	return Mark(StatusOf(probe.Passed)), strings.Join(probe.Broken, ", ")
 }
 
 // ErrorClass gathers the errors of a load that have one sort of cause.

@@ -69,14 +69,15 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 func VerdictTables(load *result.Load) []Table {
 	thresholds := Table{Columns: []Column{{Title: "threshold"}, {Title: "scope"}, {Title: "actual"}}}
 	for _, threshold := range load.Thresholds {
-		thresholds.add(marked(threshold.Passed, threshold.Rule), name(threshold.Scope), name(threshold.Actual))
+		thresholds.add(marked(Mark(StatusOf(threshold.Passed)), threshold.Rule), name(threshold.Scope), name(threshold.Actual))
 	}
 	probes := Table{Columns: slices.Concat(
-		[]Column{{Title: "probe"}}, numeric("calls/s", "p95", "errors", "dropped"), []Column{{Title: "broken"}})}
+		[]Column{{Title: "probe"}}, numeric("calls/s", "p95", "errors", "dropped"), []Column{{Title: "why not passed"}})}
 	if load.Capacity != nil {
 		for _, probe := range load.Capacity.Probes {
-			probes.add(marked(probe.Passed, Number(probe.Rate)+"/s"), plain(Number(probe.RPS)), plain(Latency(probe.P95Ms)),
-				plain(Percent(probe.ErrorRate)), plain(Count(probe.Dropped)), name(strings.Join(probe.Broken, ", ")))
+			mark, why := ProbeOutcome(probe)
+			probes.add(marked(mark, Number(probe.Rate)+"/s"), plain(Number(probe.RPS)), plain(Latency(probe.P95Ms)),
+				plain(Percent(probe.ErrorRate)), plain(Count(probe.Dropped)), name(why))
 		}
 	}
 	return filled(thresholds, probes)
@@ -102,8 +103,7 @@ func filled(tables ...Table) []Table {
 	return kept
 }
 
-func marked(passed bool, text string) Span {
-	mark := Mark(StatusOf(passed))
+func marked(mark Span, text string) Span {
 	return Span{mark.Text + " " + Brief(text, 120), mark.Tone}
 }
 
