@@ -1,0 +1,164 @@
+package http1
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"io"
+	"net"
+	"os"
+	"sync"
+	"syscall"
+	"time"
+)
+
+const (
+	maxDrainBytes  = 256 << 10
+	maxPooledBytes = 256 << 10
+)
+
+var (
+	longAgo = time.Unix(1, 0)
+	// readers are lent while a response is read, so that an idle connection holds no buffer.
+	readers = sync.Pool{New: func() any { return bufio.NewReaderSize(nil, 4<<10) }}
+)
+
+// conn carries one request at a time.
+type conn struct {
+	pool           *Pool
+	origin         string
+	stream, socket net.Conn
+	raw            syscall.RawConn
+	probe          func(fd uintptr) // sets empty
+	empty          bool
+	reader         *bufio.Reader
+	response       Response
+	idleSince      time.Time
+
+	// The watch on a context stays from request to request, since a user keeps one for long.
+	mu      sync.Mutex
+	watched <-chan struct{}
+	unwatch func() bool
+}
+
+func newConn(pool *Pool, origin string, stream, socket net.Conn) *conn {
+	c := &conn{pool: pool, origin: origin, stream: stream, socket: socket}
+	c.raw, _ = socket.(*net.TCPConn).SyscallConn() // It fails only for a nil connection.
+	c.probe = func(fd uintptr) { c.empty = isEmpty(fd) }
+	return c
+}
+
+// begin makes reads and writes fail once the context or the deadline ends.
+func (c *conn) begin(ctx context.Context, deadline time.Time) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if ctx.Done() != c.watched {
+		c.watch(ctx)
+	}
+	if ctx.Err() != nil {
+		deadline = longAgo
+	}
+	_ = c.socket.SetDeadline(deadline) // On a closed socket the next write fails.
+}
+
+func (c *conn) watch(ctx context.Context) {
+	if c.unwatch != nil {
+		c.unwatch()
+	}
+	done := ctx.Done()
+	c.watched = done
+	c.unwatch = context.AfterFunc(ctx, func() {
+		c.mu.Lock()
+		defer c.mu.Unlock()
+		if c.watched == done {
+			_ = c.socket.SetDeadline(longAgo)
+		}
+	})
+}
+
+// readable reports whether the server has sent anything, or closed its end.
+func (c *conn) readable() bool {
+	return c.reader != nil && c.reader.Buffered() > 0 || c.raw.Control(c.probe) != nil || !c.empty
+}
+
+func (c *conn) borrowReader() {
+	if c.reader == nil {
+		c.reader = readers.Get().(*bufio.Reader)
+		c.reader.Reset(c.stream)
+	}
+	c.response.body.reader = c.reader
+}
+
+func (c *conn) returnReader() {
+	if c.reader != nil {
+		c.reader.Reset(nil)
+		readers.Put(c.reader)
+		c.reader, c.response.body.reader = nil, nil
+	}
+}
+
+func (c *conn) roundTrip(request Request, waited time.Duration) (*Response, error) {
+	message := messages.Get().(*[]byte)
+	*message = request.appendTo((*message)[:0])
+	// A server that refuses a request early breaks the write, yet its response says why. So the read decides.
+	_, _ = c.stream.Write(*message)
+	if cap(*message) <= maxPooledBytes {
+		messages.Put(message)
+	}
+	c.response = Response{conn: c, head: c.response.head, Waited: waited}
+	c.borrowReader()
+	_, err := c.reader.Peek(1)
+	if err == nil {
+		err = c.response.readHead()
+	} else if isHangUp(err) {
+		err = ErrHungUp
+	}
+	if err != nil {
+		c.discard()
+		return nil, err
+	}
+	return &c.response, nil
+}
+
+func isHangUp(err error) bool {
+	_, fromSystem := errors.AsType[*os.SyscallError](err)
+	return fromSystem || errors.Is(err, io.EOF) || errors.Is(err, io.ErrUnexpectedEOF)
+}
+
+// drain reads what was left of the last response, and reports whether it came to the end.
+func (c *conn) drain(ctx context.Context) bool {
+	c.begin(ctx, time.Now().Add(drainWait))
+	c.borrowReader()
+	_, _ = io.CopyN(io.Discard, &c.response.body, maxDrainBytes)
+	return c.response.body.finished
+}
+
+func (c *conn) release() {
+	body := &c.response.body
+	body.finishIfBuffered()
+	if body.err == nil && c.response.keepAlive {
+		if c.reader.Buffered() == 0 {
+			c.returnReader()
+		}
+		if c.idleSince = time.Now(); c.pool.keep(c) {
+			return
+		}
+	}
+	c.discard()
+}
+
+func (c *conn) discard() {
+	c.pool.forget(c)
+	c.close()
+	c.returnReader()
+}
+
+// close is safe while another goroutine uses the connection.
+func (c *conn) close() {
+	_ = c.socket.Close()
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.unwatch != nil {
+		c.unwatch()
+	}
+}
