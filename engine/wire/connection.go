@@ -33,7 +33,7 @@ type transport interface {
 	// sendRaw delivers anything. It reports whether a reply may yet come through connection.receive.
 	sendRaw(ctx context.Context, text []byte, deadline time.Time) (reply RawReply, replyFollows bool, err error)
 	// listen makes ready, without waiting long, for messages that belong to no request.
-	listen(ctx context.Context)
+	listen()
 	// diagnose adds what the transport knows to a failure.
 	diagnose(failure *result.Failure)
 	close()

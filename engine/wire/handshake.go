@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"net/http"
 	"slices"
@@ -41,6 +42,7 @@ type handshake struct {
 	server   *Server
 	observer *Observer
 	deadline time.Time
+	sse      *sseTransport // if that has been tried
 	approach
 }
 
@@ -60,19 +62,19 @@ func newHandshake(client *Client, observer *Observer) *handshake {
 	return h
 }
 
-// startOver is the error of an attempt that changed the approach, and needs a fresh connection for it.
-var startOver = violation("the handshake must start over")
+// errStartOver is the error of an attempt that changed the approach, and needs a fresh connection for it.
+var errStartOver = errors.New("the handshake must start over")
 
 func (h *handshake) run(ctx context.Context) (*connection, error) {
 	conn, err := h.attempt(ctx)
-	if err == error(startOver) { //nolint:errorlint // It is never wrapped.
+	if errors.Is(err, errStartOver) {
 		conn, err = h.attempt(ctx)
 	}
 	if h.maySpeakSSE(err) {
 		h.transport = transportSSE
 		var sseErr error
-		// A server that opened no stream is no SSE server, and its first answer says more.
-		if conn, sseErr = h.attempt(ctx); sseErr == nil || asFailure(sseErr).Call != nil || ctx.Err() != nil {
+		// A server that named no endpoint is no SSE server, and its first answer says more.
+		if conn, sseErr = h.attempt(ctx); h.sse.named.Load() || ctx.Err() != nil {
 			err = sseErr
 		}
 	}
@@ -107,7 +109,8 @@ func (h *handshake) attempt(ctx context.Context) (*connection, error) {
 	case transportHTTP:
 		conn.transport = newStreamableTransport(conn)
 	case transportSSE:
-		conn.transport = newSSETransport(conn)
+		h.sse = newSSETransport(conn)
+		conn.transport = h.sse
 		h.revision = cmp.Or(h.revision, newestLegacy)
 	}
 	var err error = errClosed
@@ -206,10 +209,10 @@ func (h *handshake) probe(ctx context.Context, conn *connection) error {
 		}
 		if h.revision = newestLegacy; found.isModern() {
 			h.revision = modernRevision
-			return startOver // This process has seen both eras, and may have settled on the wrong one.
+			return errStartOver // This process has seen both eras, and may have settled on the wrong one.
 		}
 		if isKind(greeting.err, result.KindServerExited) {
-			return startOver
+			return errStartOver
 		}
 		return h.finishLegacy(ctx, conn, greeting)
 	}
@@ -223,7 +226,7 @@ func (h *handshake) probe(ctx context.Context, conn *connection) error {
 	h.revision = cmp.Or(newestLegacyOf(found.offered()), newestLegacy)
 	greeting := h.initialize(ctx, conn, h.revision)
 	if isKind(greeting.err, result.KindServerExited) {
-		return startOver
+		return errStartOver
 	}
 	return h.finishLegacy(ctx, conn, greeting)
 }

@@ -4,12 +4,16 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"sync/atomic"
 	"time"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire/http1"
 	"mcpe2e/engine/wire/sse"
 )
+
+// endpointPatience is how long an open stream may take to name where to POST.
+const endpointPatience = 5 * time.Second
 
 // sseTransport is the older HTTP+SSE: all that the server says comes on one GET stream,
 // whose first event names where to POST.
@@ -18,6 +22,7 @@ type sseTransport struct {
 	web   *web
 	pool  http1.Pool
 	inbox *http1.Route
+	named atomic.Bool // the server has sent an endpoint event
 }
 
 func newSSETransport(conn *connection) *sseTransport {
@@ -73,9 +78,6 @@ func (t *sseTransport) stream(opened chan<- error) {
 	}
 }
 
-// endpointPatience is how long an open stream may take to name where to POST.
-const endpointPatience = 5 * time.Second
-
 func (t *sseTransport) readInbox(events *sse.Reader, from *http1.Route) error {
 	for {
 		event, err := events.Next()
@@ -85,6 +87,7 @@ func (t *sseTransport) readInbox(events *sse.Reader, from *http1.Route) error {
 		if string(event.Name) != "endpoint" {
 			continue
 		}
+		t.named.Store(true)
 		to, err := from.URL.Parse(string(event.Data))
 		if err != nil || http1.Origin(to) != from.Origin {
 			return violation("the server's endpoint event names %q, which is not on its own origin %s", quote(event.Data), from.Origin)
@@ -133,7 +136,7 @@ func (t *sseTransport) sendRaw(ctx context.Context, text []byte, deadline time.T
 	return reply, succeeded(response), nil
 }
 
-func (t *sseTransport) listen(context.Context) {}
+func (t *sseTransport) listen() {}
 
 func (t *sseTransport) diagnose(*result.Failure) {}
 

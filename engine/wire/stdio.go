@@ -170,7 +170,7 @@ func (t *stdioTransport) sendRaw(_ context.Context, text []byte, _ time.Time) (R
 	return RawReply{}, true, t.enqueue(bytes.TrimSuffix(text, []byte("\n")))
 }
 
-func (t *stdioTransport) listen(context.Context) {}
+func (t *stdioTransport) listen() {}
 
 func (t *stdioTransport) diagnose(failure *result.Failure) {
 	if failure.Stderr = t.process.Stderr(); failure.Kind != result.KindTimeout {

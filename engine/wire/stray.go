@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"time"
 
@@ -13,6 +14,11 @@ import (
 
 // doubtGrace is how long requests may still be answered after something that looks like a spoilt reply.
 const doubtGrace = time.Second
+
+const oneLineHint = "each message must be one line of JSON, with nothing else on that line"
+
+// replyFragment matches a line of a reply that is spread over several.
+var replyFragment = regexp.MustCompile(`^("(result|error)"\s*:|Content-Length:)`)
 
 // strays is what a connection needs to judge messages that no request claims. Its lock guards them.
 type strays struct {
@@ -88,18 +94,22 @@ func (c *connection) receiveUnreadable(data []byte, why error, owner *request) {
 	if errors.Is(why, jsonrpc.ErrTooDeep) {
 		failure.Kind = result.KindTooLarge
 	}
-	fromProtocol := bytes.Contains(data, []byte("jsonrpc")) || bytes.HasPrefix(data, []byte("Content-Length:"))
-	hasMethod := jsonrpc.Get(data, "method") != nil || !jsonrpc.IsObject(data) && bytes.Contains(data, []byte("method"))
-	id, _ := jsonrpc.Integer(jsonrpc.Get(data, "id"))
+	// A reply may have been glued to the end of a log line. It may also just be quoted in one, and follow soon.
+	embedded := data[max(0, bytes.IndexByte(data, '{')):]
+	id, hasID := jsonrpc.Integer(jsonrpc.Get(embedded, "id"))
+	isReply := jsonrpc.IsObject(embedded) && bytes.Contains(embedded, []byte("jsonrpc"))
 	switch {
-	case hasMethod:
+	case jsonrpc.Get(embedded, "method") != nil, bytes.Contains(embedded, []byte("'method'")):
 	case owner != nil && jsonrpc.IsObject(data):
 		c.fail(owner.id, failure)
 		return
-	case fromProtocol && (c.fail(id, failure) || c.offerRaw(data)):
+	case isReply && jsonrpc.IsObject(data) && (c.fail(id, failure) || c.offerRaw(data)):
 		return
-	case fromProtocol && owner == nil:
-		c.doubt(failure.WithHint("each message must be one line of JSON, with nothing else on that line"))
+	case owner != nil:
+	case isReply && hasID:
+		c.failSoon(id, failure.WithHint(oneLineHint))
+	case isReply || replyFragment.Match(data):
+		c.doubt(failure.WithHint(oneLineHint))
 	}
 	c.noteNoise(data, owner)
 }

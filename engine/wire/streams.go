@@ -108,7 +108,7 @@ func (t *streamableTransport) resume(ctx context.Context, r *request, from sse.P
 }
 
 // listen keeps the optional GET stream open, for as long as the server offers one.
-func (t *streamableTransport) listen(context.Context) {
+func (t *streamableTransport) listen() {
 	answered := make(chan struct{})
 	go func() {
 		var from sse.Position
