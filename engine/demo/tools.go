@@ -153,7 +153,7 @@ func (s *shop) trackDelivery(ctx context.Context, request *mcp.CallToolRequest, 
 		case <-time.After(pause):
 		}
 		// A notification that cannot be sent does not stop the parcel.
-		_ = request.Session.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: "delivery", Data: stage})
+		_ = request.Session.Log(ctx, &mcp.LoggingMessageParams{Level: "info", Logger: "delivery", Data: stage}) //nolint:staticcheck // Deprecated in 2026-07-28, but every revision still has logs.
 		if token := request.Params.GetProgressToken(); token != nil {
 			_ = request.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{
 				ProgressToken: token, Progress: float64(i + 1), Total: float64(len(deliveryStages)), Message: stage,
