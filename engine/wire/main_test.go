@@ -84,7 +84,7 @@ func mustCall(t testing.TB, client *wire.Client, observer *wire.Observer, call w
 	return reply
 }
 
-func wantFailure(t testing.TB, err error, kind result.Kind, mention string) *result.Failure {
+func wantFailure(t testing.TB, err error, kind result.Kind, mention string) result.Failure {
 	t.Helper()
 	if err == nil {
 		t.Fatalf("passed, want a failure of kind %s", kind)
@@ -93,7 +93,7 @@ func wantFailure(t testing.TB, err error, kind result.Kind, mention string) *res
 	if failure.Kind != kind || !strings.Contains(failure.Message+strings.Join(failure.Stderr, "\n"), mention) {
 		t.Fatalf("got %s %q with stderr %q, want %s that mentions %q", failure.Kind, failure.Message, failure.Stderr, kind, mention)
 	}
-	return failure
+	return *failure
 }
 
 func callError(t testing.TB, client *wire.Client, call wire.ToolCall) error {

@@ -153,7 +153,8 @@ func (r *request) encode(load bool) {
 	case r.params != nil:
 		m = append(append(m, `,"params":`...), r.params...)
 	}
-	r.message = append(m, '}')
+	m = append(m, '}')
+	r.message = m
 }
 
 func (r *request) appendMeta(m []byte, load bool) []byte {

@@ -11,12 +11,16 @@ import (
 	"net/http"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"mcpe2e/engine/result"
 )
 
-const maxHeadBytes = 256 << 10
+const (
+	maxHeadBytes   = 256 << 10
+	shortestStatus = "HTTP/1.1 200"
+)
 
 var (
 	// ErrMalformed is wrapped by errors about a response that is not HTTP as we know it.
@@ -48,8 +52,8 @@ func malformed(what string, text []byte) error {
 func (r *Response) readHead() error {
 	for r.Status < http.StatusOK {
 		line, err := r.body.reader.ReadSlice('\n')
-		if len(line) < len("HTTP/1.1 200") || !bytes.HasPrefix(line, []byte("HTTP/1.")) {
-			if err != nil && (errors.Is(err, io.EOF) || bytes.HasPrefix([]byte("HTTP/1.1 200"), line)) {
+		if len(line) < len(shortestStatus) || !bytes.HasPrefix(line, []byte("HTTP/1.")) {
+			if err != nil && (errors.Is(err, io.EOF) || strings.HasPrefix(shortestStatus, string(line))) {
 				return err
 			}
 			return malformed("it starts with", line)
