@@ -29,6 +29,8 @@ type Hooks struct {
 	Progress func(result.LoadProgress)
 	// ServerUsage gives the CPU time so far, and the memory now, of the server's processes.
 	ServerUsage func() (cpu time.Duration, rssBytes int64, ok bool)
+	// Opened are the times of the sessions that were set up before the load, for its users to share.
+	Opened []time.Duration
 
 	// ownCPU stands in for processCPU under a clock that is not the real one.
 	ownCPU func() time.Duration
@@ -72,6 +74,9 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
+	for _, took := range hooks.Opened {
+		r.recorder.shardOf(0).record(sample{subject: aConnect, took: took})
+	}
 	monitor := newMonitor(r)
 	r.began = time.Now()
 	if plan.Rate > 0 {

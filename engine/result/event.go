@@ -23,6 +23,8 @@ const (
 	ServerSeen EventType = "server"
 	// LoadProgressed carries Slot, TestID and Progress, about once a second.
 	LoadProgressed EventType = "load_progress"
+	// Printed carries Slot.File and the Output of a top level that is not a test.
+	Printed EventType = "output"
 	// Warned carries a Warning that belongs to no one test.
 	Warned EventType = "warning"
 	// RunEnded comes last, with End. A stream without it is never a pass.
@@ -47,6 +49,7 @@ type Event struct {
 	Outputs  []string      `json:"outputs,omitempty"`
 	Server   *Server       `json:"server,omitempty"`
 	Progress *LoadProgress `json:"progress,omitempty"`
+	Output   []string      `json:"output,omitempty"`
 	Warning  *Warning      `json:"warning,omitempty"`
 	Error    *Failure      `json:"error,omitempty"`
 	End      *End          `json:"end,omitempty"`

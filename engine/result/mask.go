@@ -1,7 +1,9 @@
 package result
 
 import (
+	"encoding/json"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -52,6 +54,30 @@ func (m *Masker) Mask(text string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
 	return m.mask(text)
+}
+
+// jsonScalar matches a string or a number in valid JSON.
+var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
+
+// MaskJSON masks valid JSON and keeps it valid: a number that holds a secret becomes a string.
+func (m *Masker) MaskJSON(document []byte) []byte {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return m.maskJSON(document)
+}
+
+func (m *Masker) maskJSON(document []byte) []byte {
+	if text := string(document); m.mask(text) == text {
+		return document
+	}
+	return jsonScalar.ReplaceAllFunc(document, func(scalar []byte) []byte {
+		text := string(scalar)
+		_ = json.Unmarshal(scalar, &text) // a number stays as it is written
+		if masked := m.mask(text); masked != text {
+			scalar, _ = json.Marshal(masked)
+		}
+		return scalar
+	})
 }
 
 func (m *Masker) mask(text string) string {
@@ -129,7 +155,9 @@ func (m *Masker) maskInPlace(v reflect.Value) {
 			v.Set(m.maskedCopy(v.Elem()).Addr())
 		}
 	case reflect.Slice:
-		if v.Len() > 0 {
+		if v.Type() == reflect.TypeFor[json.RawMessage]() {
+			v.SetBytes(m.maskJSON(v.Bytes()))
+		} else if v.Len() > 0 {
 			v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
 			for i := range v.Len() {
 				m.maskInPlace(v.Index(i))

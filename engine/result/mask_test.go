@@ -70,3 +70,12 @@ func TestMaskAllLeavesTheOriginalAndOurOwnWords(t *testing.T) {
 		t.Errorf("the original changed: %+v", shared)
 	}
 }
+
+func TestMaskJSONStaysJSON(t *testing.T) {
+	var masker Masker
+	masker.Add("123456", `a"b`)
+	got := string(masker.MaskJSON([]byte(`{"pin":123456,"n":7,"s":"x a\"b y"}`)))
+	if want := `{"pin":"***","n":7,"s":"x *** y"}`; got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}

@@ -1,0 +1,219 @@
+package assert
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"strings"
+
+	"github.com/aymanbagabas/go-udiff"
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/jsonvalue"
+)
+
+const (
+	// longestDiffed bounds the time that a diff takes.
+	longestDiffed = 256 << 10
+	longestShown  = 4 << 10
+	longestBrief  = 80
+)
+
+// strictness says whether got may have keys that want lacks.
+type strictness bool
+
+const (
+	exactly strictness = true
+	atLeast strictness = false
+)
+
+// difference is the first place where two values disagree. A side that has nothing there is nil.
+type difference struct {
+	path      string
+	got, want starlark.Value
+	// note stands in for the two values where they would say less.
+	note string
+}
+
+// compare gives a failure that shows how got differs from want, or nil.
+func compare(got, want starlark.Value, mode strictness) error {
+	found, err := mode.find(got, want, 0)
+	if found == nil {
+		return err
+	}
+	failure := failed(found.String(), show(got), show(want))
+	failure.Hint = typeHint(found.got, found.want)
+	if mode == atLeast {
+		got = project(got, want, 0)
+	}
+	failure.Diff = diff(got, want)
+	return failure
+}
+
+func (mode strictness) find(got, want starlark.Value, depth int) (*difference, error) {
+	if depth > jsonvalue.MaxDepth {
+		return nil, errors.New("the values are nested too deeply to compare")
+	}
+	switch want := want.(type) {
+	case starlark.IterableMapping:
+		if got, ok := got.(starlark.IterableMapping); ok {
+			return mode.findInMapping(got, want, depth)
+		}
+	case *starlark.List, starlark.Tuple:
+		if isList(got) {
+			return mode.findInList(got.(starlark.Indexable), want.(starlark.Indexable), depth)
+		}
+	}
+	if same, err := starlark.Equal(got, want); same || err != nil {
+		return nil, err
+	}
+	return &difference{got: got, want: want}, nil
+}
+
+// isList takes a tuple for a list, as JSON does.
+func isList(value starlark.Value) bool { return value.Type() == "list" || value.Type() == "tuple" }
+
+func (mode strictness) findInMapping(got, want starlark.IterableMapping, depth int) (*difference, error) {
+	for _, item := range want.Items() {
+		value, has, _ := got.Get(item[0]) // a CSV row's error says "not found"
+		if !has {
+			return &difference{path: pathOf(item[0]), want: item[1]}, nil
+		}
+		if found, err := mode.find(value, item[1], depth+1); found != nil || err != nil {
+			return found.below(pathOf(item[0])), err
+		}
+	}
+	if mode == exactly {
+		for _, item := range got.Items() {
+			if _, has, _ := want.Get(item[0]); !has {
+				return &difference{path: pathOf(item[0]), got: item[1]}, nil
+			}
+		}
+	}
+	return nil, nil
+}
+
+func (mode strictness) findInList(got, want starlark.Indexable, depth int) (*difference, error) {
+	if got.Len() != want.Len() {
+		return &difference{got: got, want: want, note: fmt.Sprintf("got a list of %d, want %d", got.Len(), want.Len())}, nil
+	}
+	for i := range want.Len() {
+		if found, err := mode.find(got.Index(i), want.Index(i), depth+1); found != nil || err != nil {
+			return found.below(fmt.Sprintf("[%d]", i)), err
+		}
+	}
+	return nil, nil
+}
+
+func (d *difference) below(step string) *difference {
+	if d != nil {
+		d.path = step + d.path
+	}
+	return d
+}
+
+var plainKey = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+
+func pathOf(key starlark.Value) string {
+	if text, ok := key.(starlark.String); ok && plainKey.MatchString(string(text)) {
+		return "." + string(text)
+	}
+	return "[" + brief(key) + "]"
+}
+
+func (d *difference) String() string {
+	path := strings.TrimPrefix(d.path, ".")
+	switch {
+	case d.got == nil:
+		return path + " is missing"
+	case d.want == nil:
+		return path + " is there, but should not be"
+	}
+	what := d.note
+	if what == "" {
+		what = "got " + brief(d.got) + ", want " + brief(d.want)
+	}
+	if got, ok := d.got.(starlark.String); ok && len(got) > longestBrief {
+		if want, ok := d.want.(starlark.String); ok {
+			what = fmt.Sprintf("the texts part at byte %d", commonPrefix(got, want))
+		}
+	}
+	if path == "" {
+		return "the values differ: " + what
+	}
+	return path + " differs: " + what
+}
+
+func commonPrefix(a, b starlark.String) (n int) {
+	for n < len(a) && n < len(b) && a[n] == b[n] {
+		n++
+	}
+	return n
+}
+
+// project leaves out of got what want does not ask about, so that a diff shows only what matters.
+func project(got, want starlark.Value, depth int) starlark.Value {
+	gotMapping, gotIsMapping := got.(starlark.Mapping)
+	wantMapping, wantIsMapping := want.(starlark.IterableMapping)
+	switch {
+	case depth > jsonvalue.MaxDepth:
+	case gotIsMapping && wantIsMapping:
+		kept := new(starlark.Dict)
+		for _, item := range wantMapping.Items() {
+			if value, has, _ := gotMapping.Get(item[0]); has {
+				_ = kept.SetKey(item[0], project(value, item[1], depth+1)) // the key came from a dict
+			}
+		}
+		return kept
+	case isList(got) && isList(want):
+		gotList, wantList := got.(starlark.Indexable), want.(starlark.Indexable)
+		kept := make([]starlark.Value, gotList.Len())
+		for i := range kept {
+			if kept[i] = gotList.Index(i); i < wantList.Len() {
+				kept[i] = project(kept[i], wantList.Index(i), depth+1)
+			}
+		}
+		return starlark.NewList(kept)
+	}
+	return got
+}
+
+// diff gives "" where both values fit on a line, and got and want say it all.
+func diff(got, want starlark.Value) string {
+	lines := func(value starlark.Value) string {
+		if text, ok := value.(starlark.String); ok {
+			return string(text)
+		}
+		return jsonvalue.Indent(value, true)
+	}
+	gotText, wantText := lines(got), lines(want)
+	if !strings.Contains(gotText+wantText, "\n") || len(gotText)+len(wantText) > longestDiffed || got.Type() == "result" {
+		return ""
+	}
+	unified := udiff.Unified("want", "got", wantText+"\n", gotText+"\n")
+	return strings.TrimSuffix(strings.TrimPrefix(unified, "--- want\n+++ got\n"), "\n")
+}
+
+// show gives a value on one line, as a script would spell it.
+func show(value starlark.Value) string { return result.Shorten(value.String(), longestShown) }
+
+func brief(value starlark.Value) string { return result.Shorten(value.String(), longestBrief) }
+
+// typeHint explains the usual reasons for two values being of different types.
+func typeHint(got, want starlark.Value) string {
+	if got == nil || want == nil || got.Type() == want.Type() {
+		return ""
+	}
+	_, gotIsNumber := starlark.AsFloat(got)
+	_, wantIsNumber := starlark.AsFloat(want)
+	switch {
+	case got.Type() == "result":
+		return "use the result's .text or .data"
+	case gotIsNumber && want.Type() == "string", wantIsNumber && got.Type() == "string":
+		return fmt.Sprintf(`%s is not %s; a CSV cell stays text unless csv.read has types = {"column": "int"}`, api.Describe(got), api.Describe(want))
+	default:
+		return ""
+	}
+}

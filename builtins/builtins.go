@@ -1,0 +1,52 @@
+// Package builtins assembles what scripts see. Each package below it declares one part: it
+// unpacks arguments, calls the engine, and wraps the answer.
+package builtins
+
+import (
+	"path"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/assert"
+	"mcpe2e/builtins/csv"
+	"mcpe2e/builtins/flow"
+	"mcpe2e/builtins/lang"
+	"mcpe2e/builtins/loadtest"
+	"mcpe2e/builtins/mcp"
+	"mcpe2e/builtins/system"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/script"
+	"mcpe2e/stdlib"
+)
+
+// libraries are in the order of the reference.
+var libraries = []api.Library{
+	flow.Tests,
+	mcp.Library,
+	assert.Library,
+	flow.Helpers,
+	csv.Library,
+	loadtest.Library,
+	system.Settings,
+	system.Files,
+	system.Commands,
+	lang.Library,
+}
+
+// Language gives the runner the builtins and the stdlib.
+func Language() runner.Language {
+	names := starlark.StringDict{"range": script.Range}
+	for _, library := range libraries {
+		library.Declare(names)
+	}
+	return runner.Language{
+		Predeclared: names,
+		Stdlib:      stdlib.Files,
+		Client:      func(connection *runner.Connection) starlark.Value { return mcp.ClientType.New(connection) },
+		Context:     func(actor *runner.Actor) starlark.Value { return flow.ContextType.New(actor) },
+		Server: func(scope *runner.Scope, returned starlark.Value) (*runner.Server, error) {
+			return mcp.ReadServer(scope, returned, path.Dir(scope.File.Path))
+		},
+	}
+}

@@ -1,0 +1,42 @@
+// Package csv gives scripts the rows of CSV files.
+package csv
+
+import (
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/data"
+	"mcpe2e/engine/result"
+)
+
+// Library is the csv module.
+var Library = api.Library{
+	Title: "Data",
+	Modules: []*api.Module{{
+		Name: "csv",
+		Doc:  "Test data as spreadsheets save it. [Test data](data.md) has the details.",
+		Funcs: []*api.Func{{
+			Name: "read", Params: "path, *, types = None, delimiter = None, encoding = None, header_row = None, decimal = None", Run: read,
+			Doc: "Gives a list of rows, which read like dicts, whatever the case of a column's name. " +
+				"Cells stay text unless `types` makes a column `int`, `float`, `bool`, `date` or `json`.",
+			Example: `products = csv.read("products.csv", types = {"price": "float"})`,
+		}},
+	}},
+}
+
+func read(c *api.Call) (starlark.Value, error) {
+	path := c.Arg("path")
+	table, err := data.Read(path.Path(), path.File(result.KindData), data.Options{
+		Types: c.Arg("types").WordMap(), Delimiter: c.Arg("delimiter").Text(), Encoding: c.Arg("encoding").Text(),
+		HeaderRow: c.Arg("header_row").Count(), Decimal: c.Arg("decimal").Text(),
+	})
+	if err != nil {
+		return nil, err
+	}
+	rows, values := make([]row, len(table.Rows)), make([]starlark.Value, len(table.Rows))
+	for i := range rows {
+		rows[i] = row{table, &table.Rows[i]}
+		values[i] = &rows[i]
+	}
+	return starlark.NewList(values), nil
+}

@@ -1,0 +1,61 @@
+package flow
+
+import (
+	"math"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/mcp"
+	"mcpe2e/engine/runner"
+)
+
+type actor = *runner.Actor
+
+// ContextType is the ctx parameter.
+var ContextType = &api.Type[actor]{
+	Name: "ctx",
+	Doc:  "A function's `ctx` parameter: who is running it.",
+	Fields: []api.Field[actor]{
+		api.Plain("vu", "The virtual user, from 1. In a test it is 1.", func(a actor) starlark.Int { return starlark.MakeInt(a.VU) }),
+		api.Plain("iteration", "How many iterations this user has run before this one.", func(a actor) starlark.Int { return starlark.MakeInt64(a.Iteration) }),
+		api.Plain("trial", "The trial, from 1.", func(a actor) starlark.Int { return starlark.MakeInt(a.Trial) }),
+		api.Plain("server", "The server that `client` connects to, or None.", func(a actor) starlark.Value {
+			if a.Server == nil {
+				return starlark.None
+			}
+			return mcp.ServerType.New(a.Server)
+		}),
+		api.Plain("state", "A dict that a virtual user keeps from one iteration to the next.", actor.State),
+		api.Plain("shared", "The load's `shared` data, frozen, or None.", func(a actor) starlark.Value { return a.Shared }),
+	},
+	Methods: []api.Method[actor]{{
+		Name: "unique", Doc: "Gives text that no other call or run gives.", Example: `email = ctx.unique() + "@example.com"`,
+		Run: func(a actor, _ *api.Call) (starlark.Value, error) { return starlark.String(a.Unique()), nil },
+	}, {
+		Name: "randint", Params: "a, b", Run: randomInt,
+		Doc: "Gives a whole number from `a` to `b`, both included, that follows the run's seed.", Example: `quantity = ctx.randint(1, 3)`,
+	}, {
+		Name: "choice", Params: "xs", Run: choose,
+		Doc: "Gives an element of a list, following the run's seed.", Example: `query = ctx.choice(["kettle", "mug"])`,
+	}},
+	Held:   func(a actor) []starlark.Value { return []starlark.Value{a.State()} },
+	Frozen: actor.NoteStateFrozen,
+}
+
+func randomInt(a actor, c *api.Call) (starlark.Value, error) {
+	low, high := c.Arg("a").Int(), c.Arg("b").Int()
+	span := uint64(high - low)
+	if high < low || span == math.MaxUint64 {
+		return nil, c.Errorf("cannot choose from %d to %d", low, high)
+	}
+	return starlark.MakeInt(low + int(a.RandomBelow(span+1))), nil
+}
+
+func choose(a actor, c *api.Call) (starlark.Value, error) {
+	choices := api.As[starlark.Indexable](c.Arg("xs"), "a list")
+	if choices.Len() == 0 {
+		return nil, c.Errorf("the list is empty")
+	}
+	return choices.Index(int(a.RandomBelow(uint64(choices.Len())))), nil
+}

@@ -1,0 +1,44 @@
+package flow
+
+import (
+	"fmt"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+)
+
+func eventually(c *api.Call) (starlark.Value, error) {
+	s, fn, timeout, every := c.Scope, c.Arg("fn").Callable(), c.Arg("timeout").Timeout(), c.Arg("every").Timeout()
+	s.Check()
+	deadline := time.Now().Add(timeout)
+	for tries := 1; ; tries++ {
+		checksBefore := s.Checks
+		value, err := s.Call(fn)
+		if runner.EndsTest(err) || err != nil && s.Ctx.Err() != nil {
+			return nil, err
+		}
+		var failure *result.Failure
+		switch {
+		case err != nil:
+			if failure = s.Explain(err); failure.Kind == result.KindScript || failure.Kind.Status() == result.Errored {
+				return nil, failure // waiting mends neither the script nor its set-up
+			}
+		case bool(value.Truth()), value == starlark.None && (fn.Name() != "lambda" || s.Checks > checksBefore):
+			return value, nil
+		default:
+			failure = result.Failf(result.KindAssertion, "the function returned %s", value)
+		}
+		left := time.Until(deadline)
+		if left <= 0 {
+			failure.Message = fmt.Sprintf("still failing after %s and %d tries: %s", timeout, tries, failure.Message)
+			return nil, failure
+		}
+		if err := s.Sleep(min(every, left)); err != nil {
+			return nil, err
+		}
+	}
+}

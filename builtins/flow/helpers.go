@@ -1,0 +1,111 @@
+package flow
+
+import (
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+)
+
+// Helpers is the library that steers a test.
+var Helpers = api.Library{
+	Title: "Inside a test",
+	Funcs: []*api.Func{{
+		Name: "step", Params: "name", Run: step,
+		Doc: "Names what follows, up to the next step: in reports, in failures and in a load's figures.", Example: `step("pay")`,
+	}, {
+		Name: "skip", Params: "why", Doc: "Ends the test as skipped. At the top level it skips the file.", Example: `skip("the server has no prompts")`,
+		Run: func(c *api.Call) (starlark.Value, error) { return nil, &runner.Skip{Reason: c.Arg("why").Text()} },
+	}, {
+		Name: "fail", Params: "msg, *more", Run: fail,
+		Doc: "Ends the test as failed.", Example: `fail("no product is in stock")`,
+	}, {
+		Name: "sleep", Params: "duration", Run: sleep,
+		Doc: "Waits. Under load that counts as part of the iteration, unlike `think`.", Example: `sleep("250ms")`,
+	}, {
+		Name: "eventually", Params: `fn, timeout = "10s", every = "100ms"`, Run: eventually,
+		Doc: "Calls `fn()` until it succeeds, and gives what it returned. It tries again while `fn` fails a check or a call, " +
+			"or returns False, zero or something empty, or is a lambda that checks nothing and gives None.",
+		Example: `eventually(lambda: client.call("get_order", {"order": id}).data["status"] == "paid", timeout = "5s")`,
+	}, {
+		Name: "parallel", Params: "fn, items", Run: parallel,
+		Doc:     "Calls `fn(item)` for every item at once, and gives the results in order. It freezes what `fn` and the items reach.",
+		Example: `replies = parallel(lambda n: client.call("echo", {"message": str(n)}), range(20))`,
+	}, {
+		Name: "fixture", Params: "fn", Run: newFixture,
+		Doc:     "Gives a function that runs `fn()` on first use, once for the file, and returns its frozen value. What `fn` opens lasts until the file ends.",
+		Example: `catalog = fixture(lambda: mcp.connect(shop).read("shop://catalog").data)`,
+	}, {
+		Name: "cleanup", Params: "fn", Run: cleanup,
+		Doc:     "Runs `fn()` when the iteration, test or file ends, however it ends: last first, unmeasured, and before clients close. Its failure fails the test.",
+		Example: `cleanup(lambda: client.call("delete_note", {"id": note["id"]}))`,
+	}},
+}
+
+func step(c *api.Call) (starlark.Value, error) {
+	name := c.Arg("name")
+	if name.Text() == "" {
+		name.Reject("a name")
+	}
+	if c.Scope.Place == runner.InParallel {
+		return nil, c.Scope.Refuse("step()").WithHint("steps follow one another; name the whole of parallel() with one")
+	}
+	c.Scope.Step(name.Text())
+	return nil, nil
+}
+
+func fail(c *api.Call) (starlark.Value, error) {
+	var words []string
+	for _, value := range append(starlark.Tuple{c.Arg("msg").Value}, c.Rest...) {
+		word, isText := starlark.AsString(value)
+		if !isText {
+			word = value.String()
+		}
+		words = append(words, word)
+	}
+	return nil, result.Failf(result.KindAssertion, "%s", strings.Join(words, " "))
+}
+
+func sleep(c *api.Call) (starlark.Value, error) {
+	duration := c.Arg("duration").Duration()
+	if err := c.Scope.SideEffect("sleep()"); err != nil {
+		return nil, err
+	}
+	return nil, c.Scope.Sleep(duration)
+}
+
+func parallel(c *api.Call) (starlark.Value, error) {
+	results, err := c.Scope.Parallel(c.Arg("fn").Callable(), c.Arg("items").List())
+	return starlark.NewList(results), err
+}
+
+func cleanup(c *api.Call) (starlark.Value, error) {
+	c.Scope.Owner.Cleanup(c.Arg("fn").Callable())
+	return nil, nil
+}
+
+func newFixture(c *api.Call) (starlark.Value, error) {
+	made, err := runner.NewFixture(c.Arg("fn").Function())
+	return fixture{made}, err
+}
+
+// fixture is what fixture() gives: a function of no arguments.
+type fixture struct{ *runner.Fixture }
+
+func (f fixture) Name() string           { return f.Fn.Name() }
+func (f fixture) String() string         { return "<fixture " + f.Name() + ">" }
+func (f fixture) Type() string           { return "fixture" }
+func (f fixture) Truth() starlark.Bool   { return true }
+func (f fixture) Hash() (uint32, error)  { return f.Fn.Hash() }
+func (f fixture) Held() []starlark.Value { return []starlark.Value{f.Fn} }
+func (f fixture) Freeze()                {}
+
+func (f fixture) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	if err := starlark.UnpackPositionalArgs(f.Name(), args, kwargs, 0); err != nil {
+		return nil, err
+	}
+	return f.Value(runner.ScopeOf(thread))
+}

@@ -1,0 +1,55 @@
+// Package flow gives scripts the means to define tests and to steer them.
+package flow
+
+import (
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/mcp"
+	"mcpe2e/engine/runner"
+)
+
+// Tests is the library that defines tests.
+var Tests = api.Library{
+	Title: "Tests",
+	Funcs: []*api.Func{{
+		Name: "test", Run: register,
+		Params: "fn, *, name = None, cases = None, key = None, " + sharedParams + ", fresh = False, skip = None",
+		Doc: "Makes any function a test, or sets the options of a `test_*` one. It runs once for each of `cases` (dicts or CSV rows, named by their `key` column) " +
+			"and on each of a list of servers. Cases share connections unless `fresh = True`. A `serial` test runs alone. `skip` is a reason not to run it.",
+		Example: `test(browse, cases = csv.read("products.csv"), key = "sku", tags = ["smoke"])`,
+	}, {
+		Name: "defaults", Params: "*, " + sharedParams,
+		Doc:     "Sets options for every test of the file. Tags add to a test's own.",
+		Example: `defaults(server = mcp.demo(), timeout = "30s")`,
+		Run:     func(c *api.Call) (starlark.Value, error) { return nil, c.Scope.SetDefaults(sharedOptions(c)) },
+	}},
+	Types: []api.TypeDoc{ContextType.Describe()},
+}
+
+// sharedParams are those of both test() and defaults().
+const sharedParams = "server = None, tags = None, timeout = None, serial = None"
+
+func sharedOptions(c *api.Call) runner.TestOptions {
+	options := runner.TestOptions{Servers: mcp.ServersOf(c.Arg("server")), Tags: c.Arg("tags").Texts(), Timeout: c.Arg("timeout").Timeout()}
+	if serial := c.Arg("serial"); serial.Given() {
+		options.Serial = new(serial.Bool())
+	}
+	return options
+}
+
+func register(c *api.Call) (starlark.Value, error) {
+	options := sharedOptions(c)
+	options.Name, options.Fresh = c.Arg("name").Text(), c.Arg("fresh").Bool()
+	options.Cases, options.KeyColumn = c.Arg("cases").Rows(), c.Arg("key").Text()
+	switch skip := c.Arg("skip"); skip.Value {
+	case nil, starlark.False:
+	case starlark.True:
+		options.Skip = "skip = True"
+	default:
+		options.Skip = skip.Text()
+	}
+	// The outermost frame is the test file's, even where a library calls test().
+	line := c.Thread.CallFrame(c.Thread.CallStackDepth() - 1).Pos.Line
+	return nil, c.Scope.Register(c.Arg("fn").Function(), options, int(line))
+}

@@ -1,0 +1,157 @@
+package loadtest
+
+import (
+	"cmp"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/mcp"
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+)
+
+func commonPlan(c *api.Call) load.Plan {
+	plan := load.Plan{
+		Name: c.Arg("name").Text(), VUs: c.Arg("vus").Count(), Duration: c.Arg("duration").Timeout(),
+		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c.Arg("thresholds")),
+	}
+	if think := thinkOf(c.Arg("think")); think != nil {
+		plan.Think = *think
+	}
+	if stop := c.Arg("graceful_stop"); stop.Given() {
+		plan.GracefulStop = new(stop.Duration())
+	}
+	return plan
+}
+
+func positive(a api.Arg) float64 {
+	number := a.Float()
+	if a.Given() && number <= 0 {
+		a.Reject("a number above zero")
+	}
+	return number
+}
+
+func isList(a api.Arg) bool {
+	return a.Given() && (a.Value.Type() == "list" || a.Value.Type() == "tuple")
+}
+
+func pairOf(a api.Arg, want string) (first, second api.Arg) {
+	if !isList(a) || starlark.Len(a.Value) != 2 {
+		a.Reject(want)
+	}
+	pair := a.List()
+	return a.Part(pair[0]), a.Part(pair[1])
+}
+
+func thinkOf(a api.Arg) *load.Think {
+	if !a.Given() {
+		return nil
+	}
+	least, most := a, a
+	if isList(a) {
+		least, most = pairOf(a, "a duration or a (min, max) pair")
+	}
+	return &load.Think{Min: least.Duration(), Max: most.Duration()}
+}
+
+func rampOf(a api.Arg) (ramp time.Duration, stages []load.Stage) {
+	if !isList(a) {
+		return a.Duration(), nil
+	}
+	for _, stage := range a.List() {
+		duration, target := pairOf(a.Part(stage), `stages such as [("30s", 50), ("1m", 50)]`)
+		stages = append(stages, load.Stage{Duration: duration.Duration(), Target: target.Float()})
+	}
+	if len(stages) == 0 {
+		a.Fail("the list of stages is empty")
+	}
+	return 0, stages
+}
+
+func rulesOf(a api.Arg) (rules []load.Rule) {
+	add := func(scope string, texts api.Arg) {
+		for _, text := range texts.Texts() {
+			rule, err := load.ParseRule(scope, text)
+			a.Abort(err)
+			rules = append(rules, rule)
+		}
+	}
+	if _, byScope := a.Value.(starlark.IterableMapping); !byScope {
+		add("all", a)
+		return rules
+	}
+	for _, item := range a.Items() {
+		add(a.Part(item[0]).Text(), a.Part(item[1]))
+	}
+	return rules
+}
+
+func mixOf(c *api.Call) runner.Mix {
+	mix := runner.Mix{
+		Rows: rowsOf(c.Arg("data")), Server: mcp.ServerOf(c.Arg("server")),
+		Shared: cmp.Or(c.Arg("shared").Value, starlark.Value(starlark.None)), Sessions: sessionsOf(c.Arg("sessions")),
+	}
+	weighted := c.Arg("mix")
+	if !weighted.Given() {
+		weighted.Reject("a function, or a dict of functions and their weights")
+	}
+	if _, isDict := weighted.Value.(*starlark.Dict); !isDict {
+		mix.Scenarios = []runner.Scenario{scenarioOf(weighted, 1)}
+		return mix
+	}
+	for _, item := range weighted.Items() {
+		mix.Scenarios = append(mix.Scenarios, scenarioOf(weighted.Part(item[0]), weighted.Part(item[1]).Float()))
+	}
+	return mix
+}
+
+func rowsOf(a api.Arg) []starlark.Value {
+	rows := a.Rows()
+	if a.Given() && len(rows) == 0 {
+		a.Abort(result.Failf(result.KindData, "the load's data is empty"))
+	}
+	return rows
+}
+
+func sessionsOf(a api.Arg) runner.Sessions {
+	name, named := a.Value.(starlark.String)
+	if !named {
+		return runner.Sessions(a.Count())
+	}
+	mode, known := runner.SessionModes[string(name)]
+	if !known {
+		a.Reject(`"per_vu", "per_iteration", "shared" or a number`)
+	}
+	return mode
+}
+
+var scenarioType = &api.Type[runner.Scenario]{
+	Name: "scenario",
+	Show: func(s runner.Scenario) string { return "<scenario " + s.Name + ">" },
+	Held: func(s runner.Scenario) []starlark.Value {
+		return append([]starlark.Value{s.Function.Function}, s.Rows...)
+	},
+}
+
+func newScenario(c *api.Call) (starlark.Value, error) {
+	scenario := scenarioOf(c.Arg("fn"), 0)
+	scenario.Name = cmp.Or(c.Arg("name").Text(), scenario.Name)
+	scenario.Rows, scenario.Think = rowsOf(c.Arg("data")), thinkOf(c.Arg("think"))
+	return scenarioType.New(scenario), nil
+}
+
+func scenarioOf(a api.Arg, weight float64) runner.Scenario {
+	scenario, ok := api.Unwrap[runner.Scenario](a.Value)
+	if !ok {
+		fn := api.As[*starlark.Function](a, "a function or a scenario(...)")
+		workflow, err := runner.BindWorkflow(fn)
+		a.Abort(err)
+		scenario = runner.Scenario{Name: fn.Name(), Function: workflow}
+	}
+	scenario.Weight = weight
+	return scenario
+}

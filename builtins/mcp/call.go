@@ -1,0 +1,131 @@
+package mcp
+
+import (
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/schema"
+	"mcpe2e/engine/wire"
+)
+
+// expectation is what a script asked of a request's outcome.
+type expectation struct {
+	timeout time.Duration
+	// lenient hands an error back. pattern, where set, demands one.
+	lenient bool
+	pattern *regexp.Regexp
+}
+
+func expectationOf(c *api.Call) expectation {
+	return expectation{timeout: c.Arg("timeout").Timeout(), lenient: !c.Arg("check").Bool(), pattern: c.Arg("expect_error").Pattern()}
+}
+
+func callTool(connection client, c *api.Call) (starlark.Value, error) {
+	s, name, want := c.Scope, c.Arg("tool").Text(), expectationOf(c)
+	validate := c.Arg("validate")
+	call := wire.ToolCall{Name: name, Timeout: want.timeout, ValidateInput: validate.Bool()}
+	call.SkipOutputSchema = validate.Given() && !call.ValidateInput
+	if err := s.Exercise("a call"); err != nil {
+		return nil, err
+	}
+	observer := s.Observer(connection)
+	s.Latest.Connection = nil
+
+	switch args := c.Arg("args"); value := args.Value.(type) {
+	case nil:
+		call.Arguments = append(s.Latest.Arguments[:0], "{}"...)
+	case convertibleRow:
+		tool, err := connection.Client.Tool(s.Ctx, observer, name)
+		if err != nil {
+			return nil, err
+		}
+		if call.Arguments, err = value.Arguments(propertiesOf(tool.InputSchema)); err != nil {
+			return nil, err
+		}
+	default:
+		if call.Arguments = args.JSON(s.Latest.Arguments[:0]); call.Arguments[0] != '{' {
+			args.Reject("a dict")
+		}
+	}
+	reply, err := connection.Client.CallTool(s.Ctx, observer, call)
+	s.Latest = runner.Request{Connection: connection, Method: callMethod, Name: name, Arguments: call.Arguments, Reply: reply.Result}
+	return want.settle(s, name, reply, err)
+}
+
+// settle counts the scope's latest request under name, and gives its result or its failure.
+func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, err error) (starlark.Value, error) {
+	if err != nil {
+		count(s, name, reply.Duration, err)
+		return nil, err
+	}
+	called := runner.Called{Name: name, Took: reply.Duration}
+	switch refusal := reply.Error; {
+	case refusal == nil && want.pattern != nil:
+		err = &result.Failure{Kind: result.KindAssertion, Message: name + " succeeded, but an error was expected", Want: "an error that matches " + want.pattern.String()}
+	case refusal == nil:
+	case want.pattern != nil && !want.pattern.MatchString(refusal.Message):
+		called.Kind = refusal.Kind
+		err = &result.Failure{
+			Kind: result.KindAssertion, Message: name + " failed, but not with the error that was expected",
+			Got: refusal.Message, Want: "an error that matches " + want.pattern.String(), Hint: refusal.Hint, Call: refusal.Call, Stderr: refusal.Stderr,
+		}
+	case want.pattern != nil || want.lenient:
+		called.Kind, called.Expected = refusal.Kind, true
+	default:
+		called.Kind, called.Expected, err = refusal.Kind, slices.Contains(s.Catching, refusal.Kind), refusal
+	}
+	s.Called(called)
+	if err != nil {
+		return nil, err
+	}
+	return NewResult(s.Latest.Method, reply), nil
+}
+
+// count notes a request that has no error for the script to look at. One that failed before it
+// was sent took no time, and is no call.
+func count(s *runner.Scope, name string, took time.Duration, err error) {
+	called := runner.Called{Name: name, Took: took}
+	if err != nil {
+		called.Kind = result.AsFailure(err, result.KindProtocol).Kind
+		called.Expected = slices.Contains(s.Catching, called.Kind)
+	}
+	if err == nil || took > 0 {
+		s.Called(called)
+	}
+}
+
+// convertibleRow is a CSV row.
+type convertibleRow interface {
+	Arguments([]schema.Property) ([]byte, error)
+}
+
+const mostCachedSchemas = 1000
+
+var schemaProperties = struct {
+	sync.RWMutex
+	bySchema map[string][]schema.Property
+}{bySchema: map[string][]schema.Property{}}
+
+// propertiesOf reads each input schema once, not on every row.
+func propertiesOf(inputSchema []byte) []schema.Property {
+	cache := &schemaProperties
+	cache.RLock()
+	properties, known := cache.bySchema[string(inputSchema)]
+	cache.RUnlock()
+	if !known {
+		properties = schema.Properties(inputSchema)
+		cache.Lock()
+		defer cache.Unlock()
+		if len(cache.bySchema) < mostCachedSchemas {
+			cache.bySchema[string(inputSchema)] = properties
+		}
+	}
+	return properties
+}

@@ -1,0 +1,102 @@
+package mcp
+
+import (
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/wire"
+)
+
+type (
+	client       = *runner.Connection
+	clientMethod = api.Method[client]
+)
+
+const verdictParams = "timeout = None, check = True, expect_error = None"
+
+// ClientType is a connection, as scripts see it.
+var ClientType = &api.Type[client]{
+	Name: "client",
+	Doc: "A connection to a server: a test's `client` parameter, or what `mcp.connect` gives. " +
+		"Lists follow every page, and hold plain dicts, just as the server sent them.",
+	Show: func(c client) string { return "<client of " + c.Label + ">" },
+	Fields: []api.Field[client]{
+		sessionField("info", "What the server says of itself: a dict with `name` and `version`.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Info) }),
+		sessionField("capabilities", "The dict of what the server declares.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Capabilities) }),
+		sessionText("protocol", "The revision in use.", func(s *wire.Session) string { return s.Protocol }),
+		sessionText("transport", "The transport in use.", func(s *wire.Session) string { return s.Transport }),
+		sessionText("instructions", "The server's advice to models, or `\"\"`.", func(s *wire.Session) string { return s.Instructions }),
+	},
+	Methods: []clientMethod{{
+		Name: "call", Params: "tool, args = None, *, " + verdictParams + ", validate = None", Run: callTool,
+		Doc: "Calls a tool and gives its result. Any failure fails the test. `expect_error` demands a tool or JSON-RPC error whose message matches it, " +
+			"and `check = False` hands such an error back as `.error`. A CSV row as `args` is converted by the tool's input schema. " +
+			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither.",
+		Example: `found = client.call("search", {"query": "kettle"})`,
+	},
+		listMethod("tools", wire.Tools, "tools/list", "Lists the tools.", `names = [t["name"] for t in client.tools()]`),
+		{
+			Name: "tool", Params: "name", Run: findTool,
+			Doc:     "Gives one tool's definition, and fails where the server has none of that name.",
+			Example: `assert.eq(client.tool("search")["inputSchema"]["required"], ["query"])`,
+		},
+		listMethod("resources", wire.Resources, "resources/list", "Lists the resources.", `uris = [r["uri"] for r in client.resources()]`),
+		listMethod("resource_templates", wire.ResourceTemplates, "resources/templates/list", "Lists the resource templates.", `assert.len(client.resource_templates(), 1)`),
+		{
+			Name: "read", Params: "uri, *, " + verdictParams, Run: readResource,
+			Doc:     "Reads a resource. The result's `.content` lists its contents.",
+			Example: `catalog = client.read("shop://catalog").data`,
+		},
+		listMethod("prompts", wire.Prompts, "prompts/list", "Lists the prompts.", `names = [p["name"] for p in client.prompts()]`),
+		{
+			Name: "prompt", Params: "name, args = None, *, " + verdictParams, Run: getPrompt,
+			Doc:     "Gets a prompt. The result's `.content` lists the content of its messages, and `.raw[\"messages\"]` has their roles.",
+			Example: `assert.contains(client.prompt("recommend", {"category": "kitchen"}).text, "kitchen")`,
+		}, {
+			Name: "complete", Params: `ref, argument, value = "", *, context = None, timeout = None`, Run: complete,
+			Doc:     "Lists the completions of an argument. `ref` is a prompt's name or a resource's URI template, and `context` a dict of the arguments already chosen.",
+			Example: `assert.contains(client.complete("recommend", "category", "k"), "kitchen")`,
+		}, {
+			Name: "request", Params: "method, params = None, *, " + verdictParams, Run: request,
+			Doc:     "Sends any request, and gives its result.",
+			Example: `assert.eq(client.request("no/such", check = False).error.code, -32601)`,
+		}, {
+			Name: "notify", Params: "method, params = None", Run: notify,
+			Doc:     "Sends any notification.",
+			Example: `client.notify("notifications/cancelled", {"requestId": 99})`,
+		}, {
+			Name: "send_raw", Params: `text, *, timeout = "2s"`, Run: sendRaw,
+			Doc: "Sends text as it is, however malformed. Gives a struct of `status` and `headers` (over HTTP), " +
+				"`text` (None where no reply came in time) and `data` (None where that is not JSON).",
+			Example: `reply = client.send_raw("{not json")`,
+		}, {
+			Name: "notifications", Params: "method = None", Run: notifications,
+			Doc:     "Lists the notifications so far, or those of one method, as dicts of `method` and `params`.",
+			Example: `assert.len(client.notifications("notifications/tools/list_changed"), 0)`,
+		}, {
+			Name: "wait_for", Params: "method, *, timeout = None", Run: waitFor,
+			Doc:     "Gives the oldest notification of a method that has not been waited for, and fails if none comes in time.",
+			Example: `client.wait_for("notifications/message", timeout = "5s")`,
+		}, {
+			Name: "close", Run: func(connection client, _ *api.Call) (starlark.Value, error) { return nil, connection.Close() },
+			Doc:     "Ends the session now, rather than with the test.",
+			Example: `client.close()`,
+		}},
+}
+
+// sessionField declares a field that needs the handshake. Starlark gives a field no thread, so
+// it is made on behalf of the scope that last had the connection in hand.
+func sessionField(name, doc string, get func(*wire.Session) (starlark.Value, error)) api.Field[client] {
+	return api.Field[client]{Name: name, Doc: doc, Get: func(connection client) (starlark.Value, error) {
+		session, err := connection.Session()
+		if err != nil {
+			return nil, err
+		}
+		return get(session)
+	}}
+}
+
+func sessionText(name, doc string, get func(*wire.Session) string) api.Field[client] {
+	return sessionField(name, doc, func(s *wire.Session) (starlark.Value, error) { return starlark.String(get(s)), nil })
+}

@@ -1,0 +1,106 @@
+// Package mcp gives scripts servers, clients and the results of their calls.
+package mcp
+
+import (
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/runner"
+)
+
+// Library is the mcp module and its types.
+var Library = api.Library{
+	Title: "Servers and clients",
+	Modules: []*api.Module{{
+		Name: "mcp",
+		Doc:  "Says how to reach servers, and connects to them.",
+		Funcs: []*api.Func{{
+			Name: "server", Params: "target = None, *, " + serverParams, Run: newServer,
+			Doc: "Defines a server. `target` is a URL, a name from the server config, a command line, or a server to vary. " +
+				"A command runs in the script's folder, and gets `env` plus what launchers need, or every variable with `inherit_env = True`. " +
+				"`tls` is a dict of `ca`, `cert` and `key` (PEM files), `server_name` and `insecure`. `protocol` pins a revision. " +
+				"`timeout` is for each call (30s), and `startup_timeout` for connecting (60s).",
+			Example: `shop = mcp.server(url = env("SHOP_URL"), headers = {"Authorization": "Bearer " + secret("SHOP_TOKEN")})`,
+		}, {
+			Name: "servers", Params: "path", Run: readServers,
+			Doc:     "Reads a Claude, Cursor or VS Code config file, and gives a dict of its servers by name.",
+			Example: `defaults(server = mcp.servers(".vscode/mcp.json")["shop"])`,
+		}, {
+			Name: "demo", Params: "*, name = None, protocol = None, timeout = None", Run: demoServer,
+			Doc:     "The built-in demo server, a small shop. Each connection has a process and a shop of its own.",
+			Example: `defaults(server = mcp.demo())`,
+		}, {
+			Name: "connect", Params: "target = None, *, " + serverParams, Run: connect,
+			Doc: "Gives a client, which connects on first use and closes when its test ends. " +
+				"It takes what `mcp.server` takes. With no target it is a further connection to the test's server.",
+			Example: `other = mcp.connect(shop, protocol = "2025-06-18")`,
+		}},
+	}},
+	Types: []api.TypeDoc{ServerType.Describe(), ClientType.Describe(), resultType.Describe(), api.Error.Describe()},
+}
+
+func readServers(c *api.Call) (starlark.Value, error) {
+	file := c.Scope.File
+	servers, err := runner.ReadServers(file.Gate, file.Run.Masker, c.Arg("path").Path())
+	if err != nil {
+		return nil, err
+	}
+	byName := starlark.NewDict(len(servers))
+	for _, server := range servers {
+		name := starlark.String(server.Name)
+		if server, err = admit(c.Scope, server); err != nil {
+			return nil, err
+		}
+		if err := byName.SetKey(name, ServerType.New(server)); err != nil {
+			return nil, err
+		}
+	}
+	return byName, nil
+}
+
+func demoServer(c *api.Call) (starlark.Value, error) {
+	server, err := runner.Demo()
+	if err != nil {
+		return nil, err
+	}
+	if name := c.Arg("name"); name.Given() {
+		server.Name = name.Text()
+	}
+	server.Config.Protocol, server.Config.Timeout = c.Arg("protocol").Text(), c.Arg("timeout").Timeout()
+	server, err = admit(c.Scope, server)
+	return ServerType.New(server), err
+}
+
+func connect(c *api.Call) (starlark.Value, error) {
+	base := c.Scope.Actor.Server
+	switch target := c.Arg("target"); {
+	case isServerValue(target.Value):
+		base = ServerOf(target)
+	case target.Given() || c.Passed("url") || c.Passed("command"):
+		defined, err := defineServer(c)
+		if err != nil {
+			return nil, err
+		}
+		return open(c.Scope, defined)
+	}
+	server, err := c.Scope.Resolve(base)
+	if err != nil {
+		return nil, err
+	}
+	server = withKeywords(c, server)
+	if err := c.Scope.Directory().Admit(server); err != nil {
+		return nil, err
+	}
+	return open(c.Scope, server)
+}
+
+func open(scope *runner.Scope, server *runner.Server) (starlark.Value, error) {
+	if server.Err != nil {
+		return nil, server.Err
+	}
+	connection, err := scope.Connect(server)
+	if err != nil {
+		return nil, err
+	}
+	return connection.Value, nil
+}

@@ -1,0 +1,113 @@
+package mcp
+
+import (
+	"encoding/json"
+	"strings"
+	"time"
+
+	"github.com/tidwall/gjson"
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/wire"
+)
+
+// The methods whose results have content.
+const (
+	callMethod   = "tools/call"
+	readMethod   = "resources/read"
+	promptMethod = "prompts/get"
+)
+
+// send makes a request about the thing called name, if any.
+func send(connection client, s *runner.Scope, method, name string, params []byte, want expectation) (starlark.Value, error) {
+	if err := s.Exercise("a call"); err != nil {
+		return nil, err
+	}
+	reply, err := connection.Client.Request(s.Ctx, s.Observer(connection), method, params, want.timeout)
+	s.Latest = runner.Request{Connection: connection, Method: method, Name: name, Arguments: params, Reply: reply.Result}
+	return want.settle(s, method, reply, err)
+}
+
+// encode gives the JSON of one of our own structs, which always has one.
+func encode[T any](params T) []byte {
+	encoded, _ := json.Marshal(params)
+	return encoded
+}
+
+func request(connection client, c *api.Call) (starlark.Value, error) {
+	return send(connection, c.Scope, c.Arg("method").Text(), "", c.Arg("params").JSON(nil), expectationOf(c))
+}
+
+func readResource(connection client, c *api.Call) (starlark.Value, error) {
+	uri := c.Arg("uri").Text()
+	return send(connection, c.Scope, readMethod, uri, encode(map[string]string{"uri": uri}), expectationOf(c))
+}
+
+func getPrompt(connection client, c *api.Call) (starlark.Value, error) {
+	params := struct {
+		Name      string          `json:"name"`
+		Arguments json.RawMessage `json:"arguments,omitempty"`
+	}{c.Arg("name").Text(), c.Arg("args").JSON(nil)}
+	return send(connection, c.Scope, promptMethod, params.Name, encode(params), expectationOf(c))
+}
+
+func complete(connection client, c *api.Call) (starlark.Value, error) {
+	name := c.Arg("ref").Text()
+	params := struct {
+		Ref      map[string]string            `json:"ref"`
+		Argument map[string]string            `json:"argument"`
+		Context  map[string]map[string]string `json:"context,omitempty"`
+	}{
+		Ref:      map[string]string{"type": "ref/prompt", "name": name},
+		Argument: map[string]string{"name": c.Arg("argument").Text(), "value": c.Arg("value").Text()},
+	}
+	if strings.Contains(name, ":/") || strings.Contains(name, "{") {
+		params.Ref = map[string]string{"type": "ref/resource", "uri": name}
+	}
+	if chosen := c.Arg("context"); chosen.Given() {
+		params.Context = map[string]map[string]string{"arguments": chosen.WordMap()}
+	}
+	if _, err := send(connection, c.Scope, "completion/complete", name, encode(params), expectation{timeout: c.Arg("timeout").Timeout()}); err != nil {
+		return nil, err
+	}
+	return api.List(gjson.GetBytes(c.Scope.Latest.Reply, "completion.values").Array(), func(value gjson.Result) starlark.String {
+		return starlark.String(value.String())
+	}), nil
+}
+
+func listMethod(name string, catalog wire.Catalog, method, doc, example string) clientMethod {
+	return clientMethod{Name: name, Doc: doc, Example: example, Run: func(connection client, c *api.Call) (starlark.Value, error) {
+		s := c.Scope
+		if err := s.Exercise("a call"); err != nil {
+			return nil, err
+		}
+		observer := s.Observer(connection)
+		if _, err := connection.Client.Connect(s.Ctx, observer); err != nil {
+			return nil, err
+		}
+		start := time.Now()
+		items, err := connection.Client.List(s.Ctx, observer, catalog)
+		count(s, method, time.Since(start), err)
+		s.Latest.Connection = nil
+		if err != nil {
+			return nil, err
+		}
+		return api.ListFromJSON(items)
+	}}
+}
+
+func findTool(connection client, c *api.Call) (starlark.Value, error) {
+	s, name := c.Scope, c.Arg("name").Text()
+	if err := s.Exercise("a call"); err != nil {
+		return nil, err
+	}
+	s.Check()
+	s.Latest.Connection = nil
+	tool, err := connection.Client.Tool(s.Ctx, s.Observer(connection), name)
+	if err != nil {
+		return nil, err
+	}
+	return api.FromJSON(tool.Raw)
+}

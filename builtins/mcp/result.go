@@ -1,0 +1,122 @@
+package mcp
+
+import (
+	"strings"
+	"sync"
+
+	"github.com/tidwall/gjson"
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/wire"
+)
+
+// answer is a server's reply. Nothing in it is decoded until the script asks.
+type answer struct {
+	wire.Reply
+	method string
+
+	mu     sync.Mutex
+	data   starlark.Value
+	frozen bool
+}
+
+// NewResult gives the value that scripts see for the reply to a method.
+func NewResult(method string, reply wire.Reply) starlark.Value {
+	return resultType.New(&answer{Reply: reply, method: method})
+}
+
+var resultType = &api.Type[*answer]{
+	Name: "result",
+	Doc:  "What `call`, `read`, `prompt` and `request` give. It is true where `.ok` is. Integers stay exact at any size.",
+	Fields: []api.Field[*answer]{
+		api.Plain("text", "The text blocks, joined by newlines.", func(a *answer) starlark.String { return starlark.String(a.text()) }),
+		{Name: "data", Doc: "`structuredContent`, else the text read as JSON, else a failure. For a method that has no content, the whole result.", Get: (*answer).decoded},
+		api.Plain("ok", "False where the server answered with an error.", func(a *answer) starlark.Bool { return a.Error == nil }),
+		{Name: "content", Doc: "The content blocks, as a list of dicts.", Get: (*answer).content},
+		{Name: "raw", Doc: "The whole result as a dict, or None after a JSON-RPC error.", Get: func(a *answer) (starlark.Value, error) { return api.FromJSON(a.Result) }},
+		api.Plain("error", "The error, or None.", func(a *answer) starlark.Value {
+			if a.Error == nil {
+				return starlark.None
+			}
+			return api.Error.New(a.Error)
+		}),
+		{Name: "error_data", Doc: "The `data` of a JSON-RPC error, or None.", Get: func(a *answer) (starlark.Value, error) { return api.FromJSON(a.ErrorData) }},
+		api.Plain("duration_ms", "From sending the request to its reply.", func(a *answer) starlark.Float { return starlark.Float(result.Ms(a.Duration)) }),
+		{Name: "progress", Doc: "The progress notifications' params. A load asks for none.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Progress) }},
+		{Name: "logs", Doc: "The params of the log messages that came meanwhile.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Logs) }},
+	},
+	Truth: func(a *answer) bool { return a.Error == nil },
+	Show: func(a *answer) string {
+		if a.Error != nil {
+			return "<result " + string(a.Error.Kind) + ": " + a.Error.Message + ">"
+		}
+		return "<result " + result.Shorten(a.Result, 2000) + ">"
+	},
+	Frozen: (*answer).freeze,
+}
+
+// contentPaths say where each method's result keeps its blocks.
+var contentPaths = map[string]string{callMethod: "content", readMethod: "contents", promptMethod: "messages.#.content"}
+
+func (a *answer) blocks() gjson.Result {
+	path, has := contentPaths[a.method]
+	if !has {
+		return gjson.Result{}
+	}
+	return gjson.GetBytes(a.Result, path)
+}
+
+func (a *answer) content() (starlark.Value, error) {
+	if blocks := a.blocks(); blocks.IsArray() {
+		return api.FromJSON([]byte(blocks.Raw))
+	}
+	return starlark.NewList(nil), nil
+}
+
+func (a *answer) text() string {
+	if a.method == callMethod {
+		return a.Text()
+	}
+	var texts []string
+	for _, block := range a.blocks().Array() {
+		if text := block.Get("text"); text.Type == gjson.String {
+			texts = append(texts, text.Str)
+		}
+	}
+	return strings.Join(texts, "\n")
+}
+
+// decoded keeps the value, since scripts read .data again and again.
+func (a *answer) decoded() (_ starlark.Value, err error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.data != nil {
+		return a.data, nil
+	}
+	_, hasContent := contentPaths[a.method]
+	switch structured := a.Structured(); {
+	case a.Result == nil:
+		return nil, result.Failf(result.KindAssertion, "there is no data, because the server answered with an error: %s", a.Error.Message)
+	case !hasContent:
+		a.data, err = api.FromJSON(a.Result)
+	case structured != nil:
+		a.data, err = api.FromJSON(structured)
+	default:
+		a.data, err = api.TextAsJSON("the result has no structuredContent, and its text", a.text())
+	}
+	if err == nil && a.frozen {
+		a.data.Freeze()
+	}
+	return a.data, err
+}
+
+// freeze lets go of the kept value rather than freezing it: the script may have put anything in it.
+func (a *answer) freeze() {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if !a.frozen {
+		a.frozen, a.data = true, nil
+	}
+}

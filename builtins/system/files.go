@@ -1,0 +1,66 @@
+package system
+
+import (
+	"os"
+	"path/filepath"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/textfile"
+)
+
+// Files is the library of files and folders.
+var Files = api.Library{
+	Title: "Files",
+	Funcs: []*api.Func{{
+		Name: "read_file", Params: "path", Run: readFile,
+		Doc: "Gives a text file's content. Like every path in a script, a relative one starts from the file that spells it.", Example: `expected = json.decode(read_file("order.json"))`,
+	}, {
+		Name: "write_file", Params: "path, text", Run: writeFile,
+		Doc: "Writes a file, and the folders on the way to it.", Example: `write_file(tmpdir() + "/notes.txt", "hello")`,
+	}, {
+		Name: "tmpdir", Run: temporaryFolder,
+		Doc: "Gives the absolute path of a new folder, which is removed when the iteration, test or file ends.", Example: `state = tmpdir() + "/memory.json"`,
+	}},
+}
+
+func readFile(c *api.Call) (starlark.Value, error) {
+	path := c.Arg("path")
+	text, err := textfile.Decode(path.File(result.KindData))
+	if err != nil {
+		return nil, result.Failf(result.KindData, "%s: %v", path.Path(), err)
+	}
+	return starlark.String(text), nil
+}
+
+func writeFile(c *api.Call) (starlark.Value, error) {
+	path, text := c.Arg("path").Path(), c.Arg("text").Text()
+	if err := c.Scope.SideEffect("write_file()"); err != nil {
+		return nil, err
+	}
+	if err := c.Scope.File.Gate.Write(path, []byte(text)); err != nil {
+		return nil, result.AsFailure(err, result.KindData)
+	}
+	return nil, nil
+}
+
+func temporaryFolder(c *api.Call) (starlark.Value, error) {
+	if err := c.Scope.File.Gate.Permit(host.WriteFile, os.TempDir()); err != nil {
+		return nil, err
+	}
+	folder, err := os.MkdirTemp("", "mcpe2e-")
+	if err != nil {
+		return nil, result.AsFailure(err, result.KindConfig)
+	}
+	c.Scope.Owner.Release(func() error { return os.RemoveAll(folder) })
+	// Servers compare and report real paths, and the temporary folder of macOS is a link.
+	resolved, err := filepath.EvalSymlinks(folder)
+	if err != nil {
+		return nil, err
+	}
+	resolved, err = filepath.Abs(resolved)
+	return starlark.String(resolved), err
+}

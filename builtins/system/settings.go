@@ -1,0 +1,85 @@
+// Package system gives scripts the machine: settings, files, commands and HTTP, each through the host gate.
+package system
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
+)
+
+// Settings is the library of variables and secrets.
+var Settings = api.Library{
+	Title: "Settings and secrets",
+	Funcs: []*api.Func{{
+		Name: "env", Params: "name, default = None", Run: env,
+		Doc: "Gives an environment variable. One that is unset, with no default given, is a `config` error.", Example: `url = env("SHOP_URL", "http://localhost:8080/mcp")`,
+	}, {
+		Name: "var", Params: "name, default = None", Run: variable,
+		Doc: "Gives the text of `--var NAME=VALUE`. One that is unset, with no default given, is a `config` error.", Example: `users = int(var("users", 10))`,
+	}, {
+		Name: "secret", Params: "name", Run: secret,
+		Doc: "Gives an environment variable, and masks its value in every output. One that is unset or empty is a `config` error.", Example: `token = secret("SHOP_TOKEN")`,
+	}, {
+		Name: "mask", Params: "text", Run: mask,
+		Doc: "Masks text in every output from now on, the running test's trace included, and gives it back.", Example: `token = mask(client.call("login").data["token"])`,
+	}},
+}
+
+func env(c *api.Call) (starlark.Value, error) {
+	name := c.Arg("name").Text()
+	value, set, err := c.Scope.File.Gate.Variable(name)
+	if set || err != nil {
+		return starlark.String(value), err
+	}
+	return orDefault(c, unsetVariable(name))
+}
+
+func unsetVariable(name string) *result.Failure {
+	return result.Failf(result.KindConfig, "the environment variable %s is not set", name).WithHint("export it, or put it in a file for --env-file")
+}
+
+func orDefault(c *api.Call, unset *result.Failure) (starlark.Value, error) {
+	if !c.Passed("default") {
+		return nil, unset
+	}
+	return c.Arg("default").Value, nil
+}
+
+func variable(c *api.Call) (starlark.Value, error) {
+	name, vars := c.Arg("name").Text(), c.Scope.File.Run.Vars
+	if value, set := vars[name]; set {
+		return starlark.String(value), nil
+	}
+	hint := "run with --var " + name + "=VALUE"
+	if nearest := suggest.Nearest(name, slices.Collect(maps.Keys(vars))); nearest != "" {
+		hint += "; the command line has " + nearest
+	}
+	return orDefault(c, result.Failf(result.KindConfig, "the variable %s is not set", name).WithHint(hint))
+}
+
+func secret(c *api.Call) (starlark.Value, error) {
+	name := c.Arg("name").Text()
+	value, set, err := c.Scope.File.Gate.Variable(name)
+	switch {
+	case err != nil:
+		return nil, err
+	case !set:
+		return nil, unsetVariable(name)
+	case strings.TrimSpace(value) == "":
+		return nil, result.Failf(result.KindConfig, "the secret %s is empty", name).WithHint("CI systems give an empty value for a secret that the job may not read")
+	}
+	c.Scope.File.Run.Masker.Add(value)
+	return starlark.String(value), nil
+}
+
+func mask(c *api.Call) (starlark.Value, error) {
+	text := c.Arg("text")
+	c.Scope.File.Run.Masker.Add(text.Word())
+	return text.Value, nil
+}

@@ -1,0 +1,176 @@
+package main
+
+import (
+	"cmp"
+	"crypto/rand"
+	"fmt"
+	"os"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/builtins"
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/version"
+	"mcpe2e/engine/wire"
+)
+
+// serverFlags are those of every command that reaches a server.
+type serverFlags struct {
+	runner.ServerOptions
+	envFiles []string
+}
+
+func (f *serverFlags) register(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringVar(&f.ConfigFile, "config", "", "read named servers from this Claude, Cursor or VS Code config `FILE` (default: .mcp.json or the like)")
+	flags.StringVar(&f.Protocol, "protocol", "", "speak this `REVISION` to every server that does not pin its own")
+	flags.StringArrayVar(&f.envFiles, "env-file", nil, "set the variables of this .env `FILE`, where the environment does not (repeatable)")
+	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// loadEnvFiles lets the environment win over the files, and a later file over an earlier one.
+func (f *serverFlags) loadEnvFiles() error {
+	for i := len(f.envFiles) - 1; i >= 0; i-- {
+		raw, err := os.ReadFile(f.envFiles[i])
+		if err != nil {
+			return fmt.Errorf("--env-file: %w", err)
+		}
+		variables, err := serverconfig.ParseEnv(f.envFiles[i], raw)
+		if err != nil {
+			return err
+		}
+		masker.Add(serverconfig.Credentials(variables, nil, nil, "")...)
+		for name, value := range variables {
+			if _, set := os.LookupEnv(name); !set {
+				if err := os.Setenv(name, value); err != nil {
+					return fmt.Errorf("%s: %s: %w", f.envFiles[i], name, err)
+				}
+			}
+		}
+	}
+	return nil
+}
+
+// targetFlags are those of a command that takes one server as its argument.
+type targetFlags struct {
+	serverFlags
+	headers, env []string
+	transport    string
+	timeout      time.Duration
+}
+
+// targetHelp ends the help of such a command.
+const targetHelp = `TARGET is a URL, a name from the server config, "demo", or a command line: in quotes, or after --.`
+
+func (f *targetFlags) register(command *cobra.Command) {
+	f.serverFlags.register(command)
+	flags := command.Flags()
+	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `'NAME: VALUE'` header (repeatable)")
+	flags.StringArrayVarP(&f.env, "env", "e", nil, "give the server's process this `NAME=VALUE` (repeatable)")
+	flags.StringVar(&f.transport, "transport", "", "use this `TRANSPORT`, rather than find it out")
+	flags.DurationVar(&f.timeout, "timeout", 0, "wait this long for each request (default 30s)")
+}
+
+// server gives the server that the arguments name.
+func (f *targetFlags) server(args []string) (*runner.Server, error) {
+	if err := f.loadEnvFiles(); err != nil {
+		return nil, err
+	}
+	directory, err := runner.NewDirectory(f.ServerOptions, masker)
+	if err != nil {
+		return nil, err
+	}
+	server := &runner.Server{Config: wire.Server{Command: args[0], Args: args[1:], Protocol: f.Protocol}}
+	if len(args) == 1 {
+		if server, err = directory.Usable(args[0]); err != nil {
+			return nil, err
+		}
+	}
+	config := &server.Config
+	if config.Headers, err = pairs("--header", ":", f.headers, config.Headers); err != nil {
+		return nil, err
+	}
+	if config.Env, err = pairs("--env", "=", f.env, config.Env); err != nil {
+		return nil, err
+	}
+	config.Transport, config.Timeout = cmp.Or(f.transport, config.Transport), cmp.Or(f.timeout, config.Timeout)
+	return server, directory.Admit(server)
+}
+
+// pairs adds a repeated flag's names and values to a map. Its error shows no value, as that may be a secret.
+func pairs(flag, separator string, values []string, into map[string]string) (map[string]string, error) {
+	for _, pair := range values {
+		name, value, found := strings.Cut(pair, separator)
+		if name = strings.TrimSpace(name); !found || name == "" {
+			return nil, fmt.Errorf("%s: want NAME%sVALUE", flag, separator)
+		}
+		if separator == ":" {
+			value = strings.TrimSpace(value)
+		}
+		if into == nil {
+			into = map[string]string{}
+		}
+		into[name] = value
+	}
+	return into, nil
+}
+
+// scriptFlags are those of every command that reads scripts.
+type scriptFlags struct {
+	serverFlags
+	selection result.Selection
+	shard     string
+	vars      []string
+}
+
+func (f *scriptFlags) register(command *cobra.Command) {
+	f.serverFlags.register(command)
+	flags := command.Flags()
+	flags.StringVar(&f.selection.Run, "run", "", "take only tests whose id or name matches this `REGEX`, or whose id is this")
+	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "take only tests with one of these `TAGS` (repeatable)")
+	flags.StringSliceVar(&f.selection.SkipTags, "skip-tag", nil, "leave out tests with one of these `TAGS` (repeatable)")
+	flags.StringVar(&f.shard, "shard", "", "take part `I/N` of the tests, such as 2/4")
+	flags.StringArrayVar(&f.vars, "var", nil, "give var() this `NAME=VALUE` (repeatable)")
+	flags.StringArrayVar(&f.Replacements, "server", nil, "use this `[NAME=]TARGET` in place of the tests' server, or of the server NAME (repeatable)")
+	command.ValidArgsFunction = cobra.FixedCompletions([]string{"star"}, cobra.ShellCompDirectiveFilterFileExt)
+}
+
+// options gives what the runner needs to read the scripts at these paths.
+func (f *scriptFlags) options(paths []string) (options runner.Options, err error) {
+	options = runner.Options{
+		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Servers: f.ServerOptions,
+		Header: result.Header{ID: newRunID(), Version: version.Current(), Selection: f.selection},
+	}
+	if options.Header.Selection.Shard, err = parseShard(f.shard); err != nil {
+		return options, err
+	}
+	if options.Vars, err = pairs("--var", "=", f.vars, nil); err != nil {
+		return options, err
+	}
+	if options.Header.Files, err = runner.Discover(paths); err != nil {
+		return options, err
+	}
+	return options, f.loadEnvFiles()
+}
+
+func newRunID() string { return strings.ToLower(rand.Text()[:12]) }
+
+func parseShard(text string) (shard result.Shard, err error) {
+	if text == "" {
+		return shard, nil
+	}
+	index, count, _ := strings.Cut(text, "/")
+	if shard.Index, err = strconv.Atoi(index); err == nil {
+		shard.Count, err = strconv.Atoi(count)
+	}
+	if err != nil || shard.Index < 1 || shard.Index > shard.Count {
+		return shard, fmt.Errorf("--shard: got %q, want I/N with I from 1 to N", text)
+	}
+	return shard, nil
+}

@@ -1,0 +1,136 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+)
+
+const definitionsHelp = `No server is called and no command is run: a top level is read up to its first side effect,
+and a note says where that is.`
+
+// survey reads the scripts' definitions, and prints what is wrong with them and where reading stopped.
+func (f *scriptFlags) survey(command *cobra.Command, paths []string) (found runner.Survey, files int, err error) {
+	options, err := f.options(paths)
+	if err != nil {
+		return found, 0, err
+	}
+	run, err := runner.New(options)
+	if err != nil {
+		return found, 0, err
+	}
+	found = run.Survey(command.Context())
+	for _, problem := range found.Problems {
+		fmt.Fprintln(os.Stderr, report.FailureText(problem, hasColor(os.Stderr)))
+	}
+	for _, stop := range found.Stops {
+		fmt.Fprintln(os.Stderr, view.OneLine(fmt.Sprintf("note: %s: %s; the rest of the top level was not read", stop.Position, stop.Message)))
+	}
+	return found, len(options.Header.Files), nil
+}
+
+// listed is a test in the output of script list --json.
+type listed struct {
+	ID          string       `json:"id"`
+	Name        string       `json:"name"`
+	File        string       `json:"file"`
+	Line        int          `json:"line,omitempty"`
+	Description string       `json:"description,omitempty"`
+	Tags        []string     `json:"tags,omitempty"`
+	Case        *result.Case `json:"case,omitempty"`
+	Server      string       `json:"server,omitempty"`
+}
+
+// listing is the output of script list --json.
+type listing struct {
+	Tests    []listed          `json:"tests"`
+	Problems []*result.Failure `json:"problems,omitempty"`
+	Stops    []*result.Failure `json:"stops,omitempty"`
+}
+
+func newListCommand() *cobra.Command {
+	var f scriptFlags
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "list [PATH...]",
+		Short: "List the tests that a run would take",
+		Long:  "Lists the id of each test that a run would take, with its tags and description.\n\n" + definitionsHelp,
+		RunE: func(command *cobra.Command, paths []string) error {
+			found, _, err := f.survey(command, paths)
+			if err != nil {
+				return err
+			}
+			if err := printTests(found, asJSON); err != nil {
+				return err
+			}
+			switch {
+			case len(found.Problems) > 0:
+				return exitCode(result.ExitUsage)
+			case len(found.Tests)+len(found.Stops) == 0:
+				fmt.Fprintln(os.Stderr, "mcpe2e: no test was selected")
+				return exitCode(result.ExitNoVerdict)
+			}
+			return nil
+		},
+	}
+	f.register(command)
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+func printTests(found runner.Survey, asJSON bool) error {
+	all := listing{Tests: []listed{}, Problems: found.Problems, Stops: found.Stops}
+	for _, test := range found.Tests {
+		if asJSON {
+			all.Tests = append(all.Tests, listed{test.ID, test.Name, test.File, test.Line, test.Description, test.Tags, test.Case, test.Server})
+			continue
+		}
+		line := test.ID
+		if len(test.Tags) > 0 {
+			line += "  #" + strings.Join(test.Tags, " #")
+		}
+		if test.Description != "" {
+			line += "  " + test.Description
+		}
+		fmt.Println(view.OneLine(line))
+	}
+	if asJSON {
+		return printJSON(os.Stdout, all)
+	}
+	return nil
+}
+
+func newCheckCommand() *cobra.Command {
+	var f scriptFlags
+	command := &cobra.Command{
+		Use:   "check [PATH...]",
+		Short: "Find mistakes in scripts without running their tests",
+		Long: `Compiles each script, reads its data, and looks for tests that cannot run and for
+comparisons whose result is thrown away. Exits 2 if it finds any.
+
+` + definitionsHelp,
+		RunE: func(command *cobra.Command, paths []string) error {
+			found, files, err := f.survey(command, paths)
+			if err != nil {
+				return err
+			}
+			fmt.Printf("%s, %s, %s\n", view.Plural(files, "script"), view.Plural(len(found.Tests), "test"), view.Plural(len(found.Problems), "problem"))
+			switch {
+			case len(found.Problems) > 0:
+				return exitCode(result.ExitUsage)
+			case files == 0:
+				return exitCode(result.ExitNoVerdict)
+			}
+			return nil
+		},
+	}
+	f.register(command)
+	return command
+}

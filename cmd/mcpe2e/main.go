@@ -1,0 +1,123 @@
+// Command mcpe2e tests MCP servers with Starlark scripts.
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/proc"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/version"
+	"mcpe2e/engine/wire"
+)
+
+// masker hides secrets in all that this process prints or stores.
+var masker = new(result.Masker)
+
+func main() {
+	proc.Init()
+	wire.ClientVersion = version.Current()
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	// The first signal ends the work in good order. A second one ends the process.
+	context.AfterFunc(ctx, stop)
+	os.Exit(exitCodeOf(newRootCommand().ExecuteContext(ctx)))
+}
+
+func newRootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "mcpe2e",
+		Short: "Test MCP servers with Starlark scripts",
+		Long: `mcpe2e tests MCP servers. A workflow is written once, in Starlark, and runs as a test,
+for each row of a CSV file, under load and across servers.
+
+Start with:  mcpe2e init && mcpe2e script run`,
+		Version:       version.Current(),
+		SilenceErrors: true,
+		SilenceUsage:  true,
+	}
+	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
+		return fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
+	})
+	root.AddCommand(
+		newGroup("script", "Run, list or check test scripts", newRunCommand(), newListCommand(), newCheckCommand()),
+		newInitCommand(),
+		newInspectCommand(),
+		newDoctorCommand(),
+		newDemoCommand(),
+		newVersionCommand(),
+	)
+	return root
+}
+
+// newGroup makes a command of subcommands. Left to itself, cobra answers a misspelt one with
+// the help text and exit code 0, which a CI job would take for a pass.
+func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use: name, Short: short, SuggestionsMinimumDistance: 2,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(group *cobra.Command, args []string) error {
+			if len(args) == 0 {
+				_ = group.Help()
+				return exitCode(result.ExitUsage)
+			}
+			err := fmt.Errorf("unknown command %q for %q", args[0], group.CommandPath())
+			if near := group.SuggestionsFor(args[0]); len(near) > 0 {
+				err = fmt.Errorf("%w; did you mean %q?", err, near[0]) //nolint:revive,staticcheck // a question to the user
+			}
+			return err
+		},
+	}
+	group.AddCommand(commands...)
+	return group
+}
+
+// exitCode is the error of a command that has already said all there is to say.
+type exitCode int
+
+func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
+
+// exitCodeOf prints a command's error. Unless that says otherwise, it is a mistake in the command line.
+func exitCodeOf(err error) int {
+	if err == nil {
+		return result.ExitPassed
+	}
+	if code, ok := errors.AsType[exitCode](err); ok {
+		return int(code)
+	}
+	printError(err)
+	return result.ExitUsage
+}
+
+func printError(err error) {
+	text := "mcpe2e: " + err.Error()
+	if failure, ok := errors.AsType[*result.Failure](err); ok {
+		if failure.Line > 0 {
+			text += "\n  at " + failure.Position.String()
+		}
+		if failure.Hint != "" {
+			text += "\n  hint: " + failure.Hint
+		}
+	}
+	fmt.Fprintln(os.Stderr, report.Printable(masker.Mask(text)))
+}
+
+// failWith prints what a server or the set-up did wrong, and gives the exit code that a test would have.
+func failWith(ctx context.Context, err error) error {
+	failure := result.MaskAll(masker, result.AsFailure(err, result.KindConfig))
+	fmt.Fprintln(os.Stderr, report.FailureText(failure, hasColor(os.Stderr)))
+	switch {
+	case ctx.Err() != nil:
+		return exitCode(result.ExitInterrupted)
+	case failure.Kind.Status() == result.Failed:
+		return exitCode(result.ExitFailed)
+	default:
+		return exitCode(result.ExitNoVerdict)
+	}
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+)
+
+// standardOutput is the name that sends a report there.
+const standardOutput = "-"
+
+// reportFormat is a flag that names a file to draw a run into.
+type reportFormat struct {
+	flag, usage string
+	render      func(io.Writer, *result.Run) error
+}
+
+var reportFormats = []reportFormat{
+	{"json", "the JSON report", report.JSON},
+	{"html", "a self-contained HTML report", report.HTML},
+	{"junit", "a JUnit XML report", report.JUnit},
+	{"markdown", "a Markdown summary", report.Markdown},
+	{"csv", "the time series of every load", report.SeriesCSV},
+}
+
+// reportFlags are those of every command that shows a run.
+type reportFlags struct {
+	// paths holds the file for each of reportFormats, or "".
+	paths   []string
+	verbose bool
+}
+
+func (f *reportFlags) register(command *cobra.Command) {
+	f.paths = make([]string, len(reportFormats))
+	for i, format := range reportFormats {
+		command.Flags().StringVar(&f.paths[i], format.flag, "", "write "+format.usage+" to this `FILE` (- for standard output)")
+	}
+	command.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every case on a line of its own")
+}
+
+// checkOutputs refuses, before the work, files that could not be written after it, or should not be.
+func checkOutputs(paths []string) error {
+	seen := map[string]bool{}
+	for _, path := range paths {
+		switch info, err := os.Stat(path); {
+		case path == "":
+			continue
+		case seen[filepath.Clean(path)]:
+			return fmt.Errorf("two outputs both go to %s", path)
+		case path == standardOutput:
+		case strings.HasPrefix(path, "--"):
+			return fmt.Errorf("an output flag has no file name before %s", path)
+		case strings.HasSuffix(path, ".star"), err == nil && info.IsDir():
+			return fmt.Errorf("an output flag needs a file of its own, and %s is a script or a folder", path)
+		case err != nil:
+			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+				return fmt.Errorf("cannot write %s: %w", path, err)
+			}
+		}
+		seen[filepath.Clean(path)] = true
+	}
+	return nil
+}
+
+// consoleFile gives where the console goes: out of the way of any output that is standard output.
+func consoleFile(outputs []string) *os.File {
+	for _, path := range outputs {
+		if path == standardOutput {
+			return os.Stderr
+		}
+	}
+	return os.Stdout
+}
+
+// write draws every report that was asked for, even where one cannot be written.
+func (f *reportFlags) write(run *result.Run) error {
+	var errs []error
+	for i, format := range reportFormats {
+		var err error
+		switch path := f.paths[i]; path {
+		case "":
+		case standardOutput:
+			err = format.render(os.Stdout, run)
+		default:
+			err = host.Replace(path, func(w io.Writer) error { return format.render(w, run) })
+		}
+		if err != nil {
+			errs = append(errs, fmt.Errorf("--%s %s: %w", format.flag, f.paths[i], err))
+		}
+	}
+	return errors.Join(errs...)
+}
+
+// conclude gives a run's exit code. A pass whose reports are missing is no verdict.
+func conclude(run *result.Run, outputErr error) error {
+	code := run.ExitCode()
+	if outputErr != nil {
+		printError(outputErr)
+		if code == result.ExitPassed {
+			code = result.ExitNoVerdict
+		}
+	}
+	return exitCode(code)
+}

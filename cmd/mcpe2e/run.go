@@ -1,0 +1,73 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"math/rand/v2"
+	"runtime"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/load"
+)
+
+// runFlags are those of script run.
+type runFlags struct {
+	scriptFlags
+	outputFlags
+	watchFlags
+	jobs                              int
+	seed                              int64
+	failFast, strict, updateSnapshots bool
+	limits                            load.Limits
+}
+
+func newRunCommand() *cobra.Command {
+	var f runFlags
+	command := &cobra.Command{
+		Use:   "run [PATH...]",
+		Short: "Run test scripts",
+		Long: `Runs the named scripts, and every *_test.star below the named folders (default: this one).
+
+Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that does not compile;
+3 no verdict (nothing ran, or a test ended in an error and none failed); 130 interrupted.`,
+		Example: `  mcpe2e script run
+  mcpe2e script run tests --tag smoke --junit results.xml --html report.html
+  mcpe2e script run --server https://staging.example.com/mcp
+  mcpe2e script run --watch --watch-path src`,
+		RunE: func(command *cobra.Command, paths []string) error {
+			if f.watching() {
+				return f.watch(command, paths)
+			}
+			if !command.Flags().Changed("seed") {
+				f.seed = rand.Int64N(1_000_000_000)
+			}
+			return f.run(command.Context(), paths)
+		},
+	}
+	f.scriptFlags.register(command)
+	f.outputFlags.register(command)
+	f.watchFlags.register(command)
+	flags := command.Flags()
+	flags.IntVarP(&f.jobs, "jobs", "j", max(4, runtime.NumCPU()), "run at most `N` tests at once")
+	flags.Int64Var(&f.seed, "seed", 0, "make random choices follow this `NUMBER` (default: a new one, shown in the summary)")
+	flags.BoolVar(&f.failFast, "fail-fast", false, "start no test after one has failed")
+	flags.BoolVar(&f.strict, "strict", false, "make warnings fail")
+	flags.BoolVar(&f.updateSnapshots, "update-snapshots", false, "store the values of assert.snapshot, rather than compare them")
+	flags.IntVar(&f.limits.MaxVUs, "max-vus", 0, "refuse a load of more than `N` users")
+	flags.DurationVar(&f.limits.MaxDuration, "max-duration", 0, "refuse a load that is longer than this")
+	return command
+}
+
+func (f *runFlags) run(ctx context.Context, paths []string) error {
+	if f.jobs < 1 || f.limits.MaxVUs < 0 || f.limits.MaxDuration < 0 {
+		return errors.New("--jobs, --max-vus and --max-duration must be above zero")
+	}
+	options, err := f.options(paths)
+	if err != nil {
+		return err
+	}
+	options.Header.Seed, options.Header.Strict = f.seed, f.strict
+	options.Jobs, options.FailFast, options.UpdateSnapshots, options.LoadLimits = f.jobs, f.failFast, f.updateSnapshots, f.limits
+	return f.execute(ctx, options)
+}

@@ -1,0 +1,96 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"runtime"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/doctor"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/scaffold"
+	"mcpe2e/engine/version"
+	"mcpe2e/engine/wire"
+)
+
+func newInitCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "init [DIR]",
+		Short: "Write a first test script and its data",
+		Long:  "Writes a script that passes on the built-in demo server, to be changed for your own. It never overwrites a file.",
+		Args:  cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			folder := append(args, ".")[0]
+			files, err := scaffold.Write(folder)
+			for _, file := range files {
+				if file.Kept {
+					fmt.Println("kept   ", file.Path)
+				} else {
+					fmt.Println("created", file.Path)
+				}
+			}
+			if err != nil {
+				return failWith(command.Context(), err)
+			}
+			fmt.Println("\nNext:", strings.Join(append([]string{"mcpe2e script run"}, args...), " "))
+			return nil
+		},
+	}
+}
+
+func newDoctorCommand() *cobra.Command {
+	var f serverFlags
+	command := &cobra.Command{
+		Use:   "doctor",
+		Short: "Check that this machine and folder are ready for testing",
+		Long: `Starts the demo server, reads the server config, and looks for launchers and limits that tests
+often need. It starts none of your servers. Exits 1 if something is broken.`,
+		Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if err := f.loadEnvFiles(); err != nil {
+				return err
+			}
+			code := result.ExitPassed
+			for _, finding := range result.MaskAll(masker, doctor.Examine(command.Context(), f.ServerOptions, masker)) {
+				fmt.Println(view.OneLine(fmt.Sprintf("%-7s %s: %s", finding.Level, finding.Subject, finding.Detail)))
+				if finding.Level == doctor.Broken {
+					code = result.ExitFailed
+				}
+			}
+			return exitCode(code)
+		},
+	}
+	f.register(command)
+	return command
+}
+
+// build is the output of version --json.
+type build struct {
+	Version      string   `json:"version"`
+	Go           string   `json:"go"`
+	Platform     string   `json:"platform"`
+	Revisions    []string `json:"revisions"`
+	ReportFormat int      `json:"report_format"`
+}
+
+func newVersionCommand() *cobra.Command {
+	var asJSON bool
+	command := &cobra.Command{
+		Use:   "version",
+		Short: "Show the version, and the revisions of MCP that it speaks",
+		Args:  cobra.NoArgs,
+		RunE: func(*cobra.Command, []string) error {
+			this := build{version.Current(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, wire.Revisions, result.Format}
+			if asJSON {
+				return printJSON(os.Stdout, this)
+			}
+			_, err := fmt.Printf("mcpe2e %s (%s, %s)\nMCP revisions: %s\n", this.Version, this.Go, this.Platform, strings.Join(this.Revisions, ", "))
+			return err
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}

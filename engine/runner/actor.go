@@ -1,0 +1,81 @@
+package runner
+
+import (
+	"math/rand/v2"
+	"strconv"
+	"sync"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+)
+
+// Actor is who runs a function, a test or a virtual user: what its client, row and ctx
+// parameters are filled from. Its fields change only between a user's iterations.
+type Actor struct {
+	// Server is nil where there is none.
+	Server *Server
+	// Row is nil where there is none.
+	Row       starlark.Value
+	Shared    starlark.Value
+	VU        int
+	Iteration int64
+	Trial     int
+
+	run *Run
+	// name tells this actor's random numbers from every other's.
+	name string
+	// connect gives the connection that the client parameter stands for.
+	connect func(*Scope) (*Connection, error)
+	value   starlark.Value
+
+	mu          sync.Mutex
+	state       *starlark.Dict
+	stateFrozen atomic.Bool
+	random      *rand.Rand
+}
+
+// State is the dict that a virtual user keeps from one iteration to the next.
+func (a *Actor) State() *starlark.Dict {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.state == nil {
+		a.state = new(starlark.Dict)
+	}
+	return a.state
+}
+
+// NoteStateFrozen is told that threads now share the state, which is frozen for the rest of the iteration.
+func (a *Actor) NoteStateFrozen() { a.stateFrozen.Store(true) }
+
+// thawState gives the next iteration a copy of the state that it can write to.
+func (a *Actor) thawState() {
+	if a.stateFrozen.Load() {
+		a.state = a.State().Union(new(starlark.Dict))
+		a.stateFrozen.Store(false)
+	}
+}
+
+// RandomBelow gives a number from 0 to n-1 that follows from the run's seed and the actor alone,
+// however tests are scheduled.
+func (a *Actor) RandomBelow(n uint64) uint64 {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.random == nil {
+		a.random = rand.New(rand.NewPCG(uint64(a.run.Header.Seed), hash64(a.name)+uint64(a.VU)))
+	}
+	return a.random.Uint64N(n)
+}
+
+// Unique gives text that no other call or run gives.
+func (a *Actor) Unique() string {
+	return a.run.Header.ID + "-" + strconv.FormatInt(a.run.uniqueCount.Add(1), 36)
+}
+
+func (a *Actor) contextValue() starlark.Value {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.value == nil {
+		a.value = a.run.Language.Context(a)
+	}
+	return a.value
+}

@@ -1,0 +1,184 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"sync"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/wire"
+)
+
+// Connection is a client of one server. It connects on first use.
+type Connection struct {
+	Client *wire.Client
+	Server *Server
+	Label  string
+	// Value stands for the connection in the script.
+	Value starlark.Value
+
+	endpoint *wire.Endpoint
+	// notReplaced is set where --server was given, and this server is not one of those.
+	notReplaced bool
+	closed      atomic.Bool
+	// holder is the scope that opened the connection, or the case that has borrowed it since.
+	holder *Scope
+}
+
+// Session connects if need be, on behalf of the connection's holder.
+func (c *Connection) Session() (*wire.Session, error) {
+	s := c.holder
+	if err := s.Exercise("a call"); err != nil {
+		return nil, err
+	}
+	ctx := s.Ctx
+	if s.test.finished.Load() || s.Place == InFixture {
+		ctx = s.File.Run.ctx // the holder has ended, and left the connection to the file
+	}
+	return c.Client.Connect(ctx, s.Observer(c))
+}
+
+// Close ends the session. Its owner does so too, at the latest.
+func (c *Connection) Close() error {
+	c.closed.Store(true)
+	return c.Client.Close()
+}
+
+func (c *Connection) warnIfNotReplaced(recorder Recorder) {
+	if c.notReplaced {
+		recorder.Warn(result.Warnf(result.WarnConfig, "connected to %s (%s), which --server did not replace", c.Label, c.Server.Config.Target()))
+	}
+}
+
+// Client gives the connection that the client parameter stands for.
+func (s *Scope) Client() (*Connection, error) { return s.Actor.connect(s) }
+
+// Connect gives a new connection to a server that Resolve gave. The scope's owner closes it.
+func (s *Scope) Connect(server *Server) (*Connection, error) {
+	return s.connectWith(server, wire.Options{Load: s.UnderLoad})
+}
+
+func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, error) {
+	run, config := s.File.Run, server.Config
+	config.Name, config.Protocol = server.Label(), cmp.Or(config.Protocol, run.Servers.Protocol)
+	if err := s.permit(server); err != nil {
+		return nil, err
+	}
+	endpoint, release, err := run.endpoints.open(config)
+	if err != nil {
+		return nil, err
+	}
+	connection := &Connection{
+		Client: endpoint.NewClient(options), Server: server, Label: config.Name, endpoint: endpoint, holder: s,
+		notReplaced: len(run.Servers.Replacements) > 0 && !server.fromCommandLine,
+	}
+	connection.Value = run.Language.Client(connection)
+	s.Owner.Release(func() error {
+		defer release()
+		return connection.Close()
+	})
+	return connection, nil
+}
+
+func (s *Scope) permit(server *Server) error {
+	switch {
+	case server.BuiltIn, server.fromCommandLine:
+		return nil
+	case server.Config.IsStdio():
+		return s.File.Gate.Permit(host.RunCommand, server.Config.Target())
+	case server.Config.Proxy != "":
+		return cmp.Or(s.File.Gate.Permit(host.Reach, server.Config.Proxy), s.File.Gate.Permit(host.Reach, server.Config.URL))
+	default:
+		return s.File.Gate.Permit(host.Reach, server.Config.URL)
+	}
+}
+
+// open connects to a server, or to what its function returns. owner gets the connection, and
+// whatever that function made.
+func (s *Scope) open(server *Server, owner *Owner, options wire.Options) (*Connection, error) {
+	outer := s.Owner
+	s.Owner = owner
+	defer func() { s.Owner = outer }()
+	resolved, err := s.Resolve(server)
+	if err != nil {
+		return nil, err
+	}
+	return s.connectWith(resolved, options)
+}
+
+// mostServers bounds the servers that a run remembers and reports, since a server function
+// may give a new one for every connection.
+const mostServers = 256
+
+// endpoints lets the connections to one server share what has been found out about it.
+type endpoints struct {
+	mu       sync.Mutex
+	byConfig map[string]*wire.Endpoint
+	reported map[result.Server]bool
+}
+
+func (e *endpoints) open(config wire.Server) (endpoint *wire.Endpoint, release func(), err error) {
+	key, err := json.Marshal(config)
+	if err != nil {
+		return nil, nil, err
+	}
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if known := e.byConfig[string(key)]; known != nil {
+		return known, func() {}, nil
+	}
+	if endpoint, err = wire.NewEndpoint(config); err != nil {
+		return nil, nil, err
+	}
+	if len(e.byConfig) >= mostServers {
+		return endpoint, endpoint.Close, nil
+	}
+	if e.byConfig == nil {
+		e.byConfig = map[string]*wire.Endpoint{}
+	}
+	e.byConfig[string(key)] = endpoint
+	return endpoint, func() {}, nil
+}
+
+func (e *endpoints) close() {
+	for _, endpoint := range e.byConfig {
+		endpoint.Close()
+	}
+}
+
+// firstSight says whether a server has yet to be reported. Targets that differ only in a port
+// or a state file are one server to a reader.
+func (e *endpoints) firstSight(server result.Server) bool {
+	server.Target = ""
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.reported[server] || len(e.reported) >= mostServers {
+		return false
+	}
+	if e.reported == nil {
+		e.reported = map[result.Server]bool{}
+	}
+	e.reported[server] = true
+	return true
+}
+
+// noteSession reports a server that answered. session is nil for one that did not.
+func (r *Run) noteSession(connection *Connection, session *wire.Session) {
+	if session == nil {
+		return
+	}
+	server := result.Server{
+		Name: connection.Label, Product: result.Shorten(session.Name, longestValue), Version: result.Shorten(session.Version, longestValue),
+		Transport: session.Transport, Protocol: session.Protocol, Target: connection.Server.Config.Target(),
+	}
+	if connection.Server.BuiltIn {
+		server.Target = "mcpe2e demo"
+	}
+	if r.endpoints.firstSight(server) {
+		r.stream.Emit(result.Event{Type: result.ServerSeen, Server: &server})
+	}
+}

@@ -1,0 +1,141 @@
+package runner
+
+import (
+	"errors"
+	"sync/atomic"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/result"
+)
+
+// The most of a failure's texts that a report keeps.
+const (
+	longestMessage = 8 << 10
+	longestValue   = 4 << 10
+)
+
+// execution is one running of a test's function, or of a file's top level.
+type execution struct {
+	file     *File
+	test     *result.Test
+	slot     result.Slot
+	turn     *turn
+	topLevel bool
+	// declared are the servers that the script gave the test, before --server replaced them.
+	declared []*Server
+	record   *record
+	clock    *clock
+	scope    *Scope
+
+	// err is how the function ended. failure and skipped are the verdict so far.
+	err      error
+	failure  *result.Failure
+	skipped  *Skip
+	duration time.Duration
+	// finished is set once the function has returned.
+	finished atomic.Bool
+	// snapshotCount numbers the snapshots that have no name.
+	snapshotCount int
+	loadCount     int
+}
+
+func newExecution(file *File, test *result.Test, slot result.Slot, turn *turn) *execution {
+	return &execution{file: file, test: test, slot: slot, turn: turn, record: newRecord(file.Run)}
+}
+
+func (e *execution) newActor() *Actor {
+	return &Actor{run: e.file.Run, name: e.test.ID, Shared: starlark.None, VU: 1, Trial: 1}
+}
+
+// soleServer gives the top level's server: the file's default, where it has just one.
+func (e *execution) soleServer() *Server {
+	if servers := e.file.Run.directory.forTests(e.file.defaults.Servers); len(servers) == 1 {
+		return servers[0]
+	}
+	return nil
+}
+
+// perform runs body under the timeout, and notes how it ended.
+func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, body func(*Scope) error) {
+	ctx, clock := startClock(e.file.Run.ctx, timeout)
+	defer clock.stop()
+	if e.topLevel {
+		actor.Server, actor.connect = e.soleServer(), (&lease{owner: owner, fresh: true}).connect
+	}
+	e.clock = clock
+	e.scope = (&Scope{Recorder: e.record, Ctx: ctx, File: e.file, Actor: actor, Owner: owner, Place: InTest, test: e}).withThread()
+	defer e.scope.thread.Close()
+
+	e.err = body(e.scope)
+	e.finished.Store(true)
+	if e.err == nil && ctx.Err() != nil {
+		// The time ran out inside a builtin of the interpreter's, which nothing interrupts.
+		e.err = result.Stopped(ctx)
+	}
+	step := e.record.endSteps()
+	e.duration = time.Since(e.record.start)
+
+	if skip, ok := errors.AsType[*Skip](e.err); ok {
+		e.skipped = skip
+	} else if _, left := errors.AsType[*stopped](e.err); e.err != nil && !left {
+		e.fail(e.scope.Explain(e.err))
+		e.failure.Step = step
+	}
+}
+
+// endOwner cleans up. A failure there fails the test, or warns where it has already failed.
+func (e *execution) endOwner(owner *Owner) {
+	if failure := owner.end(e.scope); failure != nil {
+		e.fail(failure)
+	}
+}
+
+func (e *execution) fail(failure *result.Failure) {
+	if e.failure != nil {
+		e.record.Warn(result.Warnf(result.WarnScript, "%s", failure.Message))
+		return
+	}
+	e.failure = shortened(failure)
+	if e.failure.File == "" {
+		e.failure.Position = result.Position{File: e.test.File, Line: e.test.Line}
+	}
+}
+
+func shortened(failure *result.Failure) *result.Failure {
+	short := *failure
+	short.Message = result.Shorten(short.Message, longestMessage)
+	short.Diff = result.Shorten(short.Diff, longestMessage)
+	short.Got, short.Want = result.Shorten(short.Got, longestValue), result.Shorten(short.Want, longestValue)
+	return &short
+}
+
+// outcome closes the record and gives the verdict.
+func (e *execution) outcome() result.Outcome {
+	if e.failure == nil && e.skipped == nil && !e.topLevel && e.record.idle() {
+		e.record.Warn(result.Warnf(result.WarnScript, "the test made no call and no check"))
+	}
+	outcome := e.record.close()
+	outcome.DurationMs = result.Ms(e.duration)
+	if e.failure == nil && e.skipped == nil && e.file.Run.Header.Strict && len(outcome.Warnings) > 0 {
+		e.fail(strictFailure(outcome.Warnings[0]))
+	}
+	switch {
+	case e.failure != nil:
+		outcome.Status, outcome.Error = e.failure.Kind.Status(), e.failure
+	case e.skipped != nil:
+		outcome.Status, outcome.SkipReason = result.Skipped, e.skipped.Reason
+	default:
+		outcome.Status = result.Passed
+	}
+	return outcome
+}
+
+func strictFailure(warning result.Warning) *result.Failure {
+	kind := result.KindAssertion
+	if warning.Kind == result.WarnProtocol {
+		kind = result.KindProtocol
+	}
+	return result.Failf(kind, "--strict makes a warning fail the test: %s", warning.Message)
+}

@@ -1,0 +1,148 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"strconv"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
+	"mcpe2e/engine/wire"
+)
+
+// Scenario is one group of a mix.
+type Scenario struct {
+	Name     string
+	Function *Function
+	Weight   float64
+	// Rows and Think, where set, replace the load's.
+	Rows  []starlark.Value
+	Think *load.Think
+}
+
+// Mix is the work of a load.
+type Mix struct {
+	Scenarios []Scenario
+	Rows      []starlark.Value
+	// Server is nil for the test's own.
+	Server   *Server
+	Shared   starlark.Value
+	Sessions Sessions
+}
+
+// Load runs a load test, alone and off the test's clock. The plan's groups and rows come from the mix.
+func (s *Scope) Load(mix Mix, plan load.Plan) (*load.Outcome, error) {
+	l, err := s.prepareLoad(mix, &plan)
+	if err != nil {
+		return nil, err
+	}
+	if plan, err = plan.Resolve(s.File.Run.LoadLimits); err != nil {
+		return nil, err
+	}
+	return l.run(plan.VUs, func(hooks load.Hooks) *load.Outcome { return load.Run(s.Ctx, plan, hooks) })
+}
+
+// Capacity is Load for a search of the highest rate that passes.
+func (s *Scope) Capacity(mix Mix, search load.Search) (*load.Outcome, error) {
+	l, err := s.prepareLoad(mix, &search.Plan)
+	if err != nil {
+		return nil, err
+	}
+	if search, err = search.Resolve(s.File.Run.LoadLimits); err != nil {
+		return nil, err
+	}
+	return l.run(search.Plan.VUs, func(hooks load.Hooks) *load.Outcome { return load.Capacity(s.Ctx, search, hooks) })
+}
+
+// loadRun is what the virtual users of one load share.
+type loadRun struct {
+	Mix
+	scope *Scope
+	// name tells the random numbers of this load's users from those of the test's other loads.
+	name string
+	// pooled are the connections of sessions = "shared" or a number.
+	pooled []*Connection
+	meter  serverMeter
+	// lateFailure is the first failure of a clean-up that ran when a user left.
+	lateFailure atomic.Pointer[result.Failure]
+}
+
+func (s *Scope) prepareLoad(mix Mix, plan *load.Plan) (*loadRun, error) {
+	if s.Place != InTest && s.Place != InTopLevel {
+		return nil, s.Refuse("a load")
+	}
+	if mix.Server == nil {
+		mix.Server = s.Actor.Server
+	}
+	mix.Server = s.replace(mix.Server)
+	if mix.Server == nil && slices.ContainsFunc(mix.Scenarios, Scenario.takesClient) {
+		return nil, s.noServer()
+	}
+	mix.Sessions = mix.Sessions.orDefault(mix.Server)
+
+	reached := slices.Concat(mix.Rows, mix.Server.Held(), []starlark.Value{mix.Shared})
+	for _, scenario := range mix.Scenarios {
+		reached = append(append(reached, scenario.Function.Function), scenario.Rows...)
+		hasRows := len(scenario.Rows)+len(mix.Rows) > 0
+		usesRows := scenario.Function.takes(rowParam) || scenario.takesClient() && mix.Server.dependsOnRow()
+		plan.Groups = append(plan.Groups, load.Group{
+			Name: scenario.Name, Weight: scenario.Weight, Rows: len(scenario.Rows), Think: scenario.Think,
+			UsesRows: usesRows && hasRows || scenario.Function.needs(rowParam),
+		})
+	}
+	plan.Rows, plan.Seed, plan.Sessions = len(mix.Rows), s.File.Run.Header.Seed, mix.Sessions.String()
+	plan.StartTimeout = wire.Server{}.CallTimeout()
+	if mix.Server != nil {
+		plan.StartTimeout = mix.Server.Config.CallTimeout()
+	}
+	s.test.loadCount++
+	name := s.test.test.ID + " load " + strconv.Itoa(s.test.loadCount)
+	return &loadRun{Mix: mix, scope: s, name: name, meter: serverMeter{file: s.File}}, script.Freeze(reached...)
+}
+
+func (s Scenario) takesClient() bool { return s.Function.takes(clientParam) }
+
+func (l *loadRun) run(users int, generate func(load.Hooks) *load.Outcome) (outcome *load.Outcome, err error) {
+	s := l.scope
+	if err := s.Exercise("a load"); err != nil {
+		return nil, err
+	}
+	s.test.clock.uncounted(func() {
+		s.test.turn.runAlone(func() { outcome, err = l.runAlone(users, generate) })
+	})
+	return outcome, err
+}
+
+func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (_ *load.Outcome, err error) {
+	s := l.scope
+	if reason := s.File.Run.halted(); reason != "" && s.Ctx.Err() == nil {
+		return nil, &Skip{Reason: reason}
+	}
+	var owner Owner
+	defer func() {
+		if failure := owner.end(s); failure != nil && err == nil {
+			err = failure
+		}
+	}()
+	opened, err := l.openPool(&owner, users)
+	if err != nil {
+		return nil, err
+	}
+	outcome := generate(load.Hooks{
+		NewUser:     func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) },
+		Opened:      opened,
+		ServerUsage: l.meter.usage,
+		Progress: func(progress result.LoadProgress) {
+			s.File.Run.stream.Emit(result.Event{Type: result.LoadProgressed, Slot: &s.test.slot, TestID: s.test.test.ID, Progress: &progress})
+		},
+	})
+	s.test.record.addLoad(outcome.Report)
+	if failure := l.lateFailure.Load(); failure != nil {
+		return nil, failure
+	}
+	return outcome, nil
+}

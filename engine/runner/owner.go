@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/result"
+)
+
+// How long one clean-up may take: usually, and once the user has pressed Ctrl-C.
+const (
+	cleanupTimeout            = 30 * time.Second
+	interruptedCleanupTimeout = 3 * time.Second
+)
+
+// Owner holds what must be undone when an iteration, test or file ends. The zero value is ready.
+type Owner struct {
+	mu        sync.Mutex
+	cleanups  []starlark.Callable
+	resources []func() error
+}
+
+// Cleanup registers a function of the script.
+func (o *Owner) Cleanup(fn starlark.Callable) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.cleanups = append(o.cleanups, fn)
+}
+
+// Release registers the closing of a client, process or folder. Those follow every Cleanup.
+func (o *Owner) Release(release func() error) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.resources = append(o.resources, release)
+}
+
+func pop[T any](mu *sync.Mutex, stack *[]T) (top T, ok bool) {
+	mu.Lock()
+	defer mu.Unlock()
+	last := len(*stack) - 1
+	if last < 0 {
+		return top, false
+	}
+	top = (*stack)[last]
+	*stack = slices.Delete(*stack, last, last+1)
+	return top, true
+}
+
+// end undoes everything, last first, whether or not the scope's context has ended.
+// It gives the first failure, and warns of the others.
+func (o *Owner) end(s *Scope) (first *result.Failure) {
+	note := func(failure *result.Failure) {
+		if first == nil {
+			first = failure
+		} else {
+			s.Warn(result.Warnf(result.WarnScript, "%s: %s", failure.Position, failure.Message))
+		}
+	}
+	for fn, ok := pop(&o.mu, &o.cleanups); ok; fn, ok = pop(&o.mu, &o.cleanups) {
+		if failure := o.runCleanup(s, fn); failure != nil {
+			failure.Message = "clean-up failed: " + failure.Message
+			note(failure)
+		}
+	}
+	for release, ok := pop(&o.mu, &o.resources); ok; release, ok = pop(&o.mu, &o.resources) {
+		if err := release(); err != nil {
+			note(result.AsFailure(err, result.KindScript))
+		}
+	}
+	return first
+}
+
+func (o *Owner) runCleanup(s *Scope, fn starlark.Callable) *result.Failure {
+	limit := cleanupTimeout
+	if s.File.Run.ctx.Err() != nil {
+		limit = interruptedCleanupTimeout
+	}
+	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(s.Ctx), limit,
+		result.Failf(result.KindTimeout, "it did not end within %s", limit))
+	defer cancel()
+	scope := s.fork(ctx, InCleanup)
+	defer scope.thread.Close()
+	scope.Owner, scope.Catching = o, nil
+	if _, err := scope.Call(fn); err != nil {
+		return scope.Explain(err)
+	}
+	return nil
+}

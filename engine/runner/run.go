@@ -1,0 +1,171 @@
+// Package runner collects the tests of Starlark scripts, schedules them, and reports each as
+// events. Builtins reach the engine through the Scope of the thread that calls them.
+package runner
+
+import (
+	"context"
+	"io/fs"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
+)
+
+// Language is what the builtins bring: the names that scripts see, and the values that stand
+// for the runner's own things.
+type Language struct {
+	Predeclared starlark.StringDict
+	Stdlib      fs.FS
+	// Client and Context make the values of the client and ctx parameters.
+	Client  func(*Connection) starlark.Value
+	Context func(*Actor) starlark.Value
+	// Server reads what a server function returned.
+	Server func(*Scope, starlark.Value) (*Server, error)
+}
+
+// Options say how to run.
+type Options struct {
+	Language Language
+	Policy   host.Policy
+	Masker   *result.Masker
+	// Header names the files, the filters and the seed.
+	Header   result.Header
+	Jobs     int
+	FailFast bool
+	// Vars are the values of --var.
+	Vars            map[string]string
+	Servers         ServerOptions
+	UpdateSnapshots bool
+	LoadLimits      load.Limits
+}
+
+// Run is one execution of a set of scripts.
+type Run struct {
+	Options
+	ctx       context.Context
+	stream    *result.Stream
+	compiler  *script.Compiler
+	selector  *selector
+	directory *Directory
+	endpoints endpoints
+	scheduler *scheduler
+	// definitionsOnly stops each top level at its first side effect.
+	definitionsOnly bool
+
+	failed      atomic.Bool
+	uniqueCount atomic.Int64
+	traceBudget traceBudget
+}
+
+// New checks the options. Its error is a mistake in the command line.
+func New(options Options) (*Run, error) {
+	selector, err := newSelector(options.Header.Selection)
+	if err != nil {
+		return nil, err
+	}
+	directory, err := NewDirectory(options.Servers, options.Masker)
+	if err != nil {
+		return nil, err
+	}
+	return &Run{
+		Options: options, selector: selector, directory: directory,
+		compiler: &script.Compiler{
+			Predeclared: options.Language.Predeclared,
+			Stdlib:      options.Language.Stdlib,
+			ReadFile:    host.NewGate(options.Policy).Read,
+		},
+	}, nil
+}
+
+// Execute runs the tests, hands each event to the listeners, and gives the run's document.
+// When ctx ends the run stops, cleans up, and is reported as interrupted.
+func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *result.Run {
+	r.ctx, r.stream = ctx, result.NewStream(r.Header, r.Masker, listeners...)
+	files, failures := r.compile()
+	for _, failure := range failures {
+		r.stream.Emit(result.Event{Type: result.CompileFailed, Error: failure})
+	}
+	if len(failures) > 0 {
+		for _, file := range files {
+			file.announceEnd()
+		}
+		return r.stream.End(false)
+	}
+
+	for _, problem := range lint(files) {
+		r.warn(result.Warnf(result.WarnScript, "%s: %s", problem.Position, problem.Message))
+	}
+	r.scheduler = newScheduler(r.Jobs, len(files))
+	for _, file := range files {
+		r.scheduler.add(file.index, job{run: file.start})
+	}
+	r.scheduler.runAll()
+	r.endpoints.close()
+	for _, name := range r.directory.unusedReplacements() {
+		r.warn(result.Warnf(result.WarnConfig, "--server %s=... replaced nothing: no script defines a server of that name", name))
+	}
+	return r.stream.End(ctx.Err() != nil)
+}
+
+// compile gives every file, and the failures of those that do not compile.
+func (r *Run) compile() (files []*File, failures []*result.Failure) {
+	for index, path := range r.Header.Files {
+		program, err := r.compiler.Compile(path)
+		if err != nil {
+			failures = append(failures, result.AsFailure(err, result.KindScript))
+		}
+		files = append(files, newFile(r, index, path, program))
+	}
+	return files, distinctByPosition(failures)
+}
+
+func lint(files []*File) []*result.Failure {
+	var problems []*result.Failure
+	for _, file := range files {
+		if file.program != nil {
+			problems = append(problems, file.program.Lint()...)
+		}
+	}
+	return distinctByPosition(problems)
+}
+
+// distinctByPosition keeps one report of a mistake in a library that several files import.
+func distinctByPosition(failures []*result.Failure) (kept []*result.Failure) {
+	seen := map[[2]string]bool{}
+	for _, failure := range failures {
+		if key := [2]string{failure.Position.String(), failure.Message}; !seen[key] {
+			seen[key] = true
+			kept = append(kept, failure)
+		}
+	}
+	return kept
+}
+
+func (r *Run) warn(warning result.Warning) {
+	r.stream.Emit(result.Event{Type: result.Warned, Warning: &warning})
+}
+
+// halted says why no further test should start, or "".
+func (r *Run) halted() string {
+	switch {
+	case r.ctx.Err() != nil:
+		return "not run: the run was interrupted"
+	case r.FailFast && r.failed.Load():
+		return "not run: --fail-fast stopped the run"
+	default:
+		return ""
+	}
+}
+
+// report emits a test that has ended.
+func (r *Run) report(slot result.Slot, test *result.Test) {
+	if test.Status == result.Failed || test.Status == result.Errored {
+		r.failed.Store(true)
+	}
+	r.traceBudget.charge(&test.Outcome)
+	r.stream.Emit(result.Event{Type: result.TestEnded, Slot: &slot, Test: test})
+}

@@ -1,0 +1,62 @@
+package runner
+
+import (
+	"context"
+	"errors"
+
+	"mcpe2e/engine/result"
+)
+
+// Survey is what reading scripts for their definitions alone has found.
+type Survey struct {
+	// Tests are the selected tests, with no outcome.
+	Tests []*result.Test
+	// Problems would stop a script from compiling, or a test from running or checking.
+	Problems []*result.Failure
+	// Stops say where a top level was left before its end, so that later tests are unknown.
+	Stops []*result.Failure
+}
+
+// Survey compiles each script and runs its top level up to the first side effect.
+func (r *Run) Survey(ctx context.Context) Survey {
+	r.ctx, r.stream, r.definitionsOnly = ctx, result.NewStream(r.Header, r.Masker), true
+	defer r.endpoints.close()
+	files, failures := r.compile()
+	survey := Survey{Problems: append(failures, lint(files)...)}
+	for _, file := range files {
+		if file.program != nil {
+			file.survey(&survey)
+		}
+	}
+	return result.MaskAll(r.Masker, survey)
+}
+
+func (f *File) survey(found *Survey) {
+	globals, err := f.evaluate(nil)
+	top := f.topLevel
+	// Clean-ups undo side effects, and there were none.
+	f.owner.cleanups = nil
+	top.endOwner(&f.owner)
+
+	if test := f.topLevelTest(); (f.exercised.Load() || !top.record.idle()) && f.Run.selector.selects(test) {
+		found.Tests = append(found.Tests, test)
+	}
+	_, left := errors.AsType[*stopped](err)
+	switch {
+	case left || top.skipped != nil:
+		found.Stops = append(found.Stops, top.scope.Explain(err))
+	case top.failure != nil && top.failure.Kind == result.KindConfig:
+		// A variable that only the real run will have is no mistake in the script.
+		found.Stops = append(found.Stops, top.failure)
+	case top.failure != nil:
+		found.Problems = append(found.Problems, top.failure)
+		return
+	}
+	for _, test := range f.plan(globals) {
+		// After a stop, the test() call that would give it cases may simply not have been reached.
+		if problem := test.definition.err; problem != nil && err == nil {
+			found.Problems = append(found.Problems, result.AsFailure(problem, result.KindScript))
+		}
+		found.Tests = append(found.Tests, test.describe())
+	}
+}

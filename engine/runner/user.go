@@ -1,0 +1,161 @@
+package runner
+
+import (
+	"context"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/wire"
+)
+
+// user is a virtual user: it runs a mix's functions, and is their Recorder.
+type user struct {
+	load  *loadRun
+	scope *Scope
+	actor Actor
+	// owner lasts as long as the user, and iterationOwner for one iteration.
+	owner, iterationOwner Owner
+	// measured is the iteration whose clock is running, or nil.
+	measured atomic.Pointer[load.Iteration]
+	// preparing is set while the user times the setting up of its session as a whole.
+	preparing atomic.Bool
+
+	connection *Connection
+	prepared   bool
+
+	mu sync.Mutex
+	// observer is that of the connection last used, which is nearly always the same one.
+	observer *wire.Observer
+	observed *Connection
+}
+
+func (l *loadRun) newUser(ctx context.Context, vu int) *user {
+	u := &user{load: l}
+	u.actor = Actor{run: l.scope.File.Run, name: l.name, Server: l.Server, Shared: l.Shared, VU: vu, Trial: l.scope.Actor.Trial, connect: u.connect}
+	u.scope = l.scope.fork(ctx, InMix)
+	u.scope.Recorder, u.scope.Actor, u.scope.Owner, u.scope.UnderLoad, u.scope.Catching = u, &u.actor, &u.iterationOwner, true, nil
+	return u
+}
+
+func (u *user) Iterate(it *load.Iteration) *result.Failure {
+	scenario := &u.load.Scenarios[it.Group]
+	u.actor.Iteration, u.actor.Row = it.Number, u.load.row(scenario, it.Row)
+	u.actor.thawState()
+	u.scope.Latest.Connection = nil
+
+	u.measured.Store(it)
+	err := scenario.Function.runWorkflow(u.scope)
+	it.Finish()
+	u.measured.Store(nil)
+
+	cleanupFailure := u.iterationOwner.end(u.scope)
+	if u.load.Sessions == SessionPerIteration || u.connection != nil && u.connection.closed.Load() {
+		u.connection, u.prepared = nil, false
+	}
+	switch {
+	case err == nil:
+		return cleanupFailure
+	case EndsTest(err):
+		refusal := u.scope.Refuse("skip()").WithHint("return from the function to end an iteration early")
+		refusal.Position = u.scope.Explain(err).Position
+		return refusal
+	default:
+		return shortened(u.scope.Explain(err))
+	}
+}
+
+func (l *loadRun) row(scenario *Scenario, index int) starlark.Value {
+	switch {
+	case index < 0:
+		return nil
+	case len(scenario.Rows) > 0:
+		return scenario.Rows[index]
+	default:
+		return l.Rows[index]
+	}
+}
+
+// connect fills the client parameter, with the session set up apart from the iteration's time.
+func (u *user) connect(s *Scope) (_ *Connection, err error) {
+	if pooled := u.load.pooled; len(pooled) > 0 {
+		return pooled[(u.actor.VU-1)%len(pooled)], nil
+	}
+	if u.prepared {
+		return u.connection, nil
+	}
+	start := time.Now()
+	if u.connection == nil {
+		owner := &u.owner
+		if u.load.Sessions == SessionPerIteration {
+			owner = &u.iterationOwner
+		}
+		if u.connection, err = s.open(u.actor.Server, owner, wire.Options{Load: true}); err != nil {
+			return nil, err
+		}
+	}
+	u.preparing.Store(true)
+	err = u.connection.Client.Prepare(s.Ctx, u.Observer(u.connection))
+	u.preparing.Store(false)
+	u.connected(time.Since(start), err)
+	u.prepared = err == nil
+	return u.connection, err
+}
+
+func (u *user) connected(took time.Duration, err error) {
+	var kind result.Kind
+	if err != nil {
+		kind = result.AsFailure(err, result.KindConnect).Kind
+	}
+	if it := u.measured.Load(); it != nil {
+		it.Connected(took, kind)
+	}
+}
+
+func (u *user) Close() {
+	if failure := u.owner.end(u.scope); failure != nil {
+		u.load.lateFailure.CompareAndSwap(nil, failure)
+	}
+	u.scope.thread.Close()
+}
+
+func (u *user) Observer(connection *Connection) *wire.Observer {
+	u.mu.Lock()
+	defer u.mu.Unlock()
+	if u.observed != connection {
+		connection.warnIfNotReplaced(u)
+		u.load.meter.watch(connection)
+		u.observed, u.observer = connection, &wire.Observer{
+			Warn: u.Warn,
+			Connected: func(session *wire.Session, took time.Duration, err error) {
+				u.actor.run.noteSession(connection, session)
+				if !u.preparing.Load() {
+					u.connected(took, err)
+				}
+			},
+		}
+	}
+	return u.observer
+}
+
+func (u *user) Called(call Called) {
+	if it := u.measured.Load(); it != nil {
+		it.Call(call.Name, call.Took, call.Kind, call.Expected)
+	}
+}
+
+func (u *user) Checked() {}
+
+func (u *user) Step(name string) {
+	if it := u.measured.Load(); it != nil {
+		it.Step(name)
+	}
+}
+
+func (u *user) Warn(warning result.Warning) { u.load.scope.test.record.Warn(warning) }
+
+func (u *user) Print(line string) { u.load.scope.test.record.Print(line) }
