@@ -7,6 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"mcpe2e/builtins/agent"
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/assert"
 	"mcpe2e/builtins/csv"
@@ -14,6 +15,7 @@ import (
 	"mcpe2e/builtins/lang"
 	"mcpe2e/builtins/loadtest"
 	"mcpe2e/builtins/mcp"
+	"mcpe2e/builtins/probe"
 	"mcpe2e/builtins/system"
 	"mcpe2e/engine/runner"
 	"mcpe2e/engine/script"
@@ -28,10 +30,13 @@ var libraries = []api.Library{
 	flow.Helpers,
 	csv.Library,
 	loadtest.Library,
+	agent.Library,
+	mcp.Questions,
 	system.Settings,
 	system.Files,
 	system.Commands,
 	lang.Library,
+	probe.Library,
 }
 
 // Language gives the runner the builtins and the stdlib.

@@ -18,7 +18,7 @@ var Library = api.Library{
 		Name: "assert",
 		Doc:  "A check that does not hold ends the test as failed. Each takes `msg =`, which leads the failure's message.",
 		Self: Check("assert", "cond", isTrue, "The same as `assert.true`.", `assert(found.data["total"] > 0, "the search found nothing")`),
-		Funcs: []*api.Func{
+		Funcs: append([]*api.Func{
 			Check("eq", "got, want", equal, "The values are equal, to any depth.", `assert.eq(result.text, "hi")`),
 			Check("ne", "got, want", unequal, "The values differ.", `assert.ne(first["id"], second["id"])`),
 			Check("true", "cond", isTrue, "The value is true: not False, None, zero or empty.", `assert.true(result.ok)`),
@@ -41,7 +41,7 @@ var Library = api.Library{
 					"With no `kind`, only tool and JSON-RPC errors count.",
 				Example: `assert.fails(lambda: client.call("track_delivery", {"seconds": 5}, timeout = "50ms"), kind = "timeout")`,
 			},
-		},
+		}, agentChecks...),
 	}},
 }
 

@@ -4,6 +4,7 @@ package flow
 import (
 	"go.starlark.net/starlark"
 
+	"mcpe2e/builtins/agent"
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/runner"
@@ -14,9 +15,11 @@ var Tests = api.Library{
 	Title: "Tests",
 	Funcs: []*api.Func{{
 		Name: "test", Run: register,
-		Params: "fn, *, name = None, cases = None, key = None, " + sharedParams + ", fresh = False, skip = None",
+		Params: "fn, *, name = None, cases = None, key = None, " + sharedParams + ", fresh = False,\n\tskip = None, quarantine = None, retries = None, trials = None, pass_rate = None",
 		Doc: "Makes any function a test, or sets the options of a `test_*` one. It runs once for each of `cases` (dicts or CSV rows, named by their `key` column) " +
-			"and on each of a list of servers. Cases share connections unless `fresh = True`. A `serial` test runs alone. `skip` is a reason not to run it.",
+			"and on each of a list of servers or models. Cases share connections unless `fresh = True`. A `serial` test runs alone. " +
+			"`skip` is a reason not to run it, and `quarantine` a reason not to gate on it. A pass after one of `retries` is reported as flaky. " +
+			"With `trials` it runs so many times, and passes if the share `pass_rate` of them (0 to 1, default 1) does.",
 		Example: `test(browse, cases = csv.read("products.csv"), key = "sku", tags = ["smoke"])`,
 	}, {
 		Name: "defaults", Params: "*, " + sharedParams,
@@ -28,10 +31,10 @@ var Tests = api.Library{
 }
 
 // sharedParams are those of both test() and defaults().
-const sharedParams = "server = None, tags = None, timeout = None, serial = None"
+const sharedParams = "server = None, model = None, tags = None, timeout = None, serial = None"
 
 func sharedOptions(c *api.Call) runner.TestOptions {
-	options := runner.TestOptions{Servers: mcp.ServersOf(c.Arg("server")), Tags: c.Arg("tags").Texts(), Timeout: c.Arg("timeout").Timeout()}
+	options := runner.TestOptions{Servers: mcp.ServersOf(c.Arg("server")), Models: agent.ModelsOf(c.Arg("model")), Tags: c.Arg("tags").Texts(), Timeout: c.Arg("timeout").Timeout()}
 	if serial := c.Arg("serial"); serial.Given() {
 		options.Serial = new(serial.Bool())
 	}
@@ -42,6 +45,18 @@ func register(c *api.Call) (starlark.Value, error) {
 	options := sharedOptions(c)
 	options.Name, options.Fresh = c.Arg("name").Text(), c.Arg("fresh").Bool()
 	options.Cases, options.KeyColumn = c.Arg("cases").Rows(), c.Arg("key").Text()
+	options.Quarantine, options.Trials = c.Arg("quarantine").Text(), c.Arg("trials").Count()
+	if options.Retries = c.Arg("retries").Int(); options.Retries < 0 || options.Retries > runner.MostRepeats || options.Trials > runner.MostRepeats {
+		return nil, c.Errorf("retries and trials must be from 0 to %d", runner.MostRepeats)
+	}
+	if options.Retries > 0 && options.Trials > 1 {
+		return nil, c.Errorf("trials are never retried, since that would raise the pass rate; give one or the other")
+	}
+	if rate := c.Arg("pass_rate"); rate.Given() {
+		if options.PassRate = new(rate.Float()); *options.PassRate < 0 || *options.PassRate > 1 {
+			rate.Reject("a number from 0 to 1")
+		}
+	}
 	switch skip := c.Arg("skip"); skip.Value {
 	case nil, starlark.False:
 	case starlark.True:

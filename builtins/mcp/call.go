@@ -61,11 +61,14 @@ func callTool(connection client, c *api.Call) (starlark.Value, error) {
 
 // settle counts the scope's latest request under name, and gives its result or its failure.
 func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, err error) (starlark.Value, error) {
+	called := runner.Called{Name: name, Took: reply.Duration}
+	if s.Latest.Method == callMethod && s.Latest.Name != "" {
+		called.ToolOn = s.Latest.Connection
+	}
 	if err != nil {
-		count(s, name, reply.Duration, err)
+		count(s, called, err)
 		return nil, err
 	}
-	called := runner.Called{Name: name, Took: reply.Duration}
 	switch refusal := reply.Error; {
 	case refusal == nil && want.pattern != nil:
 		err = &result.Failure{Kind: result.KindAssertion, Message: name + " succeeded, but an error was expected", Want: "an error that matches " + want.pattern.String()}
@@ -90,13 +93,12 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 
 // count notes a request that has no error for the script to look at. One that failed before it
 // was sent took no time, and is no call.
-func count(s *runner.Scope, name string, took time.Duration, err error) {
-	called := runner.Called{Name: name, Took: took}
+func count(s *runner.Scope, called runner.Called, err error) {
 	if err != nil {
 		called.Kind = result.AsFailure(err, result.KindProtocol).Kind
 		called.Expected = slices.Contains(s.Catching, called.Kind)
 	}
-	if err == nil || took > 0 {
+	if err == nil || called.Took > 0 {
 		s.Called(called)
 	}
 }

@@ -8,6 +8,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
 	"mcpe2e/engine/script/jsonvalue"
 	"mcpe2e/engine/wire"
 )
@@ -27,7 +28,7 @@ func sendRaw(connection client, c *api.Call) (starlark.Value, error) {
 	}
 	start := time.Now()
 	reply, err := connection.Client.SendRaw(s.Ctx, s.Observer(connection), []byte(text), wait)
-	count(s, "(raw)", time.Since(start), err)
+	count(s, runner.Called{Name: "(raw)", Took: time.Since(start)}, err)
 	s.Latest.Connection = nil
 	if err != nil {
 		return nil, err

@@ -89,7 +89,7 @@ func listMethod(name string, catalog wire.Catalog, method, doc, example string) 
 		}
 		start := time.Now()
 		items, err := connection.Client.List(s.Ctx, observer, catalog)
-		count(s, method, time.Since(start), err)
+		count(s, runner.Called{Name: method, Took: time.Since(start)}, err)
 		s.Latest.Connection = nil
 		if err != nil {
 			return nil, err

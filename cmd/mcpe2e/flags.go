@@ -174,3 +174,19 @@ func parseShard(text string) (shard result.Shard, err error) {
 	}
 	return shard, nil
 }
+
+// parseShare reads "70%" or "0.7". It gives nil for a flag that was not given.
+func parseShare(flag, text string) (*float64, error) {
+	if text == "" {
+		return nil, nil
+	}
+	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
+	share, err := strconv.ParseFloat(number, 64)
+	if isPercent {
+		share /= 100
+	}
+	if err != nil || !(share >= 0 && share <= 1) {
+		return nil, fmt.Errorf("%s: got %q, want a share such as 70%% or 0.7", flag, text)
+	}
+	return &share, nil
+}

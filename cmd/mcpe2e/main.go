@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"os/signal"
+	"slices"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -53,6 +54,7 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		newDemoCommand(),
 		newVersionCommand(),
 	)
+	root.AddCommand(slices.Concat(conformanceCommands(), signInCommands(), judgeCommands(), historyCommands())...)
 	return root
 }
 

@@ -16,6 +16,8 @@ type runFlags struct {
 	scriptFlags
 	outputFlags
 	watchFlags
+	agents                            agentFlags
+	minPassRate                       string
 	jobs                              int
 	seed                              int64
 	failFast, strict, updateSnapshots bool
@@ -48,12 +50,14 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	f.scriptFlags.register(command)
 	f.outputFlags.register(command)
 	f.watchFlags.register(command)
+	f.agents.register(command)
 	flags := command.Flags()
 	flags.IntVarP(&f.jobs, "jobs", "j", max(4, runtime.NumCPU()), "run at most `N` tests at once")
 	flags.Int64Var(&f.seed, "seed", 0, "make random choices follow this `NUMBER` (default: a new one, shown in the summary)")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "start no test after one has failed")
 	flags.BoolVar(&f.strict, "strict", false, "make warnings fail")
 	flags.BoolVar(&f.updateSnapshots, "update-snapshots", false, "store the values of assert.snapshot, rather than compare them")
+	flags.StringVar(&f.minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%, rather than only if all do")
 	flags.IntVar(&f.limits.MaxVUs, "max-vus", 0, "refuse a load of more than `N` users")
 	flags.DurationVar(&f.limits.MaxDuration, "max-duration", 0, "refuse a load that is longer than this")
 	return command
@@ -69,5 +73,11 @@ func (f *runFlags) run(ctx context.Context, paths []string) error {
 	}
 	options.Header.Seed, options.Header.Strict = f.seed, f.strict
 	options.Jobs, options.FailFast, options.UpdateSnapshots, options.LoadLimits = f.jobs, f.failFast, f.updateSnapshots, f.limits
+	if options.MinPassRate, err = parseShare("--min-pass-rate", f.minPassRate); err != nil {
+		return err
+	}
+	if options.Agents, err = f.agents.options(); err != nil {
+		return err
+	}
 	return f.execute(ctx, options)
 }

@@ -19,7 +19,7 @@ const (
 	TestEnded EventType = "test_end"
 	// FileEnded carries Slot.File, Inputs and Outputs. It comes for every file of the Header.
 	FileEnded EventType = "file_end"
-	// ServerSeen carries Server, once for each.
+	// ServerSeen carries Server when it first answers, and again at the end with its tools.
 	ServerSeen EventType = "server"
 	// LoadProgressed carries Slot, TestID and Progress, about once a second.
 	LoadProgressed EventType = "load_progress"
@@ -27,6 +27,10 @@ const (
 	Printed EventType = "output"
 	// Warned carries a Warning that belongs to no one test.
 	Warned EventType = "warning"
+	// GateJudged carries Gate, Compared a Comparison and TrendDrawn a Trend, after the last test.
+	GateJudged EventType = "gate"
+	Compared   EventType = "comparison"
+	TrendDrawn EventType = "trend"
 	// RunEnded comes last, with End. A stream without it is never a pass.
 	RunEnded EventType = "run_end"
 )
@@ -46,13 +50,16 @@ type Event struct {
 	// Inputs are the files that the script read, or tried to: itself, its imports and its data.
 	Inputs []string `json:"inputs,omitempty"`
 	// Outputs are the files that the script wrote.
-	Outputs  []string      `json:"outputs,omitempty"`
-	Server   *Server       `json:"server,omitempty"`
-	Progress *LoadProgress `json:"progress,omitempty"`
-	Output   []string      `json:"output,omitempty"`
-	Warning  *Warning      `json:"warning,omitempty"`
-	Error    *Failure      `json:"error,omitempty"`
-	End      *End          `json:"end,omitempty"`
+	Outputs    []string      `json:"outputs,omitempty"`
+	Server     *Server       `json:"server,omitempty"`
+	Progress   *LoadProgress `json:"progress,omitempty"`
+	Output     []string      `json:"output,omitempty"`
+	Warning    *Warning      `json:"warning,omitempty"`
+	Error      *Failure      `json:"error,omitempty"`
+	Gate       *Gate         `json:"gate,omitempty"`
+	Comparison *Comparison   `json:"comparison,omitempty"`
+	Trend      *Trend        `json:"trend,omitempty"`
+	End        *End          `json:"end,omitempty"`
 }
 
 // Slot is a test's place in the report, whenever it ends. File indexes Header.Files.

@@ -7,13 +7,16 @@ import (
 
 // Fold builds a run's document from its events. The zero value is ready.
 type Fold struct {
-	header   Header
-	placed   []placedTest
-	servers  []Server
-	errors   []*Failure
-	warnings []Warning
-	end      *End
-	lastMs   float64
+	header     Header
+	placed     []placedTest
+	servers    []Server
+	errors     []*Failure
+	warnings   []Warning
+	gates      []Gate
+	comparison *Comparison
+	trend      *Trend
+	end        *End
+	lastMs     float64
 }
 
 type placedTest struct {
@@ -32,7 +35,13 @@ func (f *Fold) Add(event Event) {
 	case event.Type == TestEnded && event.Test != nil && event.Slot != nil:
 		f.placed = append(f.placed, placedTest{*event.Slot, event.Test})
 	case event.Type == ServerSeen && event.Server != nil:
-		f.servers = append(f.servers, *event.Server)
+		f.servers = append(slices.DeleteFunc(f.servers, func(known Server) bool { return known.compare(*event.Server) == 0 }), *event.Server)
+	case event.Type == GateJudged && event.Gate != nil:
+		f.gates = append(f.gates, *event.Gate)
+	case event.Type == Compared:
+		f.comparison = event.Comparison
+	case event.Type == TrendDrawn:
+		f.trend = event.Trend
 	case event.Type == Warned && event.Warning != nil:
 		f.warnings = append(f.warnings, *event.Warning)
 	case event.Type == RunEnded:
@@ -44,39 +53,66 @@ func (f *Fold) Add(event Event) {
 func (f *Fold) Run() *Run {
 	run := &Run{
 		Format: Format, Header: f.header, DurationMs: f.lastMs, Errors: f.errors, Warnings: f.warnings,
+		Gates: f.gates, Comparison: f.comparison, Trend: f.trend,
 		Servers: append([]Server{}, f.servers...), Tests: make([]*Test, len(f.placed)),
 	}
 	slices.SortFunc(run.Servers, Server.compare)
 	slices.SortStableFunc(f.placed, func(a, b placedTest) int { return a.slot.Compare(b.slot) })
 	for i, placed := range f.placed {
 		run.Tests[i] = placed.test
-		run.Summary.Count(placed.test.Status)
 	}
+	run.Judge()
 	switch {
 	case f.end == nil:
 		run.Status, run.Reason = Interrupted, "the run stopped before its end"
 	case f.end.Interrupted:
 		run.Status, run.Reason = Interrupted, "the run was interrupted"
-	default:
-		run.Status, run.Reason = run.verdict()
 	}
 	return run
 }
 
-func (r *Run) verdict() (status Status, reason string) {
+// Judge sets the summary, the scores and the verdict from the tests and gates, as for a run that ended.
+func (r *Run) Judge() {
+	var counted Summary // of the tests that gate
+	r.Summary, r.Scores = Summary{}, scoresOf(r.Tests)
+	for _, test := range r.Tests {
+		r.Summary.Count(test.Status)
+		if test.Flaky {
+			r.Summary.Flaky++
+		}
+		switch {
+		case test.Quarantine == "":
+			counted.Count(test.Status)
+		case test.Status == Failed || test.Status == Errored:
+			r.Summary.Quarantined++
+		}
+	}
+	r.Status, r.Reason = r.verdict(counted)
+}
+
+func (r *Run) verdict(counted Summary) (status Status, reason string) {
+	shut := slices.IndexFunc(r.Gates, func(gate Gate) bool { return !gate.Passed })
 	switch {
 	case len(r.Errors) > 0:
 		return Errored, "a script does not compile, so no test ran"
-	case r.Summary.Failed > 0:
+	case len(r.Gates) > 0 && counted.Errors > 0 && counted.Failed == 0:
+		return Errored, "" // errors lower a pass rate, but say nothing of the server
+	case shut >= 0:
+		return Failed, r.Gates[shut].Message
+	case counted.Failed > 0 && len(r.Gates) == 0:
 		return Failed, ""
 	case r.Strict && len(r.Warnings) > 0:
 		return Failed, fmt.Sprintf("--strict makes a warning fail the run: %s", r.Warnings[0].Message)
-	case r.Summary.Errors > 0:
+	case counted.Errors > 0:
 		return Errored, ""
 	case r.Summary.Total == 0:
 		return Errored, "no test was selected"
-	case r.Summary.Passed == 0:
+	case r.Summary.Skipped == r.Summary.Total:
 		return Errored, "every test was skipped"
+	case counted.Passed+counted.Failed == 0:
+		return Errored, "every test that ran is in quarantine"
+	case counted.Failed > 0:
+		return Passed, r.Gates[0].Message
 	default:
 		return Passed, ""
 	}

@@ -4,6 +4,7 @@ package result
 
 import (
 	"cmp"
+	"encoding/json"
 	"time"
 )
 
@@ -32,6 +33,13 @@ type Header struct {
 	// Files are the test scripts, relative to the working directory, in report order.
 	Files     []string  `json:"files"`
 	Selection Selection `json:"selection,omitzero"`
+	// Label is the name that --label gave the run.
+	Label string `json:"label,omitempty"`
+	// Commit is that of the working directory's git checkout, and Dirty says that it had changes.
+	Commit string `json:"commit,omitempty"`
+	Dirty  bool   `json:"dirty,omitempty"`
+	// ScriptHashes holds the SHA-256 of each of Files.
+	ScriptHashes map[string]string `json:"script_hashes,omitempty"`
 	// Strict is set where warnings fail.
 	Strict bool `json:"strict,omitempty"`
 }
@@ -63,8 +71,23 @@ type Run struct {
 	Errors []*Failure `json:"errors,omitempty"`
 	// Warnings are those that belong to no one test.
 	Warnings []Warning `json:"warnings,omitempty"`
-	Servers  []Server  `json:"servers"`
-	Tests    []*Test   `json:"tests"`
+	// Gates, where there are any, decide the run in place of "any failure fails it".
+	Gates      []Gate      `json:"gates,omitempty"`
+	Comparison *Comparison `json:"comparison,omitempty"`
+	Trend      *Trend      `json:"trend,omitempty"`
+	// Scores is set where the run had trials, conversations or evaluations.
+	Scores  *Scores  `json:"scores,omitempty"`
+	Servers []Server `json:"servers"`
+	Tests   []*Test  `json:"tests"`
+}
+
+// Gate is a verdict on a run as a whole, such as that of --baseline.
+type Gate struct {
+	// Name is its flag, without the dashes.
+	Name   string `json:"name"`
+	Passed bool   `json:"passed"`
+	// Message is a sentence with the figures.
+	Message string `json:"message"`
 }
 
 // Summary counts tests by status.
@@ -74,6 +97,9 @@ type Summary struct {
 	Failed  int `json:"failed"`
 	Errors  int `json:"errors"`
 	Skipped int `json:"skipped"`
+	// Flaky counts those of Passed that needed a retry, and Quarantined those of Failed and Errors that do not gate.
+	Flaky       int `json:"flaky,omitempty"`
+	Quarantined int `json:"quarantined,omitempty"`
 }
 
 // Count adds one test.
@@ -102,6 +128,22 @@ type Server struct {
 	Protocol  string `json:"protocol"`
 	// Target is its URL or command line.
 	Target string `json:"target"`
+	// Tools are those that it listed or was asked to call. It is nil where the run never saw its list.
+	Tools []Tool `json:"tools,omitzero"`
+}
+
+// Tool is one of a server's tools, and what a run did with it.
+type Tool struct {
+	Name string `json:"name"`
+	// Definition is as the server listed it, or absent where it did not.
+	Definition json.RawMessage `json:"definition,omitempty"`
+	// Calls and Errors count calls outside loads, and the times are of those that succeeded.
+	Calls  int64    `json:"calls"`
+	Errors int64    `json:"errors"`
+	P50Ms  *float64 `json:"p50_ms"`
+	P95Ms  *float64 `json:"p95_ms"`
+	// LoadCalls counts calls under load, whose times are in each load.
+	LoadCalls int64 `json:"load_calls,omitempty"`
 }
 
 func (s Server) compare(other Server) int {

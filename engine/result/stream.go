@@ -49,6 +49,15 @@ func (s *Stream) send(event Event) {
 	}
 }
 
+// SoFar gives the document as it would be if the run ended now.
+func (s *Stream) SoFar() *Run {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	run := s.fold.Run()
+	run.Judge()
+	return run
+}
+
 // End closes the stream and gives the run's document.
 func (s *Stream) End(interrupted bool) *Run {
 	s.mu.Lock()

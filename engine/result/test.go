@@ -2,7 +2,7 @@ package result
 
 // Test is the outcome of one test on one case, server and model.
 type Test struct {
-	// ID is the same in every run: "dir/a_test.star::name[case]@server".
+	// ID is the same in every run: "dir/a_test.star::name[case]@server~model".
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	File string `json:"file"`
@@ -11,9 +11,18 @@ type Test struct {
 	Description string   `json:"description,omitempty"`
 	Tags        []string `json:"tags,omitempty"`
 	Case        *Case    `json:"case,omitempty"`
-	// Server is set where the test runs on several.
+	// Server and Model are set where the test runs on several.
 	Server string `json:"server,omitempty"`
+	Model  string `json:"model,omitempty"`
+	// Quarantine is the reason why the test's verdict does not count towards the run's.
+	Quarantine string `json:"quarantine,omitempty"`
+	// Outcome is that of the last attempt. With Trials it holds only the verdict, the times, the
+	// warnings and the counts of them all.
 	Outcome
+	// Attempts are the failed ones before the last. Flaky is set where the last then passed.
+	Attempts []Outcome `json:"attempts,omitempty"`
+	Flaky    bool      `json:"flaky,omitempty"`
+	Trials   *Trials   `json:"trials,omitempty"`
 }
 
 // Outcome is what one execution of a test's function gave.
@@ -35,6 +44,11 @@ type Outcome struct {
 	// Output holds the lines that the script printed.
 	Output []string `json:"output,omitempty"`
 	Loads  []*Load  `json:"loads"`
+
+	Conversations []*Conversation `json:"conversations,omitempty"`
+	Evaluations   []Evaluation    `json:"evaluations,omitempty"`
+	// Replayed is set where a model's side came from a recording.
+	Replayed bool `json:"replayed,omitempty"`
 }
 
 // Label names a test within its file: the ID without the path.
@@ -46,7 +60,18 @@ func (t *Test) Label() string {
 	if t.Server != "" {
 		label += "@" + t.Server
 	}
+	if t.Model != "" {
+		label += "~" + t.Model
+	}
 	return label
+}
+
+// Outcomes gives each execution that counts: the trials, or else the last attempt.
+func (t *Test) Outcomes() []Outcome {
+	if t.Trials != nil {
+		return t.Trials.Outcomes
+	}
+	return []Outcome{t.Outcome}
 }
 
 // Case is the row that a test ran on.

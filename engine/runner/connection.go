@@ -25,6 +25,8 @@ type Connection struct {
 	// notReplaced is set where --server was given, and this server is not one of those.
 	notReplaced bool
 	closed      atomic.Bool
+	// entry is its server's page of the ledger, once it has connected.
+	entry atomic.Pointer[ledgerEntry]
 	// holder is the scope that opened the connection, or the case that has borrowed it since.
 	holder *Scope
 }
@@ -79,6 +81,7 @@ func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, 
 	connection.Value = run.Language.Client(connection)
 	s.Owner.Release(func() error {
 		defer release()
+		run.ledger.noteTools(connection)
 		return connection.Close()
 	})
 	return connection, nil
@@ -118,7 +121,6 @@ const mostServers = 256
 type endpoints struct {
 	mu       sync.Mutex
 	byConfig map[string]*wire.Endpoint
-	reported map[result.Server]bool
 }
 
 func (e *endpoints) open(config wire.Server) (endpoint *wire.Endpoint, release func(), err error) {
@@ -147,38 +149,5 @@ func (e *endpoints) open(config wire.Server) (endpoint *wire.Endpoint, release f
 func (e *endpoints) close() {
 	for _, endpoint := range e.byConfig {
 		endpoint.Close()
-	}
-}
-
-// firstSight says whether a server has yet to be reported. Targets that differ only in a port
-// or a state file are one server to a reader.
-func (e *endpoints) firstSight(server result.Server) bool {
-	server.Target = ""
-	e.mu.Lock()
-	defer e.mu.Unlock()
-	if e.reported[server] || len(e.reported) >= mostServers {
-		return false
-	}
-	if e.reported == nil {
-		e.reported = map[result.Server]bool{}
-	}
-	e.reported[server] = true
-	return true
-}
-
-// noteSession reports a server that answered. session is nil for one that did not.
-func (r *Run) noteSession(connection *Connection, session *wire.Session) {
-	if session == nil {
-		return
-	}
-	server := result.Server{
-		Name: connection.Label, Product: result.Shorten(session.Name, longestValue), Version: result.Shorten(session.Version, longestValue),
-		Transport: session.Transport, Protocol: session.Protocol, Target: connection.Server.Config.Target(),
-	}
-	if connection.Server.BuiltIn {
-		server.Target = "mcpe2e demo"
-	}
-	if r.endpoints.firstSight(server) {
-		r.stream.Emit(result.Event{Type: result.ServerSeen, Server: &server})
 	}
 }

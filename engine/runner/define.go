@@ -18,18 +18,26 @@ type TestOptions struct {
 	Cases     []starlark.Value
 	KeyColumn string
 	Servers   []*Server
+	Models    []*Model
 	Tags      []string
 	Timeout   time.Duration
 	Serial    *bool
 	Fresh     bool
-	// Skip is the reason not to run the test.
-	Skip string
+	// Skip is the reason not to run the test, and Quarantine the reason not to gate on it.
+	Skip, Quarantine string
+	Retries          int
+	// Trials is 0 for a test that runs once. PassRate is the share of them that must pass: all, if nil.
+	Trials   int
+	PassRate *float64
 }
 
 // over fills what o leaves open from the file's defaults. Tags add up.
 func (o TestOptions) over(defaults TestOptions) TestOptions {
 	if o.Servers == nil {
 		o.Servers = defaults.Servers
+	}
+	if o.Models == nil {
+		o.Models = defaults.Models
 	}
 	o.Tags = slices.Compact(slices.Sorted(slices.Values(slices.Concat(defaults.Tags, o.Tags))))
 	o.Timeout = cmp.Or(o.Timeout, defaults.Timeout)

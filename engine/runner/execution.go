@@ -2,6 +2,7 @@ package runner
 
 import (
 	"errors"
+	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -39,14 +40,18 @@ type execution struct {
 	// snapshotCount numbers the snapshots that have no name.
 	snapshotCount int
 	loadCount     int
+	// model is nil where the test names none.
+	model  *Model
+	trial  int
+	agents testAgents
 }
 
 func newExecution(file *File, test *result.Test, slot result.Slot, turn *turn) *execution {
-	return &execution{file: file, test: test, slot: slot, turn: turn, record: newRecord(file.Run)}
+	return &execution{file: file, test: test, slot: slot, turn: turn, record: newRecord(file.Run), trial: 1}
 }
 
 func (e *execution) newActor() *Actor {
-	return &Actor{run: e.file.Run, name: e.test.ID, Shared: starlark.None, VU: 1, Trial: 1}
+	return &Actor{run: e.file.Run, name: e.test.ID + " " + strconv.Itoa(e.trial), Shared: starlark.None, VU: 1, Trial: e.trial}
 }
 
 // soleServer gives the top level's server: the file's default, where it has just one.
@@ -62,7 +67,7 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 	ctx, clock := startClock(e.file.Run.ctx, timeout)
 	defer clock.stop()
 	if e.topLevel {
-		actor.Server, actor.connect = e.soleServer(), (&lease{owner: owner, fresh: true}).connect
+		actor.Server, actor.connect = e.soleServer(), (&lease{owner: owner}).connect
 	}
 	e.clock = clock
 	e.scope = (&Scope{Recorder: e.record, Ctx: ctx, File: e.file, Actor: actor, Owner: owner, Place: InTest, test: e}).withThread()
@@ -113,6 +118,7 @@ func shortened(failure *result.Failure) *result.Failure {
 
 // outcome closes the record and gives the verdict.
 func (e *execution) outcome() result.Outcome {
+	e.endAgents()
 	if e.failure == nil && e.skipped == nil && !e.topLevel && e.record.idle() {
 		e.record.Warn(result.Warnf(result.WarnScript, "the test made no call and no check"))
 	}
@@ -129,6 +135,7 @@ func (e *execution) outcome() result.Outcome {
 	default:
 		outcome.Status = result.Passed
 	}
+	e.file.Run.traceBudget.charge(&outcome)
 	return outcome
 }
 

@@ -1,7 +1,6 @@
 package runner
 
 import (
-	"cmp"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -10,15 +9,16 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// instance is a test on one case and one server: what gets a verdict.
+// instance is a test on one case, server and model: what gets a verdict.
 type instance struct {
 	definition *definition
 	// row is nil for a test without cases.
 	row     starlark.Value
 	caseKey string
-	// serverName is set where the test runs on several servers.
-	serverName string
-	pool       *pool
+	model   *Model
+	// serverName and modelName are set where the test runs on several.
+	serverName, modelName string
+	pool                  *pool
 }
 
 // plan gives the file's selected tests in report order.
@@ -34,7 +34,7 @@ func (f *File) plan(globals starlark.StringDict) (selected []*instance) {
 	return selected
 }
 
-// instances multiplies a definition by its cases and servers. One that cannot run gives a
+// instances multiplies a definition by its servers, models and cases. One that cannot run gives a
 // single instance, which reports why.
 func (d *definition) instances() []*instance {
 	servers := d.file.Run.directory.forTests(d.Servers)
@@ -54,20 +54,35 @@ func (d *definition) instances() []*instance {
 	if len(servers) == 0 {
 		servers = []*Server{nil}
 	}
+	models := d.models()
+	if len(models) == 0 {
+		models = []*Model{nil}
+	}
 	var instances []*instance
 	for i, server := range servers {
-		test := instance{definition: d, pool: &pool{server: server}}
-		if names != nil {
-			test.serverName = names[i]
+		for _, model := range models {
+			test := instance{definition: d, pool: &pool{server: server}, model: model}
+			if names != nil {
+				test.serverName = names[i]
+			}
+			if len(models) > 1 {
+				test.modelName = model.Label()
+			}
+			instances = append(instances, test.onCases(keys)...)
 		}
-		if d.Cases == nil {
-			instances = append(instances, &test)
-		}
-		for j, row := range d.Cases {
-			onCase := test
-			onCase.row, onCase.caseKey = row, keys[j]
-			instances = append(instances, &onCase)
-		}
+	}
+	return instances
+}
+
+func (i instance) onCases(keys []string) []*instance {
+	if i.definition.Cases == nil {
+		return []*instance{&i}
+	}
+	instances := make([]*instance, len(keys))
+	for index, row := range i.definition.Cases {
+		onCase := i
+		onCase.row, onCase.caseKey = row, keys[index]
+		instances[index] = &onCase
 	}
 	return instances
 }
@@ -107,7 +122,7 @@ func (d *definition) serverNames(servers []*Server) ([]string, error) {
 // identity gives the fields by which a test is selected.
 func (i *instance) identity() *result.Test {
 	d := i.definition
-	test := &result.Test{Name: d.Name, File: d.file.Path, Line: d.line, Tags: d.Tags, Server: i.serverName}
+	test := &result.Test{Name: d.Name, File: d.file.Path, Line: d.line, Tags: d.Tags, Server: i.serverName, Model: i.modelName, Quarantine: d.Quarantine}
 	if i.row != nil {
 		test.Case = &result.Case{Key: i.caseKey}
 	}
@@ -122,37 +137,5 @@ func (i *instance) describe() *result.Test {
 	if i.row != nil {
 		test.Case = describeCase(i.caseKey, i.row)
 	}
-	return test
-}
-
-func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
-	d, test := i.definition, i.describe()
-	e := newExecution(d.file, test, slot, turn)
-	e.declared = d.Servers
-	actor := e.newActor()
-	actor.Server, actor.Row = i.pool.server, i.row
-
-	var owner Owner
-	lease := lease{pool: i.pool, owner: &owner, fresh: d.Fresh}
-	actor.connect = lease.connect
-	skip := cmp.Or(d.Skip, d.file.Run.halted())
-	if skip == "" {
-		d.file.Run.stream.Emit(result.Event{Type: result.TestStarted, Slot: &slot, TestID: test.ID})
-	}
-	e.perform(d.Timeout, &owner, actor, func(s *Scope) error {
-		switch {
-		case skip != "":
-			return &Skip{Reason: skip}
-		case d.err != nil:
-			return d.err
-		default:
-			return d.workflow.runWorkflow(s)
-		}
-	})
-	e.endOwner(&owner)
-	for _, last := range lease.giveBack() {
-		e.endOwner(last)
-	}
-	test.Outcome = e.outcome()
 	return test
 }

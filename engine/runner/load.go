@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strconv"
+	"sync"
 	"sync/atomic"
 
 	"go.starlark.net/starlark"
@@ -67,6 +68,8 @@ type loadRun struct {
 	// pooled are the connections of sessions = "shared" or a number.
 	pooled []*Connection
 	meter  serverMeter
+	// servers holds the *ledgerEntry of each server that a user reached.
+	servers sync.Map
 	// lateFailure is the first failure of a clean-up that ran when a user left.
 	lateFailure atomic.Pointer[result.Failure]
 }
@@ -141,8 +144,22 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 		},
 	})
 	s.test.record.addLoad(outcome.Report)
+	s.File.Run.ledger.noteLoad(l.used(), outcome.Report)
 	if failure := l.lateFailure.Load(); failure != nil {
 		return nil, failure
 	}
 	return outcome, nil
+}
+
+func (l *loadRun) used() (entries []*ledgerEntry) {
+	for entry := range l.servers.Range {
+		entries = append(entries, entry.(*ledgerEntry))
+	}
+	return entries
+}
+
+func (l *loadRun) noteServer(connection *Connection) {
+	if entry := connection.entry.Load(); entry != nil {
+		l.servers.Store(entry, true)
+	}
 }

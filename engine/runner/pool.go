@@ -27,10 +27,10 @@ func (p *pool) expect() { p.unended++ }
 
 // lease is one test's use of a connection.
 type lease struct {
+	// pool is nil where the connection is to be a fresh one.
 	pool *pool
 	// owner is the test's own. It holds a connection that no other case may use.
 	owner *Owner
-	fresh bool
 
 	mu         sync.Mutex
 	connection *Connection
@@ -43,7 +43,7 @@ func (l *lease) connect(s *Scope) (_ *Connection, err error) {
 	server := s.Actor.Server
 	switch {
 	case l.connection != nil:
-	case l.fresh || s.Actor.Row == nil || server == nil || server.dependsOnRow():
+	case l.pool == nil || s.Actor.Row == nil || server == nil || server.dependsOnRow():
 		l.connection, err = s.open(server, l.owner, wire.Options{})
 	default:
 		var reused bool
@@ -62,6 +62,9 @@ func (l *lease) connect(s *Scope) (_ *Connection, err error) {
 // giveBack ends the lease, and gives the owners of the connections that must now close: one
 // that the script closed itself, and all of them after the last case.
 func (l *lease) giveBack() (closing []*Owner) {
+	if l.pool == nil {
+		return nil
+	}
 	p := l.pool
 	p.mu.Lock()
 	defer p.mu.Unlock()

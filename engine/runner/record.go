@@ -60,7 +60,7 @@ func (r *record) Observer(connection *Connection) *wire.Observer {
 			Warn:  r.Warn,
 			Trace: func(exchange wire.Exchange) { r.trace(connection, exchange) },
 			Connected: func(session *wire.Session, _ time.Duration, _ error) {
-				r.run.noteSession(connection, session)
+				r.run.ledger.noteSession(r.run.stream, connection, session)
 			},
 		}
 		if r.observers == nil {
@@ -91,7 +91,10 @@ func (r *record) trace(connection *Connection, exchange wire.Exchange) {
 	})
 }
 
-func (r *record) Called(Called) { r.edit(func(o *result.Outcome) { o.Calls++ }) }
+func (r *record) Called(call Called) {
+	r.run.ledger.note(call)
+	r.edit(func(o *result.Outcome) { o.Calls++ })
+}
 
 func (r *record) Checked() { r.edit(func(o *result.Outcome) { o.Checks++ }) }
 
@@ -144,7 +147,9 @@ func (r *record) addLoad(report *result.Load) {
 
 // idle says that the test made no call and no check.
 func (r *record) idle() (idle bool) {
-	r.edit(func(o *result.Outcome) { idle = o.Calls+o.Checks+len(o.Loads) == 0 })
+	r.edit(func(o *result.Outcome) {
+		idle = o.Calls+o.Checks+len(o.Loads)+len(o.Conversations)+len(o.Evaluations) == 0
+	})
 	return idle
 }
 

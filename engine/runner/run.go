@@ -41,6 +41,11 @@ type Options struct {
 	Servers         ServerOptions
 	UpdateSnapshots bool
 	LoadLimits      load.Limits
+	Agents          AgentOptions
+	// MinPassRate, from 0 to 1, makes the run's pass rate its gate.
+	MinPassRate *float64
+	// Review, where set, sees a run whose tests have all ended, and gives events to add to it.
+	Review func(*result.Run) []result.Event
 }
 
 // Run is one execution of a set of scripts.
@@ -52,6 +57,7 @@ type Run struct {
 	selector  *selector
 	directory *Directory
 	endpoints endpoints
+	ledger    ledger
 	scheduler *scheduler
 	// definitionsOnly stops each top level at its first side effect.
 	definitionsOnly bool
@@ -59,6 +65,7 @@ type Run struct {
 	failed      atomic.Bool
 	uniqueCount atomic.Int64
 	traceBudget traceBudget
+	agents      runAgents
 }
 
 // New checks the options. Its error is a mistake in the command line.
@@ -76,7 +83,7 @@ func New(options Options) (*Run, error) {
 		compiler: &script.Compiler{
 			Predeclared: options.Language.Predeclared,
 			Stdlib:      options.Language.Stdlib,
-			ReadFile:    host.NewGate(options.Policy).Read,
+			ReadFile:    scriptReader(host.NewGate(options.Policy)),
 		},
 	}, nil
 }
@@ -108,7 +115,24 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 	for _, name := range r.directory.unusedReplacements() {
 		r.warn(result.Warnf(result.WarnConfig, "--server %s=... replaced nothing: no script defines a server of that name", name))
 	}
+	r.ledger.report(r.stream)
+	if ctx.Err() == nil {
+		r.review()
+	}
 	return r.stream.End(ctx.Err() != nil)
+}
+
+func (r *Run) review() {
+	if r.MinPassRate != nil {
+		if gate := r.stream.SoFar().PassRateGate(*r.MinPassRate); gate != nil {
+			r.stream.Emit(result.Event{Type: result.GateJudged, Gate: gate})
+		}
+	}
+	if r.Review != nil {
+		for _, event := range r.Review(r.stream.SoFar()) {
+			r.stream.Emit(event)
+		}
+	}
 }
 
 // compile gives every file, and the failures of those that do not compile.
@@ -163,9 +187,8 @@ func (r *Run) halted() string {
 
 // report emits a test that has ended.
 func (r *Run) report(slot result.Slot, test *result.Test) {
-	if test.Status == result.Failed || test.Status == result.Errored {
+	if test.Quarantine == "" && (test.Status == result.Failed || test.Status == result.Errored) {
 		r.failed.Store(true)
 	}
-	r.traceBudget.charge(&test.Outcome)
 	r.stream.Emit(result.Event{Type: result.TestEnded, Slot: &slot, Test: test})
 }

@@ -29,6 +29,8 @@ type Recorder interface {
 
 // Called is the outcome of a request.
 type Called struct {
+	// ToolOn is the connection where the request was a call of a tool.
+	ToolOn *Connection
 	// Name is the tool, or else the method.
 	Name string
 	Took time.Duration

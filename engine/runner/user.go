@@ -129,10 +129,12 @@ func (u *user) Observer(connection *Connection) *wire.Observer {
 	if u.observed != connection {
 		connection.warnIfNotReplaced(u)
 		u.load.meter.watch(connection)
+		u.load.noteServer(connection)
 		u.observed, u.observer = connection, &wire.Observer{
 			Warn: u.Warn,
 			Connected: func(session *wire.Session, took time.Duration, err error) {
-				u.actor.run.noteSession(connection, session)
+				u.actor.run.ledger.noteSession(u.actor.run.stream, connection, session)
+				u.load.noteServer(connection)
 				if !u.preparing.Load() {
 					u.connected(took, err)
 				}

@@ -27,3 +27,19 @@ func (c *Client) Stderr() []string {
 	}
 	return nil
 }
+
+// ListedTools gives the tools of the latest listing, without asking the server. ok is false where there was none.
+func (c *Client) ListedTools() (tools []Tool, ok bool) {
+	conn := c.ready.Load()
+	if conn == nil {
+		return nil, false
+	}
+	listed := conn.toolCache().current.Load()
+	if listed == nil {
+		return nil, false
+	}
+	for _, name := range listed.names {
+		tools = append(tools, listed.byName[name].Tool)
+	}
+	return tools, true
+}

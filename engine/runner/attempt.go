@@ -1,0 +1,83 @@
+package runner
+
+import (
+	"cmp"
+	"slices"
+
+	"mcpe2e/engine/result"
+)
+
+// MostRepeats bounds a test's trials, and its retries.
+const MostRepeats = 1000
+
+// run gives the instance its verdict, over as many trials or attempts as it has.
+func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
+	d, run, test := i.definition, i.definition.file.Run, i.describe()
+	skip := cmp.Or(d.Skip, run.halted())
+	if skip == "" {
+		run.stream.Emit(result.Event{Type: result.TestStarted, Slot: &slot, TestID: test.ID})
+	}
+	once := func(trial int, shared *pool) result.Outcome {
+		e := newExecution(d.file, test, slot, turn)
+		e.declared, e.model, e.trial = d.Servers, i.model, trial
+		return i.attempt(e, shared, skip)
+	}
+
+	if trials := d.trials(); trials > 1 && skip == "" && d.err == nil {
+		var outcomes []result.Outcome
+		for len(outcomes) < trials && !endsTrials(outcomes) && run.ctx.Err() == nil {
+			outcomes = append(outcomes, once(len(outcomes)+1, nil))
+		}
+		test.SetTrials(outcomes, trials, *cmp.Or(d.PassRate, new(1.0)))
+		return test
+	}
+
+	test.Outcome = once(1, i.pool)
+	// A retry gets a connection of its own, so that it does not inherit what went wrong.
+	for len(test.Attempts) < d.Retries && test.Error != nil && d.err == nil && run.halted() == "" {
+		test.Attempts = append(test.Attempts, test.Outcome)
+		test.Outcome = once(1, nil)
+	}
+	if len(test.Attempts) > 0 && test.Status == result.Skipped {
+		last := len(test.Attempts) - 1
+		test.Outcome, test.Attempts = test.Attempts[last], test.Attempts[:last] // a skip does not undo a failure
+	}
+	test.Flaky = len(test.Attempts) > 0 && test.Status == result.Passed
+	return test
+}
+
+// endsTrials says that further trials would only repeat the first: it was skipped, or wrongly set up.
+func endsTrials(outcomes []result.Outcome) bool {
+	if len(outcomes) == 0 {
+		return false
+	}
+	first := outcomes[0]
+	return first.Status == result.Skipped || first.Error != nil && slices.Contains([]result.Kind{result.KindConfig, result.KindData, result.KindSpawn}, first.Error.Kind)
+}
+
+// attempt runs the function once. shared is where its connection may come from, or nil for a fresh one.
+func (i *instance) attempt(e *execution, shared *pool, skip string) result.Outcome {
+	d, actor := i.definition, e.newActor()
+	actor.Server, actor.Row = i.pool.server, i.row
+	if d.Fresh {
+		shared = nil
+	}
+	var owner Owner
+	lease := lease{pool: shared, owner: &owner}
+	actor.connect = lease.connect
+	e.perform(d.Timeout, &owner, actor, func(s *Scope) error {
+		switch {
+		case skip != "":
+			return &Skip{Reason: skip}
+		case d.err != nil:
+			return d.err
+		default:
+			return d.workflow.runWorkflow(s)
+		}
+	})
+	e.endOwner(&owner)
+	for _, last := range lease.giveBack() {
+		e.endOwner(last)
+	}
+	return e.outcome()
+}
