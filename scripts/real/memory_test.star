@@ -1,0 +1,34 @@
+"""server-memory: a workflow, and the writes that it loses when they come at once."""
+
+load("servers.star", "memory")
+
+defaults(server = memory)
+
+WRITES = 20
+
+def create(client, name):
+    created = client.call("create_entities", {"entities": [{"name": name, "entityType": "part", "observations": []}]})
+    assert.eq(created.data["entities"][0]["name"], name)
+
+def stored(client):
+    return client.call("read_graph").data["entities"]
+
+def test_remembers_and_forgets(client):
+    create(client, "Gear")
+    client.call("add_observations", {"observations": [{"entityName": "Gear", "contents": ["has 12 teeth"]}]})
+    assert.subset(client.call("search_nodes", {"query": "TEETH"}).data, {"entities": [{"name": "Gear"}]})
+    client.call("add_observations", {"observations": [{"entityName": "Cog", "contents": ["x"]}]}, expect_error = "Cog not found")
+    client.call("delete_entities", {"entityNames": ["Gear"]})
+    assert.eq(stored(client), [])
+
+def test_serial_writes_are_all_stored(client):
+    """The control for the next test."""
+    for n in range(WRITES):
+        create(client, "part %d" % n)
+    assert.len(stored(client), WRITES)
+
+def test_parallel_exposes_lost_writes(client):
+    """Every write is acknowledged, yet the check that passes above fails: a real fault of this version."""
+    parallel(lambda n: create(client, "part %d" % n), range(WRITES))
+    lost = assert.fails(lambda: assert.len(stored(client), WRITES), kind = "assertion")
+    print(lost.message)
