@@ -17,6 +17,7 @@ const (
 	failuresPerTest = 5
 	warningsShown   = 20
 	failedIDsShown  = 20
+	summaryRows     = 20
 	outputLines     = 200
 )
 

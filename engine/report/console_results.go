@@ -24,7 +24,7 @@ func (t *caseTally) add(test *result.Test) {
 	if t.first == nil {
 		t.first = test
 	}
-	t.counts.Count(test.Status)
+	view.AddTo(&t.counts, test)
 	if test.SkipReason != "" && len(t.skipReasons) < reasonsShown && !slices.Contains(t.skipReasons, test.SkipReason) {
 		t.skipReasons = append(t.skipReasons, test.SkipReason)
 	}
@@ -46,8 +46,8 @@ func (c *Console) printTest(test *result.Test) {
 	if test.Status == result.Skipped {
 		note = strings.TrimSuffix("skipped: "+view.Brief(test.SkipReason, 300), ": ")
 	}
-	c.print(2, view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.Label(), 300)), muted("  " + note)})
-	if view.Broken(test) {
+	c.print(2, withRemarks(view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.Label(), 300)), muted("  " + note)}, test))
+	if view.Broken(test) || test.Flaky {
 		c.print(4, view.TestLines(test)...)
 	}
 	c.printOutput(4, test.Output)
@@ -58,6 +58,13 @@ func (c *Console) printTest(test *result.Test) {
 	if view.Broken(test) || len(test.Loads) > 0 {
 		c.space()
 	}
+}
+
+func withRemarks(line view.Line, test *result.Test) view.Line {
+	for _, remark := range view.Remarks(test) {
+		line = append(line, plain("  "), remark)
+	}
+	return line
 }
 
 func (c *Console) printHeading(file string) {
@@ -109,30 +116,57 @@ func (c *Console) printSummary(run *result.Run) {
 	}
 	c.printMore(more, "more warning")
 
+	if run.Comparison != nil {
+		c.space()
+		c.print(0, comparisonLines(run.Comparison, summaryRows)...)
+	}
+	c.printBroken(run)
+	c.printVerdict(run)
+}
+
+// printBroken lists the tests that did not pass at once.
+func (c *Console) printBroken(run *result.Run) {
+	since := map[string]string{}
+	if run.Trend != nil {
+		for _, failing := range run.Trend.Failing {
+			if failing.Runs > 1 {
+				since[failing.ID] = "  failing for " + view.Plural(failing.Runs, "run") + ", since " + view.RunName(failing.Since)
+			}
+		}
+	}
 	c.space()
 	broken := 0
-	for _, test := range run.Tests {
-		if !view.Broken(test) {
-			continue
-		}
+	for _, test := range view.Troubled(run) {
 		if broken++; broken <= failedIDsShown {
 			line := view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.ID, 300))}
 			if test.Error != nil {
 				line = append(line, muted("  "+view.OneLine(string(test.Error.Kind))))
 			}
-			c.print(0, line)
+			c.print(0, append(withRemarks(line, test), muted(since[test.ID])))
 		}
 	}
 	c.printMore(broken-failedIDsShown, "more test")
+}
 
+func (c *Console) printVerdict(run *result.Run) {
 	c.space()
+	for _, gate := range view.Gates(run) {
+		c.print(0, view.Line{view.Mark(gate.Status), muted(" gate " + gate.Name + ": "), plain(gate.Message)})
+	}
+	about := fmt.Sprintf("%s, seed %d", view.Duration(run.DurationMs), run.Seed)
+	if run.Label != "" {
+		about += ", label " + view.Brief(run.Label, 60)
+	}
+	if run.Commit != "" {
+		about += ", commit " + view.Commit(run.Header)
+	}
 	verdict := view.Verdict(run.Status)
 	verdict.Text = strings.ToUpper(verdict.Text)
 	c.print(0, view.Line{
 		verdict, plain("  " + view.Counts(run.Summary, "test")),
-		muted(fmt.Sprintf("  (%s, seed %d)", view.Duration(run.DurationMs), run.Seed)),
+		muted("  (" + about + ")"),
 	})
-	if run.Reason != "" {
+	if view.Reason(run) != "" {
 		c.print(0, view.Line{muted("reason: "), plain(view.Brief(run.Reason, 1000))})
 	}
 }

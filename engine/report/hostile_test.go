@@ -3,6 +3,7 @@ package report_test
 import (
 	"bytes"
 	"encoding/csv"
+	"encoding/json"
 	"encoding/xml"
 	"io"
 	"reflect"
@@ -26,6 +27,7 @@ var hostileTexts = []string{
 	"evil\x1b[2J\x1b]8;;evil\x07\r\x00\x08\u009b\u202eevil\u2066\u2028\uffff\xff\xc3 ]]>&evil;",
 	"`evil`` @evil [evil](http://evil.test) \\| ![evil](x) | **evil** www.evil.test\n```\n# evil\n\n</details>\n<h1>evil</h1>\\",
 	strings.Repeat("`", 100) + " <i>evil</i>",
+	"::error::evil,line=1%0A",
 	"=evil();@evil\n::error::evil\n##[error]evil ##vso[task.evil] [[ATTACHMENT|evil]]",
 }
 
@@ -33,7 +35,7 @@ var hostileTexts = []string{
 func hostileRun(text string) *result.Run {
 	var fill func(value reflect.Value)
 	fill = func(value reflect.Value) {
-		if !value.CanSet() {
+		if !value.CanSet() || value.Type() == reflect.TypeFor[json.RawMessage]() {
 			return
 		}
 		switch value.Kind() {
@@ -61,11 +63,17 @@ func hostileRun(text string) *result.Run {
 	}
 	run := &result.Run{}
 	fill(reflect.ValueOf(run).Elem())
+	run.Servers[0].Tools = append(run.Servers[0].Tools, result.Tool{Name: text, Definition: json.RawMessage("{}")})
+	run.Trend.Points = append(run.Trend.Points, run.Trend.Points...)
 	model := *run.Tests[0]
+	model.Quarantine = ""
 	run.Status, run.Tests, run.Summary = result.Failed, nil, result.Summary{}
 	for i := range 30 {
 		test := model
 		test.Status = []result.Status{result.Failed, result.Errored, result.Skipped, result.Passed}[min(i, 3)]
+		if i == 1 {
+			test.Quarantine = text
+		}
 		if i > 3 {
 			test.Loads = nil
 		}

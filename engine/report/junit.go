@@ -48,17 +48,29 @@ type junitProblem struct {
 	Text    string `xml:",chardata"`
 }
 
-// JUnit writes a suite for each file. What went wrong outside any test becomes a case
+// JUnit writes a suite for each file. Gates, and what went wrong outside any test, become cases
 // of a suite named "mcpe2e", so that the XML alone never makes a bad run look green.
+// A failure in quarantine is written as a skip, so that it turns no job red.
 func JUnit(w io.Writer, run *result.Run) error {
-	tests := slices.Concat(runProblems(run), run.Tests)
+	tests := slices.Concat(runCases(run), run.Tests)
+	for i, test := range tests {
+		if view.Broken(test) && !view.Gating(test) {
+			skipped := *test
+			skipped.Status, skipped.SkipReason = result.Skipped, "in quarantine, and did not pass: "+test.Quarantine
+			tests[i] = &skipped
+		}
+	}
+	properties := slices.DeleteFunc([]junitProperty{
+		{"run", view.OneLine(run.ID)}, {"seed", strconv.FormatInt(run.Seed, 10)},
+		{"label", view.OneLine(run.Label)}, {"commit", view.OneLine(run.Commit)},
+	}, func(property junitProperty) bool { return property.Value == "" })
 	document := junitReport{junitTotals: totals("mcpe2e", view.Summarize(tests), run.DurationMs)}
 	for file := range view.Files(tests) {
 		counts := view.Summarize(file)
 		suite := junitSuite{
 			Skipped:    counts.Skipped,
 			Timestamp:  run.StartedAt.UTC().Format("2006-01-02T15:04:05"),
-			Properties: []junitProperty{{"run", view.OneLine(run.ID)}, {"seed", strconv.FormatInt(run.Seed, 10)}},
+			Properties: properties,
 		}
 		var ms float64
 		for _, test := range file {
@@ -80,17 +92,24 @@ func JUnit(w io.Writer, run *result.Run) error {
 	return err
 }
 
-// runProblems gives, as tests, the scripts that did not compile and a verdict that no test explains.
-func runProblems(run *result.Run) []*result.Test {
-	var problems []*result.Test
+// runCases gives, as tests, the scripts that did not compile, the gates, and a verdict that none of them and no test explains.
+func runCases(run *result.Run) []*result.Test {
+	var cases []*result.Test
 	add := func(name string, status result.Status, failure *result.Failure) {
-		problems = append(problems, &result.Test{File: "mcpe2e", Name: name, Outcome: result.Outcome{Status: status, Error: failure}})
+		cases = append(cases, &result.Test{File: "mcpe2e", Name: name, Outcome: result.Outcome{Status: status, Error: failure}})
 	}
 	for i, failure := range run.Errors {
 		add("compile error "+strconv.Itoa(i+1)+": "+failure.String(), result.Errored, failure)
 	}
-	explained := len(problems) > 0 ||
-		run.Status != result.Interrupted && run.Reason == "" && slices.ContainsFunc(run.Tests, view.Broken)
+	for _, gate := range run.Gates {
+		var failure *result.Failure
+		if !gate.Passed {
+			failure = &result.Failure{Kind: "gate", Message: gate.Message}
+		}
+		add("gate --"+gate.Name, view.StatusOf(gate.Passed), failure)
+	}
+	explained := len(run.Errors) > 0 || run.Status != result.Interrupted && view.Reason(run) == "" &&
+		(slices.ContainsFunc(cases, view.Gating) || slices.ContainsFunc(run.Tests, view.Gating))
 	if run.Status != result.Passed && !explained {
 		status := result.Errored
 		if run.Status == result.Failed {
@@ -98,7 +117,7 @@ func runProblems(run *result.Run) []*result.Test {
 		}
 		add("run", status, &result.Failure{Kind: "run", Message: cmp.Or(run.Reason, view.Verdict(run.Status).Text)})
 	}
-	return problems
+	return cases
 }
 
 func totals(name string, counts result.Summary, ms float64) junitTotals {
@@ -140,7 +159,14 @@ func (c *junitCase) MarshalXML(encoder *xml.Encoder, start xml.StartElement) err
 		element.Error = problem
 	}
 
-	output := view.Gutter("output", test.Output, outputLines)
+	var output []view.Line
+	for _, remark := range view.Remarks(test) {
+		output = append(output, view.Line{remark})
+	}
+	if test.Flaky || test.Status == result.Skipped && test.Error != nil {
+		output = append(output, view.TestLines(test)...)
+	}
+	output = append(output, view.Gutter("output", test.Output, outputLines)...)
 	for _, warning := range test.Warnings {
 		output = append(output, view.Line{{Text: "warning: " + view.Brief(warning.Message, 1000)}})
 	}

@@ -14,29 +14,51 @@ import (
 // Each part of the Markdown report has its own room, in bytes, so that none crowds out another.
 // With the verdict and the headings they stay under 60,000; GitHub refuses a comment over 65,536.
 const (
-	markdownFailureRoom = 28_000
-	markdownLoadRoom    = 18_000
-	markdownWarningRoom = 4_000
-	markdownServerRoom  = 3_000
+	markdownFailureRoom    = 19_000
+	markdownLoadRoom       = 12_000
+	markdownComparisonRoom = 9_000
+	markdownScoreRoom      = 5_000
+	// markdownSmallRoom is that of each other part.
+	markdownSmallRoom = 3_000
+	// markdownRoom is that of a part that stands alone.
+	markdownRoom = 56_000
 	// markdownBlockBytes is the most that one code block holds.
 	markdownBlockBytes = 4_000
 )
+
+var markdownIcons = map[view.Tone]string{view.Good: "✅", view.Bad: "❌", view.Warn: "⚠️"}
 
 // Markdown writes a summary that fits in a pull request comment. Text from scripts and servers
 // stands only in code, where no markup, link or mention is live.
 func Markdown(w io.Writer, run *result.Run) error {
 	var out strings.Builder
-	icon := map[view.Tone]string{view.Good: "✅", view.Bad: "❌", view.Warn: "⚠️"}
 	verdict := view.Verdict(run.Status)
-	fmt.Fprintf(&out, "## %s mcpe2e: %s\n\n**%s** in %s, seed %d\n\n",
-		icon[verdict.Tone], verdict.Text, view.Counts(run.Summary, "test"), view.Duration(run.DurationMs), run.Seed)
-	if run.Reason != "" {
-		fmt.Fprintf(&out, "Reason: %s\n\n", code(result.Shorten(run.Reason, 300)))
+	fmt.Fprintf(&out, "## %s mcpe2e: %s\n\n**%s** in %s, seed %d",
+		markdownIcons[verdict.Tone], verdict.Text, view.Counts(run.Summary, "test"), view.Duration(run.DurationMs), run.Seed)
+	if run.Label != "" {
+		out.WriteString(", label " + code(result.Shorten(run.Label, 60)))
+	}
+	if run.Commit != "" {
+		out.WriteString(", commit " + code(view.Commit(run.Header)))
+	}
+	out.WriteString("\n\n")
+	for _, gate := range view.Gates(run) {
+		fmt.Fprintf(&out, "%s Gate %s: %s\n\n", markdownIcons[view.Mark(gate.Status).Tone], code(gate.Name), code(gate.Message))
+	}
+	if reason := view.Reason(run); reason != "" {
+		fmt.Fprintf(&out, "Reason: %s\n\n", code(result.Shorten(reason, 300)))
 	}
 	if selection := view.Selection(run.Selection); selection != "" {
 		fmt.Fprintf(&out, "Selected with %s\n\n", code(result.Shorten(selection, 300)))
 	}
-	for _, part := range []*markdownPart{markdownFailures(run), markdownLoads(run), markdownWarnings(run), markdownServers(run)} {
+	for _, part := range []*markdownPart{
+		markdownComparison(run.Comparison, markdownComparisonRoom),
+		markdownFailures(run),
+		markdownTables("History of the failures", markdownSmallRoom, view.FailingSinceTables(run.Trend)),
+		markdownLoads(run),
+		markdownWarnings(run),
+		markdownTables("Servers", markdownSmallRoom, view.ServerTables(run.Servers)),
+	} {
 		out.WriteString(part.String())
 	}
 	_, err := io.WriteString(w, out.String())
@@ -80,13 +102,9 @@ func markdownFailures(run *result.Run) *markdownPart {
 	for _, failure := range run.Errors {
 		part.add(func() string { return details("Does not compile:", failure.String(), view.FailureLines(failure)) })
 	}
-	for cases := range view.Runs(run.Tests, view.SameTest) {
-		broken := 0
-		for _, test := range cases {
-			if !view.Broken(test) {
-				continue
-			}
-			if broken++; broken > failuresPerTest {
+	for cases := range view.Runs(view.Troubled(run), view.SameTest) {
+		for i, test := range cases {
+			if i >= failuresPerTest {
 				part.leftOut++
 				continue
 			}
@@ -95,7 +113,8 @@ func markdownFailures(run *result.Run) *markdownPart {
 				if test.Error != nil {
 					summary = result.Shorten(summary, 200) + " · " + view.Headline(test.Error, 120)
 				}
-				return details(view.Mark(test.Status).Text, summary, append(view.TestLines(test), view.Gutter("output", test.Output, 20)...))
+				lead := strings.TrimSpace(view.Text([]view.Line{withRemarks(view.Line{view.Mark(test.Status)}, test)}))
+				return details(lead, summary, append(view.TestLines(test), view.Gutter("output", test.Output, 20)...))
 			})
 		}
 	}
@@ -133,7 +152,7 @@ func markdownLoad(part *markdownPart, test *result.Test, load *result.Load) {
 
 func markdownWarnings(run *result.Run) *markdownPart {
 	warnings, more := view.Warnings(run, warningsShown)
-	part := &markdownPart{title: "Warnings", noun: "warning", room: markdownWarningRoom, leftOut: more}
+	part := &markdownPart{title: "Warnings", noun: "warning", room: markdownSmallRoom, leftOut: more}
 	for _, warning := range warnings {
 		part.add(func() string {
 			if warning.Where == "" {
@@ -145,10 +164,20 @@ func markdownWarnings(run *result.Run) *markdownPart {
 	return part
 }
 
-func markdownServers(run *result.Run) *markdownPart {
-	part := &markdownPart{title: "Servers", noun: "table", room: markdownServerRoom}
-	for _, table := range view.ServerTables(run.Servers) {
-		part.add(func() string { return markdownTable(table) })
+func markdownTables(title string, room int, tables []view.Table) *markdownPart {
+	return (&markdownPart{title: title, noun: "table", room: room}).withTables(tables)
+}
+
+// withTables adds tables, each with as many of its rows as there is room for.
+func (p *markdownPart) withTables(tables []view.Table) *markdownPart {
+	for _, table := range tables {
+		p.add(func() string {
+			table = table.First(summaryRows)
+			for len(table.Rows) > 1 && p.body.Len()+len(markdownTable(table)) > p.room {
+				table = table.First(len(table.Rows) - 1)
+			}
+			return markdownTable(table)
+		})
 	}
-	return part
+	return p
 }

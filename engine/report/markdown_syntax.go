@@ -50,7 +50,7 @@ func details(lead, subject string, lines []view.Line) string {
 }
 
 func markdownTable(table view.Table) string {
-	const rowsShown = 20
+	table = table.First(summaryRows)
 	var head, rule, body strings.Builder
 	for _, column := range table.Columns {
 		head.WriteString("| " + column.Title + " ")
@@ -60,8 +60,7 @@ func markdownTable(table view.Table) string {
 			rule.WriteString("| :-- ")
 		}
 	}
-	shown := table.Rows[:min(len(table.Rows), rowsShown)]
-	for _, row := range shown {
+	for _, row := range table.Rows {
 		for i, cell := range row {
 			text := html.EscapeString(cell.Text)
 			if !table.Columns[i].Numeric {
@@ -72,8 +71,8 @@ func markdownTable(table view.Table) string {
 		}
 		body.WriteString("|\n")
 	}
-	if more := table.More + len(table.Rows) - len(shown); more > 0 {
-		body.WriteString("\n_and " + view.Plural(more, "more row") + "_\n")
+	if table.More > 0 {
+		body.WriteString("\n_and " + view.Plural(table.More, "more row") + "_\n")
 	}
 	return head.String() + "|\n" + rule.String() + "|\n" + body.String() + "\n"
 }

@@ -15,8 +15,12 @@ func Printable(text string) string { return view.Printable(text) }
 
 // FailureText shows a failure with its source line, a caret and its details. It ends in a line break.
 func FailureText(f *result.Failure, color bool) string {
+	return paintLines(view.FailureLines(f), color)
+}
+
+func paintLines(lines []view.Line, color bool) string {
 	var text strings.Builder
-	for _, line := range view.FailureLines(f) {
+	for _, line := range lines {
 		text.WriteString(paint(line, color) + "\n")
 	}
 	return text.String()
@@ -37,12 +41,16 @@ var noRunnerCommands = strings.NewReplacer("##[", "## [", "##vso[", "## vso[")
 func paint(line view.Line, color bool) string {
 	var text strings.Builder
 	for _, span := range line {
-		if color && span.Tone != view.Plain {
+		if color && span.Tone != view.Plain && span.Text != "" {
 			span.Text = styles[span.Tone].Render(span.Text)
 		}
 		text.WriteString(span.Text)
 	}
-	return noRunnerCommands.Replace(text.String())
+	painted := noRunnerCommands.Replace(text.String())
+	if strings.HasPrefix(strings.TrimSpace(painted), "::") { // GitHub's runner obeys a line that starts so.
+		return strings.Replace(painted, "::", ": :", 1)
+	}
+	return painted
 }
 
 func plain(text string) view.Span { return view.Span{Text: text} }

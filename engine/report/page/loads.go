@@ -16,7 +16,7 @@ type loadsSection struct {
 	// Cards of failed loads come first.
 	Cards   []*loadCard
 	LeftOut int
-	byTest  map[*result.Test][]*loadCard
+	cards   map[*result.Load]*loadCard
 }
 
 type loadCard struct {
@@ -30,7 +30,7 @@ type loadCard struct {
 }
 
 func newLoadsSection(run *result.Run) loadsSection {
-	section := loadsSection{byTest: map[*result.Test][]*loadCard{}}
+	section := loadsSection{cards: map[*result.Load]*loadCard{}}
 	for test, load := range view.Loads(run) {
 		if len(section.Cards) == loadsShown {
 			section.LeftOut++
@@ -44,7 +44,7 @@ func newLoadsSection(run *result.Run) loadsSection {
 			Charts: slices.Concat(capacityCharts(load.Capacity), timeCharts(load.Series), distributionCharts(load.Distribution)),
 		}
 		section.Cards = append(section.Cards, card)
-		section.byTest[test] = append(section.byTest[test], card)
+		section.cards[load] = card
 	}
 	return section
 }

@@ -31,6 +31,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"plural":   view.Plural[int],
 		"duration": view.Duration,
 		"mark":     view.Mark,
+		"remarks":  view.Remarks,
 		"row":      view.Row,
 		"source":   view.SourceOf,
 		"details":  view.Details,
@@ -47,6 +48,9 @@ type document struct {
 	Servers  []view.Table
 	Tests    testsSection
 	Loads    loadsSection
+	// These are nil where the run has none.
+	Comparison *view.Comparison
+	Trend      *trendSection
 }
 
 // Write renders the page.
@@ -61,16 +65,22 @@ func Write(w io.Writer, run *result.Run) error {
 	}
 	loads := newLoadsSection(run)
 	tests := newTestsSection(run, loads)
+	var comparison *view.Comparison
+	if run.Comparison != nil {
+		comparison = view.Compare(run.Comparison)
+	}
 	out := bufio.NewWriter(w)
 	err = templates().ExecuteTemplate(out, "page.html", document{
-		Policy:   "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
-		Style:    template.CSS(style),
-		Script:   template.JS(script),
-		Verdict:  newVerdictSection(run, tests),
-		Problems: newProblemsSection(run),
-		Servers:  view.ServerTables(run.Servers),
-		Tests:    tests,
-		Loads:    loads,
+		Policy:     "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
+		Style:      template.CSS(style),
+		Script:     template.JS(script),
+		Verdict:    newVerdictSection(run, tests),
+		Problems:   newProblemsSection(run),
+		Servers:    view.ServerTables(run.Servers),
+		Tests:      tests,
+		Loads:      loads,
+		Comparison: comparison,
+		Trend:      newTrendSection(run.Trend),
 	})
 	if err != nil {
 		return err

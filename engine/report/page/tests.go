@@ -64,9 +64,10 @@ type testRow struct {
 	*result.Test
 	Anchor, Note string
 	Open         bool
-	Printed      string
-	Timeline     timeline
-	LoadLinks    []*loadCard
+	Last         *execution
+	Earlier      []*execution
+	// LeftOut counts the attempts or trials that have no detail.
+	LeftOut int
 }
 
 func newTestsSection(run *result.Run, loads loadsSection) testsSection {
@@ -134,7 +135,7 @@ func (m *rowMaker) group(tests []*result.Test) *testGroup {
 				continue
 			}
 			if left.tests == 0 || cases && len(tests) > fewCases && shown == left.perTest {
-				brief := briefRow{view.Brief(test.Label(), 200), string(test.Status), view.Duration(test.DurationMs), note(test)}
+				brief := briefRow{view.Brief(test.Label(), 200), string(test.Status), view.Duration(test.DurationMs), briefNote(test)}
 				group.Rest = append(group.Rest, append(brief, tagsOf(test)...))
 				continue
 			}
@@ -150,25 +151,10 @@ func (m *rowMaker) group(tests []*result.Test) *testGroup {
 func (m *rowMaker) row(test *result.Test, left *allowance) *testRow {
 	m.made++
 	left.tests--
-	row := &testRow{Test: test, Anchor: "test-" + strconv.Itoa(m.made), Note: note(test), LoadLinks: m.loads.byTest[test]}
-	row.Printed = printed(test.Output, &left.bytes)
-	row.Timeline = newTimeline(&test.Outcome, &left.bytes)
+	row := &testRow{Test: test, Anchor: "test-" + strconv.Itoa(m.made), Note: note(test)}
+	row.Last, row.Earlier = m.execution("", &test.Outcome, &left.bytes), m.attempts(test, &left.bytes)
+	row.LeftOut = len(test.Attempts) - len(row.Earlier)
 	return row
-}
-
-// printed keeps the last lines of a test's output that the page has bytes left for.
-func printed(output []string, bytesLeft *int) string {
-	const most = 200
-	text, kept := "", 0
-	for ; kept < min(len(output), most) && *bytesLeft > 0; kept++ {
-		line := view.Field(output[len(output)-1-kept])
-		*bytesLeft -= len(line)
-		text = line + "\n" + text
-	}
-	if kept < len(output) {
-		text = "(" + view.Plural(len(output)-kept, "earlier line") + " left out)\n" + text
-	}
-	return text
 }
 
 // note is what a test's one line says beside its name.
@@ -180,6 +166,15 @@ func note(test *result.Test) string {
 		return view.Brief(cmp.Or(test.SkipReason, test.Case.Row), 100)
 	}
 	return view.Brief(cmp.Or(test.SkipReason, test.Description), 160)
+}
+
+// briefNote is the note of a test that has no other place for its remarks.
+func briefNote(test *result.Test) string {
+	text := ""
+	for _, remark := range view.Remarks(test) {
+		text += remark.Text + " · "
+	}
+	return text + note(test)
 }
 
 func tagsOf(test *result.Test) []string {

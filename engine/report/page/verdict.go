@@ -10,6 +10,8 @@ type verdictSection struct {
 	Run               *result.Run
 	Verdict           view.Span
 	Counts, Selection string
+	Reason, Commit    string
+	Gates             []view.Gate
 	// Shares split a bar by status.
 	Shares []chart.Box
 	// Broken are the first tests that failed or ended in error, one for each test function.
@@ -22,6 +24,7 @@ func newVerdictSection(run *result.Run, tests testsSection) verdictSection {
 	section := verdictSection{
 		Run: run, Verdict: view.Verdict(run.Status),
 		Counts: view.Counts(run.Summary, "test"), Selection: view.Selection(run.Selection),
+		Reason: view.Reason(run), Commit: view.Commit(run.Header), Gates: view.Gates(run),
 	}
 	// Each share is drawn over those before it, so that one failure in 100,000 keeps a sliver.
 	left := run.Summary.Total

@@ -152,12 +152,16 @@ func Row(row *result.Case) string {
 	return strings.TrimSpace(OneLine(place) + " " + Brief(row.Row, 500))
 }
 
-// TestLines explains a test's outcome: its row, then its failure.
+// TestLines explains a test's outcome: its row, its quarantine, its earlier attempts, then its failure.
 func TestLines(test *result.Test) []Line {
 	var lines []Line
 	if test.Case != nil {
 		lines = append(lines, Line{{"row: ", Muted}, {Row(test.Case), Plain}})
 	}
+	if test.Quarantine != "" {
+		lines = append(lines, Line{{"quarantine: ", Muted}, plain(Brief(test.Quarantine, 300))})
+	}
+	lines = append(lines, AttemptLines(test)...)
 	if test.Error != nil {
 		lines = append(lines, FailureLines(test.Error)...)
 	}

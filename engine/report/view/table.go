@@ -21,15 +21,23 @@ type Column struct {
 	Numeric bool
 }
 
-// tableRows is the most rows that a table keeps.
-const tableRows = 100
+// TableRows is the most rows that a table keeps.
+const TableRows = 100
 
 func (t *Table) add(cells ...Span) {
-	if len(t.Rows) == tableRows {
+	if len(t.Rows) == TableRows {
 		t.More++
 		return
 	}
 	t.Rows = append(t.Rows, cells)
+}
+
+// First keeps at most this many rows, and counts the others.
+func (t Table) First(rows int) Table {
+	if more := len(t.Rows) - rows; more > 0 {
+		t.Rows, t.More = t.Rows[:rows], t.More+more
+	}
+	return t
 }
 
 // withoutEmptyColumns drops the columns that have no figure in any row.

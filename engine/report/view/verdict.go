@@ -62,8 +62,22 @@ func Worst(counts result.Summary) result.Status {
 	return result.Skipped
 }
 
-// Counts gives "3 tests passed", or "5 tests: 3 passed, 2 failed".
+// Counts gives "3 tests passed", or "5 tests: 3 passed, 2 failed (1 flaky, 1 in quarantine)".
 func Counts(counts result.Summary, noun string) string {
+	var asides []string
+	if counts.Flaky > 0 {
+		asides = append(asides, Count(counts.Flaky)+" flaky")
+	}
+	if counts.Quarantined > 0 {
+		asides = append(asides, Count(counts.Quarantined)+" in quarantine")
+	}
+	if len(asides) == 0 {
+		return statusCounts(counts, noun)
+	}
+	return statusCounts(counts, noun) + " (" + strings.Join(asides, ", ") + ")"
+}
+
+func statusCounts(counts result.Summary, noun string) string {
 	if counts.Total == 0 {
 		return "no " + noun + "s ran"
 	}
@@ -127,9 +141,20 @@ func Files(tests []*result.Test) iter.Seq[[]*result.Test] {
 // Summarize counts tests by status.
 func Summarize(tests []*result.Test) (counts result.Summary) {
 	for _, test := range tests {
-		counts.Count(test.Status)
+		AddTo(&counts, test)
 	}
 	return counts
+}
+
+// AddTo counts one test.
+func AddTo(counts *result.Summary, test *result.Test) {
+	counts.Count(test.Status)
+	if test.Flaky {
+		counts.Flaky++
+	}
+	if Broken(test) && test.Quarantine != "" {
+		counts.Quarantined++
+	}
 }
 
 // Warning is one warning, however many tests gave it.
