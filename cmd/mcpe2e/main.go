@@ -15,6 +15,7 @@ import (
 	"mcpe2e/engine/proc"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
 	"mcpe2e/engine/version"
 	"mcpe2e/engine/wire"
 )
@@ -54,7 +55,10 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		newDemoCommand(),
 		newVersionCommand(),
 	)
-	root.AddCommand(slices.Concat(conformanceCommands(), signInCommands(), judgeCommands(), historyCommands())...)
+	root.AddCommand(slices.Concat(
+		conformanceCommands(), signInCommands(), judgeCommands(), historyCommands(),
+		draftingCommands(), compatCommands(), workerCommands(), webCommands(),
+	)...)
 	return root
 }
 
@@ -62,18 +66,18 @@ Start with:  mcpe2e init && mcpe2e script run`,
 // the help text and exit code 0, which a CI job would take for a pass.
 func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
 	group := &cobra.Command{
-		Use: name, Short: short, SuggestionsMinimumDistance: 2,
+		Use: name, Short: short,
 		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
 		RunE: func(group *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				_ = group.Help()
 				return exitCode(result.ExitUsage)
 			}
-			err := fmt.Errorf("unknown command %q for %q", args[0], group.CommandPath())
-			if near := group.SuggestionsFor(args[0]); len(near) > 0 {
-				err = fmt.Errorf("%w; did you mean %q?", err, near[0]) //nolint:revive,staticcheck // a question to the user
+			var names []string
+			for _, command := range commands {
+				names = append(names, command.Name())
 			}
-			return err
+			return result.Failf(result.KindConfig, "unknown command %q for %q", args[0], group.CommandPath()).WithHint(suggest.Hint(args[0], names, "commands"))
 		},
 	}
 	group.AddCommand(commands...)
@@ -101,7 +105,7 @@ func printError(err error) {
 	text := "mcpe2e: " + err.Error()
 	if failure, ok := errors.AsType[*result.Failure](err); ok {
 		if failure.Line > 0 {
-			text += "\n  at " + failure.Position.String()
+			text += "\n  at " + failure.String()
 		}
 		if failure.Hint != "" {
 			text += "\n  hint: " + failure.Hint

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mcpe2e": mai
 // that the caller adds, they have:
 //
 //	exits CODE COMMAND...   runs a command, which must exit with this code
-//	json FILE PATH WANT     a value of a JSON file, by gjson path, is WANT; "!" negates it
+//	json FILE PATH WANT     a value of a JSON file, by gjson path and on one line, is WANT; "!" negates it
 //	await FILE REGEX        waits until a file matches
 //
 // $REPO is the top of the checkout.
@@ -61,7 +61,11 @@ func exits(ts *testscript.TestScript, _ bool, args []string) {
 }
 
 func jsonValue(ts *testscript.TestScript, negated bool, args []string) {
-	if got := gjson.Get(ts.ReadFile(args[0]), args[1]).String(); (got == args[2]) == negated {
+	got := gjson.Get(ts.ReadFile(args[0]), args[1])
+	if got.Type == gjson.JSON {
+		got = got.Get("@ugly")
+	}
+	if (got.String() == args[2]) == negated {
 		ts.Fatalf("%s is %s, against %s", args[1], got, args[2])
 	}
 }

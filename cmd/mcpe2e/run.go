@@ -44,6 +44,9 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 			if !command.Flags().Changed("seed") {
 				f.seed = rand.Int64N(1_000_000_000)
 			}
+			if !command.Flags().Changed("jobs") {
+				f.jobs = defaultJobs()
+			}
 			return f.run(command.Context(), paths)
 		},
 	}
@@ -52,7 +55,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	f.watchFlags.register(command)
 	f.agents.register(command)
 	flags := command.Flags()
-	flags.IntVarP(&f.jobs, "jobs", "j", max(4, runtime.NumCPU()), "run at most `N` tests at once")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run at most `N` tests at once (default: the number of cores, and at least 4)")
 	flags.Int64Var(&f.seed, "seed", 0, "make random choices follow this `NUMBER` (default: a new one, shown in the summary)")
 	flags.BoolVar(&f.failFast, "fail-fast", false, "start no test after one has failed")
 	flags.BoolVar(&f.strict, "strict", false, "make warnings fail")
@@ -81,3 +84,6 @@ func (f *runFlags) run(ctx context.Context, paths []string) error {
 	}
 	return f.execute(ctx, options)
 }
+
+// defaultJobs is never small, since tests mostly wait for their servers.
+func defaultJobs() int { return max(4, runtime.NumCPU()) }

@@ -101,7 +101,7 @@ func (f *File) definitions(globals starlark.StringDict) []*definition {
 		for i := range f.registered {
 			if all[i].fn == fn {
 				registered = true
-				all[i].options.Name = cmp.Or(all[i].options.Name, name)
+				all[i].options.Name, all[i].line = cmp.Or(all[i].options.Name, name), cmp.Or(f.lineOf(fn), all[i].line)
 			}
 		}
 		if !registered {

@@ -204,10 +204,10 @@ func Demo() (*Server, error) {
 func (d *Directory) Admit(server *Server) error {
 	config := server.Config
 	d.masker.Add(serverconfig.Credentials(config.Env, config.Headers, config.Args, config.URL)...)
-	if server.Err != nil || server.function != nil {
-		return nil
+	if server.Err == nil && server.function == nil {
+		return config.Validate()
 	}
-	return config.Validate()
+	return nil
 }
 
 // Replacement gives the server that --server put in place of the one of this name, or nil.

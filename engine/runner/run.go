@@ -161,7 +161,7 @@ func lint(files []*File) []*result.Failure {
 func distinctByPosition(failures []*result.Failure) (kept []*result.Failure) {
 	seen := map[[2]string]bool{}
 	for _, failure := range failures {
-		if key := [2]string{failure.Position.String(), failure.Message}; !seen[key] {
+		if key := [2]string{failure.String(), failure.Message}; !seen[key] {
 			seen[key] = true
 			kept = append(kept, failure)
 		}

@@ -110,8 +110,8 @@ func (g *graph) keepsRestarting(file string, running bool) bool {
 	return g.restarts[file] > mostRestarts
 }
 
-// settle ends a run, and gives the changes that came during it unclaimed.
-func (g *graph) settle() []string {
+// takeUnclaimed gives, and forgets, the changes that concerned no script when they came.
+func (g *graph) takeUnclaimed() []string {
 	missed := slices.Sorted(maps.Keys(g.unclaimed))
 	clear(g.unclaimed)
 	return missed

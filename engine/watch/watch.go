@@ -147,6 +147,7 @@ func (w *watcher) start() (err error) {
 	for _, script := range scripts {
 		w.files.watchFile(script)
 	}
+	w.graph.takeUnclaimed() // this run will read them as they are now
 	w.current, err = startChild(w.Flags, scripts, w.NewDisplay())
 	return err
 }
@@ -176,7 +177,7 @@ func (w *watcher) finish() error {
 		clear(w.due)
 	}
 	// A file that the run read for the first time may have been saved before anyone knew to care.
-	if missed := w.graph.settle(); len(missed) > 0 {
+	if missed := w.graph.takeUnclaimed(); len(missed) > 0 {
 		if err := w.react(missed); err != nil || w.current != nil {
 			return err
 		}

@@ -1,0 +1,34 @@
+package main
+
+import (
+	"os"
+	"os/exec"
+	"path/filepath"
+	"testing"
+)
+
+func TestScripts(t *testing.T) { runArchives(t, "script") }
+
+func TestWatch(t *testing.T) { runArchives(t, "watch") }
+
+func TestExamples(t *testing.T) {
+	examples, err := os.ReadDir(filepath.Join(repository, "examples"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, example := range examples {
+		t.Run(example.Name(), func(t *testing.T) {
+			t.Parallel()
+			folder := filepath.Join("examples", example.Name())
+			if scripts, _ := filepath.Glob(filepath.Join(repository, folder, "*_test.star")); len(scripts) == 0 {
+				t.Skip("it holds no script")
+			}
+			command := exec.Command("mcpe2e", "script", "run", folder)
+			command.Dir = repository
+			command.Env = []string{"PATH=" + os.Getenv("PATH"), "MCPE2E_HOME=" + t.TempDir()}
+			if output, err := command.CombinedOutput(); err != nil {
+				t.Errorf("%v\n%s", err, output)
+			}
+		})
+	}
+}
