@@ -156,6 +156,7 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 	if options.Header.Files, err = runner.Discover(paths); err != nil {
 		return options, err
 	}
+	options.Header.Paths = runner.Roots(paths)
 	return options, f.loadEnvFiles()
 }
 

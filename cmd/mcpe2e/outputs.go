@@ -22,12 +22,14 @@ import (
 // outputFlags are those of every command that makes a run.
 type outputFlags struct {
 	reportFlags
+	saving             saveFlags
 	events, prometheus string
 	quiet              bool
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
 	f.reportFlags.register(command)
+	f.saving.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&f.prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
@@ -38,6 +40,11 @@ func (f *outputFlags) outputs() []string { return append(slices.Clone(f.paths), 
 
 // execute makes a run, shows it in every way that was asked for, and gives its exit code.
 func (f *outputFlags) execute(ctx context.Context, options runner.Options) error {
+	if err := f.saving.describe(ctx, &options); err != nil {
+		return err
+	}
+	saver := f.saving.newSaver(ctx)
+	options.Review = saver.trend
 	run, err := runner.New(options)
 	if err != nil {
 		return err
@@ -48,7 +55,7 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	// A reader that goes away, as head does, must not end the run before its clean-up and reports.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
-	var listeners []func(result.Event)
+	listeners := []func(result.Event){saver.observe}
 	if f.prometheus != "" {
 		exporter := prom.NewExporter()
 		listener, err := listenLocally(f.prometheus)
@@ -79,6 +86,7 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	document := run.Execute(ctx, listeners...)
 	outputErr := errors.Join(eventsErr(), f.write(document))
 	finish(document)
+	saver.finish(document)
 	return conclude(document, outputErr)
 }
 

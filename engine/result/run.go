@@ -33,6 +33,13 @@ type Header struct {
 	// Files are the test scripts, relative to the working directory, in report order.
 	Files     []string  `json:"files"`
 	Selection Selection `json:"selection,omitzero"`
+	// Paths are the files and folders that were asked for, spelt as Files are.
+	Paths []string `json:"paths,omitempty"`
+	// Suite and Target name what ran, and against what, in the history.
+	Suite  string `json:"suite,omitempty"`
+	Target string `json:"target,omitempty"`
+	// Setup is a digest of the flags that chose the servers and models, where Target is not set.
+	Setup string `json:"setup,omitempty"`
 	// Label is the name that --label gave the run.
 	Label string `json:"label,omitempty"`
 	// Commit is that of the working directory's git checkout, and Dirty says that it had changes.

@@ -1,0 +1,254 @@
+package main
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strconv"
+	"strings"
+	"text/tabwriter"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/store"
+)
+
+// filterFlags choose saved runs.
+type filterFlags struct {
+	store.Filter
+	asJSON bool
+}
+
+func (f *filterFlags) register(command *cobra.Command, limit int) {
+	flags := command.Flags()
+	flags.StringVar(&f.Label, "label", "", "take only runs with this `LABEL`")
+	flags.StringVar(&f.Suite, "suite", "", "take only runs of this `SUITE`")
+	flags.StringVar(&f.Target, "target-name", "", "take only runs against the target of this `NAME`")
+	flags.StringVar(&f.Server, "server", "", "take only runs that reached the server of this `NAME`, URL or command line")
+	flags.IntVarP(&f.Limit, "limit", "n", limit, "take the newest `N` runs, or all for 0")
+	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
+}
+
+func newRunsListCommand() *cobra.Command {
+	var f filterFlags
+	statuses := []result.Status{result.Passed, result.Failed, result.Errored, result.Interrupted, store.Running}
+	command := &cobra.Command{
+		Use: "list", Short: "List saved runs, newest first", Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error {
+			if f.Status != "" && !slices.Contains(statuses, f.Status) {
+				return fmt.Errorf("--status: got %q, want one of %v", f.Status, statuses)
+			}
+			entries := []store.Entry{}
+			err := withHistory(command.Context(), func(history *store.Store) (err error) {
+				entries, err = history.List(command.Context(), f.Filter)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if f.asJSON {
+				return printJSON(os.Stdout, entries)
+			}
+			return printRows("No run to list in "+host.StateDir()+".", entries, entryCells,
+				"RUN", "STARTED", "STATUS", "PASSED", "TIME", "LABEL", "COMMIT", "SUITE", "TARGET")
+		},
+	}
+	f.register(command, 20)
+	command.Flags().StringVar((*string)(&f.Status), "status", "", fmt.Sprintf("take only runs with this `STATUS`, one of %v", statuses))
+	return command
+}
+
+func entryCells(e store.Entry) []string {
+	return []string{
+		e.ID, e.StartedAt.Local().Format(time.DateTime), string(e.Status), fmt.Sprintf("%d/%d", e.Summary.Passed, e.Summary.Total),
+		view.Duration(e.DurationMs), e.Label, shortCommit(e.Commit, e.Dirty), view.Brief(e.Suite, 60), e.Target,
+	}
+}
+
+func shortCommit(commit string, dirty bool) string {
+	if dirty {
+		return fmt.Sprintf("%.7s+", commit)
+	}
+	return fmt.Sprintf("%.7s", commit)
+}
+
+// printRows prints a table with a word in every cell, so that cut and awk can read it.
+func printRows[T any](whenEmpty string, rows []T, cellsOf func(T) []string, titles ...string) error {
+	if len(rows) == 0 {
+		_, err := fmt.Println(view.OneLine(whenEmpty))
+		return err
+	}
+	var text strings.Builder
+	table := tabwriter.NewWriter(&text, 0, 0, 2, ' ', 0)
+	fmt.Fprintln(table, strings.Join(titles, "\t"))
+	for _, row := range rows {
+		cells := cellsOf(row)
+		for i, cell := range cells {
+			cells[i] = cmp.Or(view.OneLine(cell), "-")
+		}
+		fmt.Fprintln(table, strings.Join(cells, "\t"))
+	}
+	_ = table.Flush() // a Builder takes all
+	_, err := fmt.Print(text.String())
+	return err
+}
+
+func newRunsShowCommand() *cobra.Command {
+	var asJSON, verbose bool
+	command := &cobra.Command{
+		Use: "show [RUN]", Short: "Show a saved run (default: the last)", Long: "Shows a run as the console did.\n\n" + runHelp,
+		Args: cobra.MaximumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			run, err := readRun(command.Context(), append(args, store.Last)[0], false)
+			if err != nil {
+				return err
+			}
+			if asJSON {
+				return report.JSON(os.Stdout, run)
+			}
+			for _, fact := range [][2]string{
+				{"Run", run.ID}, {"Started", run.StartedAt.Local().Format(time.DateTime)}, {"Label", run.Label},
+				{"Commit", shortCommit(run.Commit, run.Dirty)}, {"Suite", run.Suite}, {"Target", run.Target},
+			} {
+				if fact[1] != "" {
+					fmt.Printf("%-8s %s\n", fact[0], view.OneLine(fact[1]))
+				}
+			}
+			for _, server := range run.Servers {
+				fmt.Println("Server  ", view.OneLine(fmt.Sprintf("%s %s (%s, %s)", server.Name, server.Version, server.Transport, server.Protocol)))
+			}
+			fmt.Println()
+			showAgain(newConsole(os.Stdout, verbose), run)
+			return nil
+		},
+	}
+	command.Flags().BoolVar(&asJSON, "json", false, "print the JSON report")
+	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show every case on a line of its own")
+	return command
+}
+
+// showAgain plays a run that has ended to the console.
+func showAgain(console *report.Console, run *result.Run) {
+	header := run.Header
+	header.Files = nil
+	var events []result.Event
+	for tests := range view.Files(run.Tests) {
+		file := len(header.Files)
+		header.Files = append(header.Files, tests[0].File)
+		for i, test := range tests {
+			events = append(events, result.Event{Type: result.TestEnded, Slot: &result.Slot{File: file, Test: i + 1}, Test: test})
+		}
+		events = append(events, result.Event{Type: result.FileEnded, Slot: &result.Slot{File: file}})
+	}
+	console.Observe(result.Event{Type: result.RunStarted, Header: &header})
+	for _, event := range events {
+		console.Observe(event)
+	}
+	console.Finish(run)
+}
+
+func newRunsFlakyCommand() *cobra.Command {
+	var f filterFlags
+	command := &cobra.Command{
+		Use: "flaky", Short: "Rank the tests whose verdict keeps changing", Args: cobra.NoArgs,
+		Long: `Lists the tests that passed only after a retry, or whose verdict flipped three times or more, in the
+newest runs. RATE is the share of a test's runs with a retry or a flip.`,
+		RunE: func(command *cobra.Command, _ []string) error {
+			ranked := []store.Flakiness{}
+			err := withHistory(command.Context(), func(history *store.Store) (err error) {
+				ranked, err = history.Flaky(command.Context(), f.Filter)
+				return err
+			})
+			if err != nil {
+				return err
+			}
+			if f.asJSON {
+				return printJSON(os.Stdout, ranked)
+			}
+			return printRows("No flaky test in the saved runs.", ranked, flakinessCells, "RATE", "RUNS", "FAILED", "RETRIED", "FLIPS", "TEST")
+		},
+	}
+	f.register(command, 50)
+	return command
+}
+
+func flakinessCells(f store.Flakiness) []string {
+	if f.Quarantined {
+		f.ID += " (in quarantine)"
+	}
+	return []string{view.Percent(f.Rate), view.Count(f.Runs), view.Count(f.Failed), view.Count(f.Retried), view.Count(f.Flips), f.ID}
+}
+
+// pruning is the output of runs prune --json.
+type pruning struct {
+	Removed []string `json:"removed"`
+	DryRun  bool     `json:"dry_run"`
+}
+
+func newRunsPruneCommand() *cobra.Command {
+	var (
+		keep      store.Retention
+		olderThan string
+		asJSON    bool
+		done      = pruning{Removed: []string{}}
+	)
+	command := &cobra.Command{
+		Use: "prune", Short: "Delete old runs", Args: cobra.NoArgs,
+		Long: `Deletes the runs that neither --keep nor --older-than spares. A run that has not ended stays, and so
+does the newest complete run of each label, which may be a baseline.`,
+		Example: "  mcpe2e runs prune --keep 200\n  mcpe2e runs prune --older-than 90d --dry-run",
+		RunE: func(command *cobra.Command, _ []string) (err error) {
+			if keep.Newest < 0 || olderThan == "" && !command.Flags().Changed("keep") {
+				return errors.New("say what stays: --keep N, with N from 0, or --older-than AGE")
+			}
+			if keep.Since, err = parseAge(olderThan); err != nil {
+				return err
+			}
+			ctx := command.Context()
+			err = withHistory(ctx, func(history *store.Store) (err error) {
+				if done.Removed, err = history.Expired(ctx, keep); err != nil || done.DryRun {
+					return err
+				}
+				return history.Prune(ctx, done.Removed)
+			})
+			switch {
+			case err != nil:
+			case asJSON:
+				err = printJSON(os.Stdout, done)
+			case done.DryRun:
+				_, err = fmt.Printf("Would delete %s.\n", view.Plural(len(done.Removed), "run"))
+			default:
+				_, err = fmt.Printf("Deleted %s.\n", view.Plural(len(done.Removed), "run"))
+			}
+			return err
+		},
+	}
+	flags := command.Flags()
+	flags.IntVar(&keep.Newest, "keep", 0, "spare the newest `N` runs")
+	flags.StringVar(&olderThan, "older-than", "", "spare the runs that are younger than this `AGE`, such as 30d or 12h")
+	flags.BoolVar(&done.DryRun, "dry-run", false, "delete nothing, and say what would go")
+	flags.BoolVar(&asJSON, "json", false, "print JSON")
+	return command
+}
+
+// parseAge gives the time that is "30d" or "12h" ago, and the zero time for "".
+func parseAge(text string) (time.Time, error) {
+	if text == "" {
+		return time.Time{}, nil
+	}
+	if count, inDays := strings.CutSuffix(text, "d"); inDays {
+		if days, err := strconv.ParseUint(count, 10, 16); err == nil {
+			return time.Now().AddDate(0, 0, -int(days)), nil
+		}
+	} else if age, err := time.ParseDuration(text); err == nil && age >= 0 {
+		return time.Now().Add(-age), nil
+	}
+	return time.Time{}, fmt.Errorf("--older-than: got %q, want an age such as 30d or 12h", text)
+}

@@ -1,0 +1,45 @@
+package runner
+
+import (
+	"path"
+	"path/filepath"
+	"slices"
+
+	"mcpe2e/engine/result"
+)
+
+// Roots spells the arguments of Discover for Header.Paths: alike, however they were typed.
+func Roots(paths []string) []string {
+	if len(paths) == 0 {
+		return []string{"."}
+	}
+	roots := make([]string, len(paths))
+	for i, root := range paths {
+		roots[i] = Relative(root)
+	}
+	slices.Sort(roots)
+	return slices.Compact(roots)
+}
+
+// Reach gives a function that says whether a run's paths and filters would have taken a test, had it existed.
+func Reach(header *result.Header) func(*result.Test) bool {
+	selector, err := newSelector(header.Selection)
+	if err != nil { // no run had such filters, so they excuse nothing
+		return func(*result.Test) bool { return true }
+	}
+	files := map[string]bool{}
+	for _, file := range header.Files {
+		files[file] = true
+	}
+	return func(test *result.Test) bool {
+		if _, known := files[test.File]; !known {
+			files[test.File] = len(header.Paths) == 0 || slices.ContainsFunc(header.Paths, func(root string) bool { return searchFinds(root, test.File) })
+		}
+		return files[test.File] && selector.selects(test)
+	}
+}
+
+func searchFinds(folder, file string) bool {
+	below, err := filepath.Rel(folder, file)
+	return err == nil && filepath.IsLocal(below) && IsTestFile(path.Base(file))
+}

@@ -1,0 +1,86 @@
+package store
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"encoding/json"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/result"
+)
+
+// Entry is what a list shows of a run.
+type Entry struct {
+	result.TrendPoint
+	Suite      string         `json:"suite"`
+	Target     string         `json:"target,omitempty"`
+	Dirty      bool           `json:"dirty,omitempty"`
+	Seed       int64          `json:"seed"`
+	DurationMs float64        `json:"duration_ms"`
+	Summary    result.Summary `json:"summary"`
+	// Servers come without their tools.
+	Servers []result.Server `json:"servers"`
+}
+
+// Filter chooses runs. The zero value takes all.
+type Filter struct {
+	Label, Suite, Target string
+	// Server is the name, product, URL or command line of a server that answered in the run.
+	Server string
+	Status result.Status
+	// Complete leaves out the runs that have not ended, were interrupted, or had no test.
+	Complete bool
+	// Limit is 0 for no limit.
+	Limit, Offset int
+
+	// precedes takes the runs before this one on its trend.
+	precedes *result.Header
+}
+
+// clauses gives what follows FROM in a query of runs, newest first.
+func (f Filter) clauses() (text string, args []any) {
+	conditions := []string{"true"}
+	where := func(applies bool, condition string, values ...any) {
+		if applies {
+			conditions, args = append(conditions, condition), append(args, values...)
+		}
+	}
+	where(f.Label != "", "label = ?", f.Label)
+	where(f.Suite != "", "suite = ?", f.Suite)
+	where(f.Target != "", "target = ?", f.Target)
+	where(f.Status != "", "status = ?", f.Status)
+	where(f.Server != "", `EXISTS (SELECT 1 FROM json_each(servers) WHERE ? IN (value ->> 'name', value ->> 'product', value ->> 'target'))`, f.Server)
+	where(f.Complete, "status NOT IN (?, ?) AND total > 0", Running, result.Interrupted)
+	if run := f.precedes; run != nil {
+		where(true, "series = ? AND started_at <= ? AND id != ?", seriesOf(run), run.StartedAt.UnixMilli(), run.ID)
+	}
+	return " WHERE " + strings.Join(conditions, " AND ") + " ORDER BY started_at DESC, seq DESC LIMIT ? OFFSET ?", append(args, cmp.Or(f.Limit, -1), f.Offset)
+}
+
+// List gives runs, newest first.
+func (s *Store) List(ctx context.Context, filter Filter) ([]Entry, error) {
+	if err := s.noticeDeaths(ctx); err != nil {
+		return nil, err
+	}
+	clauses, args := filter.clauses()
+	return collect(ctx, s, scanEntry, `SELECT `+entryColumns+` FROM runs`+clauses, args...)
+}
+
+const entryColumns = `id, started_at, label, suite, target, git_commit, dirty, seed, status, duration_ms,
+	total, passed, failed, errors, skipped, flaky, quarantined, pass_rate, score, p95_ms, servers`
+
+func scanEntry(rows *sql.Rows, e *Entry) error {
+	var startedAt int64
+	var servers []byte
+	counts := &e.Summary
+	err := rows.Scan(&e.ID, &startedAt, &e.Label, &e.Suite, &e.Target, &e.Commit, &e.Dirty, &e.Seed, &e.Status, &e.DurationMs,
+		&counts.Total, &counts.Passed, &counts.Failed, &counts.Errors, &counts.Skipped, &counts.Flaky, &counts.Quarantined,
+		&e.PassRate, &e.Score, &e.P95Ms, &servers)
+	if err != nil {
+		return err
+	}
+	e.StartedAt = time.UnixMilli(startedAt).UTC()
+	return json.Unmarshal(servers, &e.Servers)
+}
