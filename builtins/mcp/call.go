@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"sync"
@@ -21,16 +22,57 @@ type expectation struct {
 	// lenient hands an error back. pattern, where set, demands one.
 	lenient bool
 	pattern *regexp.Regexp
+	// dialogue is nil where nothing answers the server's questions.
+	dialogue *Dialogue
 }
 
-func expectationOf(c *api.Call) expectation {
-	return expectation{timeout: c.Arg("timeout").Timeout(), lenient: !c.Arg("check").Bool(), pattern: c.Arg("expect_error").Pattern()}
+func expectationOf(connection client, c *api.Call) expectation {
+	want := expectation{timeout: c.Arg("timeout").Timeout(), lenient: !c.Arg("check").Bool(), pattern: c.Arg("expect_error").Pattern()}
+	plan := PlanOf(c.Arg("elicit"))
+	if plan != nil && !connection.Client.Elicits() {
+		c.Arg("elicit").Fail("this client declares no elicitation, so its server cannot ask")
+	}
+	if plan != nil || connection.Standing != nil {
+		want.dialogue = NewDialogue(c.Scope, plan)
+	}
+	return want
+}
+
+func (want expectation) context(s *runner.Scope, connection client) context.Context {
+	if want.dialogue == nil {
+		return s.Ctx
+	}
+	return want.dialogue.Context(s.Ctx, connection)
+}
+
+// unusedPlan comes before an error that the server answered with, which the test might be expecting.
+func (want expectation) unusedPlan(reply wire.Reply) error {
+	if want.dialogue == nil {
+		return nil
+	}
+	err := want.dialogue.Finish()
+	if err != nil && reply.Error != nil {
+		failure := result.AsFailure(err, result.KindAssertion)
+		failure.Message += "; the call ended in the error: " + reply.Error.Message
+	}
+	return err
+}
+
+func taskMode(a api.Arg) wire.TaskMode {
+	switch {
+	case !a.Given():
+		return wire.TaskIfRequired
+	case a.Bool():
+		return wire.TaskAlways
+	default:
+		return wire.TaskNever
+	}
 }
 
 func callTool(connection client, c *api.Call) (starlark.Value, error) {
-	s, name, want := c.Scope, c.Arg("tool").Text(), expectationOf(c)
+	s, name, want := c.Scope, c.Arg("tool").Text(), expectationOf(connection, c)
 	validate := c.Arg("validate")
-	call := wire.ToolCall{Name: name, Timeout: want.timeout, ValidateInput: validate.Bool()}
+	call := wire.ToolCall{Name: name, Timeout: want.timeout, ValidateInput: validate.Bool(), Task: taskMode(c.Arg("task"))}
 	call.SkipOutputSchema = validate.Given() && !call.ValidateInput
 	if err := s.Exercise("a call"); err != nil {
 		return nil, err
@@ -54,7 +96,7 @@ func callTool(connection client, c *api.Call) (starlark.Value, error) {
 			args.Reject("a dict")
 		}
 	}
-	reply, err := connection.Client.CallTool(s.Ctx, observer, call)
+	reply, err := connection.Client.CallTool(want.context(s, connection), observer, call)
 	s.Latest = runner.Request{Connection: connection, Method: callMethod, Name: name, Arguments: call.Arguments, Reply: reply.Result}
 	return want.settle(s, name, reply, err)
 }
@@ -64,6 +106,9 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 	called := runner.Called{Name: name, Took: reply.Duration}
 	if s.Latest.Method == callMethod && s.Latest.Name != "" {
 		called.ToolOn = s.Latest.Connection
+	}
+	if err == nil {
+		err = want.unusedPlan(reply)
 	}
 	if err != nil {
 		count(s, called, err)
@@ -88,7 +133,7 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 	if err != nil {
 		return nil, err
 	}
-	return NewResult(s.Latest.Method, reply), nil
+	return resultType.New(&answer{Reply: reply, method: s.Latest.Method, dialogue: want.dialogue}), nil
 }
 
 // count notes a request that has no error for the script to look at. One that failed before it

@@ -15,12 +15,16 @@ type (
 
 const verdictParams = "timeout = None, check = True, expect_error = None"
 
+// workParams are those of a request during which the server may ask questions.
+const workParams = verdictParams + ", elicit = None"
+
 // ClientType is a connection, as scripts see it.
 var ClientType = &api.Type[client]{
 	Name: "client",
 	Doc: "A connection to a server: a test's `client` parameter, or what `mcp.connect` gives. " +
 		"Lists follow every page, and hold plain dicts, just as the server sent them.",
 	Show: func(c client) string { return "<client of " + c.Label + ">" },
+	Held: (*runner.Connection).Held,
 	Fields: []api.Field[client]{
 		sessionField("info", "What the server says of itself: a dict with `name` and `version`.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Info) }),
 		sessionField("capabilities", "The dict of what the server declares.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Capabilities) }),
@@ -29,10 +33,11 @@ var ClientType = &api.Type[client]{
 		sessionText("instructions", "The server's advice to models, or `\"\"`.", func(s *wire.Session) string { return s.Instructions }),
 	},
 	Methods: []clientMethod{{
-		Name: "call", Params: "tool, args = None, *, " + verdictParams + ", validate = None", Run: callTool,
+		Name: "call", Params: "tool, args = None, *, " + workParams + ", validate = None, task = None", Run: callTool,
 		Doc: "Calls a tool and gives its result. Any failure fails the test. `expect_error` demands a tool or JSON-RPC error whose message matches it, " +
 			"and `check = False` hands such an error back as `.error`. A CSV row as `args` is converted by the tool's input schema. " +
-			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither.",
+			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither. " +
+			"`elicit` answers the server's questions. A tool that must run as a task does so, and is waited for; `task = True` asks for that, and `False` forbids it.",
 		Example: `found = client.call("search", {"query": "kettle"})`,
 	},
 		listMethod("tools", wire.Tools, "tools/list", "Lists the tools.", `names = [t["name"] for t in client.tools()]`),
@@ -44,13 +49,13 @@ var ClientType = &api.Type[client]{
 		listMethod("resources", wire.Resources, "resources/list", "Lists the resources.", `uris = [r["uri"] for r in client.resources()]`),
 		listMethod("resource_templates", wire.ResourceTemplates, "resources/templates/list", "Lists the resource templates.", `assert.len(client.resource_templates(), 1)`),
 		{
-			Name: "read", Params: "uri, *, " + verdictParams, Run: readResource,
+			Name: "read", Params: "uri, *, " + workParams, Run: readResource,
 			Doc:     "Reads a resource. The result's `.content` lists its contents.",
 			Example: `catalog = client.read("shop://catalog").data`,
 		},
 		listMethod("prompts", wire.Prompts, "prompts/list", "Lists the prompts.", `names = [p["name"] for p in client.prompts()]`),
 		{
-			Name: "prompt", Params: "name, args = None, *, " + verdictParams, Run: getPrompt,
+			Name: "prompt", Params: "name, args = None, *, " + workParams, Run: getPrompt,
 			Doc:     "Gets a prompt. The result's `.content` lists the content of its messages, and `.raw[\"messages\"]` has their roles.",
 			Example: `assert.contains(client.prompt("recommend", {"category": "kitchen"}).text, "kitchen")`,
 		}, {
@@ -58,7 +63,7 @@ var ClientType = &api.Type[client]{
 			Doc:     "Lists the completions of an argument. `ref` is a prompt's name or a resource's URI template, and `context` a dict of the arguments already chosen.",
 			Example: `assert.contains(client.complete("recommend", "category", "k"), "kitchen")`,
 		}, {
-			Name: "request", Params: "method, params = None, *, " + verdictParams, Run: request,
+			Name: "request", Params: "method, params = None, *, " + workParams, Run: request,
 			Doc:     "Sends any request, and gives its result.",
 			Example: `assert.eq(client.request("no/such", check = False).error.code, -32601)`,
 		}, {
@@ -70,6 +75,14 @@ var ClientType = &api.Type[client]{
 			Doc: "Sends text as it is, however malformed. Gives a struct of `status` and `headers` (over HTTP), " +
 				"`text` (None where no reply came in time) and `data` (None where that is not JSON).",
 			Example: `reply = client.send_raw("{not json")`,
+		}, {
+			Name: "subscribe", Params: "uri", Run: subscription("resources/subscribe", (*wire.Client).Subscribe),
+			Doc:     "Asks for `notifications/resources/updated` about a resource, and returns once the server has agreed.",
+			Example: `client.subscribe("shop://catalog")`,
+		}, {
+			Name: "unsubscribe", Params: "uri", Run: subscription("resources/unsubscribe", (*wire.Client).Unsubscribe),
+			Doc:     "Ends a subscription.",
+			Example: `client.unsubscribe("shop://catalog")`,
 		}, {
 			Name: "notifications", Params: "method = None", Run: notifications,
 			Doc:     "Lists the notifications so far, or those of one method, as dicts of `method` and `params`.",

@@ -30,9 +30,11 @@ var Library = api.Library{
 			Doc:     "The built-in demo server, a small shop. Each connection has a process and a shop of its own.",
 			Example: `defaults(server = mcp.demo())`,
 		}, {
-			Name: "connect", Params: "target = None, *, " + serverParams, Run: connect,
+			Name: "connect", Params: "target = None, *, " + serverParams + ", " + standingParams, Run: connect,
 			Doc: "Gives a client, which connects on first use and closes when its test ends. " +
-				"It takes what `mcp.server` takes. With no target it is a further connection to the test's server.",
+				"It takes what `mcp.server` takes. With no target it is a further connection to the test's server. " +
+				"`elicit` is the plan of each call that has none, or False to declare no elicitation. `roots` lists folders or URIs. " +
+				"`sampling` is a function that takes the server's request and returns text, or the result as a dict.",
 			Example: `other = mcp.connect(shop, protocol = "2025-06-18")`,
 		}},
 	}},
@@ -81,7 +83,7 @@ func connect(c *api.Call) (starlark.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		return open(c.Scope, defined)
+		return open(c, defined)
 	}
 	server, err := c.Scope.Resolve(base)
 	if err != nil {
@@ -91,14 +93,14 @@ func connect(c *api.Call) (starlark.Value, error) {
 	if err := c.Scope.Directory().Admit(server); err != nil {
 		return nil, err
 	}
-	return open(c.Scope, server)
+	return open(c, server)
 }
 
-func open(scope *runner.Scope, server *runner.Server) (starlark.Value, error) {
+func open(c *api.Call, server *runner.Server) (starlark.Value, error) {
 	if server.Err != nil {
 		return nil, server.Err
 	}
-	connection, err := scope.Connect(server)
+	connection, err := c.Scope.ConnectAnswering(server, standingOf(c))
 	if err != nil {
 		return nil, err
 	}

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"cmp"
+	"context"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -46,17 +47,34 @@ func sendRaw(connection client, c *api.Call) (starlark.Value, error) {
 	return api.Struct(fields), nil
 }
 
+// subscription makes the method that begins or ends one. It is counted under one name in every revision.
+func subscription(method string, change func(*wire.Client, context.Context, *wire.Observer, string) (wire.Reply, error)) func(client, *api.Call) (starlark.Value, error) {
+	return func(connection client, c *api.Call) (starlark.Value, error) {
+		s, uri := c.Scope, c.Arg("uri").Text()
+		if uri == "" {
+			c.Arg("uri").Reject("a resource's URI")
+		}
+		if err := s.Exercise("a call"); err != nil {
+			return nil, err
+		}
+		reply, err := change(connection.Client, s.Ctx, s.Observer(connection), uri)
+		s.Latest = runner.Request{Connection: connection, Method: method, Name: uri, Reply: reply.Result}
+		_, err = expectation{}.settle(s, method, reply, err)
+		return nil, err
+	}
+}
+
 // refuseUnderLoad keeps a check on notifications from passing for the reason that none are kept.
-func refuseUnderLoad(c *api.Call) error {
-	if c.Scope.UnderLoad {
-		return result.Failf(result.KindScript, "a load's clients keep no notifications").WithHint("check notifications in a test")
+func refuseUnderLoad(connection client, c *api.Call) error {
+	if !connection.Client.KeepsNotifications() {
+		return result.Failf(result.KindScript, "a load's clients keep no notifications").WithHint("check notifications in a test, or call client.subscribe first")
 	}
 	return c.Scope.Exercise("a call")
 }
 
 func notifications(connection client, c *api.Call) (starlark.Value, error) {
 	method := c.Arg("method").Text()
-	if err := refuseUnderLoad(c); err != nil {
+	if err := refuseUnderLoad(connection, c); err != nil {
 		return nil, err
 	}
 	if _, err := connection.Client.Connect(c.Scope.Ctx, c.Scope.Observer(connection)); err != nil {
@@ -78,7 +96,7 @@ func notifications(connection client, c *api.Call) (starlark.Value, error) {
 func waitFor(connection client, c *api.Call) (starlark.Value, error) {
 	s, method := c.Scope, c.Arg("method").Text()
 	timeout := cmp.Or(c.Arg("timeout").Timeout(), connection.Server.Config.CallTimeout())
-	if err := refuseUnderLoad(c); err != nil {
+	if err := refuseUnderLoad(connection, c); err != nil {
 		return nil, err
 	}
 	s.Check()

@@ -25,7 +25,7 @@ func send(connection client, s *runner.Scope, method, name string, params []byte
 	if err := s.Exercise("a call"); err != nil {
 		return nil, err
 	}
-	reply, err := connection.Client.Request(s.Ctx, s.Observer(connection), method, params, want.timeout)
+	reply, err := connection.Client.Request(want.context(s, connection), s.Observer(connection), method, params, want.timeout)
 	s.Latest = runner.Request{Connection: connection, Method: method, Name: name, Arguments: params, Reply: reply.Result}
 	return want.settle(s, method, reply, err)
 }
@@ -37,12 +37,12 @@ func encode[T any](params T) []byte {
 }
 
 func request(connection client, c *api.Call) (starlark.Value, error) {
-	return send(connection, c.Scope, c.Arg("method").Text(), "", c.Arg("params").JSON(nil), expectationOf(c))
+	return send(connection, c.Scope, c.Arg("method").Text(), "", c.Arg("params").JSON(nil), expectationOf(connection, c))
 }
 
 func readResource(connection client, c *api.Call) (starlark.Value, error) {
 	uri := c.Arg("uri").Text()
-	return send(connection, c.Scope, readMethod, uri, encode(map[string]string{"uri": uri}), expectationOf(c))
+	return send(connection, c.Scope, readMethod, uri, encode(map[string]string{"uri": uri}), expectationOf(connection, c))
 }
 
 func getPrompt(connection client, c *api.Call) (starlark.Value, error) {
@@ -50,7 +50,7 @@ func getPrompt(connection client, c *api.Call) (starlark.Value, error) {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments,omitempty"`
 	}{c.Arg("name").Text(), c.Arg("args").JSON(nil)}
-	return send(connection, c.Scope, promptMethod, params.Name, encode(params), expectationOf(c))
+	return send(connection, c.Scope, promptMethod, params.Name, encode(params), expectationOf(connection, c))
 }
 
 func complete(connection client, c *api.Call) (starlark.Value, error) {

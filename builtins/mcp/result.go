@@ -15,7 +15,8 @@ import (
 // answer is a server's reply. Nothing in it is decoded until the script asks.
 type answer struct {
 	wire.Reply
-	method string
+	method   string
+	dialogue *Dialogue
 
 	mu     sync.Mutex
 	data   starlark.Value
@@ -46,6 +47,13 @@ var resultType = &api.Type[*answer]{
 		api.Plain("duration_ms", "From sending the request to its reply.", func(a *answer) starlark.Float { return starlark.Float(result.Ms(a.Duration)) }),
 		{Name: "progress", Doc: "The progress notifications' params. A load asks for none.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Progress) }},
 		{Name: "logs", Doc: "The params of the log messages that came meanwhile.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Logs) }},
+		{Name: "elicitations", Doc: "The server's questions: the params of each, with `mode`, `key`, and the answer's `action` and `content`.", Get: func(a *answer) (starlark.Value, error) { return a.dialogue.Elicitations() }},
+		api.Plain("task", "The id of the task that the call ran as, or None.", func(a *answer) starlark.Value {
+			if a.Task == "" {
+				return starlark.None
+			}
+			return starlark.String(a.Task)
+		}),
 	},
 	Truth: func(a *answer) bool { return a.Error == nil },
 	Show: func(a *answer) string {

@@ -21,6 +21,7 @@ type shop struct {
 type cart struct {
 	quantities [len(catalog)]int
 	paid       bool
+	cancelled  bool
 }
 
 type lineItem struct {
@@ -37,7 +38,7 @@ type cartView struct {
 }
 
 type receipt struct {
-	Status string  `json:"status" jsonschema:"always paid"`
+	Status string  `json:"status" jsonschema:"paid, or cancelled after cancel_order"`
 	Order  string  `json:"order" jsonschema:"pass this as order to get_order and track_delivery"`
 	Total  float64 `json:"total" jsonschema:"in US dollars"`
 }
@@ -101,7 +102,11 @@ func (s *shop) order(id string) (orderView, error) {
 		return orderView{}, err
 	}
 	view := found.view(id)
-	return orderView{receipt{"paid", id, view.Total}, view.Items}, nil
+	status := "paid"
+	if found.cancelled {
+		status = "cancelled"
+	}
+	return orderView{receipt{status, id, view.Total}, view.Items}, nil
 }
 
 // find looks up an id of the kind "cart" or "order". It and openCart need the mutex held.

@@ -92,6 +92,10 @@ func addTools(server *mcp.Server, s *shop) {
 		Description: "Get the status, items and total of an order that checkout placed.",
 	}, func(in orderInput) (orderView, error) { return s.order(in.Order) })
 	mcp.AddTool(server, &mcp.Tool{
+		Name: "cancel_order", Title: "Cancel an order", Annotations: pays,
+		Description: "Cancel an order that checkout placed. Asks the user to confirm first.",
+	}, s.cancelOrder)
+	mcp.AddTool(server, &mcp.Tool{
 		Name: "track_delivery", Title: "Track a delivery", Annotations: reads,
 		Description: "Follow a parcel until it is delivered. Slow: it reports progress and logs each stage.",
 		InputSchema: withRange[trackInput]("seconds", 0, 600, "1"),

@@ -20,6 +20,8 @@ type Connection struct {
 	Label  string
 	// Value stands for the connection in the script.
 	Value starlark.Value
+	// Standing is nil where the connection has no answers of its own.
+	Standing *Standing
 
 	endpoint *wire.Endpoint
 	// notReplaced is set where --server was given, and this server is not one of those.
@@ -65,6 +67,10 @@ func (s *Scope) Connect(server *Server) (*Connection, error) {
 }
 
 func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, error) {
+	return s.connectAs(server, options, nil)
+}
+
+func (s *Scope) connectAs(server *Server, options wire.Options, standing *Standing) (*Connection, error) {
 	run, config := s.File.Run, server.Config
 	config.Name, config.Protocol = server.Label(), cmp.Or(config.Protocol, run.Servers.Protocol)
 	if err := s.permit(server); err != nil {
@@ -75,7 +81,7 @@ func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, 
 		return nil, err
 	}
 	connection := &Connection{
-		Client: endpoint.NewClient(options), Server: server, Label: config.Name, endpoint: endpoint, holder: s,
+		Client: endpoint.NewClient(s.File.declare(options, standing)), Standing: standing, Server: server, Label: config.Name, endpoint: endpoint, holder: s,
 		notReplaced: len(run.Servers.Replacements) > 0 && !server.fromCommandLine,
 	}
 	connection.Value = run.Language.Client(connection)

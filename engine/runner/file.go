@@ -23,6 +23,7 @@ type File struct {
 
 	index     int
 	program   *script.Program
+	names     func() map[string]bool
 	snapshots *snapshot.File
 	// owner holds what the top level and the fixtures opened.
 	owner Owner
@@ -41,7 +42,7 @@ type File struct {
 
 func newFile(run *Run, index int, path string, program *script.Program) *File {
 	gate := host.NewGate(run.Policy)
-	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, snapshots: snapshot.For(path, gate)}
+	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate)}
 }
 
 // topLevelTest describes the top level as a test, with the defaults that it has set so far.

@@ -15,6 +15,8 @@ import (
 // JSON-RPC error codes that the client acts on.
 const (
 	codeNoSuchMethod       = -32601
+	codeInternal           = -32603
+	codeVisitURL           = -32042
 	codeHeaderMismatch     = -32020
 	codeMissingCapability  = -32021
 	codeUnsupportedVersion = -32022
@@ -50,7 +52,7 @@ func (c *connection) askOnce(ctx context.Context, q query) (Reply, error) {
 	if err := c.register(r); err != nil {
 		return Reply{}, c.describe(err, &r.query, nil)
 	}
-	r.encode(c.client.load)
+	r.encode(c.client)
 	r.start = time.Now()
 	r.deadline = r.start.Add(q.timeout)
 	err := c.transport.exchange(ctx, r)

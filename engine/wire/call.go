@@ -20,11 +20,12 @@ type ToolCall struct {
 	// ValidateInput holds the arguments to the input schema before they are sent.
 	ValidateInput    bool
 	SkipOutputSchema bool
+	Task             TaskMode
 }
 
 // CallTool calls a tool and checks its result. A tool or JSON-RPC error is in the Reply: the server did answer.
 func (c *Client) CallTool(ctx context.Context, observer *Observer, call ToolCall) (Reply, error) {
-	q := query{observer: observer, method: methodCallTool, name: call.Name, arguments: call.Arguments, timeout: call.Timeout}
+	q := query{observer: observer, method: methodCallTool, name: call.Name, arguments: call.Arguments, timeout: call.Timeout, task: call.Task}
 	var err error
 	if len(q.arguments) == 0 {
 		q.arguments = noArguments
@@ -39,7 +40,7 @@ func (c *Client) CallTool(ctx context.Context, observer *Observer, call ToolCall
 	}
 	tools, err := conn.toolsWith(ctx, observer, call.Name)
 	if isKind(err, result.KindRPCError) && call.SkipOutputSchema && !call.ValidateInput {
-		return conn.ask(ctx, q)
+		return conn.work(ctx, q)
 	}
 	if err != nil {
 		return Reply{}, unlistable(err, call.Name)
@@ -62,7 +63,13 @@ func (c *connection) callListed(ctx context.Context, q query, call ToolCall, too
 	if q.header = tool.headersFor(q.arguments); !call.SkipOutputSchema {
 		q.promised = tool
 	}
-	reply, err := c.ask(ctx, q)
+	if q.task == TaskIfRequired && tool != nil && tool.needsTask {
+		q.task = TaskAlways
+	}
+	if q.task == TaskAlways && c.revision() != modernRevision {
+		q.params = askingForTask
+	}
+	reply, err := c.work(ctx, q)
 	switch {
 	case tool != nil || err != nil:
 	case reply.Error != nil:

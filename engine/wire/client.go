@@ -21,6 +21,12 @@ type Options struct {
 	// Load clients ask for no progress or logs, keep no notifications, open no listening stream, share one list
 	// of tools, and pause after failing to reach the server. They check replies as any other client does.
 	Load bool
+	// Elicitation and Sampling declare those capabilities. A call's questions go to the Answers of its context.
+	Elicitation, Sampling bool
+	// Roots, unless nil, declares that capability and answers it.
+	Roots []Root
+	// ListChanges asks a server of revision 2026-07-28 to say when its lists change, as older ones do unasked.
+	ListChanges bool
 }
 
 // Client is one session at a time with a server. It connects on first use, and again on the use after the one
@@ -28,8 +34,12 @@ type Options struct {
 type Client struct {
 	endpoint *Endpoint
 	load     bool
-	observer atomic.Pointer[Observer] // of the latest request
-	inbox    inbox
+	options  Options
+	// capabilities is the JSON object that declares the options.
+	capabilities string
+	subscribed   atomic.Bool
+	observer     atomic.Pointer[Observer] // of the latest request
+	inbox        inbox
 
 	ready      atomic.Pointer[connection]
 	connecting flight[*connection]
@@ -41,7 +51,7 @@ type Client struct {
 
 // NewClient makes a client, which has not connected yet.
 func (e *Endpoint) NewClient(options Options) *Client {
-	return &Client{endpoint: e, load: options.Load}
+	return &Client{endpoint: e, load: options.Load, options: options, capabilities: options.capabilities()}
 }
 
 // Server gives the server's settings.
@@ -92,6 +102,9 @@ func (c *Client) reconnect(ctx context.Context, observer *Observer) (*connection
 		observer.connected(nil, time.Since(start), err)
 		return nil, err
 	}
+	if c.options.ListChanges && conn.revision() == modernRevision {
+		conn.hearListChanges(ctx, observer)
+	}
 	c.ready.Store(conn)
 	observer.connected(conn.session.Load(), time.Since(start), nil)
 	return conn, nil
@@ -134,6 +147,9 @@ func (c *Client) Request(ctx context.Context, observer *Observer, method string,
 		if tools, err := conn.toolsWith(ctx, observer, q.name); err == nil {
 			q.header = tools.byName[q.name].headersFor(jsonrpc.Get(params, "arguments"))
 		}
+	}
+	if isWork(method) {
+		return conn.work(ctx, q)
 	}
 	return conn.ask(ctx, q)
 }

@@ -53,12 +53,18 @@ type connection struct {
 	errands sync.WaitGroup
 	rawTurn sync.Mutex
 
+	listening     sync.Once
+	subscriptions subscriptions
+
 	mu          sync.Mutex
 	ended       *result.Failure
 	lastID      int64
 	pending     map[int64]*request
 	errandCount int
 	strays      strays
+	// inquiries are those of the calls under way, and turn is held by the one that is exclusive.
+	inquiries map[*inquiry]bool
+	turn      chan struct{}
 }
 
 func newConnection(client *Client) *connection {
@@ -128,7 +134,9 @@ func (c *connection) refuseRequests(why *result.Failure) (first bool) {
 	c.ended = why
 	close(c.over)
 	for _, r := range c.pending {
-		c.spent.Store(true)
+		if r.subscription == nil { // Nobody waits for one, so nobody would be told.
+			c.spent.Store(true)
+		}
 		c.settle(r, why)
 	}
 	return true
@@ -144,6 +152,7 @@ func (c *connection) whyEnded() error {
 }
 
 func (c *connection) close() {
+	c.subscriptions.endAll()
 	c.refuseRequests(errClosed)
 	c.spent.Store(true)
 	c.release()

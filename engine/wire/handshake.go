@@ -143,7 +143,7 @@ func (h *handshake) discover(ctx context.Context, conn *connection) outcome {
 }
 
 func (h *handshake) initialize(ctx context.Context, conn *connection, revision string) outcome {
-	params := fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":%s,"clientInfo":%s}`, revision, clientCapabilities, clientInfo())
+	params := fmt.Appendf(nil, `{"protocolVersion":%q,"capabilities":%s,"clientInfo":%s}`, revision, h.client.capabilities, clientInfo())
 	reply, err := conn.ask(ctx, query{observer: h.observer, method: methodInitialize, params: params, timeout: h.timeLeft()})
 	return outcome{reply, err}
 }

@@ -41,7 +41,7 @@ func (h *handshake) finishLegacy(ctx context.Context, conn *connection, greeting
 	if err := conn.notify(ctx, h.observer, methodInitialized, nil, h.timeLeft()); err != nil || h.client.load {
 		return err
 	}
-	conn.transport.listen()
+	conn.listenOnce()
 	if jsonrpc.IsObject(jsonrpc.Get(session.Capabilities, "logging")) {
 		return h.askForLogs(ctx, conn)
 	}

@@ -89,7 +89,7 @@ func (c *Client) ForgetNotifications() {
 
 // WaitFor gives the oldest notification of a method that has not been waited for. Zero is the server's timeout.
 func (c *Client) WaitFor(ctx context.Context, observer *Observer, method string, timeout time.Duration) (Notification, error) {
-	if c.load {
+	if !c.KeepsNotifications() {
 		return Notification{}, result.Failf(result.KindScript, "notifications are not kept under load, so %s cannot be waited for", method)
 	}
 	conn, err := c.connection(ctx, observer)
@@ -129,11 +129,14 @@ func (c *Client) hintOtherMethods(method string) string {
 }
 
 func (c *connection) receiveNotification(data []byte, m jsonrpc.Message, owner *request) {
-	if c.client.load {
+	if !c.client.KeepsNotifications() {
 		return
 	}
 	method, observer := jsonrpc.String(m.Method), c.observerFor(owner)
 	switch method {
+	case methodAcknowledged:
+		c.acknowledge(m.Params, owner)
+		return
 	case "notifications/tools/list_changed":
 		c.tools.changes.Add(1)
 	case "notifications/progress":
@@ -171,7 +174,7 @@ func (c *connection) keepLog(params []byte, owner *request) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for _, r := range c.pending {
-		if params != nil && (owner == nil || owner == r) {
+		if params != nil && r.subscription == nil && (owner == nil || owner == r) {
 			r.logs = r.keep(r.logs, params)
 		}
 	}

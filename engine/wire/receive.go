@@ -2,11 +2,7 @@ package wire
 
 import (
 	"bytes"
-	"context"
-	"fmt"
-	"time"
 
-	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire/jsonrpc"
 )
 
@@ -14,7 +10,7 @@ var byteOrderMark = []byte("\uFEFF")
 
 // observerFor gives who hears of a message. Over Streamable HTTP, owner is the request in whose response it came.
 func (c *connection) observerFor(owner *request) *Observer {
-	if owner != nil {
+	if owner != nil && owner.subscription == nil {
 		return owner.observer
 	}
 	return c.client.observer.Load()
@@ -59,7 +55,7 @@ func (c *connection) dispatch(data []byte, owner *request) {
 	case jsonrpc.IsAbsent(m.ID):
 		c.receiveNotification(data, m, owner)
 	default:
-		c.receiveRequest(data, m, c.observerFor(owner))
+		c.receiveRequest(data, m, owner)
 	}
 }
 
@@ -81,40 +77,4 @@ func (c *connection) receiveResponse(data []byte, m jsonrpc.Message, owner *requ
 	if !claimed {
 		c.receiveStray(data, m, owner)
 	}
-}
-
-func (c *connection) receiveRequest(data []byte, m jsonrpc.Message, observer *Observer) {
-	exchange := Exchange{Start: time.Now(), FromServer: true, Method: jsonrpc.String(m.Method), Request: data}
-	if c.revision() == modernRevision {
-		observer.warnf("the server sends requests of its own, which revision %s forbids", modernRevision)
-	}
-	accepted := c.errand(func() {
-		var outcome string
-		outcome, exchange.Error = answer(observer, exchange.Method)
-		exchange.Response = fmt.Appendf(nil, `{"jsonrpc":"2.0","id":%s,%s}`, m.ID, outcome)
-		err := c.transport.send(context.Background(), observer, "", exchange.Response, time.Now().Add(errandTimeout))
-		if err != nil && !isClosed(c.over) {
-			c.noteOddity(fmt.Sprintf("the server did not take our answer to its %s request: %v", exchange.Method, err))
-		}
-		exchange.Duration = time.Since(exchange.Start)
-		observer.trace(exchange)
-	})
-	if !accepted {
-		observer.warnf("the server sent more than %d requests at once, and the rest went unanswered", maxErrands)
-	}
-}
-
-// clientCapabilities declares what answer can do.
-const clientCapabilities = "{}"
-
-// answer is the one place where the server's requests are answered. It gives the response's result or error
-// member. It runs on a goroutine of its own, never on a transport's reader.
-func answer(observer *Observer, method string) (outcome string, failed result.Kind) {
-	switch method {
-	case "ping":
-		return `"result":{}`, ""
-	case "roots/list", "sampling/createMessage", "elicitation/create":
-		observer.warnf("the server sent %s although the client did not declare that capability", method)
-	}
-	return fmt.Sprintf(`"error":{"code":%d,"message":"Method not found"}`, codeNoSuchMethod), result.KindRPCError
 }

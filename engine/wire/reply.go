@@ -18,6 +18,11 @@ type Reply struct {
 	Duration time.Duration
 	// Progress and Logs hold the params of the notifications that came meanwhile.
 	Progress, Logs [][]byte
+	// Task is the id of the task that a call ran as, or empty.
+	Task string
+
+	// interim is the kind of a result that is not the last word.
+	interim string
 }
 
 // Text joins a tool result's text blocks with newlines.

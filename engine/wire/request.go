@@ -40,6 +40,10 @@ type query struct {
 	revision string
 	// promised is the tool whose output schema the result must fit, if any.
 	promised *listedTool
+	task     TaskMode
+	// inquiry answers the questions that come with the response, and subscription takes its acknowledgement.
+	inquiry      *inquiry
+	subscription *subscription
 }
 
 // request is one sending of a query. Requests are pooled, with their buffers, channel and timer.
@@ -114,6 +118,8 @@ func subject(method string, params []byte) string {
 		return jsonrpc.String(jsonrpc.Get(params, "name"))
 	case methodRead:
 		return jsonrpc.String(jsonrpc.Get(params, "uri"))
+	case "tasks/get", "tasks/update", "tasks/cancel":
+		return jsonrpc.String(jsonrpc.Get(params, "taskId"))
 	}
 	return ""
 }
@@ -134,7 +140,7 @@ func (r *request) statedRevision() string {
 	return r.revision
 }
 
-func (r *request) encode(load bool) {
+func (r *request) encode(client *Client) {
 	m := strconv.AppendInt(append(r.message, `{"jsonrpc":"2.0","id":`...), r.id, 10)
 	m = jsonrpc.AppendString(append(m, `,"method":`...), r.method)
 	addsMeta := (len(r.token) > 0 || r.revision == modernRevision) &&
@@ -147,7 +153,7 @@ func (r *request) encode(load bool) {
 			m = append(append(append(m, `,"arguments":`...), r.arguments...), ',')
 		}
 		if m = appendMembers(m, r.params, "_meta"); addsMeta {
-			m = r.appendMeta(m, load)
+			m = r.appendMeta(m, client)
 		}
 		m = closeObject(m)
 	case r.params != nil:
@@ -157,7 +163,7 @@ func (r *request) encode(load bool) {
 	r.message = m
 }
 
-func (r *request) appendMeta(m []byte, load bool) []byte {
+func (r *request) appendMeta(m []byte, client *Client) []byte {
 	m = appendMembers(append(m, `"_meta":{`...), r.givenMeta, "progressToken")
 	if len(r.token) > 0 {
 		m = append(append(append(m, `"progressToken":`...), r.token...), ',')
@@ -168,9 +174,13 @@ func (r *request) appendMeta(m []byte, load bool) []byte {
 		}
 	}
 	add(metaVersion, `"`+modernRevision+`"`)
-	add(metaPrefix+"clientCapabilities", clientCapabilities)
+	capabilities := client.capabilities
+	if r.task == TaskAlways {
+		capabilities = client.options.capabilities(declaresTasks)
+	}
+	add(metaPrefix+"clientCapabilities", capabilities)
 	add(metaPrefix+"clientInfo", clientInfo())
-	if !load && isWork(r.method) {
+	if !client.load && isWork(r.method) {
 		add(metaPrefix+"logLevel", `"debug"`)
 	}
 	return closeObject(m)
@@ -180,10 +190,14 @@ func (r *request) appendMeta(m []byte, load bool) []byte {
 func appendMembers(m, object []byte, except string) []byte {
 	for key, value := range jsonrpc.Members(object) {
 		if string(key) != except {
-			m = append(append(append(jsonrpc.AppendString(m, string(key)), ':'), value...), ',')
+			m = appendMember(m, string(key), value)
 		}
 	}
 	return m
+}
+
+func appendMember(m []byte, key string, value []byte) []byte {
+	return append(append(append(jsonrpc.AppendString(m, key), ':'), value...), ',')
 }
 
 func closeObject(m []byte) []byte {

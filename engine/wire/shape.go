@@ -7,13 +7,24 @@ import (
 	"mcpe2e/engine/wire/jsonrpc"
 )
 
-// checkResult holds a result to the shape that its method promises.
-func (r *Reply) checkResult(to *request) error {
-	if to.revision == modernRevision && to.method != methodDiscover {
-		if err := checkResultType(to, jsonrpc.Get(r.Result, "resultType")); err != nil {
-			return err
+// checkResult holds a result, unless it is an interim one, to the shape that its method promises.
+func (r *Reply) checkResult(to *request) (err error) {
+	switch {
+	case to.revision == modernRevision && to.method != methodDiscover:
+		r.interim, err = readResultType(to, jsonrpc.Get(r.Result, "resultType"))
+	case to.method == methodCallTool && jsonrpc.Get(to.params, "task") != nil && jsonrpc.IsObject(jsonrpc.Get(r.Result, "task")):
+		if to.task != TaskAlways {
+			return nil // Whoever spelt the request out will follow the task too.
 		}
+		r.interim = interimTask
 	}
+	if err != nil || r.interim != "" {
+		return err
+	}
+	return r.checkShape(to)
+}
+
+func (r *Reply) checkShape(to *request) error {
 	switch to.method {
 	case methodCallTool:
 		return r.checkToolResult(to)
@@ -27,18 +38,22 @@ func (r *Reply) checkResult(to *request) error {
 	return nil
 }
 
-func checkResultType(to *request, resultType []byte) error {
-	switch string(jsonrpc.Unquote(resultType)) {
-	case "complete":
-		return nil
-	case "input_required":
-		return violation("the server wants more input for %s (resultType input_required), and this client offers no elicitation, sampling or roots", to.method)
+func readResultType(to *request, resultType []byte) (interim string, err error) {
+	switch name := jsonrpc.Unquote(resultType); {
+	case string(name) == "complete":
+	case string(name) == interimInput && isWork(to.method):
+		return interimInput, nil
+	case string(name) == interimTask && to.method == methodCallTool:
+		if to.task != TaskAlways {
+			to.observer.warnf("the server answers with a task although the client did not declare that extension")
+		}
+		return interimTask, nil
+	case resultType != nil:
+		return "", violation("the result of %s has the unknown resultType %s", to.method, quote(resultType))
+	default:
+		to.observer.warnf("the result of %s has no resultType, which revision %s demands", to.method, modernRevision)
 	}
-	if resultType != nil {
-		return violation("the result of %s has the unknown resultType %s", to.method, quote(resultType))
-	}
-	to.observer.warnf("the result of %s has no resultType, which revision %s demands", to.method, modernRevision)
-	return nil
+	return "", nil
 }
 
 func checkEach(to *request, object []byte, name string, check func(*request, []byte) error) error {

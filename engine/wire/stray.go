@@ -171,7 +171,7 @@ func (c *connection) doubt(failure *result.Failure) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	for id, r := range c.pending {
-		if !r.doubted {
+		if !r.doubted && r.subscription == nil {
 			r.doubted = true
 			c.failSoon(id, failure)
 		}

@@ -24,6 +24,7 @@ type listedTool struct {
 	Tool
 	input, output compiler
 	marks         []headerMark
+	needsTask     bool
 	// unusable says why the tool must not be called.
 	unusable error
 }
@@ -115,6 +116,7 @@ func (c *connection) listTools(ctx context.Context, observer *Observer) (*toolSe
 func (c *connection) readTool(observer *Observer, raw []byte) *listedTool {
 	endpoint := c.client.endpoint
 	tool := &listedTool{Tool: Tool{Name: jsonrpc.String(jsonrpc.Get(raw, "name")), Raw: raw}}
+	tool.needsTask = jsonrpc.String(jsonrpc.Get(jsonrpc.Get(raw, "execution"), "taskSupport")) == "required"
 	if input := jsonrpc.Get(raw, "inputSchema"); !jsonrpc.IsAbsent(input) {
 		tool.InputSchema, tool.input = input, endpoint.compiler(input)
 	}
