@@ -27,6 +27,9 @@ func fails(c *api.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	failure := s.Explain(err)
+	if s.Confined() {
+		failure = result.MaskAll(s.File.Run.Masker, failure) // it may quote the server's URL, key and all
+	}
 	switch {
 	case !slices.Contains(kinds, failure.Kind):
 		if failure.Hint == "" {

@@ -113,7 +113,10 @@ func execute(c *api.Call) (starlark.Value, error) {
 // portsGiven keeps two tests from being given one port before either has bound it.
 var portsGiven sync.Map
 
-func freePort(*api.Call) (starlark.Value, error) {
+func freePort(c *api.Call) (starlark.Value, error) {
+	if err := c.Scope.RefuseIfConfined("look for a port"); err != nil {
+		return nil, err
+	}
 	const tries = 100
 	var port int
 	for range tries {

@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"crypto/rand"
+	"encoding/json"
 	"fmt"
 	"os"
 	"strconv"
@@ -24,6 +25,7 @@ import (
 type serverFlags struct {
 	runner.ServerOptions
 	envFiles []string
+	confine  string
 }
 
 func (f *serverFlags) register(command *cobra.Command) {
@@ -31,11 +33,36 @@ func (f *serverFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.ConfigFile, "config", "", "read named servers from this Claude, Cursor or VS Code config `FILE` (default: .mcp.json or the like)")
 	flags.StringVar(&f.Protocol, "protocol", "", "speak this `REVISION` to every server that does not pin its own")
 	flags.StringArrayVar(&f.envFiles, "env-file", nil, "set the variables of this .env `FILE`, where the environment does not (repeatable)")
+	flags.StringVar(&f.confine, "confine", "", "allow only the folder, servers and models that this JSON `FILE` names (- for standard input)")
 	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
+}
+
+// readConfinement is as strict as a policy must be: a misspelt field is an error.
+func (f *serverFlags) readConfinement() (err error) {
+	if f.confine == "" {
+		return nil
+	}
+	file := os.Stdin
+	if f.confine != "-" {
+		if file, err = os.Open(f.confine); err != nil {
+			return fmt.Errorf("--confine: %w", err)
+		}
+		defer file.Close()
+	}
+	decoder := json.NewDecoder(file)
+	decoder.DisallowUnknownFields()
+	f.Confinement = new(runner.Confinement)
+	if err := decoder.Decode(f.Confinement); err != nil {
+		return fmt.Errorf("--confine: %w", err)
+	}
+	return nil
 }
 
 // loadEnvFiles lets the environment win over the files, and a later file over an earlier one.
 func (f *serverFlags) loadEnvFiles() error {
+	if err := f.readConfinement(); err != nil {
+		return err
+	}
 	for i := len(f.envFiles) - 1; i >= 0; i-- {
 		raw, err := os.ReadFile(f.envFiles[i])
 		if err != nil {
@@ -143,6 +170,9 @@ func (f *scriptFlags) register(command *cobra.Command) {
 
 // options gives what the runner needs to read the scripts at these paths.
 func (f *scriptFlags) options(paths []string) (options runner.Options, err error) {
+	if err := f.loadEnvFiles(); err != nil {
+		return options, err
+	}
 	options = runner.Options{
 		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Servers: f.ServerOptions,
 		Header: result.Header{ID: newRunID(), Version: version.Current(), Selection: f.selection},
@@ -153,11 +183,9 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 	if options.Vars, err = pairs("--var", "=", f.vars, nil); err != nil {
 		return options, err
 	}
-	if options.Header.Files, err = runner.Discover(paths); err != nil {
-		return options, err
-	}
 	options.Header.Paths = runner.Roots(paths)
-	return options, f.loadEnvFiles()
+	options.Header.Files, err = runner.Discover(paths)
+	return options, err
 }
 
 func newRunID() string { return strings.ToLower(rand.Text()[:12]) }

@@ -32,6 +32,8 @@ type ServerOptions struct {
 	ConfigFile   string
 	// Protocol pins the revision of each server that does not pin its own.
 	Protocol string
+	// Confinement, where set, takes the place of the config file.
+	Confinement *Confinement
 }
 
 // Directory turns targets and names into servers.
@@ -54,7 +56,11 @@ func NewDirectory(options ServerOptions, masker *result.Masker) (*Directory, err
 	}
 	d := &Directory{options: options, masker: masker, named: map[string]*Server{}}
 	d.configured = sync.OnceValues(d.readConfig)
-	if options.ConfigFile != "" {
+	if options.Confinement != nil {
+		if err := d.confine(options.Confinement); err != nil {
+			return nil, err
+		}
+	} else if options.ConfigFile != "" {
 		if _, err := d.configured(); err != nil {
 			return nil, err
 		}
@@ -69,7 +75,7 @@ func NewDirectory(options ServerOptions, masker *result.Masker) (*Directory, err
 		if err != nil {
 			return nil, fmt.Errorf("--server: %w", err)
 		}
-		server.Name, server.fromCommandLine = cmp.Or(name, server.Name), true
+		server.Name, server.fromCommandLine = cmp.Or(name, server.Name), options.Confinement == nil || server.fromCommandLine
 		switch {
 		case name == "":
 			d.replacements = append(d.replacements, server)
@@ -88,7 +94,7 @@ func (s *Scope) Directory() *Directory { return s.File.Run.directory }
 
 // Config gives the path of the server config in use, or "".
 func (o ServerOptions) Config() string {
-	if o.ConfigFile != "" {
+	if o.ConfigFile != "" || o.Confinement != nil {
 		return o.ConfigFile
 	}
 	for _, path := range usualConfigs {
@@ -200,10 +206,14 @@ func Demo() (*Server, error) {
 	return &Server{Name: DemoName, BuiltIn: true, Config: wire.Server{Command: self, Args: []string{"demo"}}}, nil
 }
 
-// Admit masks a server's credentials, and then checks its settings.
+// Admit must see every server that a script defines or varies. It masks its credentials, decides
+// whether a confinement trusts it, and checks its settings.
 func (d *Directory) Admit(server *Server) error {
 	config := server.Config
 	d.masker.Add(serverconfig.Credentials(config.Env, config.Headers, config.Args, config.URL)...)
+	if c := d.options.Confinement; c != nil {
+		server.BuiltIn, server.confined, server.fromCommandLine = false, true, c.allows(config)
+	}
 	if server.Err == nil && server.function == nil {
 		return config.Validate()
 	}

@@ -74,6 +74,9 @@ func New(options Options) (*Run, error) {
 	if err != nil {
 		return nil, err
 	}
+	if confinement := options.Servers.Confinement; confinement != nil {
+		options.Policy = confinement.Policy()
+	}
 	directory, err := NewDirectory(options.Servers, options.Masker)
 	if err != nil {
 		return nil, err

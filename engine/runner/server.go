@@ -23,8 +23,9 @@ type Server struct {
 	BuiltIn bool
 
 	function *Function
-	// fromCommandLine is set for a server that --server gave.
+	// fromCommandLine is set for a server that --server or --confine gave, which no policy is asked about.
 	fromCommandLine bool
+	confined        bool
 }
 
 // ServerFunction makes a server of a function that takes ctx and row as it likes.
@@ -61,6 +62,14 @@ func (s *Server) Label() string {
 		}
 	}
 	return filepath.Base(s.Config.Command)
+}
+
+// URL gives the server's URL, which may hold a key, or "" to a confined script.
+func (s *Server) URL() string {
+	if s.confined {
+		return ""
+	}
+	return s.Config.URL
 }
 
 // dependsOnRow says that two rows cannot share a connection.

@@ -3,6 +3,7 @@ package suggest
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/agnivade/levenshtein"
@@ -24,7 +25,11 @@ func Nearest(name string, candidates []string) string {
 		if len(candidate) > longestName {
 			continue
 		}
-		if distance := levenshtein.ComputeDistance(name, fold(candidate)); distance < bestDistance {
+		distance := levenshtein.ComputeDistance(name, fold(candidate))
+		if distance == 2 && letters(name) == letters(fold(candidate)) {
+			distance = 1 // two letters swapped are one slip
+		}
+		if distance < bestDistance {
 			best, bestDistance = candidate, distance
 		}
 	}
@@ -49,3 +54,5 @@ func Hint(name string, candidates []string, plural string) string {
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
 func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
+
+func letters(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }
