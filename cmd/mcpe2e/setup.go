@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpe2e/builtins"
 	"mcpe2e/engine/doctor"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -20,11 +21,12 @@ func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Write a first test script and its data",
-		Long:  "Writes a script that passes on the built-in demo server, to be changed for your own. It never overwrites a file.",
+		Long:  `Writes a script that passes on the built-in demo server, to be changed for your own, with ignore rules,
+an .env.example, and stubs of the builtins for a Starlark language server. It never overwrites a file.`,
 		Args:  cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			folder := append(args, ".")[0]
-			files, err := scaffold.Write(folder)
+			files, err := scaffold.Write(folder, builtins.Stubs())
 			for _, file := range files {
 				if file.Kept {
 					fmt.Println("kept   ", file.Path)

@@ -19,13 +19,14 @@ type File struct {
 	Kept bool
 }
 
-// Write creates each starter file that folder lacks. It gives those that it got to.
-func Write(folder string) (files []File, err error) {
+// StubFolder holds the editor stubs.
+const StubFolder = ".starlark-stubs"
+
+// Write creates each starter file and editor stub that folder lacks. It gives the starter files
+// that it got to, and the folder of stubs as one.
+func Write(folder string, stubs map[string]string) (files []File, err error) {
 	entries, err := templates.ReadDir("files")
 	if err != nil {
-		return nil, err
-	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
 		return nil, err
 	}
 	for _, entry := range entries {
@@ -35,21 +36,33 @@ func Write(folder string) (files []File, err error) {
 		}
 		// The templates' names keep this repository's own tools from acting on them.
 		name := strings.TrimSuffix(strings.Replace(entry.Name(), "dot-", ".", 1), ".template")
-		path := filepath.Join(folder, name)
-		err = create(path, content)
-		if err != nil && !errors.Is(err, fs.ErrExist) {
+		file, err := create(filepath.Join(folder, name), content)
+		if err != nil {
 			return files, err
 		}
-		files = append(files, File{Path: path, Kept: err != nil})
+		files = append(files, file)
 	}
-	return files, nil
+	all := File{Path: filepath.Join(folder, StubFolder), Kept: true}
+	for name, content := range stubs {
+		stub, err := create(filepath.Join(all.Path, name), []byte(content))
+		if err != nil {
+			return files, err
+		}
+		all.Kept = all.Kept && stub.Kept
+	}
+	return append(files, all), nil
 }
 
-func create(path string, content []byte) error {
+func create(path string, content []byte) (File, error) {
+	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+		return File{}, err
+	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err != nil {
-		return err
+	if errors.Is(err, fs.ErrExist) {
+		return File{Path: path, Kept: true}, nil
+	} else if err != nil {
+		return File{}, err
 	}
 	_, err = file.Write(content)
-	return errors.Join(err, file.Close())
+	return File{Path: path}, errors.Join(err, file.Close())
 }
