@@ -2,4 +2,4 @@ package main
 
 import "github.com/spf13/cobra"
 
-func conformanceCommands() []*cobra.Command { return nil }
+func conformanceCommands() []*cobra.Command { return []*cobra.Command{newProxyCommand()} }

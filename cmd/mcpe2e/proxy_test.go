@@ -1,0 +1,5 @@
+package main
+
+import "testing"
+
+func TestProxy(t *testing.T) { runArchives(t, "proxy") }
