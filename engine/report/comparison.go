@@ -43,13 +43,5 @@ func markdownComparison(comparison *result.Comparison, room int) *markdownPart {
 	part.add(func() string {
 		return fmt.Sprintf("From %s to %s: %s.\n\n", code(worded.Old), code(worded.New), html.EscapeString(worded.Rates))
 	})
-	for i, finding := range worded.Findings {
-		part.add(func() string {
-			if i == len(worded.Findings)-1 {
-				return "- " + code(finding.Text) + "\n\n"
-			}
-			return "- " + code(finding.Text) + "\n"
-		})
-	}
-	return part.withTables(worded.Tables)
+	return part.withNotes(worded.Findings).withTables(worded.Tables)
 }

@@ -18,6 +18,7 @@ const (
 	warningsShown   = 20
 	failedIDsShown  = 20
 	summaryRows     = 20
+	uncalledShown   = 10
 	outputLines     = 200
 )
 

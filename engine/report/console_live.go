@@ -41,7 +41,7 @@ func (p *progress) observe(event result.Event) {
 		if event.Slot.Test == 0 {
 			p.planned++
 		}
-		p.done.Count(event.Test.Status)
+		view.AddTo(&p.done, event.Test)
 		delete(p.running, *event.Slot)
 		delete(p.loads, *event.Slot)
 	case result.FileEnded:
@@ -59,7 +59,7 @@ func (p *progress) observe(event result.Event) {
 
 func (p *progress) lines(elapsed time.Duration) []view.Line {
 	head := view.Line{{Text: view.Count(p.done.Total) + "/" + view.Count(p.planned) + " tests", Tone: view.Strong}}
-	if broken := p.done.Failed + p.done.Errors; broken > 0 {
+	if broken := p.done.Failed + p.done.Errors - p.done.Quarantined; broken > 0 {
 		head = append(head, view.Span{Text: "  " + view.Count(broken) + " failed", Tone: view.Bad})
 	}
 	lines := []view.Line{nil, append(head, muted("  "+elapsed.Truncate(time.Second).String()))}
@@ -97,7 +97,7 @@ func (l *runningLoad) dueAt(atMs float64) bool {
 }
 
 func (l *runningLoad) title() string {
-	return strings.TrimSpace("load "+view.Brief(l.Name, 120)) + " in " + view.Brief(l.testID, 300)
+	return view.Titled("load", l.Name) + " in " + view.Brief(l.testID, 300)
 }
 
 func (l *runningLoad) line() view.Line {

@@ -1,7 +1,6 @@
 package report
 
 import (
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -15,6 +14,8 @@ type caseTally struct {
 	first       *result.Test
 	counts      result.Summary
 	skipReasons []string
+	// marks are those that any of the cases has.
+	marks []view.Span
 }
 
 func (t *caseTally) broken() int { return t.counts.Failed + t.counts.Errors }
@@ -25,6 +26,11 @@ func (t *caseTally) add(test *result.Test) {
 		t.first = test
 	}
 	view.AddTo(&t.counts, test)
+	for _, mark := range view.Origins(test) {
+		if !slices.Contains(t.marks, mark) {
+			t.marks = append(t.marks, mark)
+		}
+	}
 	if test.SkipReason != "" && len(t.skipReasons) < reasonsShown && !slices.Contains(t.skipReasons, test.SkipReason) {
 		t.skipReasons = append(t.skipReasons, test.SkipReason)
 	}
@@ -35,9 +41,10 @@ func (c *Console) printTest(test *result.Test) {
 		c.closeCases()
 	}
 	c.printHeading(test.File)
+	loads := view.TestLoads(test)
 	if test.Case != nil && !c.options.Verbose {
 		c.cases.add(test)
-		if view.Broken(test) && c.cases.broken() > failuresPerTest || !view.Broken(test) && len(test.Loads) == 0 {
+		if view.Broken(test) && c.cases.broken() > failuresPerTest || !view.Broken(test) && len(loads) == 0 {
 			return
 		}
 	}
@@ -46,22 +53,24 @@ func (c *Console) printTest(test *result.Test) {
 	if test.Status == result.Skipped {
 		note = strings.TrimSuffix("skipped: "+view.Brief(test.SkipReason, 300), ": ")
 	}
-	c.print(2, withRemarks(view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.Label(), 300)), muted("  " + note)}, test))
+	c.print(2, withRemarks(view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.Label(), 300)), muted("  " + note)}, view.Remarks(test)))
 	if view.Broken(test) || test.Flaky {
 		c.print(4, view.TestLines(test)...)
+	} else {
+		c.print(4, view.TrialLines(test)...)
 	}
-	c.printOutput(4, test.Output)
-	for _, load := range test.Loads {
+	c.printOutput(4, view.Output(test))
+	for _, load := range loads {
 		c.space()
 		c.print(4, view.LoadLines(load, c.options.Width-4)...)
 	}
-	if view.Broken(test) || len(test.Loads) > 0 {
+	if view.Broken(test) || len(loads) > 0 {
 		c.space()
 	}
 }
 
-func withRemarks(line view.Line, test *result.Test) view.Line {
-	for _, remark := range view.Remarks(test) {
+func withRemarks(line view.Line, remarks []view.Span) view.Line {
+	for _, remark := range remarks {
 		line = append(line, plain("  "), remark)
 	}
 	return line
@@ -97,82 +106,5 @@ func (c *Console) closeCases() {
 	if hidden := cases.broken() - failuresPerTest; hidden > 0 {
 		note += " (" + view.Plural(hidden, "failure") + " not shown)"
 	}
-	c.print(2, view.Line{view.Mark(view.Worst(cases.counts)), plain(" " + view.Brief(cases.first.Name, 300)), muted("  " + note)})
-}
-
-func (c *Console) printSummary(run *result.Run) {
-	for _, failure := range run.Errors {
-		c.space()
-		c.print(0, view.FailureLines(failure)...)
-	}
-
-	c.space()
-	warnings, more := view.Warnings(run, warningsShown)
-	for _, warning := range warnings {
-		c.print(0, view.Line{{Text: "warning: ", Tone: view.Warn}, plain(warning.Message)})
-		if warning.Where != "" {
-			c.print(2, view.Line{muted("in " + warning.Where)})
-		}
-	}
-	c.printMore(more, "more warning")
-
-	if run.Comparison != nil {
-		c.space()
-		c.print(0, comparisonLines(run.Comparison, summaryRows)...)
-	}
-	c.printBroken(run)
-	c.printVerdict(run)
-}
-
-// printBroken lists the tests that did not pass at once.
-func (c *Console) printBroken(run *result.Run) {
-	since := map[string]string{}
-	if run.Trend != nil {
-		for _, failing := range run.Trend.Failing {
-			if failing.Runs > 1 {
-				since[failing.ID] = "  failing for " + view.Plural(failing.Runs, "run") + ", since " + view.RunName(failing.Since)
-			}
-		}
-	}
-	c.space()
-	broken := 0
-	for _, test := range view.Troubled(run) {
-		if broken++; broken <= failedIDsShown {
-			line := view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.ID, 300))}
-			if test.Error != nil {
-				line = append(line, muted("  "+view.OneLine(string(test.Error.Kind))))
-			}
-			c.print(0, append(withRemarks(line, test), muted(since[test.ID])))
-		}
-	}
-	c.printMore(broken-failedIDsShown, "more test")
-}
-
-func (c *Console) printVerdict(run *result.Run) {
-	c.space()
-	for _, gate := range view.Gates(run) {
-		c.print(0, view.Line{view.Mark(gate.Status), muted(" gate " + gate.Name + ": "), plain(gate.Message)})
-	}
-	about := fmt.Sprintf("%s, seed %d", view.Duration(run.DurationMs), run.Seed)
-	if run.Label != "" {
-		about += ", label " + view.Brief(run.Label, 60)
-	}
-	if run.Commit != "" {
-		about += ", commit " + view.Commit(run.Header)
-	}
-	verdict := view.Verdict(run.Status)
-	verdict.Text = strings.ToUpper(verdict.Text)
-	c.print(0, view.Line{
-		verdict, plain("  " + view.Counts(run.Summary, "test")),
-		muted("  (" + about + ")"),
-	})
-	if view.Reason(run) != "" {
-		c.print(0, view.Line{muted("reason: "), plain(view.Brief(run.Reason, 1000))})
-	}
-}
-
-func (c *Console) printMore(count int, noun string) {
-	if count > 0 {
-		c.print(2, view.Line{muted("and " + view.Plural(count, noun))})
-	}
+	c.print(2, withRemarks(view.Line{view.Mark(view.Worst(cases.counts)), plain(" " + view.Brief(cases.first.Name, 300)), muted("  " + note)}, cases.marks))
 }

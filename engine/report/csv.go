@@ -19,7 +19,7 @@ func SeriesCSV(w io.Writer, run *result.Run) error {
 		"rps", "p50_ms", "p95_ms", "p99_ms", "server_cpu_percent", "server_memory_bytes",
 	})
 	for _, test := range run.Tests {
-		for i, load := range test.Loads {
+		for i, load := range view.TestLoads(test) {
 			id, name := textCell(test.ID), textCell(load.Name)
 			for _, point := range load.Series {
 				var cpu, memory string

@@ -66,7 +66,7 @@ func hostileRun(text string) *result.Run {
 	run.Servers[0].Tools = append(run.Servers[0].Tools, result.Tool{Name: text, Definition: json.RawMessage("{}")})
 	run.Trend.Points = append(run.Trend.Points, run.Trend.Points...)
 	model := *run.Tests[0]
-	model.Quarantine = ""
+	model.Quarantine, model.Flaky = "", false
 	run.Status, run.Tests, run.Summary = result.Failed, nil, result.Summary{}
 	for i := range 30 {
 		test := model
@@ -74,8 +74,11 @@ func hostileRun(text string) *result.Run {
 		if i == 1 {
 			test.Quarantine = text
 		}
+		if i == 2 {
+			test.Model += "2"
+		}
 		if i > 3 {
-			test.Loads = nil
+			test.Loads, test.Trials = nil, nil
 		}
 		run.Tests = append(run.Tests, &test)
 		run.Summary.Count(test.Status)

@@ -163,14 +163,14 @@ func (c *junitCase) MarshalXML(encoder *xml.Encoder, start xml.StartElement) err
 	for _, remark := range view.Remarks(test) {
 		output = append(output, view.Line{remark})
 	}
-	if test.Flaky || test.Status == result.Skipped && test.Error != nil {
+	if test.Flaky || test.Status == result.Passed && test.Trials != nil || test.Status == result.Skipped && test.Error != nil {
 		output = append(output, view.TestLines(test)...)
 	}
-	output = append(output, view.Gutter("output", test.Output, outputLines)...)
+	output = append(output, view.Gutter("output", view.Output(test), outputLines)...)
 	for _, warning := range test.Warnings {
 		output = append(output, view.Line{{Text: "warning: " + view.Brief(warning.Message, 1000)}})
 	}
-	for _, load := range test.Loads {
+	for _, load := range view.TestLoads(test) {
 		output = append(output, view.LoadLines(load, 0)...)
 	}
 	element.Output = text(output)

@@ -53,11 +53,12 @@ func Markdown(w io.Writer, run *result.Run) error {
 	}
 	for _, part := range []*markdownPart{
 		markdownComparison(run.Comparison, markdownComparisonRoom),
+		markdownScores(run),
 		markdownFailures(run),
-		markdownTables("History of the failures", markdownSmallRoom, view.FailingSinceTables(run.Trend)),
+		markdownTrend(run),
 		markdownLoads(run),
 		markdownWarnings(run),
-		markdownTables("Servers", markdownSmallRoom, view.ServerTables(run.Servers)),
+		markdownServers(run),
 	} {
 		out.WriteString(part.String())
 	}
@@ -113,8 +114,8 @@ func markdownFailures(run *result.Run) *markdownPart {
 				if test.Error != nil {
 					summary = result.Shorten(summary, 200) + " · " + view.Headline(test.Error, 120)
 				}
-				lead := strings.TrimSpace(view.Text([]view.Line{withRemarks(view.Line{view.Mark(test.Status)}, test)}))
-				return details(lead, summary, append(view.TestLines(test), view.Gutter("output", test.Output, 20)...))
+				lead := strings.TrimSpace(view.Text([]view.Line{withRemarks(view.Line{view.Mark(test.Status)}, view.Remarks(test))}))
+				return details(lead, summary, append(view.TestLines(test), view.Gutter("output", view.Output(test), 20)...))
 			})
 		}
 	}
@@ -123,20 +124,20 @@ func markdownFailures(run *result.Run) *markdownPart {
 
 func markdownLoads(run *result.Run) *markdownPart {
 	part := &markdownPart{title: "Loads", noun: "load block", room: markdownLoadRoom}
-	for test, load := range view.Loads(run) {
-		markdownLoad(part, test, load)
+	for where, load := range view.Loads(run) {
+		markdownLoad(part, where, load)
 	}
 	return part
 }
 
-func markdownLoad(part *markdownPart, test *result.Test, load *result.Load) {
+func markdownLoad(part *markdownPart, where string, load *result.Load) {
 	part.add(func() string {
 		var figures []string
 		for _, figure := range view.LoadFigures(load) {
 			figures = append(figures, "**"+html.EscapeString(figure.Text)+"** "+figure.Label)
 		}
 		text := fmt.Sprintf("#### %s %s in %s\n\n%s\n\n%s\n\n", view.Mark(view.StatusOf(load.Passed)).Text,
-			code(view.LoadTitle(load)), code(result.Shorten(test.ID, 200)), code(view.LoadShape(load)), strings.Join(figures, " · "))
+			code(view.LoadTitle(load)), code(where), code(view.LoadShape(load)), strings.Join(figures, " · "))
 		for _, note := range view.LoadNotes(load) {
 			text += "- " + code(note.Text) + "\n"
 		}
@@ -164,8 +165,35 @@ func markdownWarnings(run *result.Run) *markdownPart {
 	return part
 }
 
-func markdownTables(title string, room int, tables []view.Table) *markdownPart {
-	return (&markdownPart{title: title, noun: "table", room: room}).withTables(tables)
+func markdownTrend(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "History of the failures", noun: "table", room: markdownSmallRoom}
+	return part.withTables(view.FailingSinceTables(run.Trend))
+}
+
+func markdownScores(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Scores", noun: "block", room: markdownScoreRoom}
+	if scores := view.ScoresOf(run); scores != nil {
+		part.withNotes(scores.Notes).withTables(scores.Tables)
+	}
+	return part
+}
+
+func markdownServers(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Servers", noun: "block", room: markdownSmallRoom}
+	return part.withTables(view.ServerTables(run.Servers)).withNotes(view.Coverage(run.Servers, uncalledShown)).withTables(view.ToolTables(run.Servers))
+}
+
+// withNotes adds a list.
+func (p *markdownPart) withNotes(notes []view.Span) *markdownPart {
+	for i, note := range notes {
+		p.add(func() string {
+			if i == len(notes)-1 {
+				return "- " + code(note.Text) + "\n\n"
+			}
+			return "- " + code(note.Text) + "\n"
+		})
+	}
+	return p
 }
 
 // withTables adds tables, each with as many of its rows as there is room for.

@@ -49,10 +49,16 @@ func details(lead, subject string, lines []view.Line) string {
 		fence(lines) + "\n</details>\n\n"
 }
 
+// codeCell replaces bars: one ends a cell even in code, and renderers differ on a backslash before an escaped one.
+func codeCell(text string) string { return code(strings.ReplaceAll(text, "|", "¦")) }
+
 func markdownTable(table view.Table) string {
 	table = table.First(summaryRows)
 	var head, rule, body strings.Builder
 	for _, column := range table.Columns {
+		if column.ForeignTitle {
+			column.Title = codeCell(column.Title)
+		}
 		head.WriteString("| " + column.Title + " ")
 		if column.Numeric {
 			rule.WriteString("| --: ")
@@ -64,8 +70,7 @@ func markdownTable(table view.Table) string {
 		for i, cell := range row {
 			text := html.EscapeString(cell.Text)
 			if !table.Columns[i].Numeric {
-				// A bar ends a cell even in code, and renderers differ on a backslash before an escaped one.
-				text = code(strings.ReplaceAll(cell.Text, "|", "¦"))
+				text = codeCell(cell.Text)
 			}
 			body.WriteString("| " + text + " ")
 		}

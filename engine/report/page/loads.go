@@ -20,24 +20,24 @@ type loadsSection struct {
 }
 
 type loadCard struct {
-	Anchor, Title, TestID, Shape string
-	Status                       result.Status
-	Figures                      []view.Figure
-	Notes                        []view.Span
-	Verdicts, Stats              []view.Table
-	Charts                       []*chart.Chart
-	Errors                       []view.ErrorClass
+	Anchor, Title, Where, Shape string
+	Status                      result.Status
+	Figures                     []view.Figure
+	Notes                       []view.Span
+	Verdicts, Stats             []view.Table
+	Charts                      []*chart.Chart
+	Errors                      []view.ErrorClass
 }
 
 func newLoadsSection(run *result.Run) loadsSection {
 	section := loadsSection{cards: map[*result.Load]*loadCard{}}
-	for test, load := range view.Loads(run) {
+	for where, load := range view.Loads(run) {
 		if len(section.Cards) == loadsShown {
 			section.LeftOut++
 			continue
 		}
 		card := &loadCard{
-			Anchor: "load-" + strconv.Itoa(len(section.Cards)+1), Title: view.LoadTitle(load), TestID: test.ID,
+			Anchor: "load-" + strconv.Itoa(len(section.Cards)+1), Title: view.LoadTitle(load), Where: where,
 			Shape: view.LoadShape(load), Status: view.StatusOf(load.Passed),
 			Figures: view.LoadFigures(load), Notes: view.LoadNotes(load), Errors: view.LoadErrors(load),
 			Verdicts: view.VerdictTables(load), Stats: view.StatsTables(load, true),

@@ -1,6 +1,7 @@
 package page
 
 import (
+	"slices"
 	"strconv"
 
 	"mcpe2e/engine/report/view"
@@ -15,12 +16,16 @@ type execution struct {
 	Printed   string
 	Timeline  timeline
 	LoadLinks []*loadCard
+	Open      bool
+	Talks     []conversation
+	Evaluated []evaluation
+	// AgentLeftOut counts the conversations and evaluations that are not shown.
+	AgentLeftOut int
 }
 
 func (m *rowMaker) execution(title string, outcome *result.Outcome, bytesLeft *int) *execution {
-	const markupBytes = 500
 	shown := &execution{Outcome: outcome, Title: title}
-	*bytesLeft -= markupBytes
+	*bytesLeft -= partBytes
 	if outcome.Error != nil && title != "" {
 		*bytesLeft -= len(view.Text(view.FailureLines(outcome.Error)))
 	}
@@ -29,6 +34,8 @@ func (m *rowMaker) execution(title string, outcome *result.Outcome, bytesLeft *i
 			shown.LoadLinks = append(shown.LoadLinks, card)
 		}
 	}
+	shown.Evaluated, shown.Talks = newEvaluations(outcome.Evaluations, bytesLeft), newConversations(outcome.Conversations, bytesLeft)
+	shown.AgentLeftOut = len(outcome.Evaluations) + len(outcome.Conversations) - len(shown.Evaluated) - len(shown.Talks)
 	shown.Printed = printed(outcome.Output, bytesLeft)
 	shown.Timeline = newTimeline(outcome, bytesLeft)
 	return shown
@@ -39,6 +46,33 @@ func (m *rowMaker) attempts(test *result.Test, bytesLeft *int) (shown []*executi
 	const most = 5
 	for i := 0; i < min(len(test.Attempts), most) && *bytesLeft > 0; i++ {
 		shown = append(shown, m.execution("Attempt "+strconv.Itoa(i+1), &test.Attempts[i], bytesLeft))
+	}
+	return shown
+}
+
+// trials gives those of a test's trials that the page has room for. The first of each status
+// comes first and starts open, so that a pass stands beside a failure.
+func (m *rowMaker) trials(trials *result.Trials, bytesLeft *int) (shown []*execution) {
+	const most = 12
+	var firsts, broken, passed []int
+	seen := map[result.Status]bool{}
+	for i, outcome := range trials.Outcomes {
+		switch {
+		case !seen[outcome.Status]:
+			seen[outcome.Status], firsts = true, append(firsts, i)
+		case outcome.Error != nil:
+			broken = append(broken, i)
+		default:
+			passed = append(passed, i)
+		}
+	}
+	for _, i := range slices.Concat(firsts, broken, passed) {
+		if len(shown) == most || *bytesLeft <= 0 {
+			break
+		}
+		trial := m.execution("Trial "+strconv.Itoa(i+1), &trials.Outcomes[i], bytesLeft)
+		trial.Open = len(shown) < len(firsts)
+		shown = append(shown, trial)
 	}
 	return shown
 }

@@ -1,5 +1,5 @@
-// Package page renders a run as one HTML file. Each section has a Go file that prepares it and
-// a template of the same name; templates/page.html lists the sections. Every stylesheet and
+// Package page renders a run as one HTML file. Each section has a template, and most a Go file of
+// the same name that prepares it; templates/page.html lists the sections. Every stylesheet and
 // script under assets is inlined, in name order.
 package page
 
@@ -24,17 +24,24 @@ var files embed.FS
 // templates parses on first use, so that a run without an HTML report does not pay for it.
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(template.FuncMap{
-		"line":     func(text string) string { return view.Brief(text, 500) },
-		"text":     view.Field,
-		"count":    view.Count[int],
-		"count64":  view.Count[int64],
-		"plural":   view.Plural[int],
-		"duration": view.Duration,
-		"mark":     view.Mark,
-		"remarks":  view.Remarks,
-		"row":      view.Row,
-		"source":   view.SourceOf,
-		"details":  view.Details,
+		"line":      func(text string) string { return view.Brief(text, 500) },
+		"text":      view.Field,
+		"count":     view.Count[int],
+		"count64":   view.Count[int64],
+		"plural":    view.Plural[int],
+		"duration":  view.Duration,
+		"mark":      view.Mark,
+		"remarks":   view.Remarks,
+		"number":    view.Number,
+		"tokens":    view.Tokens,
+		"status":    view.StatusOf,
+		"standIn":   view.StandIn,
+		"criterion": view.CriterionMark,
+		"trials":    view.TrialFigures,
+		"indented":  indented,
+		"row":       view.Row,
+		"source":    view.SourceOf,
+		"details":   view.Details,
 	}).ParseFS(files, "templates/*.html"))
 })
 
@@ -45,12 +52,18 @@ type document struct {
 
 	Verdict  verdictSection
 	Problems problemsSection
-	Servers  []view.Table
+	Servers  serversSection
 	Tests    testsSection
 	Loads    loadsSection
 	// These are nil where the run has none.
 	Comparison *view.Comparison
+	Scores     *view.Scores
 	Trend      *trendSection
+}
+
+type serversSection struct {
+	Tables, Tools []view.Table
+	Coverage      []view.Span
 }
 
 // Write renders the page.
@@ -76,7 +89,8 @@ func Write(w io.Writer, run *result.Run) error {
 		Script:     template.JS(script),
 		Verdict:    newVerdictSection(run, tests),
 		Problems:   newProblemsSection(run),
-		Servers:    view.ServerTables(run.Servers),
+		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.Coverage(run.Servers, view.TableRows)},
+		Scores:     view.ScoresOf(run),
 		Tests:      tests,
 		Loads:      loads,
 		Comparison: comparison,

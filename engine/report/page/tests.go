@@ -62,10 +62,10 @@ type briefRow []string
 // testRow is a test with its detail.
 type testRow struct {
 	*result.Test
-	Anchor, Note string
-	Open         bool
-	Last         *execution
-	Earlier      []*execution
+	Anchor, Note        string
+	Open                bool
+	Last                *execution
+	Earlier, SideBySide []*execution
 	// LeftOut counts the attempts or trials that have no detail.
 	LeftOut int
 }
@@ -154,6 +154,10 @@ func (m *rowMaker) row(test *result.Test, left *allowance) *testRow {
 	row := &testRow{Test: test, Anchor: "test-" + strconv.Itoa(m.made), Note: note(test)}
 	row.Last, row.Earlier = m.execution("", &test.Outcome, &left.bytes), m.attempts(test, &left.bytes)
 	row.LeftOut = len(test.Attempts) - len(row.Earlier)
+	if test.Trials != nil {
+		row.SideBySide = m.trials(test.Trials, &left.bytes)
+		row.LeftOut += len(test.Trials.Outcomes) - len(row.SideBySide)
+	}
 	return row
 }
 

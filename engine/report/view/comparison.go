@@ -118,7 +118,7 @@ func FailingSinceTables(trend *result.Trend) []Table {
 	if trend == nil {
 		return nil
 	}
-	table := Table{Columns: []Column{{Title: "test"}, {Title: "failing since"}, {Title: "started"}, {"runs in a row", true}}}
+	table := Table{Columns: []Column{{Title: "test"}, {Title: "failing since"}, {Title: "started"}, {Title: "runs in a row", Numeric: true}}}
 	for _, failing := range trend.Failing {
 		table.add(name(failing.ID), plain(RunName(failing.Since)), plain(failing.Since.StartedAt.Format(MinuteLayout)), plain(Count(failing.Runs)))
 	}

@@ -2,6 +2,7 @@ package view
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -152,7 +153,8 @@ func Row(row *result.Case) string {
 	return strings.TrimSpace(OneLine(place) + " " + Brief(row.Row, 500))
 }
 
-// TestLines explains a test's outcome: its row, its quarantine, its earlier attempts, then its failure.
+// TestLines explains a test's outcome: its row, its quarantine, its trials or earlier attempts,
+// then its failure and what a model did on the way to it.
 func TestLines(test *result.Test) []Line {
 	var lines []Line
 	if test.Case != nil {
@@ -161,9 +163,9 @@ func TestLines(test *result.Test) []Line {
 	if test.Quarantine != "" {
 		lines = append(lines, Line{{"quarantine: ", Muted}, plain(Brief(test.Quarantine, 300))})
 	}
-	lines = append(lines, AttemptLines(test)...)
+	lines = slices.Concat(lines, TrialLines(test), attemptLines(test))
 	if test.Error != nil {
-		lines = append(lines, FailureLines(test.Error)...)
+		lines = slices.Concat(lines, FailureLines(test.Error), agentLines(test))
 	}
 	return lines
 }

@@ -10,14 +10,28 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// Loads gives every load of a run with its test, those that failed first.
-func Loads(run *result.Run) iter.Seq2[*result.Test, *result.Load] {
-	return func(yield func(*result.Test, *result.Load) bool) {
+// TestLoads gives the loads of a test's last attempt, or of all its trials.
+func TestLoads(test *result.Test) (loads []*result.Load) {
+	for _, outcome := range test.Outcomes() {
+		loads = append(loads, outcome.Loads...)
+	}
+	return loads
+}
+
+// Loads gives every load of a run with the id of its test and its trial, those that failed first.
+func Loads(run *result.Run) iter.Seq2[string, *result.Load] {
+	return func(yield func(string, *result.Load) bool) {
 		for _, passed := range []bool{false, true} {
 			for _, test := range run.Tests {
-				for _, load := range test.Loads {
-					if load.Passed == passed && !yield(test, load) {
-						return
+				for i, outcome := range test.Outcomes() {
+					where := result.Shorten(test.ID, 200)
+					if test.Trials != nil {
+						where += ", trial " + Count(i+1)
+					}
+					for _, load := range outcome.Loads {
+						if load.Passed == passed && !yield(where, load) {
+							return
+						}
 					}
 				}
 			}
@@ -27,11 +41,18 @@ func Loads(run *result.Run) iter.Seq2[*result.Test, *result.Load] {
 
 // LoadTitle is "load" or "capacity search", with the name that the script gave it.
 func LoadTitle(load *result.Load) string {
-	title := "load"
 	if load.Capacity != nil {
-		title = "capacity search"
+		return Titled("capacity search", load.Name)
 	}
-	return strings.TrimSpace(title + " " + Brief(load.Name, 120))
+	return Titled("load", load.Name)
+}
+
+// Titled follows a title with a load's name, unless that is the name of one that was given none.
+func Titled(title, loadName string) string {
+	if loadName == "" || loadName == "load" || loadName == "capacity" {
+		return title
+	}
+	return title + " " + Brief(loadName, 120)
 }
 
 // LoadShape words what a load was asked to do, and how long it took.

@@ -3,7 +3,6 @@ package view
 import (
 	"maps"
 	"slices"
-	"strings"
 
 	"mcpe2e/engine/result"
 )
@@ -60,7 +59,9 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 
 	connects := newTable("set-up", "sessions")
 	if load.Connects.Count > 0 || load.Connects.Errors > 0 {
-		connects.add(row("connect", &load.Connects)...)
+		cells := row("connect", &load.Connects)
+		cells[2] = Span{} // Sessions open as users start, so a rate over the whole load means nothing.
+		connects.add(cells...)
 	}
 	return filled(groups, tools, steps, connects)
 }
@@ -81,16 +82,6 @@ func VerdictTables(load *result.Load) []Table {
 		}
 	}
 	return filled(thresholds, probes)
-}
-
-// ServerTables gives the table of the servers that a run connected to, if there were any.
-func ServerTables(servers []result.Server) []Table {
-	table := Table{Columns: []Column{{Title: "server"}, {Title: "product"}, {Title: "transport"}, {Title: "protocol"}, {Title: "target"}}}
-	for _, server := range servers {
-		table.add(name(server.Name), name(strings.TrimSpace(server.Product+" "+server.Version)),
-			name(server.Transport), name(server.Protocol), plain(Brief(server.Target, 300)))
-	}
-	return filled(table)
 }
 
 func filled(tables ...Table) []Table {

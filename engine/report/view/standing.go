@@ -30,6 +30,9 @@ func Troubled(run *result.Run) []*result.Test {
 // Remarks give, in a few words each, what qualifies a test's verdict.
 func Remarks(test *result.Test) []Span {
 	var remarks []Span
+	if test.Trials != nil {
+		remarks = append(remarks, Span{Count(test.Trials.Passed) + "/" + Plural(test.Trials.Expected, "trial"), Muted})
+	}
 	if test.Flaky {
 		remarks = append(remarks, Span{"flaky: passed on attempt " + Count(len(test.Attempts)+1), Warn})
 	} else if len(test.Attempts) > 0 {
@@ -38,14 +41,22 @@ func Remarks(test *result.Test) []Span {
 	if test.Quarantine != "" {
 		remarks = append(remarks, Span{"in quarantine", Warn})
 	}
+	return append(remarks, Origins(test)...)
+}
+
+// Origins are the remarks on what stood in for a model, and on who wrote the test.
+func Origins(test *result.Test) (remarks []Span) {
+	for _, mark := range standIns(test) {
+		remarks = append(remarks, Span{mark, Warn})
+	}
 	if slices.Contains(test.Tags, "drafted") {
 		remarks = append(remarks, Span{"drafted by a model", Muted})
 	}
 	return remarks
 }
 
-// AttemptLines give a line for each failed attempt before a test's last.
-func AttemptLines(test *result.Test) []Line {
+// attemptLines give a line for each failed attempt before a test's last.
+func attemptLines(test *result.Test) []Line {
 	var lines []Line
 	for i, attempt := range test.Attempts {
 		if attempt.Error != nil {

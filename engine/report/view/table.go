@@ -19,6 +19,8 @@ type Table struct {
 type Column struct {
 	Title   string
 	Numeric bool
+	// ForeignTitle is set where the title is itself such text.
+	ForeignTitle bool
 }
 
 // TableRows is the most rows that a table keeps.
@@ -100,7 +102,7 @@ func (t Table) Lines(width int) []Line {
 func numeric(titles ...string) []Column {
 	columns := make([]Column, len(titles))
 	for i, title := range titles {
-		columns[i] = Column{title, true}
+		columns[i] = Column{Title: title, Numeric: true}
 	}
 	return columns
 }

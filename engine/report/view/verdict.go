@@ -176,7 +176,7 @@ func Warnings(run *result.Run, limit int) (shown []Warning, more int) {
 	byWarning := map[result.Warning]*tally{}
 	for _, test := range run.Tests {
 		for _, warning := range test.Warnings {
-			if slices.ContainsFunc(test.Loads, func(load *result.Load) bool { return slices.Contains(load.Warnings, warning) }) {
+			if slices.ContainsFunc(TestLoads(test), func(load *result.Load) bool { return slices.Contains(load.Warnings, warning) }) {
 				continue
 			}
 			seen := byWarning[warning]
