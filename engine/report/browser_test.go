@@ -93,6 +93,19 @@ func TestBrowserFiltersAndSearches(t *testing.T) {
 	b.want(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`, "true")
 }
 
+func TestBrowserSetsTrialsSideBySide(t *testing.T) {
+	b := newBrowser(t)
+	b.open(gatedRun())
+	const rows = `new Set([...document.querySelectorAll(".test[open] .execution[open]")].map(e => e.offsetTop)).size`
+	b.do(chromedp.EmulateViewport(1200, 800))
+	b.want(rows, "1")
+	b.do(chromedp.EmulateViewport(360, 800))
+	b.want(rows, "2")
+	b.want(`document.documentElement.scrollWidth <= document.documentElement.clientWidth`, "true")
+	b.do(chromedp.SendKeys(chromedp.CSS(`input[name="search"]`), "on its way"))
+	b.want(matchCount, "2 tests match")
+}
+
 func TestBrowserFindsOneOf100000Cases(t *testing.T) {
 	b := newBrowser(t)
 	b.open(runOf(result.Failed, casesOf(100_000, 1000)...))

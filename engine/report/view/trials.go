@@ -14,7 +14,11 @@ func Telling(test *result.Test) (outcome *result.Outcome, trial int) {
 	if test.Trials == nil || len(test.Trials.Outcomes) == 0 {
 		return &test.Outcome, 0
 	}
-	i := max(slices.IndexFunc(test.Trials.Outcomes, func(each result.Outcome) bool { return each.Status == test.Status }), 0)
+	status := result.Passed
+	if test.Error != nil {
+		status = test.Error.Kind.Status()
+	}
+	i := max(slices.IndexFunc(test.Trials.Outcomes, func(each result.Outcome) bool { return each.Status == status }), 0)
 	return &test.Trials.Outcomes[i], i + 1
 }
 

@@ -36,7 +36,7 @@ if (document.getElementById("filters")) {
         row,
         status: row.dataset.status,
         tags: all(row, ".tag").map((tag) => tag.textContent),
-        text: [file, ...all(row, "summary, .detail > p, .failure > p, dd, pre").map((part) => part.textContent)].join(" ").toLowerCase(),
+        text: [file, ...all(row, "summary, .detail > p, .failure > p, .said, dd, pre").map((part) => part.textContent)].join(" ").toLowerCase(),
       }));
       const rest = element.querySelector(".rest");
       /** @type {Brief[]} */
