@@ -2,12 +2,135 @@
 package agent
 
 import (
+	"strings"
+
+	"go.starlark.net/starlark"
+
 	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/runner"
 )
 
-// Library holds the agent module, judge and evaluate.
-var Library = api.Library{Title: "Agents and judges"}
+const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, volatile = None"
 
-// ModelsOf reads one model or a list of them. It gives nil where the argument is absent.
-func ModelsOf(api.Arg) []*runner.Model { return nil }
+// Library holds the agent module, judge and evaluate.
+var Library = api.Library{
+	Title: "Agents and judges",
+	Modules: []*api.Module{{
+		Name: "agent",
+		Doc:  "Puts a model in front of servers. Without a model, a test that needs one is skipped.",
+		Funcs: []*api.Func{{
+			Name: "ask", Params: "prompt, " + setupParams, Run: ask,
+			Doc: "Gives a model the prompt and the servers' tools, makes the calls that it wants, and gives the run. " +
+				"`servers` holds clients or servers: by default the test's clients, else its server. `tools` names those to offer, and `[]` offers none. " +
+				"The model is told of tool errors. A dead server, a timeout, or reaching `max_steps` or `max_tokens` fails the test. " +
+				"`volatile` lists regular expressions for the values that a replay must expect to be new.",
+			Example: `run = agent.ask("How much is the blue kettle?")`,
+		}, {
+			Name: "session", Params: setupParams, Run: newSession,
+			Doc:     "Starts a conversation of several turns. The keywords are those of `agent.ask`, and the limits hold for each turn.",
+			Example: `chat = agent.session(system = "You are a shop assistant.")`,
+		}, {
+			Name: "model", Run: newModel,
+			Params: "name, *, base_url = None, api_key = None, api = None, headers = None, timeout = None,\n\ttemperature = None, max_output_tokens = None, effort = None, extra = None, label = None",
+			Doc: "A model with settings. `name` is `\"PROVIDER/NAME\"` (openai, anthropic, google or ollama), or with `base_url` whatever that endpoint calls it. " +
+				"`api` is `\"chat\"`, `\"responses\"` or `\"messages\"`. `extra` is a dict of further members of each request. `label` names it in reports and ids.",
+			Example: `local = agent.model("qwen3", base_url = "http://localhost:8080/v1", temperature = 0)`,
+		}, {
+			Name: "scripted", Params: `turns, *, label = "scripted"`, Run: newScripted,
+			Doc:     "A stand-in for a model that takes fixed turns: a string is an answer, a dict of `tool` and `args` a call, and a list of those calls made at once.",
+			Example: `stand_in = agent.scripted([{"tool": "search", "args": {"query": "kettle"}}, "It costs $34.50."])`,
+		}},
+	}},
+	Funcs: evaluators,
+	Types: []api.TypeDoc{RunType.Describe(), callType.Describe(), sessionType.Describe(), modelType.Describe(), evaluationType.Describe()},
+}
+
+var sessionType = &api.Type[*runner.Conversation]{
+	Name: "session",
+	Doc:  "What `agent.session` gives.",
+	Fields: []api.Field[*runner.Conversation]{
+		api.Plain("run", "All the turns so far, as one run.", func(c *runner.Conversation) starlark.Value { return RunType.New(c.Whole()) }),
+	},
+	Methods: []api.Method[*runner.Conversation]{{
+		Name: "ask", Params: "prompt", Doc: "Takes the next turn, and gives the run of that turn alone.", Example: `turn = chat.ask("And the red one?")`,
+		Run: func(conversation *runner.Conversation, c *api.Call) (starlark.Value, error) {
+			return takeTurn(c, conversation, promptOf(c))
+		},
+	}},
+}
+
+func promptOf(c *api.Call) string {
+	prompt := c.Arg("prompt")
+	if strings.TrimSpace(prompt.Text()) == "" {
+		prompt.Reject("some text")
+	}
+	return prompt.Text()
+}
+
+func takeTurn(c *api.Call, conversation *runner.Conversation, prompt string) (starlark.Value, error) {
+	run, err := conversation.Ask(c.Scope, prompt)
+	return RunType.New(run), err
+}
+
+func ask(c *api.Call) (starlark.Value, error) {
+	prompt := promptOf(c)
+	conversation, err := c.Scope.Converse(setupOf(c))
+	if err != nil {
+		return nil, err
+	}
+	return takeTurn(c, conversation, prompt)
+}
+
+func newSession(c *api.Call) (starlark.Value, error) {
+	conversation, err := c.Scope.Converse(setupOf(c))
+	return sessionType.New(conversation), err
+}
+
+func setupOf(c *api.Call) runner.AgentSetup {
+	setup := runner.AgentSetup{
+		Model: modelOf(c.Arg("model")), System: c.Arg("system").Text(),
+		MaxSteps: c.Arg("max_steps").Count(), MaxTokens: int64(c.Arg("max_tokens").Count()), Timeout: c.Arg("timeout").Timeout(),
+	}
+	if tools := c.Arg("tools"); tools.Given() {
+		setup.Tools = append([]string{}, tools.Texts()...)
+	}
+	for _, pattern := range oneOrMany(c.Arg("volatile")) {
+		setup.Volatile = append(setup.Volatile, pattern.Pattern())
+	}
+	if servers := c.Arg("servers"); servers.Given() {
+		setup.Clients = func() ([]*runner.Connection, error) { return clientsOf(c.Scope, servers) }
+	}
+	return setup
+}
+
+// oneOrMany gives the elements of a list or tuple, or else the argument itself.
+func oneOrMany(a api.Arg) (parts []api.Arg) {
+	switch a.Value.(type) {
+	case nil:
+		return nil
+	case *starlark.List, starlark.Tuple:
+		for _, element := range a.List() {
+			parts = append(parts, a.Part(element))
+		}
+		return parts
+	default:
+		return []api.Arg{a}
+	}
+}
+
+func clientsOf(s *runner.Scope, servers api.Arg) (clients []*runner.Connection, err error) {
+	if byName, ok := servers.Value.(*starlark.Dict); ok {
+		servers = servers.Part(api.List(byName.Items(), func(item starlark.Tuple) starlark.Value { return item[1] }))
+	}
+	for _, part := range oneOrMany(servers) {
+		client, isClient := api.Unwrap[*runner.Connection](part.Value)
+		if !isClient {
+			if client, err = s.ClientOf(mcp.ServerOf(part)); err != nil {
+				return nil, err
+			}
+		}
+		clients = append(clients, client)
+	}
+	return clients, nil
+}

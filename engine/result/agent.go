@@ -12,6 +12,9 @@ func (t *Tokens) Add(other Tokens) {
 	t.Input, t.Output, t.Cached = t.Input+other.Input, t.Output+other.Output, t.Cached+other.Cached
 }
 
+// Total counts input and output together.
+func (t Tokens) Total() int64 { return t.Input + t.Output }
+
 // Source says what stood in a model's place.
 type Source string
 

@@ -27,6 +27,7 @@ type Actor struct {
 	// connect gives the connection that the client parameter stands for.
 	connect func(*Scope) (*Connection, error)
 	value   starlark.Value
+	clients actorClients
 
 	mu          sync.Mutex
 	state       *starlark.Dict

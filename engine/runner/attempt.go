@@ -20,6 +20,7 @@ func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 	once := func(trial int, shared *pool) result.Outcome {
 		e := newExecution(d.file, test, slot, turn)
 		e.declared, e.model, e.trial = d.Servers, i.model, trial
+		e.agents.named = d.Models
 		return i.attempt(e, shared, skip)
 	}
 

@@ -59,11 +59,18 @@ func (c *Connection) warnIfNotReplaced(recorder Recorder) {
 }
 
 // Client gives the connection that the client parameter stands for.
-func (s *Scope) Client() (*Connection, error) { return s.Actor.connect(s) }
+func (s *Scope) Client() (*Connection, error) {
+	s.Actor.clients.usesOwn.Store(true)
+	return s.Actor.connect(s)
+}
 
 // Connect gives a new connection to a server that Resolve gave. The scope's owner closes it.
 func (s *Scope) Connect(server *Server) (*Connection, error) {
-	return s.connectWith(server, wire.Options{Load: s.UnderLoad})
+	connection, err := s.connectWith(server, wire.Options{Load: s.UnderLoad})
+	if err == nil {
+		s.Actor.clients.add(connection)
+	}
+	return connection, err
 }
 
 func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, error) {

@@ -1,0 +1,82 @@
+package agent
+
+import (
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/agent/judge"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+)
+
+const mostVotes = 15
+
+var evaluators = []*api.Func{{
+	Name: "judge", Params: "run_or_text, expected, *, model = None, required = True, threshold = 1, votes = 1", Run: judgeRun,
+	Doc: "Has a model decide `expected`, a sentence or a list of criteria, against all that happened, and gives the evaluation. " +
+		"It passes where the share `threshold` of the criteria is met, and all that stands in `<important>…</important>`. " +
+		"With several `votes`, a criterion needs more than half. Not passing fails the test unless `required = False`.",
+	Example: `judge(run, "The answer gives the price that the search returned.")`,
+}, {
+	Name: "evaluate", Params: "name, passed, *, score = None, required = True, reason = None", Run: evaluate,
+	Doc:     "Records an evaluation that code made, with a `score` from 0 to 1. Reports total these apart from a judge's. Not passing fails the test unless `required = False`.",
+	Example: `evaluate("few calls", len(run.calls) <= 3, required = False)`,
+}}
+
+type evaluation = result.Evaluation
+
+var evaluationType = &api.Type[evaluation]{
+	Name: "evaluation",
+	Doc:  "What `judge` and `evaluate` give. It is true where `.passed` is.",
+	Fields: []api.Field[evaluation]{
+		api.Plain("passed", "The verdict.", func(e evaluation) starlark.Bool { return starlark.Bool(e.Passed) }),
+		api.Plain("score", "From 0 to 1: for a judge, the share of the criteria that are met.", func(e evaluation) starlark.Float { return starlark.Float(e.Score) }),
+		api.Plain("reason", "Why.", func(e evaluation) starlark.String { return starlark.String(e.Reason) }),
+		api.Plain("criteria", "Structs of `text`, `important`, `verdict` (`\"met\"`, `\"unmet\"` or `\"unknown\"`), `reason` and `evidence` (a list of quotes).",
+			func(e evaluation) *starlark.List { return api.List(e.Criteria, criterionOf) }),
+	},
+	Truth: func(e evaluation) bool { return e.Passed },
+}
+
+func criterionOf(c result.Criterion) starlark.Value {
+	return api.Struct(starlark.StringDict{
+		"text": starlark.String(c.Text), "important": starlark.Bool(c.Important), "verdict": starlark.String(c.Verdict),
+		"reason": starlark.String(c.Reason), "evidence": api.Strings(c.Evidence),
+	})
+}
+
+func judgeRun(c *api.Call) (_ starlark.Value, err error) {
+	asked := runner.Judging{Model: modelOf(c.Arg("model")), Votes: c.Arg("votes").Count(), Required: c.Arg("required").Bool()}
+	if asked.Votes > mostVotes {
+		c.Arg("votes").Fail("the limit is %d", mostVotes)
+	}
+	subject, isRun := c.Arg("run_or_text"), false
+	if asked.Run, isRun = api.Unwrap[run](subject.Value); !isRun {
+		asked.Text = string(api.As[starlark.String](subject, "a run or a string"))
+	}
+	if asked.Rubric, err = judge.NewRubric(c.Arg("expected").Texts(), c.Arg("threshold").Float()); err != nil {
+		return nil, c.Errorf("%v", err)
+	}
+	made, err := c.Scope.Judge(asked)
+	return evaluationType.New(made), err
+}
+
+func evaluate(c *api.Call) (starlark.Value, error) {
+	made := evaluation{
+		Kind: result.Deterministic, Name: c.Arg("name").Text(), Passed: c.Arg("passed").Bool(),
+		Required: c.Arg("required").Bool(), Reason: c.Arg("reason").Text(),
+	}
+	if score := c.Arg("score"); score.Given() {
+		if made.Score = score.Float(); made.Score < 0 || made.Score > 1 {
+			score.Reject("a number from 0 to 1")
+		}
+	} else if made.Passed {
+		made.Score = 1
+	}
+	if c.Scope.Evaluated(made); made.Required && !made.Passed {
+		return nil, result.Failf(result.KindAssertion, "%s", strings.TrimSuffix("the evaluation "+c.Arg("name").Value.String()+" did not pass: "+made.Reason, ": "))
+	}
+	return evaluationType.New(made), nil
+}

@@ -1,0 +1,62 @@
+package judge
+
+import (
+	"strings"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/result"
+)
+
+// longestEntry bounds what a judge reads of one text.
+const longestEntry = 64 << 10
+
+// Entry is one thing that happened, as a judge reads it.
+type Entry struct {
+	// Kind is system, user, assistant, tool_call, tool_result, tool_error or answer.
+	Kind string `json:"kind"`
+	Text string `json:"text"`
+}
+
+// Trace is all that a judge reads.
+type Trace []Entry
+
+// TraceOfText is the trace of an answer alone.
+func TraceOfText(text string) Trace { return Trace{{"answer", text}} }
+
+// TraceOf lists what an agent was told and did. Its thinking is left out, since no user sees that.
+func TraceOf(transcript *agent.Transcript) (trace Trace) {
+	if transcript.System != "" {
+		trace = append(trace, Entry{"system", transcript.System})
+	}
+	for _, step := range transcript.Steps {
+		switch {
+		case step.Role == result.RoleUser:
+			trace = append(trace, Entry{"user", step.Text})
+		case len(step.Calls) == 0:
+			trace = append(trace, Entry{"answer", step.Text})
+		case step.Text != "":
+			trace = append(trace, Entry{"assistant", step.Text})
+		}
+		for _, call := range step.Calls {
+			outcome := Entry{"tool_result", call.Told().Text}
+			if !call.OK() {
+				outcome.Kind = "tool_error"
+			}
+			trace = append(trace, Entry{"tool_call", call.Tool + " " + string(call.Arguments)}, outcome)
+		}
+	}
+	return trace
+}
+
+// Shown gives the trace as a judge may see it: without secrets, bounded, and with something to
+// quote in every entry. cut says that some text was too long.
+func (t Trace) Shown(masker *result.Masker) (shown Trace, cut bool) {
+	for _, entry := range t {
+		text := masker.Mask(entry.Text)
+		if cut = cut || len(text) > longestEntry; strings.TrimSpace(text) == "" {
+			text = "(empty)"
+		}
+		shown = append(shown, Entry{entry.Kind, result.Shorten(text, longestEntry)})
+	}
+	return shown, cut
+}

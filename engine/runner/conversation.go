@@ -1,0 +1,150 @@
+package runner
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"sync"
+	"time"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/result"
+)
+
+// AgentSetup says how to hold a conversation.
+type AgentSetup struct {
+	// Model is nil for the test's.
+	Model *Model
+	// Clients is nil for the test's.
+	Clients func() ([]*Connection, error)
+	System  string
+	// Tools is nil for all.
+	Tools []string
+	// MaxSteps, MaxTokens and Timeout hold for each prompt. The last two may be 0.
+	MaxSteps  int
+	MaxTokens int64
+	Timeout   time.Duration
+	// Volatile matches the values that a replay must expect to be new.
+	Volatile []*regexp.Regexp
+}
+
+// AgentRun is a conversation, or one turn of it. It does not change.
+type AgentRun struct {
+	agent.Transcript
+	// model is nil where a replay was told of none.
+	model *Model
+}
+
+// Conversation is an agent with its history.
+type Conversation struct {
+	agent   agent.Agent
+	actor   *Actor
+	timeout time.Duration
+	source  result.Source
+	// modelName is asked late, since a replay learns it from the recording.
+	modelName func() string
+	startMs   float64
+
+	mu       sync.Mutex
+	whole    AgentRun
+	broken   bool
+	reported *result.Conversation
+}
+
+// Converse readies an agent. It lists the servers' tools, and asks the model nothing yet.
+func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
+	if err := s.Exercise("an agent"); err != nil {
+		return nil, err
+	}
+	model, err := s.agentModel(setup.Model)
+	if err != nil {
+		return nil, err
+	}
+	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, startMs: result.Ms(time.Since(s.test.record.start))}
+	loop := &agent.Loop{MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens}
+	if err := c.seat(s, loop, model, setup.Volatile); err != nil {
+		return nil, err
+	}
+	if loop.Toolbox, err = s.toolbox(setup); err != nil {
+		return nil, err
+	}
+	loop.System = loop.Toolbox.System(setup.System)
+	c.agent, c.whole = loop, AgentRun{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model}
+	return c, nil
+}
+
+// seat gives the loop its model: a script, a recording or a provider's.
+func (c *Conversation) seat(s *Scope, loop *agent.Loop, model *Model, volatile []*regexp.Regexp) error {
+	if c.modelName = model.Label; model.isScripted() {
+		loop.Model, c.source = model.Script, result.SourceScripted
+		return nil
+	}
+	tape, err := s.tape()
+	if err != nil {
+		return err
+	}
+	if loop.InOrder = tape != nil; s.File.Run.Agents.Replay {
+		player := tape.Replay(model.identity(), volatile)
+		loop.Model, c.source, c.modelName = player, result.SourceReplayed, player.Name
+		return nil
+	}
+	c.source = result.SourceLive
+	if loop.Model, err = s.openModel(model, agentRole); err == nil && tape != nil {
+		loop.Model = tape.Record(model.identity(), loop.Model)
+	}
+	return err
+}
+
+func (s *Scope) toolbox(setup AgentSetup) (*agent.Toolbox, error) {
+	if setup.Tools != nil && len(setup.Tools) == 0 {
+		return agent.NewToolbox(nil, nil)
+	}
+	if setup.Clients == nil {
+		setup.Clients = s.defaultClients
+	}
+	clients, err := setup.Clients()
+	if err != nil {
+		return nil, err
+	}
+	servers := make([]agent.Server, len(clients))
+	for i, client := range clients {
+		if servers[i], err = s.offer(client); err != nil {
+			return nil, err
+		}
+	}
+	return agent.NewToolbox(servers, setup.Tools)
+}
+
+// Ask gives the turn that follows a prompt. Whatever happened is reported, even beside an error.
+func (c *Conversation) Ask(s *Scope, prompt string) (*AgentRun, error) {
+	if s.Actor != c.actor || !c.mu.TryLock() {
+		return nil, result.Failf(result.KindScript, "a session belongs to the test or user that began it, and takes one prompt at a time")
+	}
+	defer c.mu.Unlock()
+	if c.broken {
+		return nil, result.Failf(result.KindScript, "the session cannot go on, since its last turn failed")
+	}
+	ctx, start := s.Ctx, time.Now()
+	if c.timeout > 0 {
+		var cancel func()
+		ctx, cancel = context.WithTimeoutCause(ctx, c.timeout, result.Failf(result.KindTimeout, "the agent did not answer within %s", c.timeout))
+		defer cancel()
+	}
+	s.Latest.Connection = nil
+	steps, err := c.agent.Ask(ctx, prompt)
+
+	turn := c.whole
+	turn.Steps, turn.Duration = slices.Insert(steps, 0, agent.Step{Role: result.RoleUser, Text: prompt}), time.Since(start)
+	c.whole.Steps, c.whole.Duration, c.broken = slices.Concat(c.whole.Steps, turn.Steps), c.whole.Duration+turn.Duration, err != nil
+	report := c.whole.Report()
+	report.Model, report.Source, report.StartMs = c.modelName(), c.source, c.startMs
+	c.reported = s.test.reportConversation(c.reported, report)
+	return &turn, err
+}
+
+// Whole gives all the turns so far.
+func (c *Conversation) Whole() *AgentRun {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return new(c.whole)
+}

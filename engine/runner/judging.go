@@ -1,0 +1,92 @@
+package runner
+
+import (
+	"cmp"
+
+	"mcpe2e/engine/agent/judge"
+	"mcpe2e/engine/agent/recording"
+	"mcpe2e/engine/result"
+)
+
+// Judging is a question for a judge.
+type Judging struct {
+	// Run is nil where Text alone is judged.
+	Run  *AgentRun
+	Text string
+	// Model is nil for the run's judge.
+	Model    *Model
+	Rubric   judge.Rubric
+	Votes    int
+	Required bool
+}
+
+// Judge has a model decide, and reports the evaluation. One that is required and did not pass is also an error.
+func (s *Scope) Judge(asked Judging) (evaluation result.Evaluation, err error) {
+	if err := s.Exercise("a judge"); err != nil {
+		return evaluation, err
+	}
+	s.Latest.Connection = nil
+	trace, model := judge.TraceOfText(asked.Text), s.judgeModel(asked.Model, nil)
+	if asked.Run != nil {
+		trace, model = judge.TraceOf(&asked.Run.Transcript), s.judgeModel(asked.Model, asked.Run.model)
+	}
+	trace, cut := trace.Shown(s.File.Run.Masker)
+	if cut {
+		s.Warn(result.Warnf(result.WarnScript, "a text was too long for the judge, which read only its start"))
+	}
+	question := recording.Question{Identity: model.identity(), Votes: asked.Votes, Rubric: asked.Rubric, Trace: trace}
+	decision, source, err := s.decide(model, &question)
+	if err != nil {
+		return evaluation, err
+	}
+	evaluation = asked.Rubric.Score(decision.Criteria)
+	evaluation.Required, evaluation.Model, evaluation.Source, evaluation.Usage = asked.Required, question.Model, source, decision.Usage
+	if s.Evaluated(evaluation); evaluation.Passed || !asked.Required {
+		return evaluation, nil
+	}
+	failure := result.Failf(result.KindJudge, "the judge scored %.2g: %s", evaluation.Score, evaluation.Reason)
+	if failure.Got = asked.Text; asked.Run != nil {
+		failure.Got = asked.Run.Text()
+	}
+	return evaluation, failure
+}
+
+// decide asks a script, a recording or a provider's model. A recording also fills in the question's model.
+func (s *Scope) decide(model *Model, question *recording.Question) (decision judge.Decision, _ result.Source, err error) {
+	if model.isScripted() {
+		decision, err = question.Rubric.Decide(s.Ctx, model.Script, question.Trace, question.Votes)
+		return decision, result.SourceScripted, err
+	}
+	tape, err := s.tape()
+	if err != nil {
+		return decision, "", err
+	}
+	if s.File.Run.Agents.Replay {
+		decision, question.Model, err = tape.ReplayDecision(*question)
+		return decision, result.SourceReplayed, err
+	}
+	opened, err := s.openModel(model, judgeRole)
+	if err != nil {
+		return decision, "", err
+	}
+	if decision, err = question.Rubric.Decide(s.Ctx, opened, question.Trace, question.Votes); err == nil && tape != nil {
+		tape.RecordDecision(*question, decision)
+	}
+	return decision, result.SourceLive, err
+}
+
+// Evaluated adds an evaluation to the test's report.
+func (s *Scope) Evaluated(evaluation result.Evaluation) {
+	s.Check()
+	evaluation.Name, evaluation.Reason = result.Shorten(evaluation.Name, longestValue), result.Shorten(evaluation.Reason, longestMessage)
+	var full bool
+	s.test.record.edit(func(o *result.Outcome) {
+		o.Replayed = cmp.Or(o.Replayed, evaluation.Source == result.SourceReplayed)
+		if full = len(o.Evaluations) == mostModelEntries; !full {
+			o.Evaluations = append(o.Evaluations, evaluation)
+		}
+	})
+	if full {
+		s.Warn(result.Warnf(result.WarnScript, "the report and its scores hold only the test's first %d evaluations", mostModelEntries))
+	}
+}
