@@ -12,6 +12,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
+
+	"mcpe2e/engine/wire/wiretest"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files and generated pages")
@@ -20,7 +22,10 @@ var update = flag.Bool("update", false, "rewrite golden files and generated page
 var repository, _ = filepath.Abs("../..")
 
 // TestMain puts the program on the tests' PATH as mcpe2e.
-func TestMain(m *testing.M) { testscript.Main(m, map[string]func(){"mcpe2e": main}) }
+func TestMain(m *testing.M) {
+	wiretest.Init()
+	testscript.Main(m, map[string]func(){"mcpe2e": main})
+}
 
 // runArchives runs each archive of testdata/cli/FOLDER. Beside testscript's own commands, and any
 // that the caller adds, they have:

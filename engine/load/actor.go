@@ -98,15 +98,16 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 	}
 	it.shard.account(spent)
 	if failure == nil {
+		r.records[it.Group].succeed()
 		return think, ""
 	}
-	if isFatal(failure.Kind) {
+	if isFatal(failure.Kind) && !r.records[it.Group].mayBlameAnswer(failure) {
 		r.halt(failure)
 	}
 	return think, failure.Kind
 }
 
-// isFatal says whether a failure is no fault of the server's, so that the rest of the load would mean nothing.
+// isFatal says whether a kind of failure points away from the server, so that a load which ends in it means nothing.
 func isFatal(kind result.Kind) bool {
 	return kind == result.KindScript || kind.Status() == result.Errored
 }

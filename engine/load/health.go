@@ -71,6 +71,9 @@ func (j *judge) warnings() []result.Warning {
 			warnings = append(warnings, loadWarning("group %q never ran: the load was too short for its share of the mix", group.Name))
 		}
 	}
+	if slips := j.iterations(everyGroup).byKind[result.KindScript]; slips > 0 && len(j.unexcusedErrors()) == 0 {
+		warnings = append(warnings, loadWarning("a rule on errors covers %d iterations that ended in a script error; see whether the answers or the script were wrong", slips))
+	}
 	if total.tools[otherName] != nil || total.steps[otherName] != nil {
 		warnings = append(warnings, loadWarning("only %d tools and %d steps get figures of their own; the rest are under %q", mostNames, mostNames, otherName))
 	}

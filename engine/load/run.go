@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -52,6 +53,9 @@ type run struct {
 	// halted is the first reason that the load had to stop itself.
 	halted atomic.Pointer[result.Failure]
 
+	// records has one for each group.
+	records []trackRecord
+
 	turns  atomic.Int64
 	active gauge
 	// working counts who may yet run an iteration, and ended closes when none may.
@@ -69,7 +73,7 @@ func Run(ctx context.Context, plan Plan, hooks Hooks) *Outcome {
 
 func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *Outcome {
 	r := &run{
-		plan: plan, hooks: hooks, hold: plan.hold(), mix: newMix(plan.shares()), rows: rows,
+		plan: plan, hooks: hooks, hold: plan.hold(), mix: newMix(plan.shares()), rows: rows, records: make([]trackRecord, len(plan.Groups)),
 		recorder: newRecorder(plan.Rules), ended: make(chan struct{}), closing: make(chan struct{}, mostClosingAtOnce),
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
@@ -90,7 +94,7 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 		close(r.ended)
 	}()
 	judge := monitor.watch()
-	stop := r.halted.Load()
+	stop := cmp.Or(r.halted.Load(), r.brokenScript())
 	if ctx.Err() != nil {
 		stop = result.Stopped(ctx)
 	}

@@ -33,7 +33,6 @@ func TestVerdicts(t *testing.T) {
 		{tenth, "group:a|error_rate <= 100%", toolError, "10 of 100"},
 		{tenth, "tool:echo|error_rate <= 100%", toolError, "10 of 100"},
 		{failsEvery(1, toolError), "error_rate <= 100%, p95 < 1s", threshold, "no samples"},
-		{failsEvery(10, result.KindScript), "error_rate <= 100%", result.KindScript, "it broke"},
 		{failsEvery(10, result.KindSpawn), "error_rate <= 100%", result.KindSpawn, "it broke"},
 	} {
 		t.Run(c.rules, func(t *testing.T) {

@@ -67,22 +67,29 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 func (t *tree) members() []entry {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	table := slices.DeleteFunc(processTable(), func(e entry) bool { return e.started < t.root.started })
+	found := t.find(processTable(), func(pid int) bool { return isMarked(pid, t.mark) })
+	t.seen = map[identity]bool{}
+	for _, member := range found {
+		t.seen[member.identity] = true
+	}
+	return found
+}
+
+// find needs the lock held.
+func (t *tree) find(table []entry, marked func(pid int) bool) []entry {
 	idReused := slices.ContainsFunc(table, func(e entry) bool { return e.pid == t.root.pid && e.identity != t.root })
 	var found []entry
 	children := map[int][]entry{}
 	for _, e := range table {
 		switch {
-		case e.zombie:
-		case e.identity == t.root, t.seen[e.identity], t.root.pid != 0 && e.group == t.root.pid && !idReused, isMarked(e.pid, t.mark):
+		case e.zombie, e.started < t.root.started:
+		case e.identity == t.root, t.seen[e.identity], t.root.pid != 0 && e.group == t.root.pid && !idReused, marked(e.pid):
 			found = append(found, e)
 		default:
 			children[e.parent] = append(children[e.parent], e)
 		}
 	}
-	t.seen = map[identity]bool{}
 	for i := 0; i < len(found); i++ {
-		t.seen[found[i].identity] = true
 		found = append(found, children[found[i].pid]...)
 	}
 	return found
@@ -108,14 +115,6 @@ func (t *tree) signal(signal syscall.Signal) bool {
 		_ = syscall.Kill(member.pid, signal) // It may have just ended.
 	}
 	return len(members) > 0
-}
-
-func (t *tree) usage() (cpu time.Duration, rssBytes int64, ok bool) {
-	for _, member := range t.members() {
-		cpu += member.cpu
-		rssBytes += member.rssBytes
-	}
-	return cpu, rssBytes, rssBytes > 0
 }
 
 func eventually(holds func() bool) bool {

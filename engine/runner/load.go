@@ -70,6 +70,8 @@ type loadRun struct {
 	meter  serverMeter
 	// servers holds the *ledgerEntry of each server that a user reached.
 	servers sync.Map
+	// checked is set once a user has made an assertion.
+	checked atomic.Bool
 	// lateFailure is the first failure of a clean-up that ran when a user left.
 	lateFailure atomic.Pointer[result.Failure]
 }
@@ -135,6 +137,7 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 	if err != nil {
 		return nil, err
 	}
+	defer relaxCollector()()
 	outcome := generate(load.Hooks{
 		NewUser:     func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) },
 		Opened:      opened,
@@ -143,6 +146,9 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 			s.File.Run.stream.Emit(result.Event{Type: result.LoadProgressed, Slot: &s.test.slot, TestID: s.test.test.ID, Progress: &progress})
 		},
 	})
+	if report := outcome.Report; report.Passed && report.Count == 0 && !l.checked.Load() {
+		report.Warnings = append(report.Warnings, result.Warnf(result.WarnScript, "the load made no call and no check"))
+	}
 	s.test.record.addLoad(outcome.Report)
 	s.File.Run.ledger.noteLoad(l.used(), outcome.Report)
 	if failure := l.lateFailure.Load(); failure != nil {

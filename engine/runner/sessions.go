@@ -52,11 +52,16 @@ func (l *loadRun) openPool(owner *Owner, users int) ([]time.Duration, error) {
 		return nil, nil
 	}
 	s := l.scope
-	for range min(int(l.Sessions), users) {
-		connection, err := s.open(l.Server, owner, wire.Options{Load: true})
+	for i := range min(int(l.Sessions), users) {
+		// A server function sees the ctx of the session's first user.
+		opener := s.fork(s.Ctx, InMix)
+		opener.Actor = &Actor{run: s.File.Run, name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: i + 1, Trial: s.Actor.Trial, connect: s.Actor.connect}
+		connection, err := opener.open(l.Server, owner, wire.Options{Load: true})
+		opener.thread.Close()
 		if err != nil {
 			return nil, err
 		}
+		l.meter.watch(connection)
 		l.pooled = append(l.pooled, connection)
 	}
 	times, errs := make([]time.Duration, len(l.pooled)), make([]error, len(l.pooled))

@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"sync/atomic"
@@ -18,8 +19,8 @@ type user struct {
 	load  *loadRun
 	scope *Scope
 	actor Actor
-	// owner lasts as long as the user, and iterationOwner for one iteration.
-	owner, iterationOwner Owner
+	// sessionOwner lasts as long as the user's own connection, and iterationOwner for one iteration.
+	sessionOwner, iterationOwner Owner
 	// measured is the iteration whose clock is running, or nil.
 	measured atomic.Pointer[load.Iteration]
 	// preparing is set while the user times the setting up of its session as a whole.
@@ -55,6 +56,7 @@ func (u *user) Iterate(it *load.Iteration) *result.Failure {
 
 	cleanupFailure := u.iterationOwner.end(u.scope)
 	if u.load.Sessions == SessionPerIteration || u.connection != nil && u.connection.closed.Load() {
+		cleanupFailure = cmp.Or(cleanupFailure, u.sessionOwner.end(u.scope))
 		u.connection, u.prepared = nil, false
 	}
 	switch {
@@ -90,11 +92,7 @@ func (u *user) connect(s *Scope) (_ *Connection, err error) {
 	}
 	start := time.Now()
 	if u.connection == nil {
-		owner := &u.owner
-		if u.load.Sessions == SessionPerIteration {
-			owner = &u.iterationOwner
-		}
-		if u.connection, err = s.open(u.actor.Server, owner, wire.Options{Load: true}); err != nil {
+		if u.connection, err = s.open(u.actor.Server, &u.sessionOwner, wire.Options{Load: true}); err != nil {
 			return nil, err
 		}
 	}
@@ -117,7 +115,7 @@ func (u *user) connected(took time.Duration, err error) {
 }
 
 func (u *user) Close() {
-	if failure := u.owner.end(u.scope); failure != nil {
+	if failure := u.sessionOwner.end(u.scope); failure != nil {
 		u.load.lateFailure.CompareAndSwap(nil, failure)
 	}
 	u.scope.thread.Close()
@@ -150,7 +148,11 @@ func (u *user) Called(call Called) {
 	}
 }
 
-func (u *user) Checked() {}
+func (u *user) Checked() {
+	if checked := &u.load.checked; !checked.Load() {
+		checked.Store(true)
+	}
+}
 
 func (u *user) Step(name string) {
 	if it := u.measured.Load(); it != nil {
@@ -158,6 +160,13 @@ func (u *user) Step(name string) {
 	}
 }
 
-func (u *user) Warn(warning result.Warning) { u.load.scope.test.record.Warn(warning) }
+// Warn tells the test as well as the load, since a capacity search keeps the report of only one.
+func (u *user) Warn(warning result.Warning) {
+	warning.Message = result.Shorten(warning.Message, longestValue)
+	if it := u.measured.Load(); it != nil {
+		it.Warn(warning)
+	}
+	u.load.scope.test.record.Warn(warning)
+}
 
 func (u *user) Print(line string) { u.load.scope.test.record.Print(line) }
