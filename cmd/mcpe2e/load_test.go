@@ -70,11 +70,15 @@ func TestFaultsGetTheSameVerdictSinglyAndUnderLoad(t *testing.T) {
 	faults := wiretest.Faults()
 	var running sync.WaitGroup
 	for first := range runs {
-		source := sayHi + "def loaded():\n    load(mix = hi, vus = 3, iterations = 3)\n"
+		source := sayHi + "def loaded(sessions):\n    return lambda: load(mix = hi, vus = 3, iterations = 3, sessions = sessions)\n"
 		for i := first; i < len(faults); i += runs {
-			for _, fn := range []string{"hi", "loaded"} {
-				source += fmt.Sprintf("test(%s, name = %q, server = %s)\n", fn, fn+" "+faults[i].Name, serverInScript(faults[i].Start(t)))
+			name, sessions := faults[i].Name, "None"
+			if name == "sse/null-id" {
+				// As a session's first request, the call times out: its reply is taken for one to notifications/initialized.
+				sessions = `"shared"`
 			}
+			source += fmt.Sprintf("test(hi, name = %q, server = %s)\n", "hi "+name, serverInScript(faults[i].Start(t)))
+			source += fmt.Sprintf("test(loaded(%s), name = %q, server = %s)\n", sessions, "loaded "+name, serverInScript(faults[i].Start(t)))
 		}
 		running.Go(func() {
 			tests := runLoadScript(t, source)

@@ -39,8 +39,9 @@ type entry struct {
 
 // tree finds a child's descendants by group, by parent and by mark.
 type tree struct {
-	root identity
-	mark string
+	root  identity
+	mark  string
+	began time.Time
 
 	mu   sync.Mutex
 	seen map[identity]bool
@@ -58,7 +59,7 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	root, _ := readEntry(cmd.Process.Pid)
-	t.root = identity{cmd.Process.Pid, root.started}
+	t.root, t.began = identity{cmd.Process.Pid, root.started}, time.Now()
 	watchdog.tell(watch, t.root)
 	return t, nil
 }

@@ -16,11 +16,13 @@ var recent struct {
 	read  time.Time
 }
 
-func recentTable() []entry {
+// recentTable gives a table that was read after the given time.
+func recentTable(after time.Time) []entry {
 	recent.Lock()
 	defer recent.Unlock()
-	if time.Since(recent.read) > tableLife {
-		recent.table, recent.read = processTable(), time.Now()
+	if time.Since(recent.read) > tableLife || recent.read.Before(after) {
+		recent.read = time.Now()
+		recent.table = processTable()
 	}
 	return recent.table
 }
@@ -29,7 +31,7 @@ func recentTable() []entry {
 func (t *tree) usage() (cpu time.Duration, rssBytes int64, ok bool) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for _, member := range t.find(recentTable(), func(int) bool { return false }) {
+	for _, member := range t.find(recentTable(t.began), func(int) bool { return false }) {
 		cpu += member.cpu
 		rssBytes += member.rssBytes
 	}

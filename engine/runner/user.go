@@ -3,7 +3,6 @@ package runner
 import (
 	"cmp"
 	"context"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -29,10 +28,13 @@ type user struct {
 	connection *Connection
 	prepared   bool
 
-	mu sync.Mutex
-	// observer is that of the connection last used, which is nearly always the same one.
-	observer *wire.Observer
-	observed *Connection
+	// observing is that of the connection last used, which is nearly always the same one.
+	observing atomic.Pointer[userObserver]
+}
+
+type userObserver struct {
+	wire.Observer
+	connection *Connection
 }
 
 func (l *loadRun) newUser(ctx context.Context, vu int) *user {
@@ -122,24 +124,24 @@ func (u *user) Close() {
 }
 
 func (u *user) Observer(connection *Connection) *wire.Observer {
-	u.mu.Lock()
-	defer u.mu.Unlock()
-	if u.observed != connection {
-		connection.warnIfNotReplaced(u)
-		u.load.meter.watch(connection)
-		u.load.noteServer(connection)
-		u.observed, u.observer = connection, &wire.Observer{
-			Warn: u.Warn,
-			Connected: func(session *wire.Session, took time.Duration, err error) {
-				u.actor.run.ledger.noteSession(u.actor.run.stream, connection, session)
-				u.load.noteServer(connection)
-				if !u.preparing.Load() {
-					u.connected(took, err)
-				}
-			},
-		}
+	if last := u.observing.Load(); last != nil && last.connection == connection {
+		return &last.Observer
 	}
-	return u.observer
+	connection.warnIfNotReplaced(u)
+	u.load.meter.watch(connection)
+	u.load.noteServer(connection)
+	made := &userObserver{connection: connection, Observer: wire.Observer{
+		Warn: u.Warn,
+		Connected: func(session *wire.Session, took time.Duration, err error) {
+			u.actor.run.ledger.noteSession(u.actor.run.stream, connection, session)
+			u.load.noteServer(connection)
+			if !u.preparing.Load() {
+				u.connected(took, err)
+			}
+		},
+	}}
+	u.observing.Store(made)
+	return &made.Observer
 }
 
 func (u *user) Called(call Called) {

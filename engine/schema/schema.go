@@ -3,6 +3,7 @@ package schema
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -10,6 +11,7 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/wire/jsonrpc"
 )
 
 // A schema has no address of its own, so relative references resolve against this one.
@@ -65,14 +67,39 @@ func compileError(err error, document any) error {
 // A value that cannot be checked to the end is an error too.
 func (s *Schema) Validate(value []byte) (err error) {
 	defer recoverUnchecked(&err)
-	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(value))
-	if err != nil {
-		return fmt.Errorf("not JSON: %w", err)
+	if err := jsonrpc.Check(value); err != nil {
+		return fmt.Errorf("the value %w", err)
 	}
+	document := decode(bytes.TrimSpace(value))
 	if err := s.compiled.Validate(document); err != nil {
 		return errors.New(describe(err, document))
 	}
 	return nil
+}
+
+// decode gives for checked JSON what jsonschema.UnmarshalJSON would, at a fraction of its cost.
+func decode(value []byte) any {
+	switch value[0] {
+	case '{':
+		object := map[string]any{}
+		for name, member := range jsonrpc.Members(value) {
+			object[string(name)] = decode(member)
+		}
+		return object
+	case '[':
+		array := []any{}
+		for item := range jsonrpc.Items(value) {
+			array = append(array, decode(item))
+		}
+		return array
+	case '"':
+		return jsonrpc.String(value)
+	case 't', 'f':
+		return value[0] == 't'
+	case 'n':
+		return nil
+	}
+	return json.Number(value)
 }
 
 // recoverUnchecked ends a check that could not be finished. A pattern that times out panics, and

@@ -53,9 +53,9 @@ func TestWhatCannotBeCheckedNeverPasses(t *testing.T) {
 	for _, c := range []struct{ schema, value, want string }{
 		{`{"not":{"pattern":"^(a+)+$"}}`, `"` + strings.Repeat("a", 60) + `!"`, "matching took over"},
 		{`{"maximum":1}`, `1e999999999`, "could not be checked"},
-		{`{}`, `{} {}`, "not JSON"},
-		{`{}`, ``, "not JSON"},
-		{`{}`, strings.Repeat("[", 1<<20), "not JSON"},
+		{`{}`, `{} {}`, "not valid JSON"},
+		{`{}`, ``, "not valid JSON"},
+		{`{}`, strings.Repeat("[", 1<<20), "nested"},
 		{`{"$ref":"#"}`, `1`, "cycle"},
 	} {
 		if err := mustCompile(t, c.schema).Validate([]byte(c.value)); err == nil || !strings.Contains(err.Error(), c.want) {

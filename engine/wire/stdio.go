@@ -96,13 +96,16 @@ func (t *stdioTransport) finish(rest []byte) {
 	t.lost("closed its stdout")
 }
 
-// doubtUnended fails a request whose whole reply has come, if the line break does not follow soon.
+// doubtUnended fails the requests whose whole replies have come, if the line break does not follow soon.
 func (t *stdioTransport) doubtUnended(text []byte) {
-	if len(text) > maxUnendedBytes || !bytes.HasSuffix(text, []byte("}")) || jsonrpc.Check(text) != nil || jsonrpc.Get(text, "method") != nil {
+	if len(text) > maxUnendedBytes || !bytes.HasSuffix(text, []byte("}")) {
 		return
 	}
-	if id, ok := jsonrpc.Integer(jsonrpc.Get(text, "id")); ok {
-		t.conn.failSoon(id, violation("the server's reply does not end in a newline: %s", quote(text)))
+	// Replies to calls made side by side run together, and read as the items of a list.
+	for reply := range jsonrpc.Items(append([]byte("["), text...)) {
+		if id, ok := jsonrpc.Integer(jsonrpc.Get(reply, "id")); ok && jsonrpc.Check(reply) == nil && jsonrpc.Get(reply, "method") == nil {
+			t.conn.failSoon(id, violation("the server's reply does not end in a newline: %s", quote(reply)))
+		}
 	}
 }
 

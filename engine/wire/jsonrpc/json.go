@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"iter"
+	"slices"
 	"unicode/utf8"
 
 	"github.com/tidwall/gjson"
@@ -14,6 +15,9 @@ import (
 
 // MaxDepth is how deeply a message may nest.
 const MaxDepth = 200
+
+// shortString is the length up to which walking a string is quicker than starting a search. Most names are shorter.
+const shortString = 16
 
 // ErrTooDeep is the error for a message past MaxDepth.
 var ErrTooDeep = fmt.Errorf("is nested more than %d levels deep", MaxDepth)
@@ -32,7 +36,7 @@ func Check(data []byte) error {
 }
 
 func tooDeep(data []byte) bool {
-	if bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
+	if len(data) <= MaxDepth || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
 		return false
 	}
 	for i, depth := 0, 0; i < len(data); i++ {
@@ -75,10 +79,17 @@ func Unquote(value []byte) []byte {
 	if !IsString(value) {
 		return nil
 	}
-	if bytes.IndexByte(value, '\\') < 0 {
+	if !hasEscape(value) {
 		return value[1 : len(value)-1]
 	}
 	return decode(value)
+}
+
+func hasEscape(value []byte) bool {
+	if len(value) <= shortString {
+		return slices.Contains(value, '\\')
+	}
+	return bytes.IndexByte(value, '\\') >= 0
 }
 
 func decode(value []byte) []byte {
@@ -169,7 +180,13 @@ func endOfContainer(data []byte) int {
 }
 
 func endOfString(data []byte, start int) int {
-	for i := start + 1; ; i++ {
+	i := start + 1
+	for last := min(i+shortString, len(data)); i < last && data[i] != '\\'; i++ {
+		if data[i] == '"' {
+			return i + 1
+		}
+	}
+	for ; ; i++ {
 		quote := bytes.IndexByte(data[i:], '"')
 		if quote < 0 {
 			return len(data)

@@ -50,6 +50,9 @@ func Integer(value []byte) (int64, bool) {
 	if IsString(value) {
 		value = Unquote(value)
 	}
+	if number, err := strconv.ParseInt(string(value), 10, 53); err == nil {
+		return number, true
+	}
 	number, err := strconv.ParseFloat(string(value), 64)
 	if err != nil || number != math.Trunc(number) || math.Abs(number) >= 1<<53 {
 		return 0, false
