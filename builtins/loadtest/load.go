@@ -6,7 +6,6 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/load"
-	"mcpe2e/engine/result"
 )
 
 // commonParams are those of both load() and capacity().
@@ -73,7 +72,7 @@ func runCapacity(c *api.Call) (starlark.Value, error) {
 func verdict(c *api.Call, outcome *load.Outcome, check bool) error {
 	c.Scope.Latest.Connection = nil
 	failure := outcome.Failure()
-	if failure != nil && (check || failure.Kind == result.KindScript || failure.Kind.Status() == result.Errored) {
+	if failure != nil && (check || outcome.Void()) {
 		return failure
 	}
 	return nil

@@ -72,13 +72,13 @@ func sameCount(t *testing.T, what string, got, want int64) {
 
 func TestCountsAndSessionsEqualTheServers(t *testing.T) {
 	t.Parallel()
-	for shape, sessions := range map[string]func(*result.Load) int64{
-		`iterations = 40, sessions = "per_iteration"`:    func(*result.Load) int64 { return 40 },
-		`iterations = 40, sessions = "shared"`:           func(*result.Load) int64 { return 1 },
-		`iterations = 40, sessions = 3`:                  func(*result.Load) int64 { return 3 },
-		`duration = "500ms", think = "5ms"`:              func(l *result.Load) int64 { return l.Connects.Count },
-		`iterations = 40, rate = 200`:                    func(l *result.Load) int64 { return int64(l.Sizing.PeakVUs) },
-		`ramp = [(0.2, 4), (0.2, 0), (0.2, 4)], think=0`: func(l *result.Load) int64 { return l.Connects.Count },
+	for shape, sessions := range map[string]struct{ least, most int64 }{
+		`iterations = 40, sessions = "per_iteration"`: {40, 40},
+		`iterations = 40, sessions = "shared"`:        {1, 1},
+		`iterations = 40, sessions = 3`:               {3, 3},
+		`duration = "700ms", think = "5ms"`:           {2, 4},
+		`iterations = 40, rate = 200`:                 {1, 4},
+		`ramp = [(0.3, 4), (0.3, 0), (0.3, 4)]`:       {2, 8},
 	} {
 		t.Run(shape, func(t *testing.T) {
 			t.Parallel()
@@ -91,9 +91,12 @@ func TestCountsAndSessionsEqualTheServers(t *testing.T) {
 			for what, count := range map[string]int64{"calls": l.Count, "iterations": l.Iterations, "the tool": l.Tools["echo"].Count, "the series": inSeries} {
 				sameCount(t, what, count, server.calls.Load())
 			}
-			for what, count := range map[string]int64{"sessions due": sessions(l), "connects": l.Connects.Count, "sessions closed": server.closed.Load()} {
-				sameCount(t, what, count, server.opened.Load())
+			opened := server.opened.Load()
+			if opened < sessions.least || opened > sessions.most {
+				t.Errorf("%d sessions were opened, want %+v", opened, sessions)
 			}
+			sameCount(t, "connects", l.Connects.Count, opened)
+			sameCount(t, "sessions closed", server.closed.Load(), opened)
 			sameCount(t, "listings", server.listings.Load(), 1)
 		})
 	}

@@ -66,7 +66,7 @@ def hi(client):
 func TestFaultsGetTheSameVerdictSinglyAndUnderLoad(t *testing.T) {
 	t.Parallel()
 	// A run's loads take turns, and many faults are a wait, so several runs share the table.
-	const runs = 12
+	const runs = 19
 	faults := wiretest.Faults()
 	var running sync.WaitGroup
 	for first := range runs {

@@ -21,9 +21,9 @@ func newInitCommand() *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Write a first test script and its data",
-		Long:  `Writes a script that passes on the built-in demo server, to be changed for your own, with ignore rules,
+		Long: `Writes a script that passes on the built-in demo server, to be changed for your own, with ignore rules,
 an .env.example, and stubs of the builtins for a Starlark language server. It never overwrites a file.`,
-		Args:  cobra.MaximumNArgs(1),
+		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			folder := append(args, ".")[0]
 			files, err := scaffold.Write(folder, builtins.Stubs())

@@ -142,7 +142,7 @@ func Capacity(ctx context.Context, search Search, hooks Hooks) *Outcome {
 			break
 		}
 		last = runWithRows(ctx, plan, hooks, rows)
-		if failure := last.failure; failure != nil && (ctx.Err() != nil || isFatal(failure.Kind)) {
+		if failure := last.failure; failure != nil && (ctx.Err() != nil || last.Void()) {
 			stop = failure
 			break
 		}

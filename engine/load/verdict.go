@@ -32,6 +32,9 @@ type Outcome struct {
 // Failure says why the load did not pass, or is nil where it did.
 func (o *Outcome) Failure() *result.Failure { return o.failure }
 
+// Void says that the load was ended by something other than the server, so its figures are no verdict.
+func (o *Outcome) Void() bool { return o.Report.Stopped != "" && isFatal(o.failure.Kind) }
+
 // Percentile gives any percentile, from 0 to 100, of a scope's times in milliseconds, or nil with no samples.
 func (o *Outcome) Percentile(scope string, p float64) *float64 {
 	work, _ := o.judge.scope(scope)
