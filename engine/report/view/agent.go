@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/tidwall/gjson"
+
 	"mcpe2e/engine/result"
 )
 
@@ -59,7 +61,7 @@ func CriterionMark(criterion result.Criterion) Span {
 }
 
 func modelName(model string, source result.Source) string {
-	if mark := StandIn(source); mark != "" {
+	if mark := StandIn(source); mark != "" && model != string(source) {
 		return Brief(model, 100) + " (" + mark + ")"
 	}
 	return Brief(model, 100)
@@ -109,13 +111,18 @@ func messageLines(messages []result.Message) []Line {
 		}
 		for _, call := range message.Calls {
 			lines = append(lines, labelled("call", Mark(StatusOf(call.OK)), plain(" "+Brief(call.Tool, 80)+" "+Brief(call.Arguments, 120)),
-				Span{" → " + Brief(cmp.Or(call.Error, call.Result), 120), Muted}))
+				Span{" → " + Brief(gist(call), 160), Muted}))
 		}
 	}
 	if between := len(lines) - 1 - last; between > 1 {
 		return slices.Replace(lines, 1, 1+between, labelled("", Span{"(" + Plural(between, "line") + " left out)", Muted}))
 	}
 	return lines
+}
+
+// gist is what a call told the model. A whole result would spend the line on its envelope.
+func gist(call result.AgentCall) string {
+	return cmp.Or(call.Error, gjson.Get(call.Result, `content.#(type=="text").text`).String(), call.Result)
 }
 
 func evaluationLines(evaluation result.Evaluation) []Line {
