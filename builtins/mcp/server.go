@@ -16,7 +16,7 @@ import (
 )
 
 const serverParams = `name = None, command = None, args = None, env = None, inherit_env = None, cwd = None,
-	url = None, transport = None, headers = None, tls = None, proxy = None, protocol = None,
+	url = None, transport = None, headers = None, oauth = None, tls = None, proxy = None, protocol = None,
 	timeout = None, startup_timeout = None, max_message_bytes = None`
 
 // ServerType is what mcp.server gives.
@@ -99,6 +99,7 @@ func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
 	set(&config.Cwd, c.Arg("cwd"), api.Arg.Path)
 	set(&config.Transport, c.Arg("transport"), api.Arg.Text)
 	set(&config.Headers, c.Arg("headers"), api.Arg.WordMap)
+	set(&config.OAuth, c.Arg("oauth"), readOAuth)
 	set(&config.TLS, c.Arg("tls"), readTLS)
 	set(&config.Proxy, c.Arg("proxy"), api.Arg.Text)
 	set(&config.Protocol, c.Arg("protocol"), api.Arg.Text)

@@ -14,6 +14,7 @@ import (
 
 	"mcpe2e/builtins"
 	"mcpe2e/engine/host"
+	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 	"mcpe2e/engine/serverconfig"
@@ -127,6 +128,7 @@ func (f *targetFlags) server(args []string) (*runner.Server, error) {
 		return nil, err
 	}
 	config.Transport, config.Timeout = cmp.Or(f.transport, config.Transport), cmp.Or(f.timeout, config.Timeout)
+	config.Keyring = oauth.NewKeyring(masker, host.NewGate(host.AllowAll))
 	return server, directory.Admit(server)
 }
 

@@ -1,5 +1,127 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+	"io"
+	"os"
+	"time"
 
-func signInCommands() []*cobra.Command { return nil }
+	"github.com/pkg/browser"
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/inspect"
+	"mcpe2e/engine/oauth"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/wire"
+)
+
+// secretVariable keeps a client's secret off the command line, where other users could read it.
+const secretVariable = "MCPE2E_CLIENT_SECRET"
+
+func signInCommands() []*cobra.Command {
+	return []*cobra.Command{newLoginCommand(), newLogoutCommand()}
+}
+
+type loginFlags struct {
+	targetFlags
+	config    oauth.Config
+	noBrowser bool
+	wait      time.Duration
+}
+
+func newLoginCommand() *cobra.Command {
+	var f loginFlags
+	command := &cobra.Command{
+		Use:   "login TARGET",
+		Short: "Sign in to a server that uses OAuth",
+		Long: "Signs in through the browser, and stores the tokens for you alone to read. Every command that reaches the " +
+			"same URL then uses and refreshes them. A registered client's secret is read from $" + secretVariable + ".\n\n" +
+			"TARGET is a URL, or a name from the server config.",
+		Example: `  mcpe2e login https://example.com/mcp
+  mcpe2e login shop --scope orders:write
+  mcpe2e login shop --client-id tests --redirect-url http://127.0.0.1:8765/callback`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(command *cobra.Command, args []string) error {
+			server, err := f.server(args)
+			if err != nil {
+				return err
+			}
+			if err := f.login(command.Context(), server.Config); err != nil {
+				return failWith(command.Context(), err)
+			}
+			return nil
+		},
+	}
+	f.register(command)
+	flags := command.Flags()
+	flags.StringSliceVar(&f.config.Scopes, "scope", nil, "ask for these `SCOPES` beside those that the server names (repeatable)")
+	flags.StringVar(&f.config.ClientID, "client-id", "", "use the client with this `ID`, rather than register one")
+	flags.StringVar(&f.config.ClientMetadataURL, "client-metadata-url", "", "use the client that the document at this `URL` describes")
+	flags.StringVar(&f.config.RedirectURL, "redirect-url", "", "wait for the browser at this local `URL` (default: a free port)")
+	flags.StringVar(&f.config.Issuer, "issuer", "", "accept only the issuer at this `URL`")
+	flags.StringVar(&f.config.Resource, "resource", "", "accept that the server calls itself by this `URL`")
+	flags.BoolVar(&f.noBrowser, "no-browser", false, "only print the address to open")
+	flags.DurationVar(&f.wait, "wait", 5*time.Minute, "give up after this long")
+	return command
+}
+
+func (f *loginFlags) login(ctx context.Context, server wire.Server) error {
+	protected, err := server.Protected()
+	if err != nil {
+		return err
+	}
+	if f.config.ClientID != "" {
+		f.config.ClientSecret = os.Getenv(secretVariable)
+	}
+	waiting, stop := context.WithTimeoutCause(ctx, f.wait, result.Failf(result.KindTimeout, "nobody signed in within %v", f.wait))
+	defer stop()
+	path, err := server.Keyring.Login(waiting, protected, f.config, f.show)
+	if err != nil {
+		return err
+	}
+	fmt.Fprintf(os.Stderr, "Stored the login in %s.\n", path)
+	offer, err := inspect.Server(ctx, server)
+	if err != nil {
+		return err
+	}
+	_, err = fmt.Printf("Signed in to %q.\n", masker.Mask(offer.Name))
+	return err
+}
+
+func (f *loginFlags) show(page string) {
+	fmt.Fprintf(os.Stderr, "Sign in at:\n\n  %s\n\n", page)
+	if !f.noBrowser {
+		browser.Stdout, browser.Stderr = io.Discard, io.Discard
+		go browser.OpenURL(page) //nolint:errcheck // The address has been printed.
+	}
+}
+
+func newLogoutCommand() *cobra.Command {
+	var f targetFlags
+	command := &cobra.Command{
+		Use:   "logout TARGET",
+		Short: "Forget the stored login of a server",
+		Long:  "Deletes the tokens that login stored. It does not revoke them at the issuer.",
+		Args:  cobra.ExactArgs(1),
+		RunE: func(_ *cobra.Command, args []string) error {
+			server, err := f.server(args)
+			if err != nil {
+				return err
+			}
+			protected, err := server.Config.Protected()
+			if err != nil {
+				return err
+			}
+			forgotten, err := oauth.Logout(protected)
+			if forgotten {
+				fmt.Println("Signed out.")
+			} else if err == nil {
+				fmt.Println("There was no stored login.")
+			}
+			return err
+		},
+	}
+	f.serverFlags.register(command)
+	return command
+}

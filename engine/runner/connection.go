@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/host"
+	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire"
 )
@@ -83,6 +84,7 @@ func (s *Scope) connectAs(server *Server, options wire.Options, standing *Standi
 	if err := s.permit(server); err != nil {
 		return nil, err
 	}
+	config.Keyring = run.endpoints.keyringOf(run)
 	endpoint, release, err := run.endpoints.open(config)
 	if err != nil {
 		return nil, err
@@ -134,6 +136,16 @@ const mostServers = 256
 type endpoints struct {
 	mu       sync.Mutex
 	byConfig map[string]*wire.Endpoint
+	keyring  *oauth.Keyring
+}
+
+func (e *endpoints) keyringOf(run *Run) *oauth.Keyring {
+	e.mu.Lock()
+	defer e.mu.Unlock()
+	if e.keyring == nil {
+		e.keyring = oauth.NewKeyring(run.Masker, host.NewGate(run.Policy))
+	}
+	return e.keyring
 }
 
 func (e *endpoints) open(config wire.Server) (endpoint *wire.Endpoint, release func(), err error) {

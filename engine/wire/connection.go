@@ -80,7 +80,8 @@ func (c *connection) revision() string {
 
 // mirrorsHeaders reports whether parts of each request are repeated in HTTP headers.
 func (c *connection) mirrorsHeaders() bool {
-	return c.revision() == modernRevision && c.client.endpoint.web != nil
+	web := c.client.endpoint.web
+	return c.revision() == modernRevision && web != nil && !web.socket
 }
 
 // register gives a request its id, and lets replies find it.

@@ -55,6 +55,8 @@ func newHandshake(client *Client, observer *Observer) *handshake {
 	}
 	if server.IsStdio() {
 		h.transport = transportStdio
+	} else if client.endpoint.web.socket {
+		h.transport = transportSocket
 	}
 	if found := client.endpoint.found.Load(); found != nil {
 		h.approach = *found
@@ -108,6 +110,8 @@ func (h *handshake) attempt(ctx context.Context) (*connection, error) {
 		conn.transport = pipes
 	case transportHTTP:
 		conn.transport = newStreamableTransport(conn)
+	case transportSocket:
+		conn.transport = newSocketTransport(conn)
 	case transportSSE:
 		h.sse = newSSETransport(conn)
 		conn.transport = h.sse
@@ -116,7 +120,7 @@ func (h *handshake) attempt(ctx context.Context) (*connection, error) {
 	var err error = errClosed
 	if timeout := h.timeLeft(); h.client.adopt(conn) {
 		if err = conn.transport.start(ctx, h.deadline); err != nil {
-			err = conn.interruption(ctx, err, "the request for an event stream", timeout)
+			err = conn.interruption(ctx, err, "the request for an event stream or a WebSocket", timeout)
 		}
 	}
 	if err == nil {
@@ -211,7 +215,7 @@ func (h *handshake) probe(ctx context.Context, conn *connection) error {
 			h.revision = modernRevision
 			return errStartOver // This process has seen both eras, and may have settled on the wrong one.
 		}
-		if isKind(greeting.err, result.KindServerExited) {
+		if h.diedOfProbe(greeting) {
 			return errStartOver
 		}
 		return h.finishLegacy(ctx, conn, greeting)
@@ -225,10 +229,14 @@ func (h *handshake) probe(ctx context.Context, conn *connection) error {
 	}
 	h.revision = cmp.Or(newestLegacyOf(found.offered()), newestLegacy)
 	greeting := h.initialize(ctx, conn, h.revision)
-	if isKind(greeting.err, result.KindServerExited) {
+	if h.diedOfProbe(greeting) {
 		return errStartOver
 	}
 	return h.finishLegacy(ctx, conn, greeting)
+}
+
+func (h *handshake) diedOfProbe(greeting outcome) bool {
+	return isKind(greeting.err, result.KindServerExited) || h.transport == transportSocket && isKind(greeting.err, result.KindSessionLost)
 }
 
 func (h *handshake) finishModern(conn *connection, found outcome) error {

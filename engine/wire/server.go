@@ -17,6 +17,7 @@ import (
 
 	"golang.org/x/net/http/httpguts"
 
+	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/suggest"
 )
@@ -26,9 +27,10 @@ const (
 	newestLegacy   = "2025-11-25" // the last with a handshake
 	modernRevision = "2026-07-28"
 
-	transportStdio = "stdio"
-	transportHTTP  = "http"
-	transportSSE   = "sse"
+	transportStdio  = "stdio"
+	transportHTTP   = "http"
+	transportSSE    = "sse"
+	transportSocket = "ws"
 
 	defaultTimeout        = 30 * time.Second
 	defaultStartupTimeout = 60 * time.Second
@@ -50,10 +52,13 @@ type Server struct {
 	InheritEnv bool              `json:"inherit_env,omitempty"`
 	Cwd        string            `json:"cwd,omitempty"`
 	URL        string            `json:"url,omitempty"`
-	// Transport is "stdio", "http" or "sse", or "" to find out.
+	// Transport is "stdio", "http", "sse" or "ws", or "" to find out.
 	Transport string            `json:"transport,omitempty"`
 	Headers   map[string]string `json:"headers,omitempty"`
 	TLS       TLS               `json:"tls,omitzero"`
+	OAuth     oauth.Config      `json:"oauth,omitzero"`
+	// Keyring gives OAuth its tokens, and finds a stored login. Without one, no token is sent.
+	Keyring *oauth.Keyring `json:"-"`
 	// Proxy is an http, https or socks5 URL, or "" to follow the environment.
 	Proxy string `json:"proxy,omitempty"`
 	// Protocol demands a revision.
@@ -74,6 +79,8 @@ type TLS struct {
 
 // IsStdio reports whether the server is a child process.
 func (s Server) IsStdio() bool { return s.URL == "" }
+
+func (s Server) isSocket() bool { return s.Transport == transportSocket || isURL(s.URL, "ws", "wss") }
 
 // CallTimeout is how long a request may take unless it says otherwise.
 func (s Server) CallTimeout() time.Duration { return cmp.Or(s.Timeout, defaultTimeout) }
@@ -97,20 +104,23 @@ func (s Server) Target() string {
 
 // Validate reports, as kind config, what would keep any connection from working.
 func (s Server) Validate() error {
-	transports := []string{transportStdio, transportHTTP, transportSSE}
+	transports := []string{transportStdio, transportHTTP, transportSSE, transportSocket}
 	switch {
 	case (s.Command == "") == (s.URL == ""):
 		return misconfigured("a server needs either a command or a url")
 	case s.Transport != "" && !slices.Contains(transports, s.Transport):
 		return misconfigured("unknown transport %q", s.Transport).WithHint(suggest.Hint(s.Transport, transports, "transports"))
-	case s.Transport != "" && (s.Transport == transportStdio) != s.IsStdio():
-		return misconfigured("transport %q does not fit %s", s.Transport, s.Target()).WithHint("stdio takes a command; http and sse take a url")
+	case s.Transport != "" && ((s.Transport == transportStdio) != s.IsStdio() || s.isSocket() && s.Transport != transportSocket):
+		return misconfigured("transport %q does not fit %s", s.Transport, s.Target()).WithHint("stdio takes a command; the others take a url, and only ws takes ws://")
 	case s.Protocol != "" && !slices.Contains(Revisions, s.Protocol):
 		return misconfigured("unknown protocol revision %q", s.Protocol).WithHint("the revisions are " + strings.Join(Revisions, ", "))
 	case s.Protocol == modernRevision && s.Transport == transportSSE:
 		return misconfigured("revision %s does not run over the sse transport", modernRevision)
 	case s.Timeout < 0, s.StartupTimeout < 0, s.MaxMessageBytes < 0:
 		return misconfigured("a server's timeouts and message limit cannot be negative")
+	case s.IsStdio() && s.OAuth.Demanded():
+		_, err := s.Protected()
+		return err
 	case s.IsStdio():
 		return s.validateEnv()
 	default:
@@ -128,7 +138,7 @@ func (s Server) validateEnv() error {
 }
 
 func (s Server) validateHTTP() error {
-	if !isURL(s.URL, "http", "https") {
+	if !isURL(s.URL, "http", "https", "ws", "wss") {
 		return misconfigured("%q is not an http or https URL", s.Target()).WithHint("write it like http://localhost:3000/mcp")
 	}
 	if s.Proxy != "" && !isURL(s.Proxy, "http", "https", "socks5", "socks5h") {
@@ -145,7 +155,7 @@ func (s Server) validateHTTP() error {
 		}
 	}
 	_, err := s.TLS.config()
-	return err
+	return cmp.Or(err, s.OAuth.Validate())
 }
 
 func isURL(text string, schemes ...string) bool {

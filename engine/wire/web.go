@@ -13,6 +13,7 @@ import (
 
 	"golang.org/x/net/http/httpproxy"
 
+	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire/http1"
 )
@@ -36,11 +37,16 @@ type web struct {
 	given      map[string]string
 	givenLines []byte
 	userAgent  string
+	// tokens is nil where none are sent.
+	tokens *oauth.Source
+	// socket is set where messages travel by WebSocket, and so without headers.
+	socket bool
 }
 
 func newWeb(server Server) (*web, error) {
 	address, _ := url.Parse(server.URL) // The server has been validated.
 	w := &web{proxyFor: httpproxy.FromEnvironment().ProxyFunc(), given: map[string]string{}, userAgent: "mcpe2e/" + ClientVersion}
+	w.socket, address.Scheme = server.isSocket(), strings.Replace(address.Scheme, "ws", "http", 1)
 	w.tls, _ = server.TLS.config()
 	if server.Proxy != "" {
 		w.proxyFor = func(*url.URL) (*url.URL, error) { return url.Parse(server.Proxy) }
@@ -57,8 +63,10 @@ func newWeb(server Server) (*web, error) {
 		}
 	}
 	var err error
-	w.home, err = w.route(address)
-	return w, err
+	if w.home, err = w.route(address); err != nil {
+		return nil, err
+	}
+	return w, w.findTokens(server)
 }
 
 // route leads to a URL. Another origin gets neither the client certificate nor the names meant for ours.
@@ -70,7 +78,14 @@ func (w *web) route(to *url.URL) (*http1.Route, error) {
 	if w.home == nil || http1.Origin(to) == w.home.Origin {
 		return http1.NewRoute(to, w.tls, via, w.given["Host"]), nil
 	}
-	return http1.NewRoute(to, &tls.Config{RootCAs: w.tls.RootCAs, InsecureSkipVerify: w.tls.InsecureSkipVerify}, via, ""), nil
+	return http1.NewRoute(to, w.tlsFor(to), via, ""), nil
+}
+
+func (w *web) tlsFor(to *url.URL) *tls.Config {
+	if http1.Origin(to) == w.home.Origin {
+		return w.tls
+	}
+	return &tls.Config{RootCAs: w.tls.RootCAs, InsecureSkipVerify: w.tls.InsecureSkipVerify}
 }
 
 // webRequest is an HTTP request in MCP's terms. Empty fields send no header.
@@ -80,6 +95,7 @@ type webRequest struct {
 	body     []byte
 	deadline time.Time
 	session  *webSession
+	token    *oauth.Token
 	// method and name are mirrored in headers if modern is set.
 	revision, method, name string
 	modern                 bool
@@ -102,6 +118,9 @@ func (w *web) appendHeaders(lines []byte, r *webRequest) []byte {
 			lines = appendHeader(lines, name, value)
 		}
 	}
+	if r.token != nil && atHome {
+		add("Authorization", r.token.Header)
+	}
 	add("User-Agent", w.userAgent)
 	if r.verb == http.MethodGet {
 		add("Accept", mediaEvents)
@@ -123,8 +142,8 @@ func (w *web) appendHeaders(lines []byte, r *webRequest) []byte {
 	return append(lines, r.paramLines...)
 }
 
-// do sends a request, following redirects. It leaves the route that answered in r.
-func (w *web) do(ctx context.Context, pool *http1.Pool, r *webRequest) (*http1.Response, error) {
+// follow sends a request, following redirects.
+func (w *web) follow(ctx context.Context, pool *http1.Pool, r *webRequest) (*http1.Response, error) {
 	scratch := r.scratch
 	if scratch == nil {
 		scratch = new([]byte)

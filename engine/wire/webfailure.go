@@ -72,11 +72,11 @@ func (r *webRequest) statusFailure(conn *connection, response *http1.Response, b
 	status := response.Status
 	failure := &result.Failure{Kind: result.KindHTTP, Code: status, Message: describeResponse(response, body)}
 	switch {
-	case status == http.StatusUnauthorized, status == http.StatusForbidden:
-		failure.Kind, failure.Hint = result.KindAuth, "check the credentials in the server's headers"
+	case isRefusal(status):
+		failure.Kind, failure.Hint = result.KindAuth, conn.client.endpoint.web.authHint(response.Get("WWW-Authenticate"))
 		failure.Message += prefixed("; WWW-Authenticate: ", quote([]byte(response.Get("WWW-Authenticate"))))
 		if r.route.Origin != conn.client.endpoint.web.home.Origin {
-			failure.Hint = "headers do not follow a redirect to another origin; use the URL at " + r.route.Origin
+			failure.Hint = "headers and tokens do not follow a redirect to another origin; use the URL at " + r.route.Origin
 		}
 	case r.session != nil && lostSession(status, body):
 		failure.Kind, failure.Message = result.KindSessionLost, "the server no longer knows the session: "+failure.Message

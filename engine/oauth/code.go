@@ -1,0 +1,113 @@
+package oauth
+
+import (
+	"context"
+	"crypto/rand"
+	"net/http"
+	"net/http/cookiejar"
+	"net/url"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+	"golang.org/x/oauth2"
+)
+
+const (
+	// unvisitedRedirect serves where no browser will go to it.
+	unvisitedRedirect = "http://127.0.0.1/callback"
+	offlineAccess     = "offline_access"
+)
+
+// consent is a request for authorization.
+type consent struct{ page, redirect, state string }
+
+// visitor takes a consent to its page, and gives the query that the issuer redirects with.
+type visitor func(context.Context, consent) (url.Values, error)
+
+// authorize runs the authorization code flow.
+func (s *Source) authorize(ctx context.Context, issuer *authority, from access, redirect string, visit visitor) (_ *access, err error) {
+	if !slices.Contains(issuer.CodeChallengeMethodsSupported, "S256") {
+		return nil, refusal("the issuer %s does not declare PKCE with S256, which MCP demands", quote(issuer.Issuer))
+	}
+	if err := s.permit(issuer.AuthorizationEndpoint); err != nil {
+		return nil, err
+	}
+	if from.Client.ID == "" {
+		if from.Client, err = s.enrol(ctx, issuer, redirect); err != nil {
+			return nil, err
+		}
+	}
+	if s.config.Scopes == nil && slices.Contains(issuer.ScopesSupported, offlineAccess) {
+		from.Scopes = union(from.Scopes, []string{offlineAccess})
+	}
+	verifier, state := oauth2.GenerateVerifier(), rand.Text()
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", from.Resource)}
+	for name, values := range s.form(from.Scopes) {
+		options = append(options, oauth2.SetAuthURLParam(name, values[0]))
+	}
+	flow := oauth2.Config{ClientID: from.Client.ID, RedirectURL: redirect, Endpoint: oauth2.Endpoint{AuthURL: issuer.AuthorizationEndpoint}}
+	answer, err := visit(ctx, consent{flow.AuthCodeURL(state, options...), redirect, state})
+	switch {
+	case err != nil:
+		return nil, err
+	case answer.Get("state") != state:
+		return nil, refusal("the issuer's answer has another state than the request had")
+	case answer.Get("iss") != issuer.Issuer && (answer.Has("iss") || issuer.AuthorizationResponseIssParameterSupported):
+		return nil, refusal("the answer names the issuer %q, not %q", quote(answer.Get("iss")), quote(issuer.Issuer))
+	case answer.Get("code") == "":
+		return nil, refusal("the issuer gave no code: %s", quote(strings.TrimSpace(answer.Get("error")+" "+answer.Get("error_description"))))
+	}
+	return s.redeem(ctx, from, url.Values{
+		"grant_type": {string(AuthorizationCode)}, "code": {answer.Get("code")}, "redirect_uri": {redirect}, "code_verifier": {verifier},
+	})
+}
+
+// enrol comes by a client id, in the order that the specification prefers.
+func (s *Source) enrol(ctx context.Context, issuer *authority, redirect string) (client, error) {
+	switch {
+	case s.config.ClientID != "":
+		return s.ownClient(issuer), nil
+	case s.config.ClientMetadataURL != "" && issuer.ClientIDMetadataDocumentSupported:
+		return client{ID: s.config.ClientMetadataURL}, nil
+	case issuer.RegistrationEndpoint == "":
+		return client{}, refusal("the issuer %s does not register clients by itself", quote(issuer.Issuer)).WithHint("register one there, and give its client id")
+	}
+	wanted := &oauthex.ClientRegistrationMetadata{
+		ClientName: "mcpe2e", ApplicationType: "native", RedirectURIs: []string{redirect},
+		GrantTypes: []string{string(AuthorizationCode), "refresh_token"}, ResponseTypes: []string{"code"},
+	}
+	for _, method := range []string{secretInBody, secretInHeader, "none"} {
+		if slices.Contains(issuer.TokenEndpointAuthMethodsSupported, method) {
+			wanted.TokenEndpointAuthMethod = method
+		}
+	}
+	registered, err := oauthex.RegisterClient(ctx, issuer.RegistrationEndpoint, wanted, s.client)
+	if err != nil {
+		return client{}, explain("registering a client at "+quote(issuer.RegistrationEndpoint), err)
+	}
+	s.keyring.masker.Add(registered.ClientSecret)
+	return client{ID: registered.ClientID, Secret: registered.ClientSecret, Method: registered.TokenEndpointAuthMethod}, nil
+}
+
+// followRedirects is the visitor that needs nobody. It fails at the first page that a person would have to read.
+func (s *Source) followRedirects(ctx context.Context, request consent) (answer url.Values, err error) {
+	browser := *s.client
+	browser.Jar, _ = cookiejar.New(nil) // It cannot fail.
+	browser.CheckRedirect = func(next *http.Request, via []*http.Request) error {
+		if strings.HasPrefix(next.URL.String(), request.redirect) {
+			answer = next.URL.Query()
+			return http.ErrUseLastResponse
+		}
+		return checkRedirect(next, via)
+	}
+	status, body, err := fetch(ctx, &browser, request.page)
+	switch {
+	case err != nil:
+		return nil, explain("the request for authorization", err)
+	case answer == nil:
+		return nil, refusal("the issuer wants a person to sign in: it answered with HTTP %d: %s", status, quote(strings.TrimSpace(string(body)))).
+			WithHint(s.loginHint() + ", and leave oauth out")
+	}
+	return answer, nil
+}

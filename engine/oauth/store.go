@@ -1,0 +1,115 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"golang.org/x/net/http/httpguts"
+
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/result"
+)
+
+// loginFile is where a server's login is kept.
+func loginFile(server Server) string {
+	name := sha256.Sum256([]byte(strings.TrimSuffix(server.canonical(), "/")))
+	return filepath.Join(host.StateDir(), "logins", fmt.Sprintf("%x.json", name[:12]))
+}
+
+func (s *Source) loginHint() string { return "sign in with: mcpe2e login " + s.server.canonical() }
+
+// load gives nil where there is no login, or the gate hides it.
+func (s *Source) load() (*access, error) {
+	path := loginFile(s.server)
+	if hidden := s.keyring.gate.Permit(host.ReadFile, path) != nil; hidden {
+		return nil, nil
+	}
+	content, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	stored := &access{}
+	if err == nil {
+		err = json.Unmarshal(content, stored)
+	}
+	if err == nil && (stored.AccessToken == "" || !httpguts.ValidHeaderFieldValue(stored.AccessToken)) {
+		err = errors.New("it holds no token")
+	}
+	if err != nil {
+		return nil, misconfigured("the stored login %s cannot be read: %v", path, err).WithHint(s.loginHint())
+	}
+	s.keyring.masker.Add(stored.AccessToken, stored.RefreshToken, stored.Client.Secret)
+	return stored, nil
+}
+
+// save writes a login whole or not at all, for the user alone to read, and out of git's sight.
+func (s *Source) save(login *access) error {
+	path := loginFile(s.server)
+	if err := writePrivately(path, login); err != nil {
+		return misconfigured("the login cannot be stored in %s: %v", path, err)
+	}
+	return nil
+}
+
+func writePrivately(path string, login *access) error {
+	folder := filepath.Dir(path)
+	if err := os.MkdirAll(folder, 0o700); err != nil {
+		return err
+	}
+	if err := os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o600); err != nil {
+		return err
+	}
+	draft, err := os.CreateTemp(folder, "*.tmp")
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft.Name())
+	if err := cmp.Or(json.NewEncoder(draft).Encode(login), draft.Close()); err != nil {
+		return err
+	}
+	return os.Rename(draft.Name(), path)
+}
+
+// refreshLogin looks at the file before and after, since another process may have used the refresh token.
+func (s *Source) refreshLogin(ctx context.Context, old *access) (*access, error) {
+	renewedElsewhere := func() *access {
+		if stored, _ := s.load(); stored != nil && stored.AccessToken != old.AccessToken {
+			return stored
+		}
+		return nil
+	}
+	if stored := renewedElsewhere(); stored != nil {
+		if old = stored; stored.isCurrent() {
+			return stored, nil
+		}
+	}
+	if old.RefreshToken == "" {
+		return nil, refusal("the stored login has expired, and the issuer gave no way to refresh it").WithHint(s.loginHint())
+	}
+	s.storedTokenURL = old.TokenURL
+	next, err := s.refresh(ctx, old)
+	if err == nil {
+		return next, s.save(next)
+	}
+	if stored := renewedElsewhere(); stored != nil {
+		return stored, nil
+	}
+	return nil, result.AsFailure(err, result.KindAuth).WithHint(s.loginHint())
+}
+
+// Logout forgets a server's login, and reports whether there was one.
+func Logout(server Server) (bool, error) {
+	err := os.Remove(loginFile(server))
+	if errors.Is(err, fs.ErrNotExist) {
+		return false, nil
+	}
+	return err == nil, err
+}
