@@ -2,16 +2,18 @@
 package agent
 
 import (
+	"cmp"
 	"strings"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
+	"mcpe2e/engine/elicit"
 	"mcpe2e/engine/runner"
 )
 
-const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, volatile = None"
+const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, elicit = None, volatile = None"
 
 // Library holds the agent module, judge and evaluate.
 var Library = api.Library{
@@ -24,11 +26,11 @@ var Library = api.Library{
 			Doc: "Gives a model the prompt and the servers' tools, makes the calls that it wants, and gives the run. " +
 				"`servers` holds clients or servers: by default the test's clients, else its server. `tools` names those to offer, and `[]` offers none. " +
 				"The model is told of tool errors. A dead server, a timeout, or reaching `max_steps` or `max_tokens` fails the test. " +
-				"`volatile` lists regular expressions for the values that a replay must expect to be new.",
+				"`elicit` is a plan for all that the servers ask meanwhile. `volatile` lists regular expressions for the values that a replay must expect to be new.",
 			Example: `run = agent.ask("How much is the blue kettle?")`,
 		}, {
 			Name: "session", Params: setupParams, Run: newSession,
-			Doc:     "Starts a conversation of several turns. The keywords are those of `agent.ask`, and the limits hold for each turn.",
+			Doc:     "Starts a conversation of several turns. The keywords are those of `agent.ask`, and the limits and the `elicit` plan hold afresh for each turn.",
 			Example: `chat = agent.session(system = "You are a shop assistant.")`,
 		}, {
 			Name: "model", Run: newModel,
@@ -36,6 +38,10 @@ var Library = api.Library{
 			Doc: "A model with settings. `name` is `\"PROVIDER/NAME\"` (openai, anthropic, google or ollama), or with `base_url` whatever that endpoint calls it. " +
 				"`api` is `\"chat\"`, `\"responses\"` or `\"messages\"`. `extra` is a dict of further members of each request. `label` names it in reports and ids.",
 			Example: `local = agent.model("qwen3", base_url = "http://localhost:8080/v1", temperature = 0)`,
+		}, {
+			Name: "sample", Params: "request, *, model = None", Run: sample,
+			Doc:     "Answers a server's request for sampling with a model, by default the test's. It takes text alone, and joins several messages into one prompt.",
+			Example: `client = mcp.connect(sampling = agent.sample)`,
 		}, {
 			Name: "scripted", Params: `turns, *, label = "scripted"`, Run: newScripted,
 			Doc:     "A stand-in for a model that takes fixed turns: a string is an answer, a dict of `tool` and `args` a call, and a list of those calls made at once.",
@@ -46,16 +52,23 @@ var Library = api.Library{
 	Types: []api.TypeDoc{RunType.Describe(), callType.Describe(), sessionType.Describe(), modelType.Describe(), evaluationType.Describe()},
 }
 
-var sessionType = &api.Type[*runner.Conversation]{
+type session struct {
+	*runner.Conversation
+	// plan is nil where the session has none.
+	plan *elicit.Plan
+}
+
+var sessionType = &api.Type[session]{
 	Name: "session",
 	Doc:  "What `agent.session` gives.",
-	Fields: []api.Field[*runner.Conversation]{
-		api.Plain("run", "All the turns so far, as one run.", func(c *runner.Conversation) starlark.Value { return RunType.New(c.Whole()) }),
+	Held: func(s session) []starlark.Value { return s.plan.Functions() },
+	Fields: []api.Field[session]{
+		api.Plain("run", "All the turns so far, as one run.", func(s session) starlark.Value { return RunType.New(s.Whole()) }),
 	},
-	Methods: []api.Method[*runner.Conversation]{{
-		Name: "ask", Params: "prompt", Doc: "Takes the next turn, and gives the run of that turn alone.", Example: `turn = chat.ask("And the red one?")`,
-		Run: func(conversation *runner.Conversation, c *api.Call) (starlark.Value, error) {
-			return takeTurn(c, conversation, promptOf(c))
+	Methods: []api.Method[session]{{
+		Name: "ask", Params: "prompt, *, elicit = None", Doc: "Takes the next turn, and gives the run of that turn alone.", Example: `turn = chat.ask("And the red one?")`,
+		Run: func(s session, c *api.Call) (starlark.Value, error) {
+			return takeTurn(c, s.Conversation, promptOf(c), cmp.Or(mcp.PlanOf(c.Arg("elicit")), s.plan))
 		},
 	}},
 }
@@ -68,23 +81,23 @@ func promptOf(c *api.Call) string {
 	return prompt.Text()
 }
 
-func takeTurn(c *api.Call, conversation *runner.Conversation, prompt string) (starlark.Value, error) {
-	run, err := conversation.Ask(c.Scope, prompt)
+func takeTurn(c *api.Call, conversation *runner.Conversation, prompt string, plan *elicit.Plan) (starlark.Value, error) {
+	run, err := conversation.Ask(c.Scope, prompt, mcp.NewDialogue(c.Scope, plan))
 	return RunType.New(run), err
 }
 
 func ask(c *api.Call) (starlark.Value, error) {
-	prompt := promptOf(c)
+	prompt, plan := promptOf(c), mcp.PlanOf(c.Arg("elicit"))
 	conversation, err := c.Scope.Converse(setupOf(c))
 	if err != nil {
 		return nil, err
 	}
-	return takeTurn(c, conversation, prompt)
+	return takeTurn(c, conversation, prompt, plan)
 }
 
 func newSession(c *api.Call) (starlark.Value, error) {
 	conversation, err := c.Scope.Converse(setupOf(c))
-	return sessionType.New(conversation), err
+	return sessionType.New(session{conversation, mcp.PlanOf(c.Arg("elicit"))}), err
 }
 
 func setupOf(c *api.Call) runner.AgentSetup {
@@ -131,6 +144,9 @@ func clientsOf(s *runner.Scope, servers api.Arg) (clients []*runner.Connection, 
 			}
 		}
 		clients = append(clients, client)
+	}
+	if clients == nil {
+		servers.Fail("there are none; tools = [] asks a model without any")
 	}
 	return clients, nil
 }

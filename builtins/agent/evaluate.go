@@ -11,8 +11,6 @@ import (
 	"mcpe2e/engine/runner"
 )
 
-const mostVotes = 15
-
 var evaluators = []*api.Func{{
 	Name: "judge", Params: "run_or_text, expected, *, model = None, required = True, threshold = 1, votes = 1", Run: judgeRun,
 	Doc: "Has a model decide `expected`, a sentence or a list of criteria, against all that happened, and gives the evaluation. " +
@@ -49,8 +47,8 @@ func criterionOf(c result.Criterion) starlark.Value {
 
 func judgeRun(c *api.Call) (_ starlark.Value, err error) {
 	asked := runner.Judging{Model: modelOf(c.Arg("model")), Votes: c.Arg("votes").Count(), Required: c.Arg("required").Bool()}
-	if asked.Votes > mostVotes {
-		c.Arg("votes").Fail("the limit is %d", mostVotes)
+	if asked.Votes > judge.MostVotes {
+		c.Arg("votes").Fail("the limit is %d", judge.MostVotes)
 	}
 	subject, isRun := c.Arg("run_or_text"), false
 	if asked.Run, isRun = api.Unwrap[run](subject.Value); !isRun {

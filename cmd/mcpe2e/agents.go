@@ -75,5 +75,3 @@ func chosenModel(flag, variable string) (*runner.Model, error) {
 	model.Demanded = flag != ""
 	return model, err
 }
-
-func judgeCommands() []*cobra.Command { return nil }

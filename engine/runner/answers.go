@@ -39,8 +39,11 @@ func (c *Connection) Held() []starlark.Value {
 // ConnectAnswering is Connect for a connection with standing answers, which may be nil.
 func (s *Scope) ConnectAnswering(server *Server, standing *Standing) (*Connection, error) {
 	connection, err := s.connectAs(server, wire.Options{Load: s.UnderLoad}, standing)
-	if err != nil || standing == nil {
-		return connection, err
+	if err != nil {
+		return nil, err
+	}
+	if s.Actor.clients.add(connection); standing == nil {
+		return connection, nil
 	}
 	plan := standing.Plan
 	// Filters may leave out the tests that would use a plan of the whole file.

@@ -8,6 +8,7 @@ import (
 	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/suite"
 	"mcpe2e/engine/wire"
 )
 
@@ -17,6 +18,9 @@ func ReadServers(gate *host.Gate, masker *result.Masker, path string) ([]*Server
 	raw, err := gate.Read(path)
 	if err != nil {
 		return nil, result.AsFailure(err, result.KindConfig)
+	}
+	if raw, err = suite.AsJSON(path, raw); err != nil {
+		return nil, err
 	}
 	entries, err := serverconfig.Parse(path, raw, func(name string) (string, bool) {
 		value, set, _ := gate.Variable(name) // a variable that the policy hides counts as unset

@@ -67,11 +67,7 @@ func (s *Scope) Client() (*Connection, error) {
 
 // Connect gives a new connection to a server that Resolve gave. The scope's owner closes it.
 func (s *Scope) Connect(server *Server) (*Connection, error) {
-	connection, err := s.connectWith(server, wire.Options{Load: s.UnderLoad})
-	if err == nil {
-		s.Actor.clients.add(connection)
-	}
-	return connection, err
+	return s.connectWith(server, wire.Options{Load: s.UnderLoad})
 }
 
 func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, error) {

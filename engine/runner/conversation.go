@@ -35,6 +35,14 @@ type AgentRun struct {
 	model *Model
 }
 
+// Dialogue answers what servers ask during the calls of one turn.
+type Dialogue interface {
+	// Context gives the context for one call.
+	Context(context.Context, *Connection) context.Context
+	// Finish fails where a question that was expected never came.
+	Finish() error
+}
+
 // Conversation is an agent with its history.
 type Conversation struct {
 	agent   agent.Agent
@@ -46,6 +54,7 @@ type Conversation struct {
 	startMs   float64
 
 	mu       sync.Mutex
+	dialogue Dialogue
 	whole    AgentRun
 	broken   bool
 	reported *result.Conversation
@@ -65,7 +74,7 @@ func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
 	if err := c.seat(s, loop, model, setup.Volatile); err != nil {
 		return nil, err
 	}
-	if loop.Toolbox, err = s.toolbox(setup); err != nil {
+	if loop.Toolbox, err = c.toolbox(s, setup); err != nil {
 		return nil, err
 	}
 	loop.System = loop.Toolbox.System(setup.System)
@@ -95,7 +104,7 @@ func (c *Conversation) seat(s *Scope, loop *agent.Loop, model *Model, volatile [
 	return err
 }
 
-func (s *Scope) toolbox(setup AgentSetup) (*agent.Toolbox, error) {
+func (c *Conversation) toolbox(s *Scope, setup AgentSetup) (*agent.Toolbox, error) {
 	if setup.Tools != nil && len(setup.Tools) == 0 {
 		return agent.NewToolbox(nil, nil)
 	}
@@ -108,7 +117,7 @@ func (s *Scope) toolbox(setup AgentSetup) (*agent.Toolbox, error) {
 	}
 	servers := make([]agent.Server, len(clients))
 	for i, client := range clients {
-		if servers[i], err = s.offer(client); err != nil {
+		if servers[i], err = s.offer(client, c); err != nil {
 			return nil, err
 		}
 	}
@@ -116,7 +125,7 @@ func (s *Scope) toolbox(setup AgentSetup) (*agent.Toolbox, error) {
 }
 
 // Ask gives the turn that follows a prompt. Whatever happened is reported, even beside an error.
-func (c *Conversation) Ask(s *Scope, prompt string) (*AgentRun, error) {
+func (c *Conversation) Ask(s *Scope, prompt string, dialogue Dialogue) (*AgentRun, error) {
 	if s.Actor != c.actor || !c.mu.TryLock() {
 		return nil, result.Failf(result.KindScript, "a session belongs to the test or user that began it, and takes one prompt at a time")
 	}
@@ -130,8 +139,11 @@ func (c *Conversation) Ask(s *Scope, prompt string) (*AgentRun, error) {
 		ctx, cancel = context.WithTimeoutCause(ctx, c.timeout, result.Failf(result.KindTimeout, "the agent did not answer within %s", c.timeout))
 		defer cancel()
 	}
-	s.Latest.Connection = nil
+	s.Latest.Connection, c.dialogue = nil, dialogue
 	steps, err := c.agent.Ask(ctx, prompt)
+	if err == nil {
+		err = dialogue.Finish()
+	}
 
 	turn := c.whole
 	turn.Steps, turn.Duration = slices.Insert(steps, 0, agent.Step{Role: result.RoleUser, Text: prompt}), time.Since(start)

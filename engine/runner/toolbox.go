@@ -67,7 +67,7 @@ func (s *Scope) ClientOf(server *Server) (*Connection, error) {
 }
 
 // offer describes a connection to an agent, whose calls then count as the scope's own.
-func (s *Scope) offer(connection *Connection) (server agent.Server, err error) {
+func (s *Scope) offer(connection *Connection, conversation *Conversation) (server agent.Server, err error) {
 	client, recorder, catching := connection.Client, s.Recorder, s.Catching
 	observer := recorder.Observer(connection)
 	session, err := client.Connect(s.Ctx, observer)
@@ -85,7 +85,7 @@ func (s *Scope) offer(connection *Connection) (server agent.Server, err error) {
 		server.Tools, err = client.List(s.Ctx, observer, wire.Tools)
 	}
 	server.Call = func(ctx context.Context, tool string, arguments []byte) (wire.Reply, error) {
-		reply, err := client.CallTool(ctx, observer, wire.ToolCall{Name: tool, Arguments: arguments})
+		reply, err := client.CallTool(conversation.dialogue.Context(ctx, connection), observer, wire.ToolCall{Name: tool, Arguments: arguments})
 		called := Called{ToolOn: connection, Name: tool, Took: reply.Duration}
 		if err != nil {
 			called.Kind = result.AsFailure(err, result.KindProtocol).Kind

@@ -50,6 +50,9 @@ func (c *Compiler) Compile(path string) (*Program, error) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	u := c.unit(path, nil)
+	if placed, ok := errors.AsType[*result.Failure](u.unread); ok && placed.Line > 0 {
+		return nil, placed
+	}
 	if u.unread != nil {
 		failure := unreadable(path, u.unread)
 		failure.Position = result.Position{File: path}

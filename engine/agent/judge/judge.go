@@ -76,6 +76,9 @@ type Decision struct {
 	Usage    result.Tokens      `json:"usage"`
 }
 
+// MostVotes bounds how often a judge is asked one thing.
+const MostVotes = 15
+
 // Decide asks the model votes times. A criterion is met only where more than half say so.
 func (r Rubric) Decide(ctx context.Context, model agent.Model, trace Trace, votes int) (decision Decision, err error) {
 	ballots := make([][]result.Criterion, votes)

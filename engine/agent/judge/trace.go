@@ -10,9 +10,11 @@ import (
 // longestEntry bounds what a judge reads of one text.
 const longestEntry = 64 << 10
 
+// Kinds lists those of an Entry.
+var Kinds = []string{"system", "user", "assistant", "tool_call", "tool_result", "tool_error", "answer"}
+
 // Entry is one thing that happened, as a judge reads it.
 type Entry struct {
-	// Kind is system, user, assistant, tool_call, tool_result, tool_error or answer.
 	Kind string `json:"kind"`
 	Text string `json:"text"`
 }

@@ -131,8 +131,8 @@ func (m messages) read(answer gjson.Result) (agent.Reply, error) {
 		return reply, m.cutOff()
 	case "refusal":
 		return reply, m.refused(cmp.Or(answer.Get("stop_details.explanation").Str, reply.Text, "it gave no reason"))
-	case "pause_turn":
-		return reply, m.failf("the reply was paused before its end")
+	case "pause_turn", "schema_enforcement_failed":
+		return reply, m.failf("the reply stopped early: %s", stop)
 	}
 	return reply, nil
 }

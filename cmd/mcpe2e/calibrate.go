@@ -1,0 +1,133 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"github.com/spf13/cobra"
+	"golang.org/x/sync/errgroup"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/agent/judge"
+	"mcpe2e/engine/agent/provider"
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/stats"
+	"mcpe2e/engine/suite"
+)
+
+type calibrateFlags struct {
+	judge       string
+	votes, jobs int
+}
+
+func judgeCommands() []*cobra.Command {
+	var f calibrateFlags
+	calibrate := &cobra.Command{
+		Use:   "calibrate FILE",
+		Short: "Measure a judge against traces that you have labelled",
+		Long: `Has the judge decide each labelled trace of FILE (JSON, JSON lines or YAML), and reports its
+agreement with the labels, Cohen's kappa, and how often it passes what should fail.
+
+  [{"query": "...", "answer": "...", "expected": "...", "passed": false}]
+
+Exit codes: 0 measured; 2 a wrong command line or file; 3 the judge gave no verdict on some trace.`,
+		Example: "  mcpe2e judge calibrate labelled.json --judge-model openai/gpt-5",
+		Args:    cobra.ExactArgs(1),
+		RunE:    func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
+	}
+	calibrate.Flags().StringVar(&f.judge, "judge-model", "", judgeModelHelp+")")
+	calibrate.Flags().IntVar(&f.votes, "votes", 1, "ask `N` times, and take the majority")
+	calibrate.Flags().IntVarP(&f.jobs, "jobs", "j", 4, "judge at most `N` traces at once")
+	return []*cobra.Command{newGroup("judge", "Measure a judge", calibrate)}
+}
+
+func (f *calibrateFlags) run(ctx context.Context, file string) error {
+	if f.jobs < 1 || f.votes < 1 || f.votes > judge.MostVotes {
+		return fmt.Errorf("--jobs must be above zero, and --votes from 1 to %d", judge.MostVotes)
+	}
+	gate := host.NewGate(host.AllowAll)
+	raw, err := gate.Read(file)
+	if err != nil {
+		return err
+	}
+	examples, err := suite.Labelled(file, raw)
+	if err != nil {
+		return err
+	}
+	chosen, err := chosenModel(f.judge, judgeModelVariable)
+	if err != nil {
+		return err
+	} else if chosen == nil {
+		return errors.New("name the judge with --judge-model")
+	}
+	warn := func(warning result.Warning) { printError(errors.New(warning.Message)) }
+	model, err := provider.Open(chosen.Spec, provider.Host{Gate: gate, Masker: masker, Warn: warn, KeyVariable: runner.JudgeKeyVariable})
+	if err != nil {
+		return err
+	}
+	verdicts, errs := f.judgeAll(ctx, model, examples)
+	if ctx.Err() != nil {
+		return exitCode(result.ExitInterrupted)
+	}
+	return printCalibration(examples, verdicts, errs)
+}
+
+func (f *calibrateFlags) judgeAll(ctx context.Context, model agent.Model, examples []judge.Example) ([]result.Evaluation, []error) {
+	verdicts, errs := make([]result.Evaluation, len(examples)), make([]error, len(examples))
+	var judging errgroup.Group
+	judging.SetLimit(f.jobs)
+	for i, example := range examples {
+		judging.Go(func() error {
+			trace, _ := example.Trace.Shown(masker)
+			decision, err := example.Rubric.Decide(ctx, model, trace, f.votes)
+			if errs[i] = err; err == nil {
+				verdicts[i] = example.Rubric.Score(decision.Criteria)
+			}
+			return nil
+		})
+	}
+	_ = judging.Wait() // each error is kept beside its trace
+	return verdicts, errs
+}
+
+func printCalibration(examples []judge.Example, verdicts []result.Evaluation, errs []error) error {
+	line := func(heading, text string) {
+		fmt.Fprintln(os.Stdout, report.Printable(masker.Mask(fmt.Sprintf("%-13s%s", heading, text))))
+	}
+	var c judge.Calibration
+	for i, example := range examples {
+		if errs[i] != nil {
+			line("no verdict", example.Name+": "+errs[i].Error())
+			continue
+		}
+		if c.Add(example.Passed, verdicts[i].Passed); example.Passed != verdicts[i].Passed {
+			line(map[bool]string{true: "false fail", false: "false pass"}[example.Passed], example.Name+": "+verdicts[i].Reason)
+		}
+	}
+	line("judged", fmt.Sprintf("%d of %d", c.Total(), len(examples)))
+	line("agreement", rateOf(c.TruePasses+c.TrueFails, c.Total(), "verdicts"))
+	if kappa, defined := c.Kappa(); defined {
+		line("kappa", fmt.Sprintf("%.2f", kappa))
+	} else {
+		line("kappa", "not measured: it needs both passes and failures")
+	}
+	line("false passes", rateOf(c.FalsePasses, c.FalsePasses+c.TrueFails, "labelled failures"))
+	line("false fails", rateOf(c.FalseFails, c.FalseFails+c.TruePasses, "labelled passes"))
+	if c.Total() < len(examples) {
+		return exitCode(result.ExitNoVerdict)
+	}
+	return nil
+}
+
+func rateOf(count, of int, what string) string {
+	if of == 0 {
+		return "not measured: no " + what
+	}
+	low, high := stats.Wilson(count, of)
+	return fmt.Sprintf("%.0f%% (%d of %d %s; 95%% interval %.0f%% to %.0f%%)", 100*float64(count)/float64(of), count, of, what, 100*low, 100*high)
+}

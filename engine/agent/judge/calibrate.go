@@ -1,0 +1,41 @@
+package judge
+
+// Example is a trace with the verdict that a judge should give.
+type Example struct {
+	Name   string
+	Trace  Trace
+	Rubric Rubric
+	Passed bool
+}
+
+// Calibration counts a judge's verdicts against their labels. A false pass is a pass of a labelled failure.
+type Calibration struct {
+	TruePasses, TrueFails, FalsePasses, FalseFails int
+}
+
+// Add counts one verdict.
+func (c *Calibration) Add(label, verdict bool) {
+	switch {
+	case label && verdict:
+		c.TruePasses++
+	case label:
+		c.FalseFails++
+	case verdict:
+		c.FalsePasses++
+	default:
+		c.TrueFails++
+	}
+}
+
+// Total counts the verdicts.
+func (c Calibration) Total() int { return c.TruePasses + c.TrueFails + c.FalsePasses + c.FalseFails }
+
+// Kappa is Cohen's: the agreement beyond chance, from -1 to 1. There is none where chance alone would always agree.
+func (c Calibration) Kappa() (kappa float64, defined bool) {
+	total := c.Total()
+	byChance := (c.TruePasses+c.FalseFails)*(c.TruePasses+c.FalsePasses) + (c.TrueFails+c.FalsePasses)*(c.TrueFails+c.FalseFails)
+	if byChance == total*total {
+		return 0, false
+	}
+	return float64((c.TruePasses+c.TrueFails)*total-byChance) / float64(total*total-byChance), true
+}
