@@ -12,6 +12,9 @@ import (
 // lateStart is the delay, of the generator's own making, from which a start counts as late.
 const lateStart = 20 * time.Millisecond
 
+// longThink is the pause beside which starting a goroutine costs nothing.
+const longThink = 100 * time.Millisecond
+
 // actor drives one virtual user, for either executor.
 type actor struct {
 	run    *run
@@ -73,7 +76,12 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 		s.due = began // Fixed users have no schedule to be behind.
 	}
 	it.begin(a.ctx, s.due, began)
-	failure = a.user.Iterate(it)
+	pause := r.plan.thinkOf(it.Group)
+	if pause.Max >= longThink {
+		failure = a.iterateAside()
+	} else {
+		failure = a.user.Iterate(it)
+	}
 	it.Finish()
 	it.Number++
 
@@ -85,7 +93,6 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 		failure = result.Stopped(a.ctx)
 	}
 	it.end(failure)
-	pause := r.plan.thinkOf(it.Group)
 	think = pause.Min + time.Duration(a.random.Int64N(int64(pause.Max-pause.Min)+1))
 
 	spent := effort{
@@ -105,6 +112,14 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 		r.halt(failure)
 	}
 	return think, failure.Kind
+}
+
+// iterateAside runs the iteration on a goroutine of its own, so that the user does not keep its deep
+// stack while it thinks. Stacks would be most of the memory of a load with many users.
+func (a *actor) iterateAside() *result.Failure {
+	done := make(chan *result.Failure)
+	go func() { done <- a.user.Iterate(&a.it) }()
+	return <-done
 }
 
 // isFatal says whether a kind of failure points away from the server, so that a load which ends in it means nothing.

@@ -1,13 +1,43 @@
 package runner
 
-import "runtime"
+import (
+	"os"
+	"runtime/debug"
+	"runtime/metrics"
+)
 
-// ballastBytes counts as live heap, so a load makes that much more garbage between collections.
-const ballastBytes = 16 << 20
+const (
+	// garbageBytes is how much garbage a load should make between collections, within these values of GOGC.
+	garbageBytes              = 16 << 20
+	leastPercent, mostPercent = 40, 400
+	// More than fewUsers change the heap so much that tuning must wait until they have been made.
+	fewUsers = 1000
+)
 
-// relaxCollector spares a small load hundreds of collections a second. A higher GOGC would do that
-// too, but would also multiply the memory of a large one.
-func relaxCollector() (restore func()) {
-	ballast := make([]byte, ballastBytes)
-	return func() { runtime.KeepAlive(ballast) }
+// collector tunes garbage collection for a load. Left alone, a small load would collect a hundred
+// times a second, and a large one would double its memory. The zero value is ready.
+type collector struct{ original, current int }
+
+// tune follows the heap's present size. A GOGC that the user has set stays.
+func (c *collector) tune() {
+	if os.Getenv("GOGC") != "" {
+		return
+	}
+	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
+	metrics.Read(sizes)
+	live := max(sizes[0].Value.Uint64()+sizes[1].Value.Uint64(), 1)
+	percent := int(min(max(100*garbageBytes/live, leastPercent), mostPercent))
+	if percent == c.current {
+		return // Setting it stops the world.
+	}
+	if before := debug.SetGCPercent(percent); c.current == 0 {
+		c.original = before
+	}
+	c.current = percent
+}
+
+func (c *collector) restore() {
+	if c.current != 0 {
+		debug.SetGCPercent(c.original)
+	}
 }

@@ -137,12 +137,17 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 	if err != nil {
 		return nil, err
 	}
-	defer relaxCollector()()
+	var garbage collector
+	defer garbage.restore()
+	if users <= fewUsers {
+		garbage.tune()
+	}
 	outcome := generate(load.Hooks{
 		NewUser:     func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) },
 		Opened:      opened,
 		ServerUsage: l.meter.usage,
 		Progress: func(progress result.LoadProgress) {
+			garbage.tune()
 			s.File.Run.stream.Emit(result.Event{Type: result.LoadProgressed, Slot: &s.test.slot, TestID: s.test.test.ID, Progress: &progress})
 		},
 	})
