@@ -5,6 +5,7 @@ import (
 	"regexp"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcpe2e/engine/agent"
@@ -53,9 +54,11 @@ type Conversation struct {
 	modelName func() string
 	startMs   float64
 
+	// whole may be read during a turn, by a function that answers a server.
+	whole atomic.Pointer[AgentRun]
+
 	mu       sync.Mutex
 	dialogue Dialogue
-	whole    AgentRun
 	broken   bool
 	reported *result.Conversation
 }
@@ -78,7 +81,8 @@ func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
 		return nil, err
 	}
 	loop.System = loop.Toolbox.System(setup.System)
-	c.agent, c.whole = loop, AgentRun{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model}
+	c.agent = loop
+	c.whole.Store(&AgentRun{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model})
 	return c, nil
 }
 
@@ -145,18 +149,15 @@ func (c *Conversation) Ask(s *Scope, prompt string, dialogue Dialogue) (*AgentRu
 		err = dialogue.Finish()
 	}
 
-	turn := c.whole
+	turn, whole := *c.Whole(), *c.Whole()
 	turn.Steps, turn.Duration = slices.Insert(steps, 0, agent.Step{Role: result.RoleUser, Text: prompt}), time.Since(start)
-	c.whole.Steps, c.whole.Duration, c.broken = slices.Concat(c.whole.Steps, turn.Steps), c.whole.Duration+turn.Duration, err != nil
-	report := c.whole.Report()
+	whole.Steps, whole.Duration, c.broken = slices.Concat(whole.Steps, turn.Steps), whole.Duration+turn.Duration, err != nil
+	c.whole.Store(&whole)
+	report := whole.Report()
 	report.Model, report.Source, report.StartMs = c.modelName(), c.source, c.startMs
 	c.reported = s.test.reportConversation(c.reported, report)
 	return &turn, err
 }
 
 // Whole gives all the turns so far.
-func (c *Conversation) Whole() *AgentRun {
-	c.mu.Lock()
-	defer c.mu.Unlock()
-	return new(c.whole)
-}
+func (c *Conversation) Whole() *AgentRun { return c.whole.Load() }

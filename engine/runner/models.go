@@ -70,7 +70,7 @@ func (s *Scope) judgeModel(named, judged *Model) *Model {
 	if model := cmp.Or(named, s.File.Run.Agents.Judge); model != nil {
 		return model
 	}
-	for _, choices := range [][]*Model{s.testModels(), {judged}} {
+	for _, choices := range [][]*Model{s.testModels(), {judged, s.File.Run.Agents.Fallback}} {
 		for _, model := range choices {
 			if model != nil && !model.isScripted() {
 				return model
