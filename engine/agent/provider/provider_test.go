@@ -188,6 +188,12 @@ func TestUnusableRepliesAreErrors(t *testing.T) {
 	}
 }
 
+func TestAReplyThatFillsItsLimitIsCutOffWhateverItsStatus(t *testing.T) {
+	model, _ := services[1].open(t, `{"status":"completed","output":[],"usage":{"output_tokens":999}}`)
+	_, err := loopOn(t, model).Ask(t.Context(), "Go.")
+	wantFailure(t, err, result.KindModel, "cut off")
+}
+
 func TestAnthropicIsNotSentAnEmptyReplyBack(t *testing.T) {
 	model, _ := services[2].open(t, `{"stop_reason":"end_turn","content":[]}`, messages.answer)
 	loop := loopOn(t, model)

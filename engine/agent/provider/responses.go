@@ -128,7 +128,8 @@ func (r responses) read(answer gjson.Result) (agent.Reply, error) {
 	}
 	reply.Text, reply.Thinking = strings.Join(texts, "\n"), strings.Join(thoughts, "\n")
 	switch status, reason := answer.Get("status").Str, answer.Get("incomplete_details.reason").Str; {
-	case reason == "max_output_tokens":
+	// llama.cpp calls a reply completed even where it cut it off.
+	case reason == "max_output_tokens" || r.MaxOutputTokens > 0 && reply.Usage.Output >= int64(r.MaxOutputTokens):
 		return reply, r.cutOff()
 	case refusal != "" || reason == "content_filter":
 		return reply, r.refused(cmp.Or(refusal, reason))
