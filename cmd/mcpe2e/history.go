@@ -19,7 +19,8 @@ import (
 func historyCommands() []*cobra.Command {
 	return []*cobra.Command{
 		newGroup("runs", "List, show, compare and prune saved runs",
-			newRunsListCommand(), newRunsShowCommand(), newRunsFlakyCommand(), newRunsPruneCommand()),
+			newRunsListCommand(), newRunsShowCommand(), newRunsCompareCommand(), newRunsFlakyCommand(), newRunsPruneCommand()),
+		newReportCommand(),
 	}
 }
 

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpe2e/engine/compare"
 	"mcpe2e/engine/load/prom"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
@@ -23,6 +24,8 @@ import (
 type outputFlags struct {
 	reportFlags
 	saving             saveFlags
+	baseline           baselineFlags
+	notices            noticeFlags
 	events, prometheus string
 	quiet              bool
 }
@@ -30,6 +33,8 @@ type outputFlags struct {
 func (f *outputFlags) register(command *cobra.Command) {
 	f.reportFlags.register(command)
 	f.saving.register(command)
+	f.baseline.register(command)
+	f.notices.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&f.prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
@@ -40,11 +45,11 @@ func (f *outputFlags) outputs() []string { return append(slices.Clone(f.paths), 
 
 // execute makes a run, shows it in every way that was asked for, and gives its exit code.
 func (f *outputFlags) execute(ctx context.Context, options runner.Options) error {
-	if err := f.saving.describe(ctx, &options); err != nil {
+	if err := errors.Join(f.notices.prepare(), f.baseline.read(ctx), f.saving.describe(ctx, &options)); err != nil {
 		return err
 	}
 	saver := f.saving.newSaver(ctx)
-	options.Review = saver.trend
+	options.Review = func(run *result.Run) []result.Event { return f.review(run, saver) }
 	run, err := runner.New(options)
 	if err != nil {
 		return err
@@ -84,10 +89,28 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	}
 
 	document := run.Execute(ctx, listeners...)
-	outputErr := errors.Join(eventsErr(), f.write(document))
+	outputErr := errors.Join(eventsErr(), f.write(document, consoleFile(f.outputs())))
 	finish(document)
+	var previous *result.Run
+	if len(f.notices.channels) > 0 {
+		previous = saver.previous(document)
+	}
 	saver.finish(document)
+	f.notices.send(ctx, document, previous, &f.baseline)
 	return conclude(document, outputErr)
+}
+
+// review holds a run to its baseline, and then places it, with that verdict, in its history.
+func (f *outputFlags) review(run *result.Run, saver *saver) (events []result.Event) {
+	if comparison := f.baseline.compare(run); comparison != nil {
+		gate := compare.Gate(comparison)
+		events = []result.Event{{Type: result.Compared, Comparison: comparison}, {Type: result.GateJudged, Gate: gate}}
+		run.Regate(gate)
+	}
+	if trend := saver.trend(run); trend != nil {
+		events = append(events, result.Event{Type: result.TrendDrawn, Trend: trend})
+	}
+	return events
 }
 
 func serveInBackground(listener net.Listener, handler http.Handler) (stop func()) {

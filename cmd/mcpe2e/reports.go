@@ -30,13 +30,15 @@ var reportFormats = []reportFormat{
 	{"junit", "a JUnit XML report", report.JUnit},
 	{"markdown", "a Markdown summary", report.Markdown},
 	{"csv", "the time series of every load", report.SeriesCSV},
+	{"badge", "the verdict as an SVG badge", report.Badge},
+	{"badge-json", "the verdict as a shields.io endpoint", report.BadgeJSON},
 }
 
 // reportFlags are those of every command that shows a run.
 type reportFlags struct {
 	// paths holds the file for each of reportFormats, or "".
-	paths   []string
-	verbose bool
+	paths           []string
+	verbose, github bool
 }
 
 func (f *reportFlags) register(command *cobra.Command) {
@@ -44,6 +46,7 @@ func (f *reportFlags) register(command *cobra.Command) {
 	for i, format := range reportFormats {
 		command.Flags().StringVar(&f.paths[i], format.flag, "", "write "+format.usage+" to this `FILE` (- for standard output)")
 	}
+	command.Flags().BoolVar(&f.github, "github", false, "annotate failures for GitHub Actions, and add to the job's summary")
 	command.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every case on a line of its own")
 }
 
@@ -81,8 +84,8 @@ func consoleFile(outputs []string) *os.File {
 	return os.Stdout
 }
 
-// write draws every report that was asked for, even where one cannot be written.
-func (f *reportFlags) write(run *result.Run) error {
+// write draws every report that was asked for, even where one cannot be written. Annotations go to console.
+func (f *reportFlags) write(run *result.Run, console io.Writer) error {
 	var errs []error
 	for i, format := range reportFormats {
 		var err error
@@ -97,7 +100,26 @@ func (f *reportFlags) write(run *result.Run) error {
 			errs = append(errs, fmt.Errorf("--%s %s: %w", format.flag, f.paths[i], err))
 		}
 	}
+	if f.github {
+		if err := errors.Join(report.GitHubAnnotations(console, run), addStepSummary(run)); err != nil {
+			errs = append(errs, fmt.Errorf("--github: %w", err))
+		}
+	}
 	return errors.Join(errs...)
+}
+
+// addStepSummary appends, since other commands of the step may have written there.
+func addStepSummary(run *result.Run) error {
+	path := os.Getenv("GITHUB_STEP_SUMMARY")
+	if path == "" {
+		return nil
+	}
+	file, err := os.OpenFile(path, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o666)
+	if err != nil {
+		return err
+	}
+	_, err = file.WriteString("\n")
+	return errors.Join(err, report.Markdown(file, run), file.Close())
 }
 
 // conclude gives a run's exit code. A pass whose reports are missing is no verdict.

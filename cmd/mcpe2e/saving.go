@@ -89,16 +89,19 @@ func (s *saver) usable() bool {
 	return s.release != nil
 }
 
-// trend gives the event for a run that has a history.
-func (s *saver) trend(run *result.Run) []result.Event {
-	if !s.usable() {
-		return nil
+// trend and previous give nil where the history cannot be read. It will not be written either, and finish says so.
+func (s *saver) trend(run *result.Run) (trend *result.Trend) {
+	if s.usable() {
+		trend, _ = s.history.Trend(s.ctx, run)
 	}
-	trend, err := s.history.Trend(s.ctx, run)
-	if err != nil || trend == nil { // a store that cannot be read will not be written either, and finish says so
-		return nil
+	return trend
+}
+
+func (s *saver) previous(run *result.Run) (previous *result.Run) {
+	if s.usable() {
+		previous, _ = s.history.Previous(s.ctx, run)
 	}
-	return []result.Event{{Type: result.TrendDrawn, Trend: trend}}
+	return previous
 }
 
 // finish saves the run that has ended.

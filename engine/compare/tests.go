@@ -1,0 +1,119 @@
+package compare
+
+import (
+	"fmt"
+
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+)
+
+// longestDetail bounds what a comparison repeats of a failure.
+const longestDetail = 300
+
+func (c *comparer) compareTests(pairs []pair) {
+	var before, after []*result.Test
+	for _, p := range pairs {
+		if p.ranInBoth() {
+			before, after = append(before, p.before), append(after, p.after)
+		}
+	}
+	c.Compared, c.OldRate, c.NewRate = len(after), result.TallyOf(before), result.TallyOf(after)
+	if c.Compared == 0 {
+		c.regress("no test ran in both runs, so nothing shows that this one is as good")
+	}
+
+	trials := judgeTrials(pairs)
+	var sentences []string
+	byChance := 0
+	for _, p := range pairs {
+		change, sampled := trials.changes[p.after]
+		if !sampled {
+			change = p.change()
+		}
+		if change.Change == "" {
+			continue
+		}
+		test := p.latest()
+		change.ID = test.ID
+		if p.before != nil {
+			change.Old = p.before.Status
+		}
+		if p.after != nil {
+			change.New = p.after.Status
+		}
+		switch {
+		case test.Quarantine != "":
+			change.Regression = false
+		case change.Regression:
+			sentences = append(sentences, sentence(change))
+		case sampled && change.Change == result.RateFell:
+			byChance++
+		}
+		c.Tests = append(c.Tests, change)
+	}
+	c.regress(sentences...)
+	if trials.suiteFell != "" {
+		c.regress(trials.suiteFell)
+	} else if byChance > 0 {
+		c.note("%s passed fewer trials, by no more than chance explains; more trials would show a smaller fall", view.Plural(byChance, "test"))
+	}
+}
+
+func (p pair) latest() *result.Test {
+	if p.after != nil {
+		return p.after
+	}
+	return p.before
+}
+
+// change compares verdicts, where there are no samples to compare. It is zero where there is nothing to say.
+func (p pair) change() result.TestChange {
+	before, after := p.before, p.after
+	if after == nil {
+		return result.TestChange{Change: result.Missing, Regression: before.Status != result.Skipped}
+	}
+	change := result.TestChange{Detail: result.Shorten(after.SkipReason, longestDetail)}
+	if after.Error != nil {
+		change.Detail = result.Shorten(after.Error.Message, longestDetail)
+	}
+	switch {
+	case before == nil:
+		change.Change, change.Regression = result.Added, after.Broken()
+	case after.Status == result.Skipped:
+		if before.Status != result.Skipped {
+			change.Change, change.Regression = result.NewlySkipped, true
+		}
+	case after.Broken() && before.Status != result.Failed && before.Status != after.Status:
+		// An error in the baseline was no verdict, so it does not excuse a failure.
+		change.Change, change.Regression = result.NewlyFailing, true
+	case after.Status != result.Errored && p.recordedRateFell():
+		change = result.TestChange{Change: result.RateFell, Regression: true, Detail: counts(sampleOf(before), sampleOf(after))}
+	case after.Broken():
+		change.Change = result.StillFailing
+	case before.Broken():
+		change.Change = result.Fixed
+	}
+	return change
+}
+
+func sentence(change result.TestChange) string {
+	var what string
+	switch {
+	case change.Change == result.Missing:
+		return change.ID + " is gone"
+	case change.Change == result.NewlySkipped:
+		what = "is now skipped"
+	case change.Change == result.RateFell:
+		what = "passes less often"
+	case change.Change == result.Added:
+		what = "is not in the baseline, and does not pass"
+	case change.New == result.Errored:
+		what = "now ends in an error"
+	default:
+		what = "now fails"
+	}
+	if change.Detail == "" {
+		return change.ID + " " + what
+	}
+	return fmt.Sprintf("%s %s: %s", change.ID, what, change.Detail)
+}
