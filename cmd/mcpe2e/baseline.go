@@ -120,8 +120,8 @@ Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
 			var runs [2]*result.Run
 			for i, name := range append(names, store.Last)[:2] {
 				var err error
-				// The later run is taken as it is, so that an older, better one cannot stand in for it.
-				if runs[i], err = readRun(command.Context(), name, i == 0); err != nil {
+				// Names count as runs list does, so that an older, better run cannot stand in for an interrupted one.
+				if runs[i], err = readRun(command.Context(), name, false); err != nil {
 					return err
 				}
 				if err := compare.CheckComplete(runs[i]); err != nil {

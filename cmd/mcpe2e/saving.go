@@ -45,7 +45,13 @@ func (f *saveFlags) describe(ctx context.Context, options *runner.Options) error
 	if f.target == "" {
 		// A digest, since a URL or a command line may hold a secret that no script has declared yet.
 		servers := options.Servers
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q", servers.Replacements, servers.ConfigFile, servers.Protocol))
+		var models []string
+		for _, model := range append([]*runner.Model{options.Agents.Fallback}, options.Agents.Models...) {
+			if model != nil {
+				models = append(models, model.Label())
+			}
+		}
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t", servers.Replacements, servers.ConfigFile, servers.Protocol, models, options.Agents.Replay))
 		header.Setup = fmt.Sprintf("%x", digest[:4])
 	}
 	header.Commit, header.Dirty = store.Commit(ctx)

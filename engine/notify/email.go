@@ -3,10 +3,12 @@ package notify
 import (
 	"cmp"
 	"context"
+	"crypto/tls"
 	"fmt"
 	"net"
 	netmail "net/mail"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,6 +31,8 @@ type email struct {
 	from, host string
 	to         []string
 	options    []mail.Option
+	// implicitTLS is set where the connection is encrypted from its start.
+	implicitTLS bool
 }
 
 // Email sends plain text, and only over TLS unless the server is this machine. It has the masker hide the password.
@@ -58,7 +62,7 @@ func Email(settings Mail, masker *result.Masker) (Channel, error) {
 	port, auth := "587", mail.SMTPAuthAutoDiscover
 	switch {
 	case server.Scheme == "smtps":
-		port, e.options = "465", []mail.Option{mail.WithSSL()}
+		port, auth, e.implicitTLS, e.options = "465", mail.SMTPAuthPlain, true, []mail.Option{mail.WithSSL()}
 	case e.host == "localhost" || net.ParseIP(e.host).IsLoopback():
 		// Discovery offers no plain password without TLS.
 		auth, e.options = mail.SMTPAuthPlainNoEnc, []mail.Option{mail.WithTLSPolicy(mail.NoTLS)}
@@ -90,7 +94,21 @@ func (e *email) send(ctx context.Context, notice *Notice) error {
 	}
 	message.Subject(notice.Title)
 	message.SetBodyString(mail.TypeTextPlain, notice.body()+"\n")
-	sender, err := mail.NewClient(e.host, e.options...)
+	// The library leaves a connection open where the greeting, TLS or sign-in goes wrong.
+	ctx, hangUp := context.WithCancel(ctx)
+	defer hangUp()
+	dial := func(_ context.Context, network, address string) (net.Conn, error) {
+		connect := new(net.Dialer).DialContext
+		if e.implicitTLS {
+			connect = new(tls.Dialer).DialContext
+		}
+		connection, err := connect(ctx, network, address)
+		if err == nil {
+			context.AfterFunc(ctx, func() { _ = connection.Close() })
+		}
+		return connection, err
+	}
+	sender, err := mail.NewClient(e.host, append(slices.Clip(e.options), mail.WithDialContextFunc(dial))...)
 	if err != nil {
 		return err
 	}
