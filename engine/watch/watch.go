@@ -42,7 +42,7 @@ type watcher struct {
 	graph *graph
 	// due holds the scripts that have not been run to their end since a change concerned them.
 	due     map[string]bool
-	current *child
+	current *rerun
 	// lastEnd is when the latest run ended.
 	lastEnd time.Time
 }
@@ -76,7 +76,7 @@ func (w *watcher) loop(ctx context.Context) error {
 	for {
 		var events <-chan result.Event
 		if w.current != nil {
-			events = w.current.events
+			events = w.current.Events
 		}
 		select {
 		case <-ctx.Done():
@@ -148,7 +148,7 @@ func (w *watcher) start() (err error) {
 		w.files.watchFile(script)
 	}
 	w.graph.takeUnclaimed() // this run will read them as they are now
-	w.current, err = startChild(w.Flags, scripts, w.NewDisplay())
+	w.current, err = startRerun(w.Flags, scripts, w.NewDisplay())
 	return err
 }
 
@@ -191,8 +191,8 @@ func (w *watcher) cancel() {
 	if w.current == nil {
 		return
 	}
-	w.current.interrupt()
-	for event := range w.current.events {
+	w.current.Interrupt()
+	for event := range w.current.Events {
 		w.observe(event)
 	}
 	_, _ = w.current.finish() // whatever it says is stale

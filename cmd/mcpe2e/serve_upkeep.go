@@ -1,0 +1,82 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/web/app"
+)
+
+// upkeepCommands work on the web app's data, whether or not it is being served.
+func (f *serveFlags) upkeepCommands() []*cobra.Command {
+	var forget bool
+	rotate := &cobra.Command{
+		Use:   "rotate-key",
+		Short: "Encrypt the web app's credentials under a new key",
+		Long:  "Replaces the key. Earlier backups still need the old one, so copy the key file first.",
+		Args:  cobra.NoArgs,
+		RunE:  f.withApp(func(ctx context.Context, a *app.App, _ []string) error { return rotateKey(ctx, a, forget) }),
+	}
+	rotate.Flags().BoolVar(&forget, "forget", false, "first drop the credentials whose key is lost")
+	return []*cobra.Command{rotate, {
+		Use:   "backup FOLDER",
+		Short: "Copy the web app's data and the history into a new folder",
+		Long:  "The copy holds no key. To restore it, serve that folder with --data, and the key with --key-file.",
+		Args:  cobra.ExactArgs(1),
+		RunE: f.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			if err := a.Backup(ctx, args[0]); err != nil {
+				return err
+			}
+			fmt.Printf("Backed up to %s. Its credentials need the key in %s: keep a copy of that elsewhere.\n", args[0], a.Options().KeyFile)
+			return nil
+		}),
+	}, {
+		Use:   "recover-admin EMAIL",
+		Short: "Make an account an admin, and print a one-time link that sets its password",
+		Args:  cobra.ExactArgs(1),
+		RunE: f.withApp(func(ctx context.Context, a *app.App, args []string) error {
+			link, err := a.RecoverAdmin(ctx, args[0])
+			if err == nil {
+				fmt.Println(link.URL)
+			}
+			return err
+		}),
+	}}
+}
+
+// withApp refuses a folder with no data, where a backup would be an empty success.
+func (f *serveFlags) withApp(work func(context.Context, *app.App, []string) error) func(*cobra.Command, []string) error {
+	return func(command *cobra.Command, args []string) error {
+		if _, err := os.Stat(filepath.Join(f.folder(), app.DatabaseName)); err != nil {
+			return result.Failf(result.KindConfig, "%s holds no data of the web app", f.folder()).WithHint("give the --data that mcpe2e serve has")
+		}
+		a, err := f.open(command.Context(), "http://"+defaultServeAddress)
+		if err != nil {
+			return err
+		}
+		defer a.Close()
+		return work(command.Context(), a, args)
+	}
+}
+
+func rotateKey(ctx context.Context, a *app.App, forget bool) error {
+	if forget {
+		owners, err := a.ForgetCredentials(ctx)
+		if err != nil {
+			return err
+		}
+		for _, owner := range owners {
+			fmt.Printf("The %s must be saved again, with its credentials.\n", owner)
+		}
+	}
+	if err := a.RotateKey(ctx, app.Operator); err != nil {
+		return err
+	}
+	fmt.Println("The new key is in", a.Options().KeyFile)
+	return nil
+}

@@ -1,0 +1,104 @@
+package app
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"mcpe2e/engine/child"
+	"mcpe2e/engine/proc"
+	"mcpe2e/engine/runner"
+)
+
+// confined describes a child that can reach only these files and what the confinement names.
+// Credentials go by standard input, so that no list of processes shows them.
+func (a *App) confined(scratch string, files []File, confinement runner.Confinement, args ...string) (child.Spec, error) {
+	confinement.Folder = filepath.Join(scratch, "suite")
+	return child.Spec{
+		Args: append(args, "--confine=-"), Stdin: []byte(jsonOf(confinement)), Dir: confinement.Folder,
+		// A suite could be laid out as a git repository, whose settings name commands.
+		Env:       proc.Environ(false, map[string]string{"MCPE2E_HOME": filepath.Join(scratch, "state"), "GIT_DIR": os.DevNull}),
+		MaxMemory: a.options.MaxMemory, MaxTime: a.options.MaxTime,
+	}, unpack(confinement.Folder, files)
+}
+
+// reach is what a job may use, and the caps on its loads.
+type reach struct {
+	runner.Confinement
+	maxVUs, maxLoadSeconds int
+}
+
+// reachOf opens the credentials of some targets, of which the tests run on the first, and of every model.
+func (a *App) reachOf(ctx context.Context, names []string) (r reach, err error) {
+	r.Use, r.AllowLoad = names[:1], true
+	for i, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
+		target, err := targets.get(ctx, a.db, name)
+		if err != nil {
+			return r, err
+		}
+		connection, err := targets.open(ctx, a, a.db, name)
+		if err != nil {
+			return r, err
+		}
+		server, err := connection.server(name)
+		if err != nil {
+			return r, err
+		}
+		if i == 0 {
+			r.maxVUs, r.maxLoadSeconds = target.MaxVUs, target.MaxLoadSeconds
+		}
+		r.Servers, r.Secrets = append(r.Servers, server), append(r.Secrets, connection.secrets()...)
+		r.AllowLoad, r.maxVUs, r.maxLoadSeconds = r.AllowLoad && target.AllowLoad, min(r.maxVUs, target.MaxVUs), min(r.maxLoadSeconds, target.MaxLoadSeconds)
+	}
+	registered, err := models.list(ctx, a.db)
+	for _, shown := range registered {
+		model, err := models.open(ctx, a, a.db, shown.Name)
+		if err != nil {
+			return r, err
+		}
+		r.Models = append(r.Models, model)
+	}
+	return r, err
+}
+
+// specOf gives a job's command line. Each value is joined to its flag, so that none is read as another.
+func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (child.Spec, error) {
+	suite, err := snapshotOf(ctx, a.db, request.Suite, request.Version)
+	if err != nil {
+		return child.Spec{}, err
+	}
+	reach, err := a.reachOf(ctx, request.targets())
+	if err != nil {
+		return child.Spec{}, err
+	}
+	args := []string{
+		"script", "run", "--quiet", "--no-save", "--events=-",
+		fmt.Sprintf("--max-vus=%d", reach.maxVUs), fmt.Sprintf("--max-duration=%ds", reach.maxLoadSeconds),
+	}
+	flag := func(name string, values ...string) {
+		for _, value := range values {
+			if value != "" {
+				args = append(args, "--"+name+"="+value)
+			}
+		}
+	}
+	flag("suite", request.Suite)
+	flag("target-name", request.Target)
+	flag("label", request.Label)
+	flag("run", request.Match)
+	flag("tag", request.Tags...)
+	flag("skip-tag", request.SkipTags...)
+	flag("model", request.Models...)
+	flag("judge-model", request.JudgeModel)
+	for _, name := range slices.Sorted(maps.Keys(request.Vars)) {
+		flag("var", name+"="+request.Vars[name])
+	}
+	if request.Workers > 0 {
+		flag("workers", fmt.Sprint(request.Workers))
+		flag("nats", a.options.NATS)
+	}
+	return a.confined(scratch, suite.Files, reach.Confinement, args...)
+}

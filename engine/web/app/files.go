@@ -1,0 +1,151 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff"
+
+	"mcpe2e/engine/textfile"
+)
+
+// The limits of a suite's version.
+const (
+	MaxSuiteFiles = 200
+	MaxSuiteBytes = 10 << 20
+)
+
+// File is a script or a data file, kept byte for byte.
+type File struct {
+	// Path has slashes.
+	Path string `json:"path"`
+	Text string `json:"text,omitempty"`
+	// Bytes stands in for Text in a file that is not UTF-8, as spreadsheets often save.
+	Bytes []byte `json:"bytes,omitempty"`
+}
+
+// FileOf makes a File.
+func FileOf(path string, content []byte) File {
+	if utf8.Valid(content) {
+		return File{Path: path, Text: string(content)}
+	}
+	return File{Path: path, Bytes: content}
+}
+
+// Content gives the file's bytes.
+func (f File) Content() []byte {
+	if len(f.Bytes) > 0 {
+		return f.Bytes
+	}
+	return []byte(f.Text)
+}
+
+// pathPattern is safe on every system. A leading dot would let a suite bring settings, such as a server config.
+var pathPattern = regexp.MustCompile(`^([\pL\pN_]([\pL\pM\pN_ .,()+@-]*[\pL\pM\pN_)])?(/|$))+$`)
+
+func checkFiles(files []File) error {
+	if len(files) > MaxSuiteFiles {
+		return invalid("files", "a suite has at most %d files", MaxSuiteFiles)
+	}
+	size, seen := 0, map[string]bool{}
+	for _, file := range files {
+		switch folded := strings.ToLower(file.Path); {
+		case len(file.Path) > maxLine:
+			return invalid("files", "a file's path has at most %d bytes", maxLine)
+		case !pathPattern.MatchString(file.Path) || strings.HasSuffix(file.Path, "/") || !filepath.IsLocal(file.Path):
+			return invalid("files", "%q cannot be a file's path: use letters, digits, spaces and _ . - with / between folders, and start each name with a letter or digit", file.Path)
+		case seen[folded]:
+			return invalid("files", "there are two files %s", file.Path)
+		case file.Text != "" && len(file.Bytes) > 0:
+			return invalid("files", "%s has both text and bytes", file.Path)
+		default:
+			seen[folded] = true
+		}
+		if size += len(file.Text) + len(file.Bytes); size > MaxSuiteBytes {
+			return invalid("files", "a suite's files hold at most %d MiB", MaxSuiteBytes>>20)
+		}
+	}
+	for file := range seen {
+		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+			if seen[folder] {
+				return invalid("files", "%s is both a file and a folder", folder)
+			}
+		}
+	}
+	return nil
+}
+
+// unpack writes files that passed checkFiles into a new folder.
+func unpack(folder string, files []File) error {
+	for _, file := range files {
+		target := filepath.Join(folder, filepath.FromSlash(file.Path))
+		if err := os.MkdirAll(filepath.Dir(target), 0o700); err != nil {
+			return err
+		}
+		if err := os.WriteFile(target, file.Content(), 0o600); err != nil {
+			return err
+		}
+	}
+	return os.MkdirAll(folder, 0o700)
+}
+
+// FileDiff is how one file differs between two versions.
+type FileDiff struct {
+	Path string `json:"path"`
+	// Change is "added", "removed" or "changed".
+	Change string `json:"change"`
+	// Unified is a unified diff. It is "" where only the encoding or the line ends differ.
+	Unified string `json:"unified"`
+}
+
+// DiffSuite compares two versions. A to of 0 is the latest, and a from of 0 the one before to.
+func (a *App) DiffSuite(ctx context.Context, actor Actor, suite string, from, to int) ([]FileDiff, error) {
+	after, err := a.Snapshot(ctx, actor, suite, to)
+	if err != nil {
+		return nil, err
+	}
+	var before Snapshot
+	if from = cmp.Or(from, after.Number-1); from != 0 {
+		if before, err = a.Snapshot(ctx, actor, suite, from); err != nil {
+			return nil, err
+		}
+	}
+	paths := slices.AppendSeq(slices.Collect(maps.Keys(before.Hashes)), maps.Keys(after.Hashes))
+	slices.Sort(paths)
+	diffs := []FileDiff{}
+	for _, path := range slices.Compact(paths) {
+		diff := FileDiff{Path: path, Change: "changed"}
+		switch {
+		case before.Hashes[path] == after.Hashes[path]:
+			continue
+		case before.Hashes[path] == "":
+			diff.Change = "added"
+		case after.Hashes[path] == "":
+			diff.Change = "removed"
+		}
+		diff.Unified = udiff.Unified("a/"+path, "b/"+path, before.readable(path), after.readable(path))
+		diffs = append(diffs, diff)
+	}
+	return diffs, nil
+}
+
+// readable gives a file as text, or "" where the version lacks it.
+func (s Snapshot) readable(path string) string {
+	i := slices.IndexFunc(s.Files, func(file File) bool { return file.Path == path })
+	if i < 0 {
+		return ""
+	}
+	text, err := textfile.Decode(s.Files[i].Content())
+	if err != nil {
+		text = s.Files[i].Content()
+	}
+	return strings.ToValidUTF8(string(textfile.WithLF(text)), "\uFFFD")
+}

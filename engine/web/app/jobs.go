@@ -1,0 +1,193 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"maps"
+	"net/http"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/store"
+)
+
+const (
+	maxQueued  = 100
+	maxWorkers = 1000
+)
+
+// RunRequest says what to run, and on what.
+type RunRequest struct {
+	Suite string `json:"suite"`
+	// Version is 0 for the latest when the run is queued.
+	Version int `json:"version,omitempty"`
+	// Target stands in for the tests' server. Also names other targets that scripts may reach by
+	// name. A load must be allowed by them all, and keep within all their caps.
+	Target string   `json:"target"`
+	Also   []string `json:"also,omitempty"`
+	// Models run the tests that use an agent, in place of the scripts' own.
+	Models     []string `json:"models,omitempty"`
+	JudgeModel string   `json:"judge_model,omitempty"`
+	// Match is a regular expression for the ids or names of the tests to take.
+	Match    string            `json:"match,omitempty"`
+	Tags     []string          `json:"tags,omitempty"`
+	SkipTags []string          `json:"skip_tags,omitempty"`
+	Vars     map[string]string `json:"vars,omitempty"`
+	Label    string            `json:"label,omitempty"`
+	// Workers is how many of the cluster's share each load, or 0 for this machine.
+	Workers int `json:"workers,omitempty"`
+}
+
+func (r RunRequest) targets() []string { return append([]string{r.Target}, r.Also...) }
+
+// JobState says how far a job has come.
+type JobState string
+
+// The states of a job. The verdict is its run's.
+const (
+	Queued  JobState = "queued"
+	Running JobState = "running"
+	Ended   JobState = "ended"
+	// Withdrawn: it was stopped while queued, so it has no run.
+	Withdrawn JobState = "withdrawn"
+)
+
+// Job is a run that the web app was asked for. Its ID is the run's.
+type Job struct {
+	ID    string   `json:"id"`
+	State JobState `json:"state"`
+	// Request has its Version set.
+	Request RunRequest `json:"request"`
+	// By is who asked, and Schedule the name of the schedule, if one did.
+	By       string `json:"by"`
+	Schedule string `json:"schedule,omitempty"`
+	// StoppedBy is who stopped it, or "the server" if that ended first.
+	StoppedBy string    `json:"stopped_by,omitempty"`
+	QueuedAt  time.Time `json:"queued_at"`
+	StartedAt time.Time `json:"started_at,omitzero"`
+	EndedAt   time.Time `json:"ended_at,omitzero"`
+	// Status is the run's verdict, once it has Ended.
+	Status result.Status `json:"status,omitempty"`
+}
+
+func (j Job) unfinished() bool { return j.State == Queued || j.State == Running }
+
+func jobOf(ctx context.Context, q querier, id string) (Job, error) {
+	return doc[Job](ctx, q, notFound("run", id), `SELECT doc FROM jobs WHERE id = ?`, id)
+}
+
+// jobOrZero gives the zero Job for a run of the command line.
+func jobOrZero(ctx context.Context, q querier, id string) (Job, error) {
+	return doc[Job](ctx, q, nil, `SELECT doc FROM jobs WHERE id = ?`, id)
+}
+
+func jobsIn(ctx context.Context, q querier, states ...JobState) ([]Job, error) {
+	return docs[Job](ctx, q, `SELECT doc FROM jobs WHERE state IN (SELECT value FROM json_each(?)) ORDER BY seq`, jsonOf(states))
+}
+
+func putJob(ctx context.Context, q querier, job Job) error {
+	return exec(ctx, q, `INSERT INTO jobs (id, doc) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc`, job.ID, jsonOf(job))
+}
+
+// checkRequest gives the number of the version that would run.
+func (a *App) checkRequest(ctx context.Context, q querier, r RunRequest) (int, error) {
+	if _, err := suiteOf(ctx, q, r.Suite); err != nil {
+		return 0, blame("suite", err)
+	}
+	version, err := versionOf(ctx, q, r.Suite, r.Version)
+	if err != nil {
+		return 0, blame("version", err)
+	}
+	for _, name := range r.targets() {
+		if _, err := targets.get(ctx, q, name); err != nil {
+			return 0, blame("target", err)
+		}
+	}
+	for _, name := range append([]string{r.JudgeModel}, r.Models...) {
+		if _, err := models.get(ctx, q, name); err != nil && name != "" {
+			return 0, blame("models", err)
+		}
+	}
+	_, patternErr := regexp.Compile(r.Match)
+	switch labelErr := store.CheckLabel(r.Label); {
+	case !slices.ContainsFunc(slices.Collect(maps.Keys(version.Hashes)), runner.IsTestFile):
+		return 0, invalid("suite", "the suite has no script whose name ends in %s", runner.TestFileSuffix)
+	case patternErr != nil:
+		return 0, invalid("match", "%v", patternErr)
+	case labelErr != nil:
+		return 0, invalid("label", "%v", labelErr)
+	case r.Workers < 0 || r.Workers > maxWorkers:
+		return 0, invalid("workers", "a run has 0 to %d workers", maxWorkers)
+	case r.Workers > 0 && a.options.NATS == "":
+		return 0, invalid("workers", "this server has no workers")
+	}
+	for name := range r.Vars {
+		if name == "" || strings.Contains(name, "=") {
+			return 0, invalid("vars", "%q cannot be a variable's name", name)
+		}
+	}
+	return version.Number, cmp.Or(checkLength("label", r.Label, maxLine), checkLength("request", jsonOf(r), 10*maxParagraph))
+}
+
+// blame makes a thing that was not found the fault of the field that named it.
+func blame(field string, err error) error {
+	if known := AsError(err); known.Status == http.StatusNotFound {
+		return invalid(field, "%s", known.Message)
+	}
+	return err
+}
+
+func (a *App) enqueue(ctx context.Context, tx *sql.Tx, d *deed, request RunRequest, schedule string) (job Job, err error) {
+	if request.Version, err = a.checkRequest(ctx, tx, request); err != nil {
+		return job, err
+	}
+	if waiting, err := jobsIn(ctx, tx, Queued); err != nil {
+		return job, err
+	} else if len(waiting) >= maxQueued {
+		return job, Errorf(http.StatusTooManyRequests, "%d runs are queued already", len(waiting))
+	}
+	job = Job{ID: newID(), State: Queued, Request: request, By: d.actor.String(), Schedule: schedule, QueuedAt: now()}
+	d.object, d.detail = job.ID, jsonOf(request)
+	return job, putJob(ctx, tx, job)
+}
+
+// StartRun queues a run. It starts once there is room and no other run is using its targets.
+func (a *App) StartRun(ctx context.Context, actor Actor, request RunRequest) (job Job, err error) {
+	defer a.nudge()
+	d := &deed{actor: actor, least: Editor, action: "run.start", object: request.Suite}
+	err = a.change(ctx, d, func(tx *sql.Tx) error {
+		job, err = a.enqueue(ctx, tx, d, request, "")
+		return err
+	})
+	return job, err
+}
+
+// Queue lists the jobs that are running or waiting, oldest first.
+func (a *App) Queue(ctx context.Context, actor Actor) ([]Job, error) {
+	return read(ctx, a, actor, Viewer, "run.list", func() ([]Job, error) { return jobsIn(ctx, a.db, Queued, Running) })
+}
+
+// StopRun withdraws a queued job, or interrupts a running one, which cleans up and then ends.
+func (a *App) StopRun(ctx context.Context, actor Actor, id string) (job Job, err error) {
+	err = a.change(ctx, &deed{actor: actor, least: Editor, action: "run.stop", object: id}, func(tx *sql.Tx) error {
+		if job, err = jobOf(ctx, tx, id); err != nil {
+			return err
+		}
+		if !job.unfinished() {
+			return conflict("the run has ended")
+		}
+		if job.StoppedBy = actor.String(); job.State == Queued {
+			job.State, job.EndedAt = Withdrawn, now()
+		}
+		return putJob(ctx, tx, job)
+	})
+	if live := a.feedOf(id); err == nil && live != nil {
+		live.stop(result.Failf(result.KindCancelled, "%s stopped the run", actor))
+	}
+	return job, err
+}

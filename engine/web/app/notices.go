@@ -1,0 +1,182 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/compare"
+	"mcpe2e/engine/notify"
+	"mcpe2e/engine/result"
+)
+
+// ChannelKinds are the ways to deliver a notice.
+var ChannelKinds = []string{"slack", "webhook", "email"}
+
+// Channel is somewhere to send notices.
+type Channel struct {
+	Name string `json:"name,omitempty"`
+	// Kind is one of ChannelKinds.
+	Kind string `json:"kind"`
+	// URL is that of Slack or a webhook. It reads as "", and saving "" keeps it.
+	URL string `json:"url,omitempty"`
+	// The rest is for email. Server is smtp://HOST[:PORT] or smtps://HOST[:PORT].
+	Server string `json:"server,omitempty"`
+	User   string `json:"user,omitempty"`
+	// Password reads as "". Saving "" keeps it as long as Server stays the same.
+	Password string   `json:"password,omitempty"`
+	From     string   `json:"from,omitempty"`
+	To       []string `json:"to,omitempty"`
+}
+
+const channels shelf[Channel, Channel] = "channel"
+
+func (c Channel) sender() (notify.Channel, error) {
+	masker := new(result.Masker)
+	switch c.Kind {
+	case "slack":
+		return notify.Slack(c.URL, masker)
+	case "webhook":
+		return notify.Webhook(c.URL, masker)
+	case "email":
+		return notify.Email(notify.Mail{Server: c.Server, User: c.User, Password: c.Password, From: c.From, To: c.To}, masker)
+	}
+	return nil, fmt.Errorf("a channel's kind is one of %s", strings.Join(ChannelKinds, ", "))
+}
+
+// Channels lists them by name.
+func (a *App) Channels(ctx context.Context, actor Actor) ([]Channel, error) {
+	return read(ctx, a, actor, Editor, "channel.list", func() ([]Channel, error) { return channels.list(ctx, a.db) })
+}
+
+// SaveChannel registers a channel, or replaces the one of that name.
+func (a *App) SaveChannel(ctx context.Context, actor Actor, in Channel) (shown Channel, err error) {
+	d := &deed{actor: actor, least: Admin, action: "channel.save", object: in.Name}
+	err = a.change(ctx, d, func(tx *sql.Tx) error {
+		if err := checkName(in.Name); err != nil {
+			return err
+		}
+		_, old, err := channels.earlier(ctx, a, tx, in.Name)
+		if err != nil {
+			return err
+		}
+		if in.URL = cmp.Or(strings.TrimSpace(in.URL), old.URL); in.Server == old.Server {
+			in.Password = cmp.Or(in.Password, old.Password)
+		}
+		if strings.Contains(in.Server, "@") {
+			return invalid("server", "give the user and the password in their own fields")
+		}
+		if _, err := in.sender(); err != nil {
+			return invalid("", "%s", maskerOf(in.URL, in.Password).Mask(err.Error()))
+		}
+		shown = in
+		shown.URL, shown.Password = "", ""
+		d.detail = jsonOf(shown)
+		return channels.put(ctx, a, tx, in.Name, shown, in)
+	})
+	return shown, err
+}
+
+// DeleteChannel forgets a channel and its credentials.
+func (a *App) DeleteChannel(ctx context.Context, actor Actor, name string) error {
+	return channels.remove(ctx, a, actor, name, func(s Schedule) bool { return slices.Contains(s.Channels, name) })
+}
+
+// TestChannel sends a notice that says it is a test.
+func (a *App) TestChannel(ctx context.Context, actor Actor, name string) error {
+	if err := a.announce(ctx, &deed{actor: actor, least: Admin, action: "channel.test", object: name}); err != nil {
+		return err
+	}
+	return a.deliver(ctx, name, &notify.Notice{
+		Format: result.Format, Event: "test", Title: "mcpe2e: a test of the channel " + name, Regressions: []string{},
+		Run: result.RunRef{ID: "none", StartedAt: now()},
+	})
+}
+
+func (a *App) deliver(ctx context.Context, name string, notice *notify.Notice) error {
+	channel, err := channels.open(ctx, a, a.db, name)
+	if err != nil {
+		return err
+	}
+	sender, err := channel.sender()
+	if err != nil {
+		return err
+	}
+	if err := notify.Send(ctx, notice, []notify.Channel{sender}); err != nil {
+		return Errorf(http.StatusBadGateway, "%s: %v", name, err)
+	}
+	return nil
+}
+
+// Notice is a regression or a recovery that a schedule found.
+type Notice struct {
+	notify.Notice
+	At       time.Time `json:"at"`
+	Schedule string    `json:"schedule"`
+	// Undelivered says what went wrong on each channel that failed.
+	Undelivered []string `json:"undelivered,omitempty"`
+}
+
+// Notices lists them, newest first.
+func (a *App) Notices(ctx context.Context, actor Actor, page Page) ([]Notice, error) {
+	return read(ctx, a, actor, Viewer, "notice.list", func() ([]Notice, error) {
+		return docs[Notice](ctx, a.db, `SELECT doc FROM notices ORDER BY seq DESC LIMIT ? OFFSET ?`, page.size(), page.Offset)
+	})
+}
+
+// notice tells of a scheduled run that nobody stopped, if it is worse or better than the schedule's last.
+func (a *App) notice(ctx context.Context, job Job, run *result.Run) error {
+	if job.Schedule == "" {
+		return nil
+	}
+	previous, err := a.previousOfSchedule(ctx, job)
+	if err != nil {
+		return err
+	}
+	found := notify.Of(asVerdict(run), previous, compare.DefaultTolerance)
+	if found == nil {
+		return nil
+	}
+	notice := Notice{Notice: *found, At: now(), Schedule: job.Schedule}
+	schedule, _ := scheduleOf(ctx, a.db, job.Schedule) // a deleted one has no channels
+	var errs []error
+	for _, name := range schedule.Channels {
+		if err := a.deliver(ctx, name, found); err != nil {
+			notice.Undelivered, errs = append(notice.Undelivered, AsError(err).Message), append(errs, err)
+		}
+	}
+	return errors.Join(append(errs, exec(ctx, a.db, `INSERT INTO notices (doc) VALUES (?)`, jsonOf(notice)))...)
+}
+
+// previousOfSchedule passes over runs by hand, or one that saw a failure first would silence the schedule.
+func (a *App) previousOfSchedule(ctx context.Context, job Job) (*result.Run, error) {
+	last, err := doc[Job](ctx, a.db, nil, `
+		SELECT doc FROM jobs WHERE state = ? AND doc ->> 'schedule' = ? AND doc ->> 'stopped_by' IS NULL
+			AND seq < (SELECT seq FROM jobs WHERE id = ?) ORDER BY seq DESC LIMIT 1`, Ended, job.Schedule, job.ID)
+	if err != nil || last.Request.Suite != job.Request.Suite || last.Request.Target != job.Request.Target {
+		return nil, err
+	}
+	run, err := a.load(ctx, last.ID)
+	if _, pruned := errors.AsType[*Error](err); pruned {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	return asVerdict(run), nil
+}
+
+// asVerdict makes an error of a run that hung or crashed, which is news too.
+func asVerdict(run *result.Run) *result.Run {
+	if run.Status != result.Interrupted {
+		return run
+	}
+	errored := *run
+	errored.Status, errored.Tests = result.Errored, nil
+	return &errored
+}

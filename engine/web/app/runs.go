@@ -1,0 +1,199 @@
+package app
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"io"
+	"slices"
+
+	"mcpe2e/engine/compare"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/store"
+)
+
+// RunFilter chooses runs. The zero value takes all.
+type RunFilter struct {
+	Suite  string `json:"suite,omitempty"`
+	Target string `json:"target,omitempty"`
+	Label  string `json:"label,omitempty"`
+	// Status may be store.Running too.
+	Status result.Status `json:"status,omitempty"`
+	Page
+}
+
+// Run is all that is known of one.
+type Run struct {
+	ID string `json:"id"`
+	// Job is nil for a run of the command line.
+	Job *Job `json:"job,omitempty"`
+	// Report is nil until the run starts. While it goes on it holds the tests so far, with the
+	// status store.Running. At its end it gains a trend, and a comparison with the baseline if one is set.
+	Report *result.Run `json:"report,omitempty"`
+	// IsBaseline says that the runs of its suite on its target are compared with it.
+	IsBaseline bool `json:"is_baseline"`
+}
+
+// Runs lists the history, newest first, with the runs that the command line saved. Queue has those that have not started.
+func (a *App) Runs(ctx context.Context, actor Actor, f RunFilter) ([]store.Entry, error) {
+	return read(ctx, a, actor, Viewer, "run.list", func() ([]store.Entry, error) {
+		return a.history.List(ctx, store.Filter{Suite: f.Suite, Target: f.Target, Label: f.Label, Status: f.Status, Limit: f.size(), Offset: f.Offset})
+	})
+}
+
+// Run gives one by its id.
+func (a *App) Run(ctx context.Context, actor Actor, id string) (run Run, err error) {
+	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+		return run, err
+	}
+	live := a.feedOf(id) // before the job: a feed that is gone by then has been saved
+	job, err := jobOrZero(ctx, a.db, id)
+	if err != nil {
+		return run, err
+	}
+	if run.ID = id; job.ID != "" {
+		run.Job = &job
+	}
+	if job.unfinished() || job.State == Withdrawn {
+		if live != nil {
+			if soFar := live.soFar(); soFar.ID != "" {
+				soFar.Status, soFar.Reason, run.Report = store.Running, "", soFar
+			}
+		}
+		return run, nil
+	}
+	if run.Report, err = a.load(ctx, id); err != nil {
+		return run, err
+	}
+	if run.Job == nil && run.Report.Status == result.Interrupted {
+		running, err := a.history.List(ctx, store.Filter{Status: store.Running})
+		if err != nil {
+			return run, err
+		}
+		if slices.ContainsFunc(running, func(entry store.Entry) bool { return entry.ID == id }) {
+			run.Report.Status, run.Report.Reason = store.Running, ""
+		}
+	}
+	baseline, err := a.baselineID(ctx, run.Report)
+	run.IsBaseline = baseline == id
+	return run, err
+}
+
+func (a *App) load(ctx context.Context, id string) (*result.Run, error) {
+	run, err := a.history.Load(ctx, id)
+	if errors.Is(err, store.ErrNoRun) {
+		return nil, notFound("saved run", id)
+	}
+	return run, err
+}
+
+func (a *App) baselineID(ctx context.Context, run *result.Run) (string, error) {
+	return doc[string](ctx, a.db, nil, `SELECT json_quote(run) FROM baselines WHERE suite = ? AND target = ?`, run.Suite, run.Target)
+}
+
+// baseline gives nil where none is set, it is the run itself, or it has been pruned.
+func (a *App) baseline(ctx context.Context, run *result.Run) (*result.Run, error) {
+	id, err := a.baselineID(ctx, run)
+	if err != nil || id == "" || id == run.ID {
+		return nil, err
+	}
+	baseline, err := a.history.Load(ctx, id)
+	if errors.Is(err, store.ErrNoRun) {
+		return nil, nil
+	}
+	return baseline, err
+}
+
+// review adds the trend and the comparison. Unlike --baseline it leaves the verdict alone.
+func (a *App) review(ctx context.Context, run *result.Run) (err error) {
+	if compare.CheckComplete(run) != nil {
+		return nil //nolint:nilerr // there is nothing to compare
+	}
+	if run.Trend, err = a.history.Trend(ctx, run); err != nil {
+		return err
+	}
+	baseline, err := a.baseline(ctx, run)
+	if baseline != nil {
+		run.Comparison = compare.Runs(baseline, run, compare.DefaultTolerance)
+	}
+	return err
+}
+
+// SetBaseline makes a run the one that later runs of its suite on its target are compared with, or ends that.
+func (a *App) SetBaseline(ctx context.Context, actor Actor, id string, set bool) error {
+	d := &deed{actor: actor, least: Editor, action: "baseline.clear", object: id}
+	if set {
+		d.action = "baseline.set"
+	}
+	return a.change(ctx, d, func(tx *sql.Tx) error {
+		run, err := a.load(ctx, id)
+		if err != nil {
+			return err
+		}
+		if d.detail = run.Suite + " on " + run.Target; !set {
+			return exec(ctx, tx, `DELETE FROM baselines WHERE run = ?`, id)
+		}
+		if err := compare.CheckComplete(run); err != nil {
+			return conflict("%v", err)
+		}
+		return exec(ctx, tx, `REPLACE INTO baselines VALUES (?, ?, ?)`, run.Suite, run.Target, id)
+	})
+}
+
+// Compare says how a run differs from another: by default its baseline, or else the run before it.
+func (a *App) Compare(ctx context.Context, actor Actor, id, with string) (*result.Comparison, error) {
+	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+		return nil, err
+	}
+	run, err := a.load(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	var old *result.Run
+	if with != "" {
+		old, err = a.load(ctx, with)
+	} else if old, err = a.baseline(ctx, run); old == nil && err == nil {
+		old, err = a.history.Previous(ctx, run)
+	}
+	if err != nil {
+		return nil, err
+	}
+	if old == nil {
+		return nil, conflict("there is no baseline or earlier run to compare with")
+	}
+	if err := errors.Join(compare.CheckComplete(old), compare.CheckComplete(run)); err != nil {
+		return nil, conflict("%v", err)
+	}
+	return compare.Runs(old, run, compare.DefaultTolerance), nil
+}
+
+// ReportFormat is a way to download a run.
+type ReportFormat struct {
+	Name, Extension, ContentType string
+	Render                       func(io.Writer, *result.Run) error
+}
+
+// ReportFormats lists them all.
+var ReportFormats = []ReportFormat{
+	{"html", "html", "text/html; charset=utf-8", report.HTML},
+	{"json", "json", "application/json", report.JSON},
+	{"junit", "xml", "application/xml", report.JUnit},
+	{"markdown", "md", "text/markdown; charset=utf-8", report.Markdown},
+	{"csv", "csv", "text/csv; charset=utf-8", report.SeriesCSV},
+}
+
+// Report gives a run that has ended, and the format of that name to render it in.
+func (a *App) Report(ctx context.Context, actor Actor, id, format string) (*result.Run, ReportFormat, error) {
+	run, err := a.Run(ctx, actor, id)
+	i := slices.IndexFunc(ReportFormats, func(known ReportFormat) bool { return known.Name == format })
+	switch {
+	case err != nil:
+		return nil, ReportFormat{}, err
+	case i < 0:
+		return nil, ReportFormat{}, notFound("report format", format)
+	case run.Report == nil || run.Report.Status == store.Running:
+		return nil, ReportFormat{}, conflict("the run has no report, since it has not run to an end")
+	}
+	return run.Report, ReportFormats[i], nil
+}

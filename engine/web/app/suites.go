@@ -1,0 +1,178 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"maps"
+	"slices"
+	"time"
+)
+
+// Suite is a named set of scripts and data files.
+type Suite struct {
+	Name        string `json:"name"`
+	Description string `json:"description,omitempty"`
+	// Version is the number of the latest, from 1.
+	Version   int       `json:"version"`
+	UpdatedAt time.Time `json:"updated_at"`
+	UpdatedBy string    `json:"updated_by"`
+}
+
+// Version is one save of a suite. It never changes.
+type Version struct {
+	Suite   string    `json:"suite"`
+	Number  int       `json:"number"`
+	Author  string    `json:"author"`
+	At      time.Time `json:"at"`
+	Message string    `json:"message,omitempty"`
+	// Hashes holds the SHA-256 of each file, by path.
+	Hashes map[string]string `json:"hashes"`
+}
+
+// Snapshot is a version with its files, by path.
+type Snapshot struct {
+	Version
+	Files []File `json:"files"`
+}
+
+// SuiteInput is a save.
+type SuiteInput struct {
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Base is the version that was edited, or 0 for a new suite. If it is not the latest the save is
+	// refused, so that nobody's work is overwritten unseen.
+	Base    int    `json:"base,omitempty"`
+	Message string `json:"message,omitempty"`
+	// Files are all of the new version's.
+	Files []File `json:"files"`
+}
+
+func suiteOf(ctx context.Context, q querier, name string) (Suite, error) {
+	return doc[Suite](ctx, q, notFound("suite", name), `SELECT doc FROM suites WHERE name = ? COLLATE BINARY AND NOT archived`, name)
+}
+
+// versionOf takes 0 for the latest.
+func versionOf(ctx context.Context, q querier, suite string, number int) (Version, error) {
+	missing := notFound("suite", suite)
+	if number != 0 {
+		missing = notFound(fmt.Sprintf("version %d of the suite", number), suite)
+	}
+	return doc[Version](ctx, q, missing, `SELECT doc FROM versions WHERE suite = ? AND ? IN (0, number) ORDER BY number DESC LIMIT 1`, suite, number)
+}
+
+func snapshotOf(ctx context.Context, q querier, suite string, number int) (Snapshot, error) {
+	version, err := versionOf(ctx, q, suite, number)
+	if err != nil {
+		return Snapshot{}, err
+	}
+	snapshot := Snapshot{Version: version, Files: []File{}}
+	for _, path := range slices.Sorted(maps.Keys(version.Hashes)) {
+		var content []byte
+		if err := q.QueryRowContext(ctx, `SELECT content FROM contents WHERE hash = ?`, version.Hashes[path]).Scan(&content); err != nil {
+			return Snapshot{}, err
+		}
+		snapshot.Files = append(snapshot.Files, FileOf(path, content))
+	}
+	return snapshot, nil
+}
+
+// Suites lists them by name.
+func (a *App) Suites(ctx context.Context, actor Actor) ([]Suite, error) {
+	return read(ctx, a, actor, Viewer, "suite.list", func() ([]Suite, error) {
+		return docs[Suite](ctx, a.db, `SELECT doc FROM suites WHERE NOT archived ORDER BY name`)
+	})
+}
+
+// Suite gives one.
+func (a *App) Suite(ctx context.Context, actor Actor, name string) (Suite, error) {
+	return read(ctx, a, actor, Viewer, "suite.read", func() (Suite, error) { return suiteOf(ctx, a.db, name) })
+}
+
+// Versions lists a suite's, newest first. Those of a deleted suite stay, as the evidence of its runs.
+func (a *App) Versions(ctx context.Context, actor Actor, suite string, page Page) ([]Version, error) {
+	return read(ctx, a, actor, Viewer, "suite.read", func() ([]Version, error) {
+		if _, err := versionOf(ctx, a.db, suite, 0); err != nil {
+			return nil, err
+		}
+		return docs[Version](ctx, a.db, `SELECT doc FROM versions WHERE suite = ? ORDER BY number DESC LIMIT ? OFFSET ?`, suite, page.size(), page.Offset)
+	})
+}
+
+// Snapshot gives the files of a version, or of the latest for 0.
+func (a *App) Snapshot(ctx context.Context, actor Actor, suite string, number int) (Snapshot, error) {
+	return read(ctx, a, actor, Viewer, "suite.read", func() (Snapshot, error) { return snapshotOf(ctx, a.db, suite, number) })
+}
+
+// SaveSuite makes a version. A script that does not compile is saved all the same: see CheckFiles.
+func (a *App) SaveSuite(ctx context.Context, actor Actor, in SuiteInput) (version Version, err error) {
+	d := &deed{actor: actor, least: Editor, action: "suite.save", object: in.Name}
+	err = a.change(ctx, d, func(tx *sql.Tx) error {
+		version, err = saveSuite(ctx, tx, d, in)
+		return err
+	})
+	return version, err
+}
+
+func saveSuite(ctx context.Context, tx *sql.Tx, d *deed, in SuiteInput) (version Version, err error) {
+	err = cmp.Or(checkName(in.Name), checkLength("description", in.Description, maxParagraph), checkLength("message", in.Message, maxLine), checkFiles(in.Files))
+	if err != nil {
+		return version, err
+	}
+	last, err := doc[Suite](ctx, tx, nil, `SELECT doc FROM suites WHERE name = ?`, in.Name)
+	if err != nil {
+		return version, err
+	}
+	switch current, _ := suiteOf(ctx, tx, in.Name); {
+	case last.Name != "" && last.Name != in.Name, in.Base == 0 && current.Version > 0:
+		return version, conflict("there is a suite %s already", last.Name)
+	case in.Base != 0 && current.Version == 0:
+		return version, notFound("suite", in.Name)
+	case in.Base != current.Version:
+		return version, conflict("%s saved version %d while you edited version %d", current.UpdatedBy, current.Version, in.Base)
+	}
+	version = Version{Suite: in.Name, Number: last.Version + 1, Author: d.actor.String(), At: now(), Message: in.Message, Hashes: map[string]string{}}
+	d.detail = fmt.Sprintf("version %d %s", version.Number, in.Message)
+	for _, file := range in.Files {
+		version.Hashes[file.Path] = hashOf(string(file.Content()))
+		if err := exec(ctx, tx, `INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))`, version.Hashes[file.Path], file.Content()); err != nil {
+			return version, err
+		}
+	}
+	suite := Suite{Name: in.Name, Description: in.Description, Version: version.Number, UpdatedAt: version.At, UpdatedBy: version.Author}
+	if err := exec(ctx, tx, `INSERT INTO suites (name, doc) VALUES (?, ?) ON CONFLICT DO UPDATE SET doc = excluded.doc, archived = 0`, in.Name, jsonOf(suite)); err != nil {
+		return version, err
+	}
+	return version, exec(ctx, tx, `INSERT INTO versions VALUES (?, ?, ?)`, in.Name, version.Number, jsonOf(version))
+}
+
+// RestoreSuite saves an earlier version's files as a new one. That brings back a deleted suite too.
+func (a *App) RestoreSuite(ctx context.Context, actor Actor, name string, number int) (version Version, err error) {
+	d := &deed{actor: actor, least: Editor, action: "suite.restore", object: name}
+	err = a.change(ctx, d, func(tx *sql.Tx) error {
+		old, err := snapshotOf(ctx, tx, name, number)
+		if err != nil {
+			return err
+		}
+		current, _ := suiteOf(ctx, tx, old.Suite)
+		version, err = saveSuite(ctx, tx, d, SuiteInput{
+			Name: old.Suite, Description: current.Description, Base: current.Version, Files: old.Files, Message: fmt.Sprintf("Restore version %d", old.Number),
+		})
+		return err
+	})
+	return version, err
+}
+
+// DeleteSuite takes a suite out of the lists and of readiness. Its versions and runs stay.
+func (a *App) DeleteSuite(ctx context.Context, actor Actor, name string) error {
+	return a.change(ctx, &deed{actor: actor, least: Editor, action: "suite.delete", object: name}, func(tx *sql.Tx) error {
+		if _, err := suiteOf(ctx, tx, name); err != nil {
+			return err
+		}
+		if err := checkUnscheduled(ctx, tx, name, func(s Schedule) bool { return s.Run.Suite == name }); err != nil {
+			return err
+		}
+		return exec(ctx, tx, `UPDATE suites SET archived = 1 WHERE name = ?`, name)
+	})
+}

@@ -1,0 +1,257 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"fmt"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/wire"
+)
+
+// The caps of a target that allows load and states none.
+const (
+	DefaultMaxVUs         = 50
+	DefaultMaxLoadSeconds = 600
+)
+
+// Target is a registered server. What is read from the app holds no credential, and can be saved back as it is.
+type Target struct {
+	Name        string `json:"name,omitempty"`
+	Description string `json:"description,omitempty"`
+	// Environment is a label, such as "staging".
+	Environment string `json:"environment,omitempty"`
+	Connection
+	AllowLoad      bool `json:"allow_load,omitempty"`
+	MaxVUs         int  `json:"max_vus,omitempty"`
+	MaxLoadSeconds int  `json:"max_load_seconds,omitempty"`
+	// MovedAt is when its address last changed. The app sets it.
+	MovedAt time.Time `json:"moved_at,omitzero"`
+}
+
+// Connection says how to reach a server.
+type Connection struct {
+	Address
+	// Transport is "http" or "sse", or "" to find out.
+	Transport      string    `json:"transport,omitempty"`
+	Protocol       string    `json:"protocol,omitempty"`
+	TimeoutSeconds int       `json:"timeout_seconds,omitempty"`
+	Headers        []Setting `json:"headers,omitempty"`
+	Env            []Setting `json:"env,omitempty"`
+}
+
+// Address is where a target's credentials go: exactly one of Demo, URL and Command.
+type Address struct {
+	// Demo is the built-in demo shop.
+	Demo    bool     `json:"demo,omitempty"`
+	URL     string   `json:"url,omitempty"`
+	Command string   `json:"command,omitempty"`
+	Args    []string `json:"args,omitempty"`
+	// Cwd defaults to the working directory of mcpe2e serve.
+	Cwd string `json:"cwd,omitempty"`
+	// CA holds PEM certificates to trust for URL.
+	CA string `json:"ca,omitempty"`
+}
+
+func (a Address) equal(other Address) bool { return jsonOf(a) == jsonOf(other) }
+
+// Setting is a header or a variable. Unless Plain, its Value is a credential: it reads as "", and
+// saving "" keeps it as long as the Address stays the same.
+type Setting struct {
+	Name  string `json:"name"`
+	Value string `json:"value,omitempty"`
+	Plain bool   `json:"plain,omitempty"`
+}
+
+const targets shelf[Target, Connection] = "target"
+
+func table(settings []Setting) (values map[string]string) {
+	for _, setting := range settings {
+		if values == nil {
+			values = map[string]string{}
+		}
+		values[setting.Name] = setting.Value
+	}
+	return values
+}
+
+// secrets gives the values to mask.
+func (c Connection) secrets() []string {
+	found := serverconfig.Credentials(table(c.Env), table(c.Headers), c.Args, c.URL)
+	for _, setting := range slices.Concat(c.Headers, c.Env) {
+		if !setting.Plain {
+			// Whatever its name, this finds the token after "Bearer" and the password inside "Basic".
+			found = append(append(found, setting.Value), serverconfig.Credentials(map[string]string{"secret": setting.Value}, nil, nil, "")...)
+		}
+	}
+	return found
+}
+
+func maskerOf(secrets ...string) *result.Masker {
+	masker := new(result.Masker)
+	masker.Add(secrets...)
+	return masker
+}
+
+func (c Connection) shown() Connection {
+	hide := func(settings []Setting) (hidden []Setting) {
+		for _, setting := range settings {
+			if !setting.Plain {
+				setting.Value = ""
+			}
+			hidden = append(hidden, setting)
+		}
+		return hidden
+	}
+	c.Address = result.MaskAll(maskerOf(c.secrets()...), c.Address)
+	c.Headers, c.Env = hide(c.Headers), hide(c.Env)
+	return c
+}
+
+// keeping fills in the credentials that a save left as they were shown. None follows a change of
+// address, or an admin could read it by sending it somewhere.
+func (c Connection) keeping(old Connection) (kept Connection, err error) {
+	if c.Address.equal(old.shown().Address) {
+		c.Address = old.Address
+	} else if strings.Contains(jsonOf(c.Address), result.Masked) {
+		return c, invalid("url", "enter the part shown as %s again", result.Masked)
+	}
+	if !c.Address.equal(old.Address) {
+		old = Connection{}
+	}
+	if c.Headers, err = keepSettings("headers", c.Headers, old.Headers); err == nil {
+		c.Env, err = keepSettings("env", c.Env, old.Env)
+	}
+	return c, err
+}
+
+func keepSettings(field string, settings, old []Setting) (kept []Setting, err error) {
+	for _, setting := range settings {
+		setting.Name = strings.TrimSpace(setting.Name)
+		named := func(other Setting) bool { return strings.EqualFold(other.Name, setting.Name) }
+		if i := slices.IndexFunc(old, named); i >= 0 && setting.Value == "" && !setting.Plain {
+			setting.Value = old[i].Value
+		}
+		switch {
+		case setting.Name == "" || slices.ContainsFunc(kept, named):
+			return nil, invalid(field, "each of the %s needs a name of its own", field)
+		case setting.Value == "" && !setting.Plain:
+			return nil, invalid(field, "enter the value of %s; a stored one is kept only while the address stays the same", setting.Name)
+		case setting.Plain && len(serverconfig.Credentials(table([]Setting{setting}), nil, nil, "")) > 0:
+			return nil, invalid(field, "%s looks like a credential, so it cannot be plain", setting.Name)
+		}
+		kept = append(kept, setting)
+	}
+	return kept, nil
+}
+
+// server gives a command a folder of its own. Left in the suite's, it could load code from there.
+func (c Connection) server(name string) (wire.Server, error) {
+	server := wire.Server{
+		Name: name, URL: c.URL, Command: c.Command, Args: c.Args, Env: table(c.Env), Headers: table(c.Headers), TLS: wire.TLS{CA: []byte(c.CA)},
+		Transport: c.Transport, Protocol: c.Protocol, Timeout: time.Duration(c.TimeoutSeconds) * time.Second,
+	}
+	if c.CA == "" {
+		server.TLS = wire.TLS{}
+	}
+	switch {
+	case c.Demo:
+		demo, err := runner.Demo()
+		if err != nil {
+			return server, err
+		}
+		server.Command, server.Args = demo.Config.Command, demo.Config.Args
+	case c.Command != "":
+		here, err := os.Getwd()
+		if server.Cwd = c.Cwd; !filepath.IsAbs(c.Cwd) {
+			server.Cwd = filepath.Join(here, c.Cwd)
+		}
+		return server, err
+	}
+	return server, nil
+}
+
+func (t Target) check() error {
+	given := 0
+	for _, set := range []bool{t.Demo, t.URL != "", t.Command != ""} {
+		if set {
+			given++
+		}
+	}
+	const day = 24 * 60 * 60
+	switch {
+	case given != 1:
+		return invalid("url", "give one of a URL, a command, or the demo")
+	case t.MaxVUs < 0:
+		return invalid("max_vus", "the most users cannot be negative")
+	case t.MaxLoadSeconds < 0 || t.MaxLoadSeconds > 30*day:
+		return invalid("max_load_seconds", "the longest load is from a second to 30 days")
+	case t.TimeoutSeconds < 0 || t.TimeoutSeconds > day:
+		return invalid("timeout_seconds", "the timeout is from a second to a day")
+	}
+	server, err := t.server(t.Name)
+	if err != nil {
+		return err
+	}
+	if err := server.Validate(); err != nil {
+		return invalid("url", "%s", maskerOf(t.secrets()...).Mask(err.Error()))
+	}
+	return cmp.Or(checkName(t.Name), checkLength("description", t.Description, maxParagraph), checkLength("environment", t.Environment, maxLine))
+}
+
+// Targets lists them by name.
+func (a *App) Targets(ctx context.Context, actor Actor) ([]Target, error) {
+	return read(ctx, a, actor, Viewer, "target.list", func() ([]Target, error) { return targets.list(ctx, a.db) })
+}
+
+// Target gives one.
+func (a *App) Target(ctx context.Context, actor Actor, name string) (Target, error) {
+	return read(ctx, a, actor, Viewer, "target.read", func() (Target, error) { return targets.get(ctx, a.db, name) })
+}
+
+// SaveTarget registers a target, or replaces the one of that name.
+func (a *App) SaveTarget(ctx context.Context, actor Actor, target Target) (Target, error) {
+	d := &deed{actor: actor, least: Admin, action: "target.save", object: target.Name}
+	err := a.change(ctx, d, func(tx *sql.Tx) error {
+		old, stored, err := targets.earlier(ctx, a, tx, target.Name)
+		if err != nil {
+			return err
+		}
+		target.URL, target.Command = strings.TrimSpace(target.URL), strings.TrimSpace(target.Command)
+		if target.Connection, err = target.keeping(stored); err != nil {
+			return err
+		}
+		if err := target.check(); err != nil {
+			return err
+		}
+		target.MaxVUs, target.MaxLoadSeconds = cmp.Or(target.MaxVUs, DefaultMaxVUs), cmp.Or(target.MaxLoadSeconds, DefaultMaxLoadSeconds)
+		secret := target.Connection
+		target.Connection, target.MovedAt = secret.shown(), old.MovedAt
+		if !target.Address.equal(old.Address) {
+			target.MovedAt = now()
+			if err := exec(ctx, tx, `UPDATE registry SET offer = NULL WHERE kind = ? AND name = ?`, string(targets), target.Name); err != nil {
+				return err
+			}
+		}
+		d.detail = fmt.Sprintf("credentials changed %t: %s", !reflect.DeepEqual(secret.secrets(), stored.secrets()), jsonOf(target))
+		return targets.put(ctx, a, tx, target.Name, target, secret)
+	})
+	if err != nil {
+		return Target{}, err
+	}
+	return target, nil
+}
+
+// DeleteTarget forgets a target and its credentials. Its runs stay.
+func (a *App) DeleteTarget(ctx context.Context, actor Actor, name string) error {
+	return targets.remove(ctx, a, actor, name, func(s Schedule) bool { return slices.Contains(s.Run.targets(), name) })
+}
