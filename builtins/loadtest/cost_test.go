@@ -6,7 +6,9 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"runtime"
+	"slices"
 	"testing"
 
 	"mcpe2e/builtins"
@@ -21,7 +23,7 @@ func TestMain(m *testing.M) {
 	os.Exit(m.Run())
 }
 
-// allocationsOf counts those of a whole run. The server is another process, so they are all the client's.
+// allocationsOf runs a load. The server is another process, so what is counted is the client's.
 func allocationsOf(t *testing.T, iterations int) float64 {
 	t.Helper()
 	server, path := wiretest.Named("stdio/correct").Start(t), filepath.Join(t.TempDir(), "a_test.star")
@@ -44,21 +46,39 @@ def test_load():
 	if err != nil {
 		t.Fatal(err)
 	}
-	var before, after runtime.MemStats
-	runtime.ReadMemStats(&before)
+	before := iterationAllocations()
 	document := run.Execute(t.Context())
-	runtime.ReadMemStats(&after)
 	if test := document.Tests[0]; test.Error != nil || test.Loads[0].Count != int64(iterations) {
 		t.Fatalf("the load did not run: %v", test.Error)
 	}
-	return float64(after.Mallocs - before.Mallocs)
+	return float64(iterationAllocations() - before)
 }
 
+// iterationAllocations counts all so far that iterations made. What the load does by the clock, such as
+// measuring the server, is left out, since a busy machine makes more of it.
+func iterationAllocations() (count int64) {
+	runtime.GC() // The profile is as of the last collection but one.
+	runtime.GC()
+	length, _ := runtime.MemProfile(nil, true)
+	records := make([]runtime.MemProfileRecord, 2*length+1000)
+	length, _ = runtime.MemProfile(records, true)
+	for _, record := range records[:length] {
+		if slices.ContainsFunc(record.Stack(), func(pc uintptr) bool { return ofIteration.MatchString(runtime.FuncForPC(pc - 1).Name()) }) {
+			count += record.AllocObjects
+		}
+	}
+	return count
+}
+
+var ofIteration = regexp.MustCompile(`load\.\(\*actor\)\.iterate$|wire\.\(\*connection\)\.receive$`)
+
 func TestAnIterationAllocatesLittle(t *testing.T) {
-	// The budget has a little to spare for what depends on time, such as measuring the server.
-	const few, more, budget = 1000, 20_000, 13
+	const few, more, budget = 500, 1000, 12
+	runtime.MemProfileRate = 1
 	allocationsOf(t, few) // Some things are made once for the process.
-	if each := (allocationsOf(t, few+more) - allocationsOf(t, few)) / more; each > budget {
-		t.Errorf("a call and an assertion make %.1f allocations, want at most %d", each, budget)
+	each := (allocationsOf(t, few+more) - allocationsOf(t, few)) / more
+	t.Logf("%.2f allocations an iteration", each)
+	if each < 1 || each > budget {
+		t.Errorf("a call and an assertion make %.1f allocations, want 1 to %d", each, budget)
 	}
 }
