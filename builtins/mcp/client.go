@@ -78,11 +78,11 @@ var ClientType = &api.Type[client]{
 		}, {
 			Name: "subscribe", Params: "uri", Run: subscription("resources/subscribe", (*wire.Client).Subscribe),
 			Doc:     "Asks for `notifications/resources/updated` about a resource, and returns once the server has agreed.",
-			Example: `client.subscribe("shop://catalog")`,
+			Example: `client.subscribe("notes://today")`,
 		}, {
 			Name: "unsubscribe", Params: "uri", Run: subscription("resources/unsubscribe", (*wire.Client).Unsubscribe),
 			Doc:     "Ends a subscription.",
-			Example: `client.unsubscribe("shop://catalog")`,
+			Example: `client.unsubscribe("notes://today")`,
 		}, {
 			Name: "notifications", Params: "method = None", Run: notifications,
 			Doc:     "Lists the notifications so far, or those of one method, as dicts of `method` and `params`.",

@@ -3,6 +3,7 @@ package demo
 import (
 	"context"
 	"encoding/json"
+	"errors"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 )
@@ -21,6 +22,9 @@ func (s *shop) cancelOrder(_ context.Context, request *mcp.CallToolRequest, in o
 	order, err := s.order(in.Order)
 	if err != nil {
 		return nil, cancellation{}, err
+	}
+	if can := request.ClientCapabilities(); can == nil || can.Elicitation == nil {
+		return nil, cancellation{}, errors.New("the user must confirm this, and the client declares no elicitation to ask with")
 	}
 	answer, answered := request.Params.InputResponses["confirmation"].(*mcp.ElicitResult)
 	if !answered {

@@ -34,6 +34,8 @@ type access struct {
 	RefreshToken string    `json:"refresh_token,omitempty"`
 	IssuedAt     time.Time `json:"issued_at"`
 	ExpiresAt    time.Time `json:"expires_at,omitzero"`
+	// own is set where this process was given the token, rather than found it in a file.
+	own bool
 }
 
 const (
@@ -80,7 +82,7 @@ func (s *Source) redeem(ctx context.Context, from access, form url.Values) (*acc
 		ClientID: from.Client.ID, ClientSecret: from.Client.Secret, AuthStyle: from.Client.style(), TokenURL: from.TokenURL, EndpointParams: form,
 	}
 	next := from
-	next.IssuedAt = time.Now()
+	next.IssuedAt, next.own = time.Now(), true
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, s.client))
 	if refused, answered := errors.AsType[*oauth2.RetrieveError](err); answered {
 		return nil, refusal("%s refused the %s grant with HTTP %d: %s", from.TokenURL, form.Get("grant_type"), refused.Response.StatusCode, quote(strings.TrimSpace(string(refused.Body))))

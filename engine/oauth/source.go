@@ -93,7 +93,7 @@ func (s *Source) Replace(ctx context.Context, refused *Token, challenge Challeng
 	switch {
 	case refused == nil:
 	case !challenge.wantsScope():
-		if !refused.accepted.Load() && time.Since(refused.IssuedAt) < pauseAfterFailure {
+		if refused.own && !refused.accepted.Load() && time.Since(refused.IssuedAt) < pauseAfterFailure {
 			return nil, nil
 		}
 	case s.config.Grant == StoredLogin:

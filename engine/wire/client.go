@@ -18,8 +18,8 @@ var errClosed = result.Failf(result.KindScript, "the client is closed")
 
 // Options say what a client is for.
 type Options struct {
-	// Load clients ask for no progress or logs, keep no notifications, open no listening stream, share one list
-	// of tools, and pause after failing to reach the server. They check replies as any other client does.
+	// Load clients ask for no progress or logs, keep notifications and open the listening stream only once they
+	// need to, share one list of tools, and pause after failing to reach the server. They check replies as any other client does.
 	Load bool
 	// Elicitation and Sampling declare those capabilities. A call's questions go to the Answers of its context.
 	Elicitation, Sampling bool

@@ -38,11 +38,13 @@ func (h *handshake) finishLegacy(ctx context.Context, conn *connection, greeting
 		h.observer.warnf("the server's answer to initialize lacks its name or version")
 	}
 	session := h.establish(conn, agreed, greeting.Result, info)
-	if err := conn.notify(ctx, h.observer, methodInitialized, nil, h.timeLeft()); err != nil || h.client.load {
+	if err := conn.notify(ctx, h.observer, methodInitialized, nil, h.timeLeft()); err != nil {
 		return err
 	}
-	conn.listenOnce()
-	if jsonrpc.IsObject(jsonrpc.Get(session.Capabilities, "logging")) {
+	if !h.client.load || h.client.options.Roots != nil {
+		conn.listenOnce()
+	}
+	if !h.client.load && jsonrpc.IsObject(jsonrpc.Get(session.Capabilities, "logging")) {
 		return h.askForLogs(ctx, conn)
 	}
 	return nil

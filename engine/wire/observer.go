@@ -34,8 +34,12 @@ func (o *Observer) trace(exchange Exchange) {
 }
 
 func (o *Observer) warnf(format string, args ...any) {
+	o.warn(result.Warnf(result.WarnProtocol, format, args...))
+}
+
+func (o *Observer) warn(warning result.Warning) {
 	if o != nil && o.Warn != nil {
-		o.Warn(result.Warnf(result.WarnProtocol, format, args...))
+		o.Warn(warning)
 	}
 }
 

@@ -145,7 +145,7 @@ func (c *connection) inquire(ctx context.Context, q query, answers *Answers) (Re
 		c.listenOnce() // Some servers ask only there.
 	}
 	if legacy && answers.Exclusive {
-		if err := c.takeTurn(ctx, q.timeout); err != nil {
+		if err := c.takeTurn(ctx, q.observer, q.timeout); err != nil {
 			return Reply{}, c.describe(err, &q, nil)
 		}
 		defer func() { <-c.turn }()
@@ -171,12 +171,15 @@ func (c *connection) inquire(ctx context.Context, q query, answers *Answers) (Re
 	return reply, cmp.Or(failure, err)
 }
 
-func (c *connection) takeTurn(ctx context.Context, timeout time.Duration) error {
+func (c *connection) takeTurn(ctx context.Context, observer *Observer, timeout time.Duration) error {
 	c.mu.Lock()
 	if c.turn == nil {
 		c.turn = make(chan struct{}, 1)
 	}
 	c.mu.Unlock()
+	if c.client.load && len(c.turn) > 0 {
+		observer.warn(result.Warnf(result.WarnLoad, `calls with an elicit plan took turns on a shared session, so the server had one at a time; use sessions = "per_vu"`))
+	}
 	select {
 	case c.turn <- struct{}{}:
 		return nil

@@ -18,6 +18,8 @@ import (
 const (
 	// listenPatience is how long a handshake waits for the listening stream to open.
 	listenPatience = 100 * time.Millisecond
+	// expectantPatience takes its place for a client that counts on the stream. Some servers never answer until they have news.
+	expectantPatience = time.Second
 	// The pauses before a stream is opened again, unless the server names one.
 	resumePause   = 100 * time.Millisecond
 	relistenPause = time.Second
@@ -132,7 +134,11 @@ func (t *streamableTransport) listen() {
 			await(t.conn.over, max(cmp.Or(from.Retry, relistenPause), resumePause))
 		}
 	}()
-	await(answered, listenPatience)
+	patience := listenPatience
+	if o := t.conn.client.options; o.Load || o.Elicitation || o.Sampling || o.Roots != nil || o.ListChanges {
+		patience = expectantPatience
+	}
+	await(answered, patience)
 }
 
 // firstReply gives the first event that is not a request or notification, or nil if the stream ends first.

@@ -114,6 +114,7 @@ func (c *connection) subscribe(ctx context.Context, observer *Observer, uri stri
 		found.err = result.Stopped(ctx)
 	}
 	if found.err != nil {
+		_ = c.whyEnded() // If this was the end, it is being reported now.
 		c.unsubscribe(uri)
 		exchange.Error = asFailure(found.err).Kind
 	}

@@ -1,0 +1,33 @@
+package main
+
+import (
+	"os"
+	"path/filepath"
+	"runtime"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"mcpe2e/engine/demo"
+	"mcpe2e/engine/oauth/oauthtest"
+)
+
+func TestOAuth(t *testing.T) {
+	runArchives(t, "oauth", func(params *testscript.Params) {
+		params.Setup = func(env *testscript.Env) error {
+			site := oauthtest.Protect(t, demo.Handler(), 3600)
+			env.Setenv("SHOP", site.URL)
+			env.Setenv("ISSUER", site.Issuer)
+			return nil
+		}
+		params.Cmds["private"] = func(ts *testscript.TestScript, _ bool, args []string) {
+			paths, _ := filepath.Glob(ts.MkAbs(args[0]))
+			if len(paths) != 1 {
+				ts.Fatalf("%s matches %v", args[0], paths)
+			}
+			if info, err := os.Stat(paths[0]); err != nil || runtime.GOOS != "windows" && info.Mode().Perm()&0o077 != 0 {
+				ts.Fatalf("others can read %s: %v", paths[0], err)
+			}
+		}
+	})
+}
