@@ -178,11 +178,14 @@ func BenchmarkWith10000Runs(b *testing.B) {
 	folder, ctx := b.TempDir(), b.Context()
 	filled, run := open(b, folder), numbered(0, tests.String())
 	run.Servers, run.Label = []result.Server{{Name: "shop", Transport: "stdio"}}, "first"
-	for n := range 10_000 {
-		run.ID, run.StartedAt = "run-"+strconv.Itoa(n), run.StartedAt.Add(time.Minute)
-		save(b, filled, run)
-		run.Label = ""
-	}
+	save(b, filled, run)
+	// Copies are quicker to make than saves, and no different to read.
+	must(filled.DB.Exec(`
+		WITH RECURSIVE copies (n) AS (SELECT 1 UNION ALL SELECT n + 1 FROM copies WHERE n < 9999)
+		INSERT INTO runs (id, started_at, label, suite, target, series, git_commit, dirty, seed, status, total, pass_rate, servers)
+		SELECT 'run-' || n, started_at + n, '', suite, target, series, git_commit, dirty, seed, status, total, pass_rate, servers FROM runs, copies;
+		INSERT INTO documents SELECT seq, head, failing, verdicts, tests FROM runs, documents WHERE seq != run`))
+	run.StartedAt = run.StartedAt.Add(time.Hour)
 	for name, operation := range map[string]func(*Store){
 		"list":     func(s *Store) { must(s.List(ctx, Filter{Limit: 20})) },
 		"list all": func(s *Store) { must(s.List(ctx, Filter{})) },
