@@ -1,7 +1,84 @@
 // Package probe gives the stdlib's suites what Starlark cannot do by itself.
 package probe
 
-import "mcpe2e/builtins/api"
+import (
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/schema"
+)
 
 // Library holds the probe module.
-var Library = api.Library{Title: "Probes"}
+var Library = api.Library{
+	Title: "Probes",
+	Modules: []*api.Module{{
+		Name: "probe",
+		Doc:  "For writing checks like those of `mcpe2e check`. What takes a `client` reaches that client's server, but outside its session.",
+		Funcs: []*api.Func{{
+			Name: "must", Params: "holds, problem, mend", Run: must,
+			Doc:     "A check that fails the test with `problem`, and with `mend` as the hint.",
+			Example: `probe.must(client.tools(), "the server has no tools", "register one")`,
+		}, {
+			Name: "should", Params: "holds, problem, mend", Run: should,
+			Doc:     "The same, but it adds a warning, and the test goes on.",
+			Example: `probe.should(client.instructions, "the server gives no instructions", "say how its tools work together")`,
+		}, {
+			Name: "attempt", Params: "fn", Run: attempt,
+			Doc: "Calls `fn()` and gives a struct of its `value`, the `error` if a check or the server failed it, and the `warnings` " +
+				"of `probe.should`. Neither of those reaches the test.",
+			Example: `alive = probe.attempt(client.tools).error == None`,
+		}, {
+			Name: "exchange", Params: "client, messages, *, end_input = None", Run: exchange,
+			Doc: "Sends dicts over a new connection that makes no handshake, each request once the one before has its reply. Gives a struct of " +
+				"`replies` (for each request: `status`, which is None for a success, `text` and `data`) and `received` (all that came, as text). " +
+				"With `end_input`, a duration, it then closes the process's input, and `exited` says whether that ended in time.",
+			Example: `early = probe.exchange(client, [{"jsonrpc": "2.0", "id": 1, "method": "ping"}]).replies[0].data`,
+		}, {
+			Name: "http", Params: "client, method, *, headers = None, json = None", Run: rawHTTP,
+			Doc: "Sends one HTTP request to the server's URL, with its headers and TLS settings. Gives a struct of `status`, `headers`, `text` and `data`. " +
+				"Of an event stream the text is the reply to a POST, and otherwise empty.",
+			Example: `status = probe.http(client, "GET", headers = {"Origin": "https://example.com"}).status`,
+		}, {
+			Name: "go_client", Params: "client", Run: goClient,
+			Doc:     "Connects with the official Go SDK and lists what the server declares. Gives what went wrong, or None.",
+			Example: `assert.eq(probe.go_client(client), None)`,
+		}, {
+			Name: "schema_error", Params: "schema, value = None", Run: schemaError,
+			Doc:     "Says why a JSON Schema is unusable or, given a value, why that breaks it. Gives None where all is well.",
+			Example: `assert.eq(probe.schema_error({"type": "integer"}, 7), None)`,
+		}, {
+			Name: "contract_changes", Params: "offer, path", Run: contractChanges,
+			Doc: "Compares a dict of `tools`, `prompts`, `resources` and `resourceTemplates` with a file, whose path is relative to the test's file. " +
+				"Gives structs of `kind`, `name`, `message` and `breaking`. `--update-snapshots` writes the file instead.",
+			Example: `changes = probe.contract_changes({"tools": client.tools()}, "contract.json")`,
+		}},
+	}},
+}
+
+// clientOf reads the client argument. The host gate has allowed its server, or it would not exist.
+func clientOf(c *api.Call) *runner.Connection {
+	argument := c.Arg("client")
+	connection, isClient := api.Unwrap[*runner.Connection](argument.Value)
+	if !isClient {
+		argument.Reject("a client")
+	}
+	return connection
+}
+
+func schemaError(c *api.Call) (starlark.Value, error) {
+	compiled, err := schema.Compile(c.Arg("schema").JSON(nil))
+	if value := c.Arg("value"); err == nil && value.Given() {
+		err = compiled.Validate(value.JSON(nil))
+	} else if err == nil && c.Passed("value") {
+		err = compiled.Validate([]byte("null"))
+	}
+	return textOf(err), nil
+}
+
+func textOf(problem error) starlark.Value {
+	if problem == nil {
+		return starlark.None
+	}
+	return starlark.String(problem.Error())
+}

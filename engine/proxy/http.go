@@ -3,8 +3,10 @@ package proxy
 import (
 	"bytes"
 	"crypto/rand"
+	"encoding/base64"
 	"errors"
 	"io"
+	"maps"
 	"net"
 	"net/http"
 	"net/url"
@@ -17,9 +19,11 @@ import (
 )
 
 const (
-	sessionHeader = "Mcp-Session-Id"
-	codeParse     = -32700
-	codeInvalid   = -32600
+	sessionHeader      = "Mcp-Session-Id"
+	revisionHeader     = "Mcp-Protocol-Version"
+	codeHeaderMismatch = -32020
+	codeParse          = -32700
+	codeInvalid        = -32600
 )
 
 // front is the proxy's Streamable HTTP side.
@@ -33,7 +37,7 @@ type front struct {
 }
 
 func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
-	if origin := r.Header.Get("Origin"); origin != "" && !IsLocalOrigin(origin) {
+	if origin := r.Header.Get("Origin"); origin != "" && !isLocalOrigin(origin) {
 		refuse(w, http.StatusForbidden, codeInvalid, "only pages on localhost may call this server")
 		return
 	}
@@ -44,6 +48,8 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	switch {
 	case id != "" && (s == nil || s.link.Err() != nil):
 		refuse(w, http.StatusNotFound, codeInvalid, "session not found")
+	case s != nil && !s.speaks(r.Header.Get(revisionHeader)):
+		refuse(w, http.StatusBadRequest, codeInvalid, "the "+revisionHeader+" header names an unknown revision")
 	case r.Method == http.MethodPost:
 		f.post(w, r, s)
 	case r.Method == http.MethodGet && s != nil:
@@ -57,8 +63,8 @@ func (f *front) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	}
 }
 
-// IsLocalOrigin reports whether the Origin header of a request names a page on this machine.
-func IsLocalOrigin(origin string) bool {
+// isLocalOrigin reports whether the Origin header of a request names a page on this machine.
+func isLocalOrigin(origin string) bool {
 	address, err := url.Parse(origin)
 	return err == nil && (address.Hostname() == "localhost" || net.ParseIP(address.Hostname()).IsLoopback())
 }
@@ -112,6 +118,12 @@ func (f *front) initialize(w http.ResponseWriter, r *http.Request, request []byt
 }
 
 func (f *front) postStateless(w http.ResponseWriter, r *http.Request, request []byte) {
+	if header := mismatchedHeader(r.Header, request); header != "" {
+		w.Header().Set("Content-Type", "application/json")
+		w.WriteHeader(http.StatusBadRequest)
+		_, _ = w.Write(errorReply(envelopeOf(request).id, codeHeaderMismatch, "mcpe2e proxy: the "+header+" header does not match the body"))
+		return
+	}
 	var err error
 	f.mu.Lock()
 	if f.shared == nil || !f.shared.enter() {
@@ -129,6 +141,26 @@ func (f *front) postStateless(w http.ResponseWriter, r *http.Request, request []
 	defer s.closeIfUseless()
 	defer s.leave()
 	s.postAliased(w, r, request)
+}
+
+// mismatchedHeader names a header that does not repeat what a request without a session says, or gives "".
+// The server cannot judge those, since it gets headers of the proxy's making, or none.
+func mismatchedHeader(header http.Header, request []byte) string {
+	method := envelopeOf(request).method
+	paths := map[string]string{revisionHeader: revisionPath, "Mcp-Method": "method"}
+	switch method {
+	case "tools/call", "prompts/get":
+		paths["Mcp-Name"] = "params.name"
+	case "resources/read":
+		paths["Mcp-Name"] = "params.uri"
+	}
+	for _, name := range slices.Sorted(maps.Keys(paths)) {
+		want := gjson.GetBytes(request, paths[name]).Str
+		if got := header.Get(name); got != want && got != "=?base64?"+base64.StdEncoding.EncodeToString([]byte(want))+"?=" {
+			return name
+		}
+	}
+	return ""
 }
 
 // refuse answers for the proxy itself. The error has no id, so that no client takes it for the server's reply.

@@ -16,6 +16,8 @@ type stream struct {
 	ids        []string
 	token      string
 	subscribes bool
+	// incomplete marks a request that lacks some of the metadata that its revision demands.
+	incomplete bool
 	// restore is set for a request without a session, and undoes its aliases.
 	restore func([]byte) []byte
 
@@ -109,7 +111,7 @@ func (s *stream) statusOf(reply []byte) int {
 	switch code := gjson.GetBytes(reply, "error.code").Int(); {
 	case s.restore != nil && code == -32601:
 		return http.StatusNotFound
-	case s.restore != nil && -32022 <= code && code <= -32020:
+	case s.restore != nil && -32022 <= code && code <= codeHeaderMismatch, s.incomplete && code == -32602:
 		return http.StatusBadRequest
 	default:
 		return http.StatusOK

@@ -10,6 +10,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/wire"
 	"mcpe2e/engine/wire/jsonrpc"
 )
 
@@ -23,6 +24,7 @@ const (
 // Paths into a message, as gjson spells them.
 const (
 	revisionPath     = `params._meta.io\.modelcontextprotocol/protocolVersion`
+	capabilitiesPath = `params._meta.io\.modelcontextprotocol/clientCapabilities`
 	askedTokenPath   = "params._meta.progressToken"
 	tokenPath        = "params.progressToken"
 	subscriptionPath = `params._meta.io\.modelcontextprotocol/subscriptionId`
@@ -41,6 +43,8 @@ type webSession struct {
 	// served is set once the server has given a result.
 	served    bool
 	lastAlias int
+	// revision is what the handshake agreed on.
+	revision string
 }
 
 func (f *front) open() (s *webSession, err error) {
@@ -72,6 +76,13 @@ func (s *webSession) leave() {
 	if s.users--; s.users == 0 && s.link.Err() == nil {
 		s.idle.Reset(idleSession)
 	}
+}
+
+// speaks reports whether a request may name this revision, which is "" where it names none.
+func (s *webSession) speaks(revision string) bool {
+	s.routing.Lock()
+	defer s.routing.Unlock()
+	return revision == "" || revision == s.revision || slices.Contains(wire.Revisions, revision)
 }
 
 func (s *webSession) closeIfUseless() {
@@ -115,7 +126,9 @@ func (s *webSession) route(o outgoing) {
 func (s *webSession) choose(o outgoing) *stream {
 	s.routing.Lock()
 	defer s.routing.Unlock()
-	s.served = s.served || o.answers != "" && jsonrpc.Get(o.Data, "result") != nil
+	if outcome := jsonrpc.Get(o.Data, "result"); !s.served && o.answers != "" && outcome != nil {
+		s.served, s.revision = true, jsonrpc.String(jsonrpc.Get(outcome, "protocolVersion"))
+	}
 	newest := func(fits func(*stream) bool) *stream {
 		for _, candidate := range slices.Backward(s.streams) {
 			if !candidate.isGone() && fits(candidate) {
@@ -212,6 +225,7 @@ func (s *webSession) postAliased(w http.ResponseWriter, r *http.Request, request
 	id, token := gjson.GetBytes(request, "id").Raw, gjson.GetBytes(request, askedTokenPath).Raw
 	to := newStream(w)
 	to.ids, to.token, to.subscribes = []string{alias}, alias, envelopeOf(request).method == methodListen
+	to.incomplete = !gjson.GetBytes(request, capabilitiesPath).Exists()
 	to.restore = func(message []byte) []byte {
 		for _, path := range []string{"id", subscriptionPath, `result._meta.io\.modelcontextprotocol/subscriptionId`, "params.requestId"} {
 			message = replace(message, path, alias, id)

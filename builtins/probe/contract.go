@@ -1,0 +1,63 @@
+package probe
+
+import (
+	"encoding/json"
+	"errors"
+	"io/fs"
+	"path"
+	"path/filepath"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/contract"
+	"mcpe2e/engine/result"
+)
+
+func contractChanges(c *api.Call) (starlark.Value, error) {
+	s, file := c.Scope, c.Arg("path").Text()
+	if !filepath.IsAbs(file) {
+		file = path.Join(path.Dir(s.File.Path), filepath.ToSlash(file))
+	}
+	var now contract.Offer
+	if json.Unmarshal(s.File.Run.Masker.MaskJSON(c.Arg("offer").JSON(nil)), &now) != nil {
+		c.Arg("offer").Reject("a dict of lists")
+	}
+	if err := s.SideEffect("a snapshot"); err != nil {
+		return nil, err
+	}
+	if s.File.Run.UpdateSnapshots {
+		content, err := now.Encode()
+		if err == nil {
+			err = s.File.Gate.Write(file, content)
+		}
+		if err != nil {
+			return nil, result.AsFailure(err, result.KindData)
+		}
+		return starlark.NewList(nil), nil
+	}
+	content, err := s.File.Gate.Read(file)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, result.Failf(result.KindAssertion, "there is no contract in %s", file).
+			WithHint("run with --update-snapshots to store it, then read it and commit it")
+	} else if err != nil {
+		return nil, result.AsFailure(err, result.KindData)
+	}
+	old, err := contract.Decode(content)
+	if err != nil {
+		return nil, result.Failf(result.KindData, "cannot read the contract in %s: %v", file, err)
+	}
+	var changes []starlark.Value
+	add := func(kind string, found []contract.Change) {
+		for _, change := range found {
+			changes = append(changes, api.Struct(starlark.StringDict{
+				"kind": starlark.String(kind), "name": starlark.String(change.Name), "message": starlark.String(change.Message), "breaking": starlark.Bool(change.Breaking),
+			}))
+		}
+	}
+	add("tool", contract.DiffTools(old.Tools, now.Tools))
+	add("prompt", contract.DiffPrompts(old.Prompts, now.Prompts))
+	add("resource", contract.DiffResources(old.Resources, now.Resources))
+	add("resource template", contract.DiffResourceTemplates(old.ResourceTemplates, now.ResourceTemplates))
+	return starlark.NewList(changes), nil
+}
