@@ -148,7 +148,7 @@ func (o object) share(name string) float64 {
 }
 
 func (o object) count(name string) int {
-	count, err := strconv.Atoi(strings.TrimSpace(o.text(name)))
+	count, err := strconv.Atoi(strings.TrimSuffix(strings.TrimSpace(o.text(name)), ".0"))
 	if err != nil || count < 1 {
 		o.fail(o.members[name], "", "%q must be a whole number above zero", name)
 	}

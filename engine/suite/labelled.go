@@ -44,6 +44,9 @@ func Labelled(file string, raw []byte) (examples []judge.Example, err error) {
 
 func linesAsList(file string, raw []byte) ([]byte, error) {
 	text, err := decode(file, raw)
+	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
+		return text, err
+	}
 	list := []byte("[")
 	for line := range bytes.Lines(text) {
 		if line = bytes.TrimRight(line, ", \t\n"); len(line) > 0 {

@@ -45,6 +45,15 @@ func TestYAMLKeepsWhatWasTyped(t *testing.T) {
 	}
 }
 
+func TestLabelledTracesAreReadInEachForm(t *testing.T) {
+	const one = `{"answer": "5", "expected": "5", "Passed": "no"}`
+	for file, text := range map[string]string{"a.jsonl": one + "\r\n\r\n", "b.jsonl": "[\n" + one + "\n]", "c.yaml": "- " + one} {
+		if examples, err := Labelled(file, []byte(text)); err != nil || len(examples) != 1 || examples[0].Passed || examples[0].Trace[0].Text != "5" {
+			t.Errorf("%s gave %v, %v", file, examples, err)
+		}
+	}
+}
+
 func TestAliasesCannotExpandWithoutBound(t *testing.T) {
 	text := "a: &a [" + strings.Repeat("x", 1000) + "]\n"
 	for level := 'a'; level < 'm'; level++ {

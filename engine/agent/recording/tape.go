@@ -7,6 +7,7 @@ import (
 	"bytes"
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"path"
 	"regexp"
@@ -68,7 +69,7 @@ func Load(content []byte, run string, masker *result.Masker) (*Tape, error) {
 	case tape.Format != format:
 		return nil, fmt.Errorf("its format is %d, not %d", tape.Format, format)
 	case tape.Run == "" || slices.Contains(tape.Conversations, nil) || slices.Contains(tape.Judgements, nil):
-		return nil, fmt.Errorf("a part of it is missing")
+		return nil, errors.New("a part of it is missing")
 	}
 	return tape, nil
 }
