@@ -50,8 +50,8 @@ func judgeRun(c *api.Call) (_ starlark.Value, err error) {
 	if asked.Votes > judge.MostVotes {
 		c.Arg("votes").Fail("the limit is %d", judge.MostVotes)
 	}
-	subject, isRun := c.Arg("run_or_text"), false
-	if asked.Run, isRun = api.Unwrap[run](subject.Value); !isRun {
+	subject := c.Arg("run_or_text")
+	if asked.Run, _ = api.Unwrap[run](subject.Value); asked.Run == nil {
 		asked.Text = string(api.As[starlark.String](subject, "a run or a string"))
 	}
 	if asked.Rubric, err = judge.NewRubric(c.Arg("expected").Texts(), c.Arg("threshold").Float()); err != nil {
