@@ -61,6 +61,10 @@ func (mode strictness) find(got, want starlark.Value, depth int) (*difference, e
 		if got, ok := got.(starlark.IterableMapping); ok {
 			return mode.findInMapping(got, want, depth)
 		}
+	case jsonvalue.Record:
+		if got, ok := got.(jsonvalue.Record); ok {
+			return mode.findInMapping(fieldsOf(got), fieldsOf(want), depth)
+		}
 	case *starlark.List, starlark.Tuple:
 		if isList(got) {
 			return mode.findInList(got.(starlark.Indexable), want.(starlark.Indexable), depth)
@@ -70,6 +74,15 @@ func (mode strictness) find(got, want starlark.Value, depth int) (*difference, e
 		return nil, err
 	}
 	return &difference{got: got, want: want}, nil
+}
+
+func fieldsOf(record jsonvalue.Record) *starlark.Dict {
+	fields := starlark.StringDict{}
+	for i := range record.Len() {
+		name, value := record.AttrAt(i)
+		fields[name] = value
+	}
+	return api.Dict(fields)
 }
 
 // isList takes a tuple for a list, as JSON does.

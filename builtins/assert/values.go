@@ -19,16 +19,26 @@ func failed(message, got, want string) *result.Failure {
 	return &result.Failure{Kind: result.KindAssertion, Message: message, Got: got, Want: want}
 }
 
-// condition refuses the values that are true whatever the server did.
-func condition(c *api.Call) starlark.Value {
-	cond := c.Arg("cond")
-	switch value := cond.Value.(type) {
+// AlwaysTrue says why a value that is meant as a verdict is true whatever the server did, or gives "".
+func AlwaysTrue(value starlark.Value) string {
+	switch value := value.(type) {
 	case starlark.Callable:
-		cond.Fail("got the function %s itself, which is always true; call it", value.Name())
+		return "got the function " + value.Name() + " itself, which is always true; call it"
 	case starlark.Tuple:
 		if len(value) == 2 && value[0].Type() == "bool" {
-			cond.Fail("got a pair, which is always true; drop the inner brackets")
+			return "got a pair, which is always true; drop the inner brackets"
 		}
+	}
+	if holdsOnly("bool", value) && slices.Contains(slices.Collect(starlark.Elements(value.(starlark.Iterable))), starlark.Value(starlark.False)) {
+		return "got a list of verdicts, which is true although one is False; use all(...) or any(...)"
+	}
+	return ""
+}
+
+func condition(c *api.Call) starlark.Value {
+	cond := c.Arg("cond")
+	if why := AlwaysTrue(cond.Value); why != "" {
+		cond.Fail("%s", why)
 	}
 	return cond.Value
 }
@@ -53,14 +63,28 @@ func subset(c *api.Call) error { return compare(c.Arg("got").Value, c.Arg("want"
 
 func unequal(c *api.Call) error {
 	got, want := c.Arg("got"), c.Arg("want").Value
-	if got.Value.Type() == "result" && want.Type() != "result" && want != starlark.None {
-		got.Fail("a result never equals %s; compare its .text or .data", api.Describe(want))
-	}
+	refuseAlwaysUnequal(got, want)
+	refuseAlwaysUnequal(c.Arg("want"), got.Value)
 	difference, err := exactly.find(got.Value, want, 0)
 	if err == nil && difference == nil {
 		return failed("the values are equal, but should differ", show(got.Value), "anything else")
 	}
 	return err
+}
+
+// refuseAlwaysUnequal refuses a value that equals only itself, and so differs whatever the server did.
+func refuseAlwaysUnequal(a api.Arg, other starlark.Value) {
+	function, isFunction := a.Value.(starlark.Callable)
+	_, otherIsFunction := other.(starlark.Callable)
+	switch {
+	case isFunction && !otherIsFunction:
+		a.Fail("got the function %s itself; call it", function.Name())
+	case other == starlark.None:
+	case a.Value.Type() == "result":
+		a.Fail("a result equals no other value; compare its .text or .data")
+	case a.Value.Type() == "error":
+		a.Fail("an error equals no other value; compare its .kind or .message")
+	}
 }
 
 func ordered(op syntax.Token) func(*api.Call) error {
@@ -111,15 +135,19 @@ func length(c *api.Call) error {
 func containment(wanted bool) func(*api.Call) error {
 	return func(c *api.Call) error {
 		haystack, needle := c.Arg("haystack"), c.Arg("needle").Value
-		found, err := starlark.Binary(syntax.IN, needle, haystack.Value)
+		refuseAlwaysUnequal(c.Arg("needle"), haystack.Value)
+		found, err := holds(haystack.Value, needle)
 		if err != nil {
-			return c.Errorf("cannot look for %s in %s", api.Describe(needle), api.Describe(haystack.Value)).WithHint(typeHint(haystack.Value, needle))
+			return c.Errorf("cannot look for %s in %s", api.Describe(needle), api.Describe(haystack.Value)).WithHint(lookupHint(haystack.Value, needle))
 		}
-		if found == starlark.False && needle.Type() == "string" && holdsOnlyDicts(haystack.Value) {
+		if !found && needle.Type() == "string" && holdsOnly("dict", haystack.Value) {
 			haystack.Fail(`a list of dicts never holds a string; pick a field first, as in [t["name"] for t in client.tools()]`)
 		}
+		if !found && holdsOnly("result", haystack.Value) {
+			haystack.Fail("a list of results holds no other value; pick a field first, as in [r.text for r in results]")
+		}
 		switch {
-		case bool(found.Truth()) == wanted:
+		case found == wanted:
 			return nil
 		case !wanted:
 			return failed(brief(needle)+" is there, but should not be", show(haystack.Value), "no "+show(needle))
@@ -128,9 +156,43 @@ func containment(wanted bool) func(*api.Call) error {
 	}
 }
 
-func holdsOnlyDicts(value starlark.Value) bool {
-	list, ok := value.(*starlark.List)
-	return ok && list.Len() > 0 && !slices.ContainsFunc(slices.Collect(list.Elements()), func(element starlark.Value) bool { return element.Type() != "dict" })
+// holds is Starlark's `in`, but compares elements as assert.eq does, and refuses what cannot be a key.
+func holds(haystack, needle starlark.Value) (bool, error) {
+	if isList(haystack) {
+		for element := range starlark.Elements(haystack.(starlark.Iterable)) {
+			if difference, err := exactly.find(element, needle, 0); difference == nil {
+				return err == nil, err
+			}
+		}
+		return false, nil
+	}
+	if _, keyed := haystack.(starlark.Mapping); keyed {
+		if _, err := needle.Hash(); err != nil {
+			return false, err
+		}
+	}
+	found, err := starlark.Binary(syntax.IN, needle, haystack)
+	return found == starlark.True, err
+}
+
+func lookupHint(haystack, needle starlark.Value) string {
+	if _, keyed := haystack.(starlark.Mapping); keyed {
+		return "in a dict it looks for one key; assert.subset compares values"
+	}
+	return typeHint(haystack, needle)
+}
+
+// holdsOnly says that value is a list with elements, all of one type.
+func holdsOnly(typeName string, value starlark.Value) bool {
+	if !isList(value) {
+		return false
+	}
+	for element := range starlark.Elements(value.(starlark.Iterable)) {
+		if element.Type() != typeName {
+			return false
+		}
+	}
+	return bool(value.Truth())
 }
 
 func nearElement(haystack, needle starlark.Value) string {

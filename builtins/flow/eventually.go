@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/assert"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 )
@@ -15,7 +16,9 @@ func eventually(c *api.Call) (starlark.Value, error) {
 	s, fn, timeout, every := c.Scope, c.Arg("fn").Callable(), c.Arg("timeout").Timeout(), c.Arg("every").Timeout()
 	s.Check()
 	deadline := time.Now().Add(timeout)
+	rewind := s.MarkSnapshots()
 	for tries := 1; ; tries++ {
+		rewind()
 		checksBefore := s.Checks
 		value, err := s.Call(fn)
 		if runner.EndsTest(err) || err != nil && s.Ctx.Err() != nil {
@@ -27,6 +30,8 @@ func eventually(c *api.Call) (starlark.Value, error) {
 			if failure = s.Explain(err); failure.Kind == result.KindScript || failure.Kind.Status() == result.Errored {
 				return nil, failure // waiting mends neither the script nor its set-up
 			}
+		case assert.AlwaysTrue(value) != "":
+			return nil, c.Errorf("%s", assert.AlwaysTrue(value))
 		case bool(value.Truth()), value == starlark.None && (fn.Name() != "lambda" || s.Checks > checksBefore):
 			return value, nil
 		default:

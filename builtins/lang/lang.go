@@ -8,10 +8,10 @@ import (
 	starmath "go.starlark.net/lib/math"
 	startime "go.starlark.net/lib/time"
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 	"go.starlark.net/syntax"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/script"
 	"mcpe2e/engine/script/jsonvalue"
 )
 
@@ -27,7 +27,7 @@ var Library = api.Library{
 	}, {
 		Name: "struct", Params: "**fields", Doc: "Makes a value with named fields.", Example: `account = struct(name = "test", admin = False)`,
 		Run: func(c *api.Call) (starlark.Value, error) {
-			return starlarkstruct.FromKeywords(starlarkstruct.Default, c.RestKeywords), nil
+			return script.NewStruct(c.RestKeywords), nil
 		},
 	}},
 	Modules: []*api.Module{{

@@ -33,6 +33,8 @@ type File struct {
 	// Only the top level writes these.
 	defaults   TestOptions
 	registered []registration
+	// hasTests is set where the file defines any, selected or not.
+	hasTests bool
 
 	topLevel *execution
 	// exercised is set once the top level has called or loaded.
@@ -119,6 +121,9 @@ func (f *File) end() {
 	if test.Error != nil || isTest && f.Run.selector.selects(test) {
 		f.Run.report(top.slot, test)
 		return
+	}
+	if !isTest && !f.hasTests {
+		f.Run.warn(result.Warnf(result.WarnScript, "%s holds no test: it has no def test_*, and its top level makes no call and no check", f.Path))
 	}
 	for _, warning := range test.Warnings {
 		f.Run.warn(result.Warnf(warning.Kind, "%s: %s", f.Path, warning.Message))

@@ -24,6 +24,7 @@ type instance struct {
 // plan gives the file's selected tests in report order.
 func (f *File) plan(globals starlark.StringDict) (selected []*instance) {
 	for _, d := range f.definitions(globals) {
+		f.hasTests = true
 		for _, test := range d.instances() {
 			if f.Run.selector.selects(test.identity()) {
 				test.pool.expect()

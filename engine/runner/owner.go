@@ -17,6 +17,9 @@ const (
 	interruptedCleanupTimeout = 3 * time.Second
 )
 
+// mostLateCleanups bounds the clean-ups that clean-ups register, since no timeout covers the chain.
+const mostLateCleanups = 1000
+
 // Owner holds what must be undone when an iteration, test or file ends. The zero value is ready.
 type Owner struct {
 	mu        sync.Mutex
@@ -60,7 +63,14 @@ func (o *Owner) end(s *Scope) (first *result.Failure) {
 			s.Warn(result.Warnf(result.WarnScript, "%s: %s", failure.Position, failure.Message))
 		}
 	}
+	o.mu.Lock()
+	left := len(o.cleanups) + mostLateCleanups
+	o.mu.Unlock()
 	for fn, ok := pop(&o.mu, &o.cleanups); ok; fn, ok = pop(&o.mu, &o.cleanups) {
+		if left--; left < 0 {
+			note(result.Failf(result.KindScript, "clean-ups registered more than %d further clean-ups", mostLateCleanups))
+			break
+		}
 		if failure := o.runCleanup(s, fn); failure != nil {
 			failure.Message = "clean-up failed: " + failure.Message
 			note(failure)

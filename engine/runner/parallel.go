@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"sync"
 
 	"go.starlark.net/starlark"
@@ -12,7 +13,7 @@ import (
 const mostParallel = 10_000
 
 // Parallel calls fn on every item at once, waits for all, and gives the results in order,
-// or the failure of the first item that had one.
+// or the failure of the first item that had one. One item's skip does not hide another's failure.
 func (s *Scope) Parallel(fn starlark.Callable, items []starlark.Value) ([]starlark.Value, error) {
 	if len(items) > mostParallel {
 		return nil, result.Failf(result.KindScript, "parallel: got %d items, and the limit is %d", len(items), mostParallel).
@@ -40,11 +41,12 @@ func (s *Scope) Parallel(fn starlark.Callable, items []starlark.Value) ([]starla
 		s.Checks += scope.Checks
 	}
 	for i, err := range errs {
-		if EndsTest(err) {
-			return nil, err
-		} else if err != nil {
+		if err != nil && !EndsTest(err) {
 			return nil, scopes[i].Explain(err)
 		}
+	}
+	if err := cmp.Or(errs...); err != nil {
+		return nil, err
 	}
 	return results, nil
 }

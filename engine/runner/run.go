@@ -62,7 +62,9 @@ type Run struct {
 	// definitionsOnly stops each top level at its first side effect.
 	definitionsOnly bool
 
-	failed      atomic.Bool
+	failed atomic.Bool
+	// cutShort is set once --fail-fast has kept something from running.
+	cutShort    atomic.Bool
 	uniqueCount atomic.Int64
 	traceBudget traceBudget
 	agents      runAgents
@@ -136,6 +138,10 @@ func (r *Run) review() {
 			r.stream.Emit(event)
 		}
 	}
+	// A gate lets failures through, and cannot vouch for the tests that one of them kept from running.
+	if r.cutShort.Load() && len(r.stream.SoFar().Gates) > 0 {
+		r.stream.Emit(result.Event{Type: result.GateJudged, Gate: &result.Gate{Name: "fail-fast", Message: "a failure stopped the run before every test had run"}})
+	}
 }
 
 // compile gives every file, and the failures of those that do not compile.
@@ -182,6 +188,7 @@ func (r *Run) halted() string {
 	case r.ctx.Err() != nil:
 		return "not run: the run was interrupted"
 	case r.FailFast && r.failed.Load():
+		r.cutShort.Store(true)
 		return "not run: --fail-fast stopped the run"
 	default:
 		return ""

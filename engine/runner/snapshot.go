@@ -29,3 +29,13 @@ func (s *Scope) Snapshot(name string, value []byte) (stored, masked []byte, err 
 	stored, err = s.File.snapshots.Match(key, masked, run.UpdateSnapshots)
 	return stored, masked, err
 }
+
+// MarkSnapshots gives a function that numbers unnamed snapshots from here again, so that each
+// try of one check meets the same stored value.
+func (s *Scope) MarkSnapshots() (rewind func()) {
+	if s.UnderLoad || s.Place == InFixture || s.Place == InParallel {
+		return func() {}
+	}
+	count := s.test.snapshotCount
+	return func() { s.test.snapshotCount = count }
+}

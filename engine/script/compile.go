@@ -175,8 +175,41 @@ func repeatedTest(src *source) (failure *result.Failure) {
 			for _, name := range node.To {
 				define(name)
 			}
+		case *syntax.AssignStmt:
+			// test_x = wrap(test_x) keeps the test.
+			if name, ok := node.LHS.(*syntax.Ident); ok && lines[name.Name] != 0 && mentions(node.RHS, name.Name) == 0 {
+				define(name)
+			}
+		case *syntax.ForStmt, *syntax.WhileStmt:
+			if failure == nil {
+				failure = testInLoop(src, node)
+			}
 		}
 		return true
 	})
 	return failure
+}
+
+// testInLoop finds a test that each pass of a loop would replace, unless the loop hands it on.
+func testInLoop(src *source, loop syntax.Node) (failure *result.Failure) {
+	syntax.Walk(loop, func(node syntax.Node) bool {
+		def, isDef := node.(*syntax.DefStmt)
+		if isDef && failure == nil && strings.HasPrefix(def.Name.Name, testPrefix) && mentions(loop, def.Name.Name) == 1 {
+			failure = src.failf(spanOf(def.Name), "%s is defined in a loop, so only the last would run", def.Name.Name).
+				WithHint("define it once, with a row parameter: test(fn, cases = [...])")
+		}
+		return !isDef
+	})
+	return failure
+}
+
+// mentions counts how often a name is spelt within a node.
+func mentions(within syntax.Node, name string) (count int) {
+	syntax.Walk(within, func(node syntax.Node) bool {
+		if ident, ok := node.(*syntax.Ident); ok && ident.Name == name {
+			count++
+		}
+		return true
+	})
+	return count
 }

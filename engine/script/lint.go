@@ -1,15 +1,19 @@
 package script
 
 import (
+	"slices"
+	"strings"
+
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
 )
 
 // Lint finds statements that look like checks but cannot fail a test, because their value is
-// thrown away. It covers the file and its imports, but for the stdlib's.
+// thrown away. It covers the file and its imports, but for the stdlib's. In the file itself it
+// also finds functions that look like tests but never run.
 func (p *Program) Lint() []*result.Failure {
-	var found []*result.Failure
+	found := strayTests(p.source)
 	for _, program := range p.withImports() {
 		if isStd(program.Path) {
 			continue
@@ -23,6 +27,29 @@ func (p *Program) Lint() []*result.Failure {
 			return true
 		})
 	}
+	return found
+}
+
+// strayTests finds unused functions that are named almost as a test, or as one but indented into another.
+func strayTests(src *source) (found []*result.Failure) {
+	var outermost *syntax.DefStmt
+	syntax.Walk(src.tree, func(node syntax.Node) bool {
+		def, isDef := node.(*syntax.DefStmt)
+		if !isDef {
+			return true
+		}
+		nested := outermost != nil && placeOf(def.Def).compare(placeOf(syntax.End(outermost))) < 0
+		if !nested {
+			outermost = def
+		}
+		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
+		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
+		if looksLikeTest && (nested || !strings.HasPrefix(name, testPrefix)) && mentions(src.tree, name) == 1 {
+			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
+				WithHint("a test's name starts with test_, and its def stands outside any other"))
+		}
+		return true
+	})
 	return found
 }
 
@@ -46,11 +73,32 @@ func discarded(src *source, x syntax.Expr) *result.Failure {
 		return src.failf(spanOf(comparison), "the result of this comparison is thrown away, so it checks nothing").
 			WithHint("write " + checkFor[comparison.Op])
 	}
+	if call, ok := x.(*syntax.CallExpr); ok && onlyAnswers(call) {
+		return src.failf(spanOf(call), "the result of this call is thrown away, so it checks nothing").WithHint("to check it, write assert(...)")
+	}
 	if negation, ok := x.(*syntax.UnaryExpr); makesCall(x) && (!ok || negation.Op != syntax.NOT) {
 		return nil
 	}
 	return src.failf(spanOf(x), "the value of this expression is thrown away, so it checks nothing").
 		WithHint("to call a function, add parentheses; to check a value, write assert(value)")
+}
+
+// onlyAnswers recognises the calls that are made for a yes or a no.
+func onlyAnswers(call *syntax.CallExpr) bool {
+	switch fn := call.Fn.(type) {
+	case *syntax.DotExpr:
+		if module, ok := fn.X.(*syntax.Ident); ok && module.Name == "re" {
+			return slices.Contains([]string{"match", "fullmatch", "search"}, fn.Name.Name)
+		}
+		return fn.Name.Name == "startswith" || fn.Name.Name == "endswith"
+	case *syntax.Ident:
+		if fn.Name == "parallel" && len(call.Args) > 0 {
+			each, isLambda := call.Args[0].(*syntax.LambdaExpr)
+			return isLambda && finalComparison(each.Body) != nil
+		}
+		return slices.Contains([]string{"all", "any", "bool", "hasattr"}, fn.Name)
+	}
+	return false
 }
 
 // finalComparison finds a comparison whose result is, or is part of, the value of x.

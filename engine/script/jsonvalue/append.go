@@ -13,7 +13,6 @@ import (
 
 	startime "go.starlark.net/lib/time"
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 )
 
 // MaxDepth is how many arrays and objects may stand inside one another.
@@ -69,7 +68,7 @@ func appendValue(dst []byte, v starlark.Value, depth int) ([]byte, error) {
 		return append(time.Time(v).AppendFormat(append(dst, '"'), time.RFC3339Nano), '"'), nil
 	case startime.Duration:
 		return appendString(dst, v.String()), nil
-	case starlark.IterableMapping, *starlarkstruct.Struct:
+	case starlark.IterableMapping, Record:
 		return appendObject(dst, v, depth+1)
 	case starlark.Sequence:
 		return appendArray(dst, v, depth+1)
@@ -114,9 +113,16 @@ func appendDictMembers(dst []byte, dict *starlark.Dict, depth int) ([]byte, erro
 	return dst, nil
 }
 
+// Record is a struct, whether a script or a builtin made it.
+type Record interface {
+	starlark.Value
+	Len() int
+	AttrAt(i int) (string, starlark.Value)
+}
+
 // members gives the key and value pairs of a mapping or a struct, in a new slice.
 func members(object starlark.Value) []starlark.Tuple {
-	record, ok := object.(*starlarkstruct.Struct)
+	record, ok := object.(Record)
 	if !ok {
 		return object.(starlark.IterableMapping).Items()
 	}

@@ -5,7 +5,6 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 )
 
 // Indent gives v as JSON with one member a line, and no final newline. It never fails: a value or
@@ -30,7 +29,7 @@ func (w *indenter) value(v starlark.Value) {
 			w.value(plain)
 			return
 		}
-	case starlark.IterableMapping, *starlarkstruct.Struct:
+	case starlark.IterableMapping, Record:
 		items := members(v)
 		if w.sortKeys {
 			slices.SortStableFunc(items, func(a, b starlark.Tuple) int { return cmp.Compare(keyText(a[0]), keyText(b[0])) })

@@ -7,7 +7,6 @@ import (
 	"strings"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"mcpe2e/engine/result"
 )
@@ -45,7 +44,7 @@ func (e *pathError) Error() string {
 			break
 		}
 		outer = append(outer, step.container)
-		if _, ok := step.container.(*starlarkstruct.Struct); ok {
+		if _, ok := step.container.(Record); ok {
 			path.WriteString("." + string(step.key.(starlark.String)))
 		} else {
 			path.WriteString("[" + step.key.String() + "]")
