@@ -27,4 +27,5 @@ def a_reply_that_is_cut_off_is_an_error():
 test(a_reply_that_is_cut_off_is_an_error, model = [smollm2(api, 3) for api in ["chat", "responses", "messages"]])
 
 def test_a_weak_judge_does_not_pass_a_wrong_answer():
-    print(assert.fails(lambda: judge("Bananas are yellow.", "The answer gives the price of a kettle."), kind = ["judge", "model"]))
+    wrong = lambda: judge("Bananas are yellow.", "The answer gives the price of a kettle.")
+    print(assert.fails(wrong, kind = ["judge", "model"], match = "judge scored|cannot be used|cut off"))
