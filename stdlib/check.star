@@ -2,6 +2,9 @@
 
 load("@std/conformance.star", "suite")
 
+# A check may start a slow server several times, and each of its requests has a timeout of its own.
+defaults(timeout = "10m")
+
 suite(
     command_line.server,
     revision = command_line.revision,

@@ -126,7 +126,7 @@ PROTOCOL_CHECKS = [
     define("ping", _ping, eras = ["legacy"]),
     define("replies", _replies),
     define("unknown_method", _unknown_method),
-    define("notifications", _notifications, transports = ["stdio", "sse"]),
+    define("notifications", _notifications, transports = ["stdio", "sse", "ws"]),
     define("malformed_json", _malformed_json),
     define("clean_stdout", _clean_stdout, transports = ["stdio"]),
     define("exit_on_eof", _exit_on_eof, transports = ["stdio"]),

@@ -8,6 +8,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/coder/websocket"
+
 	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire/jsonrpc"
@@ -35,7 +37,8 @@ type Link struct {
 	end      context.CancelCauseFunc
 	done     chan struct{}
 
-	// One of these is nil.
+	// Just one of these is set.
+	socket  *websocket.Conn
 	process *proc.Process
 	web     *webLink
 
@@ -48,20 +51,24 @@ type Link struct {
 // receive is called from any goroutine, but never after Done.
 func (e *Endpoint) OpenLink(receive func(Delivery), stderr io.Writer) (*Link, error) {
 	l := &Link{endpoint: e, receive: receive, done: make(chan struct{})}
-	if server := e.server; server.IsStdio() {
-		var err error
+	l.ctx, l.end = context.WithCancelCause(context.Background())
+	var err error
+	switch server := e.server; {
+	case server.IsStdio():
 		l.process, err = proc.Start(proc.Spec{
 			Command: server.Command, Args: server.Args, Env: proc.Environ(server.InheritEnv, server.Env), Dir: server.Cwd, Stdin: true, Stderr: stderr,
 		})
-		if err != nil {
-			return nil, err
+		if err == nil {
+			l.read(l.readLines)
 		}
-	} else {
+	case e.web.socket:
+		err = l.openSocket()
+	default:
 		l.web = &webLink{Link: l, inFlight: map[string]context.CancelFunc{}, marked: map[string]*listedTool{}}
 	}
-	l.ctx, l.end = context.WithCancelCause(context.Background())
-	if l.process != nil {
-		l.read(l.readLines)
+	if err != nil {
+		l.end(err)
+		return nil, err
 	}
 	go l.release()
 	return l, nil
@@ -79,8 +86,9 @@ func (l *Link) read(reader func()) {
 func (l *Link) release() {
 	defer close(l.done)
 	if l.process == nil {
-		<-l.ctx.Done()
-		l.web.close()
+		if <-l.ctx.Done(); l.web != nil {
+			l.web.close()
+		}
 	} else {
 		select {
 		case <-l.ctx.Done():
@@ -130,6 +138,9 @@ func (l *Link) Send(message []byte) (refusal *Delivery, err error) {
 	}
 	if l.web != nil {
 		return l.web.send(message)
+	}
+	if l.socket != nil {
+		return nil, l.socket.Write(l.ctx, websocket.MessageText, message)
 	}
 	l.writing.Lock()
 	defer l.writing.Unlock()
