@@ -50,6 +50,7 @@ func Language() runner.Language {
 		Stdlib:      stdlib.Files,
 		Client:      func(connection *runner.Connection) starlark.Value { return mcp.ClientType.New(connection) },
 		Context:     func(actor *runner.Actor) starlark.Value { return flow.ContextType.New(actor) },
+		ReadTable:   csv.ReadTable,
 		Server: func(scope *runner.Scope, returned starlark.Value) (*runner.Server, error) {
 			return mcp.ReadServer(scope, returned, path.Dir(scope.File.Path))
 		},

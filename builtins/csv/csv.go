@@ -7,6 +7,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/data"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
 )
 
 // Library is the csv module.
@@ -26,17 +27,23 @@ var Library = api.Library{
 
 func read(c *api.Call) (starlark.Value, error) {
 	path := c.Arg("path")
-	table, err := data.Read(path.Path(), path.File(result.KindData), data.Options{
+	rows, err := ReadTable(&runner.Table{Path: path.Path(), Options: data.Options{
 		Types: c.Arg("types").WordMap(), Delimiter: c.Arg("delimiter").Text(), Encoding: c.Arg("encoding").Text(),
 		HeaderRow: c.Arg("header_row").Count(), Decimal: c.Arg("decimal").Text(),
-	})
+	}}, path.File(result.KindData))
+	return starlark.NewList(rows), err
+}
+
+// ReadTable gives the rows of a file's content.
+func ReadTable(source *runner.Table, content []byte) ([]starlark.Value, error) {
+	table, err := data.Read(source.Path, content, source.Options)
 	if err != nil {
 		return nil, err
 	}
 	rows, values := make([]row, len(table.Rows)), make([]starlark.Value, len(table.Rows))
 	for i := range rows {
-		rows[i] = row{table, &table.Rows[i]}
+		rows[i] = row{table, source, i}
 		values[i] = &rows[i]
 	}
-	return starlark.NewList(values), nil
+	return values, nil
 }

@@ -10,6 +10,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/data"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
 	"mcpe2e/engine/schema"
 	"mcpe2e/engine/script/jsonvalue"
 	"mcpe2e/engine/suggest"
@@ -17,8 +18,9 @@ import (
 
 // row reads like a dict that cannot change. A cell becomes a value each time that it is read.
 type row struct {
-	table *data.Table
-	cells *data.Row
+	table  *data.Table
+	source *runner.Table
+	index  int
 }
 
 var (
@@ -37,15 +39,18 @@ func (r *row) Len() int              { return len(r.table.Columns) }
 func (r *row) Iterate() starlark.Iterator { return api.Strings(r.table.Columns).Iterate() }
 
 // Location implements runner.Located.
-func (r *row) Location() (file string, line int) { return r.table.Path, r.cells.Line }
+func (r *row) Location() (file string, line int) { return r.table.Path, r.table.Rows[r.index].Line }
+
+// Origin implements runner.TableRow.
+func (r *row) Origin() (table *runner.Table, index int) { return r.source, r.index }
 
 // Arguments converts the row for a call.
 func (r *row) Arguments(properties []schema.Property) ([]byte, error) {
-	return r.table.Arguments(*r.cells, properties)
+	return r.table.Arguments(r.table.Rows[r.index], properties)
 }
 
 func (r *row) cell(index int) starlark.Value {
-	cell := r.cells.Cells[index]
+	cell := r.table.Rows[r.index].Cells[index]
 	if cell.JSON != "" {
 		if value, err := jsonvalue.Decode([]byte(cell.JSON)); err == nil {
 			return value

@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"crypto/rand"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -177,7 +176,7 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 	}
 	options = runner.Options{
 		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Servers: f.ServerOptions,
-		Header: result.Header{ID: newRunID(), Version: version.Current(), Selection: f.selection},
+		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Selection: f.selection},
 	}
 	if options.Header.Selection.Shard, err = parseShard(f.shard); err != nil {
 		return options, err
@@ -189,8 +188,6 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 	options.Header.Files, err = runner.Discover(paths)
 	return options, err
 }
-
-func newRunID() string { return strings.ToLower(rand.Text()[:12]) }
 
 func parseShard(text string) (shard result.Shard, err error) {
 	if text == "" {

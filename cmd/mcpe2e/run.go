@@ -16,6 +16,7 @@ type runFlags struct {
 	scriptFlags
 	outputFlags
 	watchFlags
+	cluster                           clusterFlags
 	agents                            agentFlags
 	minPassRate                       string
 	jobs                              int
@@ -53,6 +54,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	f.scriptFlags.register(command)
 	f.outputFlags.register(command)
 	f.watchFlags.register(command)
+	f.cluster.register(command)
 	f.agents.register(command)
 	flags := command.Flags()
 	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run at most `N` tests at once (default: the number of cores, and at least 4)")
@@ -82,6 +84,12 @@ func (f *runFlags) run(ctx context.Context, paths []string) error {
 	if options.Agents, err = f.agents.options(); err != nil {
 		return err
 	}
+	workers, stopWorkers, err := f.cluster.start(ctx)
+	defer stopWorkers()
+	if err != nil {
+		return err
+	}
+	options.Workers = workers
 	return f.execute(ctx, options)
 }
 

@@ -39,6 +39,8 @@ func AllowAll(Action, string) bool { return true }
 // Gate applies a policy for one script, and remembers the files that it touched.
 type Gate struct {
 	policy Policy
+	// provided holds files, by Key, that are read in place of the disk's.
+	provided map[string][]byte
 
 	mu      sync.Mutex
 	read    map[string]bool
@@ -49,6 +51,15 @@ type Gate struct {
 func NewGate(policy Policy) *Gate {
 	return &Gate{policy: policy, read: map[string]bool{}, written: map[string]bool{}}
 }
+
+// Providing makes a new gate read these files, by Key, from memory.
+func (g *Gate) Providing(files map[string][]byte) *Gate {
+	g.provided = files
+	return g
+}
+
+// Key spells a path as Touched does.
+func Key(path string) string { return filepath.ToSlash(filepath.Clean(path)) }
 
 // Permit gives a config failure where the policy refuses.
 func (g *Gate) Permit(action Action, target string) error {
@@ -69,6 +80,9 @@ func (g *Gate) Variable(name string) (value string, set bool, err error) {
 
 // Read gives a file's bytes. A missing file is an error that matches fs.ErrNotExist.
 func (g *Gate) Read(path string) ([]byte, error) {
+	if content, provided := g.provided[Key(path)]; provided {
+		return content, nil
+	}
 	if err := g.touch(ReadFile, path, g.read); err != nil {
 		return nil, err
 	}
@@ -105,7 +119,7 @@ func (g *Gate) touch(action Action, path string, touched map[string]bool) error 
 	g.mu.Lock()
 	defer g.mu.Unlock()
 	if len(touched) < mostRemembered {
-		touched[filepath.ToSlash(filepath.Clean(path))] = true
+		touched[Key(path)] = true
 	}
 	return nil
 }

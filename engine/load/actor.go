@@ -39,7 +39,7 @@ type start struct {
 func (r *run) newActor(vu int) *actor {
 	return &actor{
 		run: r, vu: vu, random: rand.New(rand.NewPCG(uint64(r.plan.Seed), uint64(vu))),
-		it: Iteration{run: r, shard: r.recorder.shardOf(vu), finished: true},
+		it: Iteration{run: r, shard: r.recorder.shardOf(r.plan.Share.Nth(vu)), finished: true},
 	}
 }
 
@@ -62,7 +62,7 @@ func (r *run) cutOff() *result.Failure {
 // iterate runs and records one iteration. It gives the think time to follow, and the kind of its failure.
 func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 	r, it := a.run, &a.it
-	it.Group = r.mix.groupOf(s.turn)
+	it.Group = r.mix.groupOf(r.plan.Share.FirstTurn + s.turn)
 	var failure *result.Failure
 	if it.Row, failure = r.rows.deal(it.Group, a.vu, a.random); failure != nil {
 		r.halt(failure)

@@ -62,7 +62,8 @@ func (d *dispatcher) cutOffBusy() {
 }
 
 func (d *dispatcher) dispatch() {
-	schedule, starts := d.plan.profile(), d.plan.starts()
+	share := d.plan.Share
+	schedule, starts := d.plan.profile(), share.of(d.plan.starts())
 	// A load by iterations has no end but theirs, so its starts are dropped only by their timeout.
 	end := schedule.length()
 	// woke is when the dispatcher last woke for a start, overslept how late that was,
@@ -70,7 +71,7 @@ func (d *dispatcher) dispatch() {
 	var woke, overslept, unblocked time.Duration
 	var turn int64
 	for n := range starts {
-		due := schedule.startOf(n)
+		due := schedule.startOf(n*int64(share.step()) + int64(share.Index))
 		if wait := due - d.now(); wait > 0 {
 			d.alarm.wait(d.ctx, wait, nil)
 			woke = d.now()
@@ -108,8 +109,8 @@ func (d *dispatcher) freeUser() (user *runner) {
 		user, d.idle = d.idle[last], d.idle[:last]
 	}
 	d.mu.Unlock()
-	if user == nil && len(d.all) < d.plan.VUs {
-		made := &runner{actor: d.newActor(len(d.all) + 1), starts: make(chan start, 1)}
+	if user == nil && len(d.all) < d.plan.Share.Of(d.plan.VUs) {
+		made := &runner{actor: d.newActor(d.plan.Share.VU(len(d.all))), starts: make(chan start, 1)}
 		made.enter()
 		d.all = append(d.all, made)
 		d.working.Add(1)

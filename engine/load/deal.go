@@ -76,7 +76,7 @@ func (d *rowDealer) deal(group, vu int, random *rand.Rand) (int, *result.Failure
 	case d.plan.DataOrder == OrderRandom:
 		return random.IntN(rows), nil
 	}
-	next := d.dealt[set].Add(1) - 1
+	next := d.plan.Share.nextRow(&d.dealt[set], set)
 	if d.plan.DataOrder == OrderUnique && next >= int64(rows) {
 		return -1, result.Failf(result.KindData, `data_order "unique" used up the %d rows of %s before the load ended`, rows, d.plan.Groups[group].Name).
 			WithHint("add rows, or end the load with iterations = the number of rows")

@@ -25,11 +25,15 @@ type monitor struct {
 	taken, ownCPU, serverCPU time.Duration
 }
 
-func newMonitor(r *run) *monitor {
-	m := &monitor{run: r, judge: newJudge(r.plan), tick: time.Second}
-	if r.plan.length() < shortLoad {
-		m.tick = shortTick
+func (p Plan) tick() time.Duration {
+	if p.length() < shortLoad {
+		return shortTick
 	}
+	return time.Second
+}
+
+func newMonitor(r *run) *monitor {
+	m := &monitor{run: r, judge: newJudge(r.plan), tick: r.plan.tick()}
 	if r.hooks.ownCPU == nil {
 		r.hooks.ownCPU = processCPU
 	}
@@ -78,7 +82,11 @@ func (m *monitor) collect() {
 		s.saturated = elapsed
 	}
 	m.taken, m.ownCPU = now, cpu
-	m.judge.add(s, m.serverUsage())
+	server := m.serverUsage()
+	m.judge.add(s, server)
+	if m.hooks.Send != nil {
+		m.hooks.Send(s.pack(server))
+	}
 }
 
 func (m *monitor) report() {

@@ -56,6 +56,8 @@ type Plan struct {
 	Sessions string
 	// TimeLimit is set by Resolve. A load by Iterations that lasts so long is ended, and fails.
 	TimeLimit time.Duration
+	// Share is set on a worker, which runs only that part of the plan.
+	Share Share
 }
 
 // Group is one function of the mix.

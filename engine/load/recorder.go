@@ -85,7 +85,7 @@ func newRecorder(rules []Rule) *recorder {
 	return r
 }
 
-func (r *recorder) shardOf(vu int) *shard { return r.shards[vu%len(r.shards)] }
+func (r *recorder) shardOf(nth int) *shard { return r.shards[nth%len(r.shards)] }
 
 func (r *recorder) drop(count int64) {
 	r.mu.Lock()

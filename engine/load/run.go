@@ -20,7 +20,7 @@ type User interface {
 	Close()
 }
 
-// Hooks connect a load to its caller. Only NewUser is required.
+// Hooks connect a load to its caller. Only NewUser, or Fleet, is required.
 type Hooks struct {
 	// NewUser makes user vu, from 1. ctx lasts until Close has returned, unless the load is stopped, or the
 	// graceful stop runs out: then its cause is a *result.Failure of kind timeout.
@@ -32,6 +32,10 @@ type Hooks struct {
 	ServerUsage func() (cpu time.Duration, rssBytes int64, ok bool)
 	// Opened are the times of the sessions that were set up before the load, for its users to share.
 	Opened []time.Duration
+	// Fleet, where set, runs the load in place of NewUser's users.
+	Fleet Fleet
+	// Send is given each interval on a worker.
+	Send func(*Interval)
 
 	// ownCPU stands in for processCPU under a clock that is not the real one.
 	ownCPU func() time.Duration
@@ -72,6 +76,9 @@ func Run(ctx context.Context, plan Plan, hooks Hooks) *Outcome {
 }
 
 func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *Outcome {
+	if hooks.Fleet != nil {
+		return coordinate(ctx, plan, hooks, rows)
+	}
 	r := &run{
 		plan: plan, hooks: hooks, hold: plan.hold(), mix: newMix(plan.shares()), rows: rows, records: make([]trackRecord, len(plan.Groups)),
 		recorder: newRecorder(plan.Rules), ended: make(chan struct{}), closing: make(chan struct{}, mostClosingAtOnce),

@@ -27,9 +27,10 @@ func (r *run) startUsers() {
 	if r.plan.Ramp == 0 && len(r.plan.Stages) == 0 {
 		c.spread = min(r.plan.meanThink(), c.profile.length()/2)
 	}
-	r.working.Add(r.plan.VUs)
-	for vu := 1; vu <= r.plan.VUs; vu++ {
-		r.users.Go(func() { c.live(r.newActor(vu)) })
+	users := r.plan.Share.Of(r.plan.VUs)
+	r.working.Add(users)
+	for nth := range users {
+		r.users.Go(func() { c.live(r.newActor(r.plan.Share.VU(nth))) })
 	}
 }
 
@@ -93,9 +94,9 @@ func (c *crew) work(a *actor, shift span) {
 }
 
 func (c *crew) takeTurn() (turn int64, ok bool) {
-	taken := c.turns.Add(1)
-	if taken == c.plan.Iterations {
+	taken, turns := c.turns.Add(1), c.plan.Share.of(c.plan.Iterations)
+	if taken == turns {
 		close(c.spent)
 	}
-	return taken - 1, c.plan.Iterations == 0 || taken <= c.plan.Iterations
+	return taken - 1, c.plan.Iterations == 0 || taken <= turns
 }

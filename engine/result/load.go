@@ -60,8 +60,25 @@ type Load struct {
 	Sizing       *Sizing    `json:"sizing,omitempty"`
 	Series       []Interval `json:"series"`
 	Distribution []Bucket   `json:"distribution"`
+	// Workers is set where the load was spread over some.
+	Workers []Worker `json:"workers,omitempty"`
 	// Capacity is set on the load that stands for a capacity search: its best passing probe, else its last.
 	Capacity *Capacity `json:"capacity,omitempty"`
+}
+
+// Worker is one worker's part in a load, warm-up included.
+type Worker struct {
+	Name       string `json:"name"`
+	PeakVUs    int    `json:"peak_vus"`
+	Calls      int64  `json:"calls"`
+	Iterations int64  `json:"iterations"`
+	// Errors counts failed iterations.
+	Errors  int64    `json:"errors"`
+	Dropped int64    `json:"dropped"`
+	P95Ms   *float64 `json:"p95_ms"`
+	// HeardToMs is the end of its last interval. Where it was Lost, the figures lack the rest.
+	HeardToMs float64 `json:"heard_to_ms"`
+	Lost      bool    `json:"lost,omitempty"`
 }
 
 // LoadShape is what a load was asked to do.

@@ -2,6 +2,7 @@ package result
 
 import (
 	"encoding/json"
+	"maps"
 	"reflect"
 	"regexp"
 	"slices"
@@ -47,6 +48,13 @@ func (m *Masker) Add(secrets ...string) {
 			}
 		}
 	}
+}
+
+// Secrets lists what Add was given, so that another process can mask the same.
+func (m *Masker) Secrets() []string {
+	m.mu.RLock()
+	defer m.mu.RUnlock()
+	return slices.Sorted(maps.Keys(m.secrets))
 }
 
 // Mask gives text with every secret replaced.
@@ -150,6 +158,10 @@ func (m *Masker) maskInPlace(v reflect.Value) {
 				m.maskInPlace(field)
 			}
 		}
+	case reflect.Array:
+		for i := range v.Len() {
+			m.maskInPlace(v.Index(i))
+		}
 	case reflect.Pointer:
 		if !v.IsNil() {
 			v.Set(m.maskedCopy(v.Elem()).Addr())
@@ -157,7 +169,7 @@ func (m *Masker) maskInPlace(v reflect.Value) {
 	case reflect.Slice:
 		if v.Type() == reflect.TypeFor[json.RawMessage]() {
 			v.SetBytes(m.maskJSON(v.Bytes()))
-		} else if v.Len() > 0 {
+		} else if v.Len() > 0 && v.Type().Elem().Kind() != reflect.Uint8 {
 			v.Set(reflect.AppendSlice(reflect.MakeSlice(v.Type(), 0, v.Len()), v))
 			for i := range v.Len() {
 				m.maskInPlace(v.Index(i))

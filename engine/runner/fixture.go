@@ -30,6 +30,9 @@ func NewFixture(fn *starlark.Function) (*Fixture, error) {
 
 // Value gives the fixture's value, waiting where another thread is making it.
 func (f *Fixture) Value(s *Scope) (starlark.Value, error) {
+	if s.File.Run.onWorker && s.UnderLoad {
+		return nil, result.Failf(result.KindScript, "the fixture %s would be set up again on every worker", f.Fn.Name()).WithHint("call it in the test, and hand its value to the load as shared =")
+	}
 	if slices.Contains(s.fixtures, f) {
 		return nil, result.Failf(result.KindScript, "the fixture %s needs its own value", f.Fn.Name())
 	}

@@ -42,15 +42,24 @@ func (l *ledger) noteSession(stream *result.Stream, connection *Connection, sess
 	if session == nil {
 		return
 	}
-	key := serverKey{connection.Label, result.Shorten(session.Name, longestValue), result.Shorten(session.Version, longestValue), session.Transport, session.Protocol}
+	server := result.Server{
+		Name: connection.Label, Product: result.Shorten(session.Name, longestValue), Version: result.Shorten(session.Version, longestValue),
+		Transport: session.Transport, Protocol: session.Protocol, Target: connection.Server.Config.Target(),
+	}
+	if connection.Server.BuiltIn {
+		server.Target = "mcpe2e demo"
+	}
+	connection.entry.Store(l.adopt(stream, server))
+}
+
+// adopt gives a server's entry, or nil past the limit. It takes over the tools that a worker saw listed.
+func (l *ledger) adopt(stream *result.Stream, server result.Server) *ledgerEntry {
+	key, listed := serverKey{server.Name, server.Product, server.Version, server.Transport, server.Protocol}, server.Tools
+	server.Tools = nil
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.entries[key]
 	if entry == nil && len(l.entries) < mostServers {
-		server := result.Server{Name: key.name, Product: key.product, Version: key.version, Transport: key.transport, Protocol: key.protocol, Target: connection.Server.Config.Target()}
-		if connection.Server.BuiltIn {
-			server.Target = "mcpe2e demo"
-		}
 		if l.entries == nil {
 			l.entries = map[serverKey]*ledgerEntry{}
 		}
@@ -58,7 +67,13 @@ func (l *ledger) noteSession(stream *result.Stream, connection *Connection, sess
 		l.entries[key] = entry
 		stream.Emit(result.Event{Type: result.ServerSeen, Server: &server})
 	}
-	connection.entry.Store(entry)
+	if entry != nil && listed != nil {
+		entry.listed = true
+		for _, tool := range listed {
+			entry.tool(tool.Name).Definition = tool.Definition
+		}
+	}
+	return entry
 }
 
 // tool gives a scratch entry past the limit.

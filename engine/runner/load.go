@@ -65,9 +65,12 @@ type loadRun struct {
 	scope *Scope
 	// name tells the random numbers of this load's users from those of the test's other loads.
 	name string
+	// share is set on a worker.
+	share load.Share
 	// pooled are the connections of sessions = "shared" or a number.
-	pooled []*Connection
-	meter  serverMeter
+	pooled  []*Connection
+	meter   serverMeter
+	garbage collector
 	// servers holds the *ledgerEntry of each server that a user reached.
 	servers sync.Map
 	// checked is set once a user has made an assertion.
@@ -80,6 +83,9 @@ func (s *Scope) prepareLoad(mix Mix, plan *load.Plan) (*loadRun, error) {
 	if s.Place != InTest && s.Place != InTopLevel {
 		return nil, s.Refuse("a load")
 	}
+	if err := s.permitLoad(); err != nil {
+		return nil, err
+	}
 	if mix.Server == nil {
 		mix.Server = s.Actor.Server
 	}
@@ -89,9 +95,7 @@ func (s *Scope) prepareLoad(mix Mix, plan *load.Plan) (*loadRun, error) {
 	}
 	mix.Sessions = mix.Sessions.orDefault(mix.Server)
 
-	reached := slices.Concat(mix.Rows, mix.Server.Held(), []starlark.Value{mix.Shared})
 	for _, scenario := range mix.Scenarios {
-		reached = append(append(reached, scenario.Function.Function), scenario.Rows...)
 		hasRows := len(scenario.Rows)+len(mix.Rows) > 0
 		usesRows := scenario.Function.takes(rowParam) || scenario.takesClient() && mix.Server.dependsOnRow()
 		plan.Groups = append(plan.Groups, load.Group{
@@ -106,7 +110,15 @@ func (s *Scope) prepareLoad(mix Mix, plan *load.Plan) (*loadRun, error) {
 	}
 	s.test.loadCount++
 	name := s.test.test.ID + " load " + strconv.Itoa(s.test.loadCount)
-	return &loadRun{Mix: mix, scope: s, name: name, meter: serverMeter{file: s.File}}, script.Freeze(reached...)
+	return &loadRun{Mix: mix, scope: s, name: name, meter: serverMeter{file: s.File}}, mix.freeze()
+}
+
+func (m Mix) freeze() error {
+	reached := slices.Concat(m.Rows, m.Server.Held(), []starlark.Value{m.Shared})
+	for _, scenario := range m.Scenarios {
+		reached = append(append(reached, scenario.Function.Function), scenario.Rows...)
+	}
+	return script.Freeze(reached...)
 }
 
 func (s Scenario) takesClient() bool { return s.Function.takes(clientParam) }
@@ -133,24 +145,24 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 			err = failure
 		}
 	}()
-	opened, err := l.openPool(&owner, users)
+	var hooks load.Hooks
+	if s.File.Run.Workers != nil {
+		hooks.Fleet, err = l.distribute()
+	} else {
+		hooks, err = l.hooks(&owner, users)
+	}
 	if err != nil {
 		return nil, err
 	}
-	var garbage collector
-	defer garbage.restore()
-	if users <= fewUsers {
-		garbage.tune()
+	defer l.garbage.restore()
+	hooks.Progress = func(progress result.LoadProgress) {
+		l.garbage.tune()
+		s.File.Run.stream.Emit(result.Event{Type: result.LoadProgressed, Slot: &s.test.slot, TestID: s.test.test.ID, Progress: &progress})
 	}
-	outcome := generate(load.Hooks{
-		NewUser:     func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) },
-		Opened:      opened,
-		ServerUsage: l.meter.usage,
-		Progress: func(progress result.LoadProgress) {
-			garbage.tune()
-			s.File.Run.stream.Emit(result.Event{Type: result.LoadProgressed, Slot: &s.test.slot, TestID: s.test.test.ID, Progress: &progress})
-		},
-	})
+	outcome := generate(hooks)
+	if hooks.Fleet != nil && len(outcome.Report.Workers) == 0 {
+		return nil, outcome.Failure() // it never began, so there are no figures to show
+	}
 	if report := outcome.Report; report.Passed && report.Count == 0 && !l.checked.Load() {
 		report.Warnings = append(report.Warnings, result.Warnf(result.WarnScript, "the load made no call and no check"))
 	}
@@ -160,6 +172,16 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 		return nil, failure
 	}
 	return outcome, nil
+}
+
+// hooks readies this process to run the users. owner gets the sessions that they share.
+func (l *loadRun) hooks(owner *Owner, users int) (load.Hooks, error) {
+	opened, err := l.openPool(owner, users)
+	if err == nil && l.share.Of(users) <= fewUsers {
+		l.garbage.tune()
+	}
+	newUser := func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) }
+	return load.Hooks{NewUser: newUser, Opened: opened, ServerUsage: l.meter.usage}, err
 }
 
 func (l *loadRun) used() (entries []*ledgerEntry) {

@@ -4,7 +4,9 @@ package runner
 
 import (
 	"context"
+	"crypto/rand"
 	"io/fs"
+	"strings"
 	"sync/atomic"
 
 	"go.starlark.net/starlark"
@@ -25,6 +27,8 @@ type Language struct {
 	Context func(*Actor) starlark.Value
 	// Server reads what a server function returned.
 	Server func(*Scope, starlark.Value) (*Server, error)
+	// ReadTable gives the rows of a CSV file.
+	ReadTable func(table *Table, content []byte) ([]starlark.Value, error)
 }
 
 // Options say how to run.
@@ -42,6 +46,8 @@ type Options struct {
 	UpdateSnapshots bool
 	LoadLimits      load.Limits
 	Agents          AgentOptions
+	// Workers, where set, run every load.
+	Workers Workers
 	// MinPassRate, from 0 to 1, makes the run's pass rate its gate.
 	MinPassRate *float64
 	// Review, where set, sees a run whose tests have all ended, and gives events to add to it.
@@ -61,14 +67,19 @@ type Run struct {
 	scheduler *scheduler
 	// definitionsOnly stops each top level at its first side effect.
 	definitionsOnly bool
+	onWorker        bool
 
 	failed atomic.Bool
 	// cutShort is set once --fail-fast has kept something from running.
-	cutShort    atomic.Bool
-	uniqueCount atomic.Int64
-	traceBudget traceBudget
-	agents      runAgents
+	cutShort      atomic.Bool
+	uniqueCount   atomic.Int64
+	traceBudget   traceBudget
+	agents        runAgents
+	variablesRead *variablesRead
 }
+
+// NewID gives an id for a run.
+func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // New checks the options. Its error is a mistake in the command line.
 func New(options Options) (*Run, error) {
@@ -79,12 +90,14 @@ func New(options Options) (*Run, error) {
 	if confinement := options.Servers.Confinement; confinement != nil {
 		options.Policy = confinement.Policy()
 	}
+	read := new(variablesRead)
+	options.Policy = read.watch(options.Policy)
 	directory, err := NewDirectory(options.Servers, options.Masker)
 	if err != nil {
 		return nil, err
 	}
 	return &Run{
-		Options: options, selector: selector, directory: directory,
+		Options: options, selector: selector, directory: directory, variablesRead: read,
 		compiler: &script.Compiler{
 			Predeclared: options.Language.Predeclared,
 			Stdlib:      options.Language.Stdlib,

@@ -136,7 +136,7 @@ func (s *Scope) Exercise(what string) error {
 }
 
 // inTopLevel says that the file's top level is still running, and this scope is part of it.
-func (s *Scope) inTopLevel() bool { return s.test.topLevel && !s.test.finished.Load() }
+func (s *Scope) inTopLevel() bool { return !s.UnderLoad && s.test.topLevel && !s.test.finished.Load() }
 
 // Check notes an assertion.
 func (s *Scope) Check() {

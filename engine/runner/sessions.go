@@ -52,10 +52,10 @@ func (l *loadRun) openPool(owner *Owner, users int) ([]time.Duration, error) {
 		return nil, nil
 	}
 	s := l.scope
-	for i := range min(int(l.Sessions), users) {
+	for i := range max(l.share.Of(min(int(l.Sessions), users)), 1) {
 		// A server function sees the ctx of the session's first user.
 		opener := s.fork(s.Ctx, InMix)
-		opener.Actor = &Actor{run: s.File.Run, name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: i + 1, Trial: s.Actor.Trial, connect: s.Actor.connect}
+		opener.Actor = &Actor{run: s.File.Run, name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: l.share.VU(i), Trial: s.Actor.Trial, connect: s.Actor.connect}
 		connection, err := opener.open(l.Server, owner, wire.Options{Load: true})
 		opener.thread.Close()
 		if err != nil {

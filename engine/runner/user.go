@@ -87,7 +87,7 @@ func (l *loadRun) row(scenario *Scenario, index int) starlark.Value {
 // connect fills the client parameter, with the session set up apart from the iteration's time.
 func (u *user) connect(s *Scope) (_ *Connection, err error) {
 	if pooled := u.load.pooled; len(pooled) > 0 {
-		return pooled[(u.actor.VU-1)%len(pooled)], nil
+		return pooled[u.load.share.Nth(u.actor.VU)%len(pooled)], nil
 	}
 	if u.prepared {
 		return u.connection, nil

@@ -63,7 +63,25 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 		cells[2] = Span{} // Sessions open as users start, so a rate over the whole load means nothing.
 		connects.add(cells...)
 	}
-	return filled(groups, tools, steps, connects)
+	return filled(groups, tools, steps, connects, workerTable(load.Workers))
+}
+
+// mostWorkerRows leaves the rest of a large fleet to the JSON report. A lost worker is always shown.
+const mostWorkerRows = 50
+
+func workerTable(workers []result.Worker) Table {
+	table := Table{Columns: slices.Concat([]Column{{Title: "worker"}}, numeric("users", "calls", "iterations", "errors", "dropped", "p95"), []Column{{Title: "lost after"}})}
+	for i, worker := range workers {
+		var lost string
+		if worker.Lost {
+			lost = Duration(worker.HeardToMs)
+		} else if i >= mostWorkerRows {
+			continue
+		}
+		table.add(name(worker.Name), plain(Count(worker.PeakVUs)), plain(Count(worker.Calls)), plain(Count(worker.Iterations)),
+			errorCell(worker.Errors, float64(worker.Errors)/float64(max(worker.Iterations, 1))), plain(Count(worker.Dropped)), plain(Latency(worker.P95Ms)), plain(lost))
+	}
+	return table
 }
 
 // VerdictTables gives the verdict on each threshold, and on each probe of a capacity search.

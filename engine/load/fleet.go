@@ -1,0 +1,166 @@
+package load
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"time"
+
+	"mcpe2e/engine/result"
+)
+
+// Fleet runs the shares of a load on workers.
+type Fleet interface {
+	// Size is how many shares it can run at once.
+	Size() int
+	// Start returns once all shares have begun together. The channel then carries each share's
+	// dispatches in order and once each, and closes after the last has ended, which all soon do
+	// when ctx ends.
+	Start(ctx context.Context, shares []Plan) (<-chan Dispatch, error)
+}
+
+// Dispatch is news of one share: an interval or, where there is none, its end.
+type Dispatch struct {
+	Share    int
+	Worker   string
+	Interval *Interval
+	// Stop says why the share ended early, if it did. Lost adds that nothing more was heard of it.
+	Stop *result.Failure
+	Lost bool
+}
+
+// coordinator merges the intervals of a load's shares, and hands them to a judge as those of one.
+type coordinator struct {
+	judge  *judge
+	hooks  Hooks
+	tick   time.Duration
+	shares []shareState
+	merged *snapshot
+	// judgedTo is the end of what the judge has, and reportedTo of what progress was last told.
+	judgedTo, reportedTo time.Duration
+}
+
+type shareState struct {
+	result.Worker
+	// waiting holds the intervals that some other share has yet to match.
+	waiting []*Interval
+	heardTo time.Duration
+	ended   bool
+	traffic traffic
+	latency timing
+}
+
+func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *Outcome {
+	plans := plan.split(hooks.Fleet.Size(), rows)
+	c := &coordinator{judge: newJudge(plan), hooks: hooks, tick: plan.tick(), shares: make([]shareState, len(plans)), merged: newSnapshot()}
+	running, halt := context.WithCancel(ctx)
+	defer halt()
+	dispatches, err := hooks.Fleet.Start(running, plans)
+	if err != nil {
+		return c.judge.conclude(result.AsFailure(err, result.KindWorker))
+	}
+
+	var stop *result.Failure
+	for dispatch := range dispatches {
+		c.take(dispatch)
+		switch {
+		case dispatch.Lost:
+			stop = dispatch.Stop // whatever else happened, the figures have a hole
+		case running.Err() == nil:
+			stop = dispatch.Stop
+		}
+		if c.release() && plan.AbortOnFail && stop == nil {
+			stop = c.judge.hopeless()
+		}
+		if stop != nil {
+			halt()
+		}
+	}
+	c.progress()
+	if ctx.Err() != nil {
+		stop = result.Stopped(ctx)
+	}
+	outcome := c.judge.conclude(stop)
+	c.describeWorkers(outcome.Report)
+	return outcome
+}
+
+func (c *coordinator) take(dispatch Dispatch) {
+	share := &c.shares[dispatch.Share]
+	share.Name, share.Lost = dispatch.Worker, dispatch.Lost
+	interval := dispatch.Interval
+	if share.ended = interval == nil; share.ended {
+		return
+	}
+	share.waiting, share.heardTo = append(share.waiting, interval), interval.To
+	share.PeakVUs = max(share.PeakVUs, interval.PeakVUs)
+	share.traffic.merge(interval.traffic())
+	share.latency.absorb(interval.Latency, coarseDigits)
+}
+
+// slot numbers the tick that ended nearest to a time. Shares tick alike, but not to the microsecond.
+func (c *coordinator) slot(at time.Duration) int64 { return int64((at + c.tick/2) / c.tick) }
+
+// release gives the judge each tick that every running share has reported, and says whether there was one.
+func (c *coordinator) release() (released bool) {
+	for {
+		next, complete := c.slot(forever), c.slot(forever)
+		for i := range c.shares {
+			if share := &c.shares[i]; len(share.waiting) > 0 {
+				next = min(next, c.slot(share.waiting[0].To))
+			} else if !share.ended {
+				complete = min(complete, c.slot(share.heardTo))
+			}
+		}
+		if next > complete || next == c.slot(forever) {
+			return released
+		}
+		c.mergeSlot(next)
+		if released = true; c.judgedTo-c.reportedTo > time.Second-c.tick/2 {
+			c.progress()
+		}
+	}
+}
+
+func (c *coordinator) mergeSlot(slot int64) {
+	c.merged.reset()
+	c.merged.span = span{c.judgedTo, c.judgedTo}
+	var servers usage
+	for i := range c.shares {
+		share := &c.shares[i]
+		var users int
+		var memory int64
+		for ; len(share.waiting) > 0 && c.slot(share.waiting[0].To) <= slot; share.waiting = slices.Delete(share.waiting, 0, 1) {
+			interval := share.waiting[0]
+			c.merged.absorb(interval)
+			c.merged.to, users = max(c.merged.to, interval.To), max(users, interval.PeakVUs)
+			if used := interval.Server; used != nil {
+				servers.known, servers.cpu, memory = true, servers.cpu+used.CPU, used.Memory
+			}
+		}
+		c.merged.peakVUs, servers.memory = c.merged.peakVUs+users, servers.memory+memory
+	}
+	c.judgedTo = c.merged.to
+	c.judge.add(c.merged, servers)
+}
+
+func (c *coordinator) progress() {
+	c.reportedTo = c.judgedTo
+	if progress := c.judge.progress(); c.hooks.Progress != nil {
+		c.hooks.Progress(progress)
+	}
+}
+
+func (c *coordinator) describeWorkers(report *result.Load) {
+	for i := range c.shares {
+		share := &c.shares[i]
+		worker, all := share.Worker, share.traffic
+		worker.Calls, worker.Iterations, worker.Errors, worker.Dropped = all.calls, all.iterations, all.errors, all.dropped
+		worker.P95Ms, worker.HeardToMs = share.latency.percentile(95), milliseconds(share.heardTo)
+		report.Workers = append(report.Workers, worker)
+		if worker.Lost {
+			report.Warnings = append(report.Warnings, loadWarning("the figures lack what worker %s did after %s of the load", worker.Name, share.heardTo.Round(100*time.Millisecond)))
+		}
+	}
+	slices.SortStableFunc(report.Workers, func(a, b result.Worker) int { return cmp.Compare(a.Name, b.Name) })
+}

@@ -1,0 +1,114 @@
+package load
+
+import (
+	"context"
+	"encoding/json"
+	"sync"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"pgregory.net/rapid"
+
+	"mcpe2e/engine/result"
+)
+
+// localFleet runs shares in this process, with plans and intervals passed through JSON.
+type localFleet struct {
+	size    int
+	newUser func(context.Context, int) User
+}
+
+func (f localFleet) Size() int { return f.size }
+
+func viaJSON[T any](value T) (arrived T) {
+	encoded, err := json.Marshal(value)
+	if err == nil {
+		err = json.Unmarshal(encoded, &arrived)
+	}
+	if err != nil {
+		panic(err)
+	}
+	return arrived
+}
+
+func (f localFleet) Start(ctx context.Context, shares []Plan) (<-chan Dispatch, error) {
+	dispatches := make(chan Dispatch)
+	var running sync.WaitGroup
+	for i, share := range shares {
+		running.Go(func() {
+			Run(ctx, viaJSON(share), Hooks{NewUser: f.newUser, Send: func(interval *Interval) { dispatches <- Dispatch{Share: i, Interval: viaJSON(interval)} }})
+			dispatches <- Dispatch{Share: i}
+		})
+	}
+	go func() {
+		running.Wait()
+		close(dispatches)
+	}()
+	return dispatches, nil
+}
+
+// rowUser takes a time, and has an outcome, that depend only on its row.
+type rowUser struct{}
+
+func (rowUser) Close() {}
+
+func (rowUser) Iterate(it *Iteration) *result.Failure {
+	took := time.Duration(1+it.Row*it.Row%997) * 137 * time.Microsecond
+	time.Sleep(took)
+	if it.Row%50 == 7 {
+		it.Call("echo", took, result.KindToolError, false)
+		return result.Failf(result.KindToolError, "refused")
+	}
+	it.Call("echo", took, "", false)
+	return nil
+}
+
+func TestWorkersMeasureWhatOneProcessDoes(t *testing.T) {
+	rule, _ := ParseRule("all", "error_rate < 5%")
+	for name, plan := range map[string]Plan{
+		"users": {VUs: 10, Iterations: 2000},
+		"rate":  {Rate: 100, Ramp: 4 * time.Second, Duration: 18 * time.Second, VUs: 100},
+	} {
+		synctest.Test(t, func(t *testing.T) {
+			plan.Groups = []Group{{Name: "a", Weight: 1, UsesRows: true}, {Name: "b", Weight: 2, UsesRows: true}}
+			plan.Rows, plan.DataOrder, plan.Rules = 2000, OrderUnique, []Rule{rule}
+			plan, err := plan.Resolve(Limits{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			newUser := func(context.Context, int) User { return rowUser{} }
+			one := Run(t.Context(), plan, Hooks{NewUser: newUser}).Report
+			many := Run(t.Context(), plan, Hooks{Fleet: localFleet{3, newUser}}).Report
+
+			figures := func(report *result.Load) []float64 {
+				var charted int64
+				for _, point := range report.Series {
+					charted += point.Calls
+				}
+				return []float64{float64(report.Count), float64(charted), float64(report.Errors), float64(report.Groups["a"].Count), *report.MinMs, *report.P50Ms, *report.P95Ms, *report.P99Ms, *report.MaxMs}
+			}
+			if diff := cmp.Diff(figures(one), figures(many)); diff != "" || !many.Passed || len(many.Workers) != 3 {
+				t.Errorf("%s: passed %v on %d workers\n%s", name, many.Passed, len(many.Workers), diff)
+			}
+		})
+	}
+}
+
+func TestSharesDealEveryUserOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		plan := Plan{Groups: []Group{{Weight: 1}}, VUs: rapid.IntRange(1, 200).Draw(t, "users"), Duration: time.Second}
+		dealt := map[int]int{}
+		for _, part := range plan.split(rapid.IntRange(1, 50).Draw(t, "workers"), newRowDealer(plan)) {
+			for nth := range part.Share.Of(plan.VUs) {
+				dealt[part.Share.VU(nth)]++
+			}
+		}
+		for vu := 1; vu <= plan.VUs; vu++ {
+			if dealt[vu] != 1 || len(dealt) != plan.VUs {
+				t.Fatalf("dealt %v", dealt)
+			}
+		}
+	})
+}

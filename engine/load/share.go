@@ -1,0 +1,109 @@
+package load
+
+import (
+	"encoding/json"
+	"sync/atomic"
+
+	"mcpe2e/engine/result"
+)
+
+// Share is one worker's part of a load. The shares of a plan add up to exactly that plan: users
+// and scheduled starts are dealt out in turn, and keep the numbers that they have in the whole.
+// The zero value is the whole.
+type Share struct {
+	// Index counts from 0, below Count.
+	Index, Count int
+	// FirstTurn is where in the mix the share begins. Where the number of iterations is known
+	// beforehand, each share takes a stretch of them.
+	FirstTurn int64
+	// FirstRows holds, for each set of rows, the first that the share deals. It goes on by RowStep.
+	FirstRows []int64
+	RowStep   int64
+}
+
+func (s Share) step() int { return max(s.Count, 1) }
+
+// Of says how many of total things, dealt out in turn, fall to the share.
+func (s Share) Of(total int) int { return int(s.of(int64(total))) }
+
+func (s Share) of(total int64) int64 {
+	return (total - int64(s.Index) + int64(s.step()) - 1) / int64(s.step())
+}
+
+// VU gives the number, from 1, of the share's nth user, from 0.
+func (s Share) VU(nth int) int { return nth*s.step() + s.Index + 1 }
+
+// Nth is the inverse of VU.
+func (s Share) Nth(vu int) int { return (vu - 1) / s.step() }
+
+// split gives at most so many shares, each with some work, and moves rows on past what they may deal.
+func (p Plan) split(workers int, rows *rowDealer) []Plan {
+	count, starts := min(workers, p.VUs), p.starts()
+	if starts > 0 {
+		count = int(min(int64(count), starts))
+	}
+	order := newMix(p.shares())
+	plans := make([]Plan, count)
+	var turn int64
+	for i := range plans {
+		share := Share{Index: i, Count: count, FirstTurn: turn, FirstRows: p.rowsUsed(order, turn), RowStep: 1}
+		for set := range share.FirstRows {
+			share.FirstRows[set] += rows.dealt[set].Load()
+			if starts == 0 {
+				share.FirstRows[set], share.RowStep = int64(i), int64(count)
+			}
+		}
+		turn += share.of(starts)
+		// Only the coordinator sees enough to give up.
+		plans[i] = p
+		plans[i].Share, plans[i].AbortOnFail = share, false
+	}
+	for set, used := range p.rowsUsed(order, starts) {
+		rows.dealt[set].Add(used)
+	}
+	return plans
+}
+
+// rowsUsed counts, for each set of rows, how many the first turns take.
+func (p Plan) rowsUsed(order *mix, turns int64) []int64 {
+	used := make([]int64, len(p.Groups)+1)
+	for group, count := range order.turns(turns) {
+		if set, _ := p.dataOf(group); p.Groups[group].UsesRows {
+			used[set] += count
+		}
+	}
+	return used
+}
+
+// nextRow counts off one row of a set.
+func (s Share) nextRow(dealt *atomic.Int64, set int) int64 {
+	next := dealt.Add(1) - 1
+	if s.Count == 0 {
+		return next
+	}
+	return s.FirstRows[set] + next*s.RowStep
+}
+
+// UnmarshalJSON reads a rule again from its scope and text, so that a Plan can travel.
+func (r *Rule) UnmarshalJSON(data []byte) error {
+	var written struct{ Scope, Text string }
+	err := json.Unmarshal(data, &written)
+	if err == nil {
+		*r, err = ParseRule(written.Scope, written.Text)
+	}
+	return err
+}
+
+// Within checks a share against its worker's own limits.
+func (p Plan) Within(limits Limits) (Plan, error) {
+	if users := p.Share.Of(p.VUs); limits.MaxVUs > 0 && users > limits.MaxVUs {
+		return p, result.Failf(result.KindWorker, "its share of %d users is past its --max-vus of %d", users, limits.MaxVUs).WithHint("add workers, or lower vus")
+	}
+	if limits.MaxDuration > 0 {
+		if p.length() > limits.MaxDuration {
+			return p, result.Failf(result.KindWorker, "the load's %v is past its --max-duration of %v", p.length(), limits.MaxDuration)
+		}
+		p.TimeLimit = min(p.TimeLimit, limits.MaxDuration)
+	}
+	return p, nil
+}
