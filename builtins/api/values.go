@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlarkstruct"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
 	"mcpe2e/engine/script/jsonvalue"
 )
 
@@ -87,6 +88,6 @@ func Headers(header http.Header) *starlark.Dict {
 }
 
 // Struct makes a struct.
-func Struct(fields starlark.StringDict) *starlarkstruct.Struct {
-	return starlarkstruct.FromStringDict(starlarkstruct.Default, fields)
+func Struct(fields starlark.StringDict) script.Struct {
+	return script.Struct{Struct: starlarkstruct.FromStringDict(starlarkstruct.Default, fields)}
 }

@@ -4,11 +4,11 @@ import (
 	"slices"
 
 	"go.starlark.net/starlark"
-	"go.starlark.net/starlarkstruct"
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
 )
 
 // figures are one scope of a load's outcome.
@@ -82,7 +82,7 @@ var loadType = extend(statsType, "load_result", "What `load` gives: the `stats` 
 	counter("dropped", "Scheduled starts that found no user in time.", func(f figures) int64 { return f.outcome.Report.Dropped }),
 	counter("connects", "Sessions set up, or tried.", func(f figures) int64 { return f.outcome.Report.Connects.Count }),
 	api.Plain("thresholds", "A list of structs: `scope`, `rule`, `passed` and `actual`.", func(f figures) *starlark.List {
-		return api.List(f.outcome.Report.Thresholds, func(t result.Threshold) *starlarkstruct.Struct {
+		return api.List(f.outcome.Report.Thresholds, func(t result.Threshold) script.Struct {
 			return api.Struct(starlark.StringDict{"scope": starlark.String(t.Scope), "rule": starlark.String(t.Rule), "passed": starlark.Bool(t.Passed), "actual": starlark.String(t.Actual)})
 		})
 	}),
@@ -97,7 +97,7 @@ var capacityType = extend(loadType, "capacity_result", "What `capacity` gives: t
 	optional("breaking_rate", "The lowest rate that broke them, or None.", func(f figures) *float64 { return f.outcome.Report.Capacity.BreakingRate }),
 	api.Plain("broken", "The rules that it broke.", func(f figures) *starlark.List { return api.Strings(f.outcome.Report.Capacity.Broken) }),
 	api.Plain("probes", "A list of structs: `rate`, `passed`, `broken`, `rps`, `error_rate`, `p95_ms` and `dropped`.", func(f figures) *starlark.List {
-		return api.List(f.outcome.Report.Capacity.Probes, func(p result.Probe) *starlarkstruct.Struct {
+		return api.List(f.outcome.Report.Capacity.Probes, func(p result.Probe) script.Struct {
 			return api.Struct(starlark.StringDict{
 				"rate": starlark.Float(p.Rate), "passed": starlark.Bool(p.Passed), "broken": api.Strings(p.Broken), "rps": starlark.Float(p.RPS),
 				"error_rate": starlark.Float(p.ErrorRate), "p95_ms": api.Optional(p.P95Ms), "dropped": starlark.MakeInt64(p.Dropped),

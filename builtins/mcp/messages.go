@@ -24,6 +24,10 @@ func notify(connection client, c *api.Call) (starlark.Value, error) {
 
 func sendRaw(connection client, c *api.Call) (starlark.Value, error) {
 	s, text, wait := c.Scope, c.Arg("text").Text(), c.Arg("timeout").Timeout()
+	// Raw messages could open a session of their own, and give it roots.
+	if err := s.RefuseIfConfined("send raw messages"); err != nil {
+		return nil, err
+	}
 	if err := s.Exercise("a call"); err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"bytes"
 	"encoding/json"
 	"strings"
 	"time"
@@ -37,7 +38,14 @@ func encode[T any](params T) []byte {
 }
 
 func request(connection client, c *api.Call) (starlark.Value, error) {
-	return send(connection, c.Scope, c.Arg("method").Text(), "", c.Arg("params").JSON(nil), expectationOf(connection, c))
+	method, params := c.Arg("method").Text(), c.Arg("params").JSON(nil)
+	// Each of these could hand the server roots. Some servers match members whatever their case.
+	if method == "initialize" || bytes.Contains(bytes.ToLower(params), []byte(`"inputresponses"`)) {
+		if err := c.Scope.RefuseIfConfined("answer a server, or open a session, by a raw request"); err != nil {
+			return nil, err
+		}
+	}
+	return send(connection, c.Scope, method, "", params, expectationOf(connection, c))
 }
 
 func readResource(connection client, c *api.Call) (starlark.Value, error) {

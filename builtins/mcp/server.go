@@ -26,10 +26,10 @@ var ServerType = &api.Type[*runner.Server]{
 	Fields: []api.Field[*runner.Server]{
 		api.Plain("name", "The name that it was given, or else one made from its URL or command.", func(s *runner.Server) starlark.String { return starlark.String(s.Label()) }),
 		api.Plain("url", "Its URL, or None for a command.", func(s *runner.Server) starlark.Value {
-			if s.Config.URL == "" {
+			if s.URL() == "" {
 				return starlark.None
 			}
-			return starlark.String(s.Config.URL)
+			return starlark.String(s.URL())
 		}),
 	},
 	Show: (*runner.Server).Label,

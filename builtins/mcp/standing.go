@@ -28,6 +28,7 @@ func standingOf(c *api.Call) *runner.Standing {
 		standing.Plan = PlanOf(plan)
 	}
 	if roots.Given() {
+		roots.Abort(c.Scope.RefuseIfConfined("give a server roots"))
 		standing.Roots = []wire.Root{}
 	}
 	for _, root := range roots.List() {

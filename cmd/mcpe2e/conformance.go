@@ -95,7 +95,7 @@ func (f *conformanceFlags) run(ctx context.Context, server *runner.Server) (err 
 	})
 	settings.Freeze()
 	language.Predeclared["command_line"] = settings
-	f.header.ID, f.header.Version, f.header.Files = newRunID(), version.Current(), []string{"@std/check.star"}
+	f.header.ID, f.header.Version, f.header.Files = runner.NewID(), version.Current(), []string{"@std/check.star"}
 	return f.execute(ctx, runner.Options{
 		Language: language, Policy: host.AllowAll, Masker: masker, Servers: f.ServerOptions,
 		Header: f.header, Jobs: f.jobs, UpdateSnapshots: f.updateSnapshots,

@@ -58,7 +58,8 @@ func (f *serverFlags) readConfinement() (err error) {
 	return nil
 }
 
-// loadEnvFiles lets the environment win over the files, and a later file over an earlier one.
+// loadEnvFiles reads the files that the flags name, the confinement among them. The environment
+// wins over a .env file, and a later file over an earlier one.
 func (f *serverFlags) loadEnvFiles() error {
 	if err := f.readConfinement(); err != nil {
 		return err

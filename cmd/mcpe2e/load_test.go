@@ -70,15 +70,11 @@ func TestFaultsGetTheSameVerdictSinglyAndUnderLoad(t *testing.T) {
 	faults := wiretest.Faults()
 	var running sync.WaitGroup
 	for first := range runs {
-		source := sayHi + "def loaded(sessions):\n    return lambda: load(mix = hi, vus = 3, iterations = 3, sessions = sessions)\n"
+		source := sayHi + "def loaded():\n    load(mix = hi, vus = 3, iterations = 3)\n"
 		for i := first; i < len(faults); i += runs {
-			name, sessions := faults[i].Name, "None"
-			if name == "sse/null-id" {
-				// As a session's first request, the call times out: its reply is taken for one to notifications/initialized.
-				sessions = `"shared"`
-			}
+			name := faults[i].Name
 			source += fmt.Sprintf("test(hi, name = %q, server = %s)\n", "hi "+name, serverInScript(faults[i].Start(t)))
-			source += fmt.Sprintf("test(loaded(%s), name = %q, server = %s)\n", sessions, "loaded "+name, serverInScript(faults[i].Start(t)))
+			source += fmt.Sprintf("test(loaded, name = %q, server = %s)\n", "loaded "+name, serverInScript(faults[i].Start(t)))
 		}
 		running.Go(func() {
 			tests := runLoadScript(t, source)

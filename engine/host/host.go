@@ -41,6 +41,7 @@ type Gate struct {
 	policy Policy
 	// provided holds files, by Key, that are read in place of the disk's.
 	provided map[string][]byte
+	lookup   func(name string) (value string, set bool)
 
 	mu      sync.Mutex
 	read    map[string]bool
@@ -49,12 +50,21 @@ type Gate struct {
 
 // NewGate makes a gate.
 func NewGate(policy Policy) *Gate {
-	return &Gate{policy: policy, read: map[string]bool{}, written: map[string]bool{}}
+	return &Gate{policy: policy, lookup: os.LookupEnv, read: map[string]bool{}, written: map[string]bool{}}
 }
 
 // Providing makes a new gate read these files, by Key, from memory.
 func (g *Gate) Providing(files map[string][]byte) *Gate {
 	g.provided = files
+	return g
+}
+
+// Seeing makes a new gate read these variables in place of the environment.
+func (g *Gate) Seeing(variables map[string]string) *Gate {
+	g.lookup = func(name string) (string, bool) {
+		value, set := variables[name]
+		return value, set
+	}
 	return g
 }
 
@@ -74,7 +84,7 @@ func (g *Gate) Variable(name string) (value string, set bool, err error) {
 	if err := g.Permit(ReadVariable, name); err != nil {
 		return "", false, err
 	}
-	value, set = os.LookupEnv(name)
+	value, set = g.lookup(name)
 	return value, set, nil
 }
 

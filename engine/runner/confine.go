@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 
+	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire"
@@ -114,4 +115,26 @@ func (s *Scope) permitLoad() error {
 		return result.Failf(result.KindConfig, "this script may not run a load: its server does not allow one")
 	}
 	return nil
+}
+
+// reachModel gives the way to a model. A confined script names one of the confinement's, whose
+// address and key come from there alone.
+func (s *Scope) reachModel(spec provider.Spec) (provider.Spec, *host.Gate, error) {
+	c := s.File.Run.Servers.Confinement
+	if c == nil {
+		return spec, s.File.Gate, nil
+	}
+	i := slices.IndexFunc(c.Models, func(model ConfinedModel) bool { return model.Name == spec.Name })
+	switch {
+	case i < 0:
+		return spec, nil, s.RefuseIfConfined("use the model " + spec.Name + ", which is not registered")
+	case spec.BaseURL != "" || spec.APIKey != "" || len(spec.Headers)+len(spec.Extra) > 0:
+		return spec, nil, s.RefuseIfConfined("change how the model " + spec.Name + " is reached")
+	}
+	own := c.Models[i]
+	variables, hasProvider := provider.Settings(own.Name, own.BaseURL, own.APIKey)
+	if !hasProvider {
+		spec.BaseURL, spec.APIKey = own.BaseURL, own.APIKey
+	}
+	return spec, host.NewGate(host.AllowAll).Seeing(variables), nil
 }

@@ -97,7 +97,11 @@ func (s *Scope) openModel(model *Model, role modelRole) (agent.Model, error) {
 	if model == nil {
 		return nil, s.wantOfModel(role.name+" has no model; name one with "+role.flag, false)
 	}
-	opened, err := provider.Open(model.Spec, provider.Host{Gate: s.File.Gate, Masker: run.Masker, Warn: s.Warn, KeyVariable: role.keyVariable})
+	spec, gate, err := s.reachModel(model.Spec)
+	if err != nil {
+		return nil, err
+	}
+	opened, err := provider.Open(spec, provider.Host{Gate: gate, Masker: run.Masker, Warn: s.Warn, KeyVariable: role.keyVariable})
 	if _, noKey := errors.AsType[*provider.NoKeyError](err); noKey {
 		return nil, s.wantOfModel(err.Error(), model.Demanded)
 	}

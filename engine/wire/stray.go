@@ -122,7 +122,7 @@ func (c *connection) receiveStray(data []byte, m jsonrpc.Message, owner *request
 	id, isNumber := jsonrpc.Integer(m.ID)
 	c.mu.Lock()
 	repeated := isNumber && id == c.strays.lastID && len(data) == c.strays.lastLength
-	excused := owner == nil && jsonrpc.IsAbsent(m.ID) && c.strays.excused > 0
+	excused := owner == nil && jsonrpc.IsAbsent(m.ID) && c.strays.excused > 0 && !carriesAnswer(m)
 	if excused {
 		c.strays.excused--
 	}
@@ -180,4 +180,9 @@ func (c *connection) doubt(failure *result.Failure) {
 
 func (c *connection) failSoon(id int64, failure *result.Failure) {
 	time.AfterFunc(doubtGrace, func() { c.fail(id, failure) })
+}
+
+// carriesAnswer says that a reply has more in it than one to a notification would.
+func carriesAnswer(m jsonrpc.Message) bool {
+	return jsonrpc.IsObject(m.Result) && len(bytes.Trim(m.Result, "{} \t\r\n")) > 0
 }
