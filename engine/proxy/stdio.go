@@ -51,7 +51,7 @@ func (p *Proxy) ServeStdio(ctx context.Context, in io.Reader, out io.Writer) err
 		err = context.Cause(serving)
 	}
 	if ctx.Err() != nil {
-		return nil //nolint:nilerr // being asked to stop is no failure
+		return nil
 	}
 	return err
 }
