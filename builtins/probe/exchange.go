@@ -72,6 +72,9 @@ func (v *conversation) say(ctx context.Context, message []byte, patience time.Du
 }
 
 func exchange(c *api.Call) (starlark.Value, error) {
+	if err := c.Scope.RefuseIfConfined("send raw messages"); err != nil {
+		return nil, err
+	}
 	s, connection, grace := c.Scope, clientOf(c), c.Arg("end_input").Timeout()
 	server := connection.Client.Server()
 	var messages [][]byte

@@ -21,6 +21,9 @@ const mostBodyBytes = 16 << 20
 
 func rawHTTP(c *api.Call) (starlark.Value, error) {
 	s, client, method, message := c.Scope, clientOf(c).Client, strings.ToUpper(c.Arg("method").Text()), c.Arg("json").JSON(nil)
+	if err := s.RefuseIfConfined("send raw messages"); err != nil {
+		return nil, err
+	}
 	server := client.Server()
 	if server.IsStdio() {
 		return nil, c.Errorf("the server has no URL")
