@@ -20,7 +20,7 @@ func SeriesCSV(w io.Writer, run *result.Run) error {
 	})
 	for _, test := range run.Tests {
 		for i, load := range view.TestLoads(test) {
-			id, name := textCell(test.ID), textCell(load.Name)
+			id, name := TextCell(test.ID), TextCell(load.Name)
 			for _, point := range load.Series {
 				var cpu, memory string
 				if point.Server != nil {
@@ -41,7 +41,8 @@ func SeriesCSV(w io.Writer, run *result.Run) error {
 // formulaStart also looks behind semicolons, where spreadsheets of many locales start a cell.
 var formulaStart = regexp.MustCompile(`(^|;)([\s"]*[=+\-@])`)
 
-func textCell(text string) string {
+// TextCell gives text as a CSV cell that no spreadsheet takes for a formula.
+func TextCell(text string) string {
 	return formulaStart.ReplaceAllString(view.OneLine(text), "$1'$2")
 }
 

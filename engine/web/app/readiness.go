@@ -43,7 +43,7 @@ type Standing struct {
 }
 
 // Readiness answers for each target. A suite is ready where its last unfiltered run passed, on
-// today's version and address, and no filtered run has failed since.
+// today's version and address, and so did each filter's last run since.
 func (a *App) Readiness(ctx context.Context, actor Actor) ([]Readiness, error) {
 	registered, err := a.Targets(ctx, actor)
 	if err != nil {
@@ -96,8 +96,12 @@ func (a *App) standings(ctx context.Context, target Target, whole, filtered []st
 			i, standings = len(standings), append(standings, Standing{Unknown, "has run only in part", run})
 		}
 		wholeSince := slices.ContainsFunc(whole, func(w store.Entry) bool { return w.Suite == run.Suite && w.StartedAt.After(run.StartedAt) })
-		if run.Status == result.Failed && !wholeSince && standings[i].Answer != NotReady {
+		switch {
+		case wholeSince:
+		case run.Status == result.Failed && standings[i].Answer != NotReady:
 			standings[i] = Standing{NotReady, "failed in a filtered run", run}
+		case run.Status != result.Passed && standings[i].Answer == Ready:
+			standings[i] = Standing{Unknown, "gave no verdict in a filtered run", run}
 		}
 	}
 	slices.SortFunc(standings, func(a, b Standing) int { return strings.Compare(a.Run.Suite, b.Run.Suite) })
@@ -121,6 +125,8 @@ func (a *App) standingOf(ctx context.Context, target Target, run store.Entry) (S
 		return Standing{Unknown, "gave no verdict", run}, nil
 	case run.Summary.Failed+run.Summary.Errors > run.Summary.Quarantined:
 		return Standing{Unknown, "passed only by its gate: " + view.Counts(run.Summary, "test"), run}, nil
+	case !slices.ContainsFunc(run.Servers, func(server result.Server) bool { return job.ID == "" || server.Name == target.Name }):
+		return Standing{Unknown, "passed without reaching the target", run}, nil
 	case run.StartedAt.Before(target.MovedAt):
 		return Standing{Unknown, "has not run since the target's address was set", run}, nil
 	case job.Request.Version != suite.Version:

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
-	"reflect"
 	"slices"
 	"strings"
 	"time"
@@ -89,8 +88,8 @@ func (c Connection) secrets() []string {
 	found := serverconfig.Credentials(table(c.Env), table(c.Headers), c.Args, c.URL)
 	for _, setting := range slices.Concat(c.Headers, c.Env) {
 		if !setting.Plain {
-			// Whatever its name, this finds the token after "Bearer" and the password inside "Basic".
-			found = append(append(found, setting.Value), serverconfig.Credentials(map[string]string{"secret": setting.Value}, nil, nil, "")...)
+			// Whatever its name. A value so short that masking it would garble reports is left out.
+			found = append(found, serverconfig.Credentials(map[string]string{"secret": setting.Value}, nil, nil, "")...)
 		}
 	}
 	return found
@@ -242,7 +241,7 @@ func (a *App) SaveTarget(ctx context.Context, actor Actor, target Target) (Targe
 				return err
 			}
 		}
-		d.detail = fmt.Sprintf("credentials changed %t: %s", !reflect.DeepEqual(secret.secrets(), stored.secrets()), jsonOf(target))
+		d.detail = fmt.Sprintf("connection changed %t: %s", jsonOf(secret) != jsonOf(stored), jsonOf(target))
 		return targets.put(ctx, a, tx, target.Name, target, secret)
 	})
 	if err != nil {

@@ -1,0 +1,168 @@
+package app
+
+import (
+	"encoding/csv"
+	"io"
+	"net/http"
+	"os"
+	"reflect"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+var passing = []File{{Path: "a_test.star", Text: "assert(True)"}}
+
+// openForTest gives an app whose queue stands still, with the target shop and the suite smoke.
+func openForTest(t testing.TB) *App {
+	a := must(Open(t.Context(), Options{Folder: t.TempDir()}))
+	t.Cleanup(func() { _ = a.Close() })
+	if err := a.checkKey(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	must(a.SaveTarget(t.Context(), Operator, Target{Name: "shop", Connection: Connection{Address: Address{Demo: true}}}))
+	must(a.SaveSuite(t.Context(), Operator, SuiteInput{Name: "smoke", Files: passing}))
+	return a
+}
+
+// Pages call these methods too, so the roles must hold whatever a route says.
+func TestEveryMethodEnforcesItsRole(t *testing.T) {
+	least := map[string]Role{}
+	for role, names := range map[Role]string{
+		Viewer: `Targets Target LastInspection Models Suites Suite Versions Snapshot DiffSuite Queue Follow Runs Run Compare Report
+			Readiness Schedules Schedule Notices ChangePassword SignOut CreateToken Tokens RevokeToken`,
+		Editor: `InspectTarget TryCall SaveSuite RestoreSuite DeleteSuite CheckFiles StartRun StopRun SetBaseline
+			SaveSchedule DeleteSchedule RunSchedule Channels`,
+		Admin: `SaveTarget DeleteTarget SaveModel DeleteModel SaveChannel DeleteChannel TestChannel Users AddUser UpdateUser ResetLink
+			Audit ExportAudit RotateKey`,
+	} {
+		for _, name := range strings.Fields(names) {
+			least[name] = role
+		}
+	}
+	open := []string{"Allow", "Refuse", "SignIn", "SignInAs", "UseLink"}
+	a := openForTest(t)
+	for method, call := range reflect.ValueOf(a).Methods() {
+		if call.Type().NumIn() < 2 || call.Type().In(1) != reflect.TypeFor[Actor]() || slices.Contains(open, method.Name) {
+			continue
+		}
+		need, known := least[method.Name]
+		if !known {
+			t.Errorf("this test states no role for %s", method.Name)
+		}
+		for _, role := range append([]Role{Nobody}, Roles...) {
+			if method.Name == "CheckFiles" && role.AtLeast(need) {
+				continue // it would start this test as a child
+			}
+			args := []reflect.Value{reflect.ValueOf(t.Context()), reflect.ValueOf(Actor{Role: role})}
+			for i := 2; i < call.Type().NumIn(); i++ {
+				if args = append(args, reflect.Zero(call.Type().In(i))); call.Type().In(i) == reflect.TypeFor[io.Writer]() {
+					args[i] = reflect.ValueOf(io.Discard)
+				}
+			}
+			results, status := call.Call(args), http.StatusOK
+			if err, failed := results[len(results)-1].Interface().(error); failed {
+				status = AsError(err).Status
+			}
+			if refused := status == http.StatusUnauthorized || status == http.StatusForbidden; refused == role.AtLeast(need) || status == http.StatusInternalServerError {
+				t.Errorf("%s as %q: status %d", method.Name, role, status)
+			}
+		}
+	}
+}
+
+func TestAuditTrail(t *testing.T) {
+	a, ctx := openForTest(t), t.Context()
+	for _, statement := range []string{`UPDATE audit SET actor = 'other'`, `DELETE FROM audit`} {
+		if err := exec(ctx, a.db, statement); err == nil || !strings.Contains(err.Error(), "append-only") {
+			t.Errorf("%s: got %v", statement, err)
+		}
+	}
+	_ = a.DeleteTarget(ctx, Actor{Email: "v@example.com", Role: Viewer}, "=1+1")
+	for want, filters := range map[int][]AuditFilter{
+		0: {{Text: "%"}, {Since: now().Add(time.Hour)}, {Until: now().Add(-time.Hour)}, {Action: "save"}},
+		1: {{Actor: "V@example.com"}, {Outcome: Refused}, {Text: "SMOKE"}, {Page: Page{Offset: 2}}},
+		2: {{Action: "target"}},
+		3: {{}, {Since: now().Add(-time.Hour), Until: now().Add(time.Hour)}},
+	} {
+		for _, filter := range filters {
+			if got := must(a.Audit(ctx, Operator, filter)); len(got) != want {
+				t.Errorf("%+v finds %d entries, want %d", filter, len(got), want)
+			}
+		}
+	}
+	for range strangerRefusals + 10 {
+		_, _ = a.Users(ctx, Actor{})
+	}
+	var out strings.Builder
+	if err := a.ExportAudit(ctx, Operator, AuditFilter{Outcome: Refused}, &out); err != nil {
+		t.Fatal(err)
+	}
+	if rows := must(csv.NewReader(strings.NewReader(out.String())).ReadAll()); len(rows) != strangerRefusals+2 || rows[len(rows)-1][6] != "'=1+1" {
+		t.Errorf("the export has %d rows, and ends %q", len(rows), rows[len(rows)-1])
+	}
+}
+
+func TestAttemptsAreForgottenInTime(t *testing.T) {
+	var counted attempts
+	start, limit := time.Now(), quota{"key", 1}
+	got := []bool{counted.take(start, limit), counted.take(start.Add(attemptWindow/2), limit), counted.take(start.Add(2*attemptWindow), limit)}
+	if !slices.Equal(got, []bool{true, false, true}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestPassesExpireAndAreOfOneKind(t *testing.T) {
+	a, ctx := openForTest(t), t.Context()
+	_, link, _ := strings.Cut(must(a.RecoverAdmin(ctx, "a@example.com")).URL, "token=")
+	if actor := must(a.SessionActor(ctx, "", link)); actor.Role != Nobody {
+		t.Error("a link is taken for a session")
+	}
+	session := must(a.UseLink(ctx, Actor{}, Welcome{Token: link, Password: "twelve letters"}))
+	token := must(a.CreateToken(ctx, must(a.SessionActor(ctx, "", session.Secret)), TokenInput{Name: "ci"}))
+	_, link, _ = strings.Cut(must(a.ResetLink(ctx, must(a.TokenActor(ctx, "", token.Secret)), "a@example.com")).URL, "token=")
+	must(a.db.Exec(`UPDATE passes SET expires = ?`, now().UnixMilli()))
+	if _, err := a.LinkOwner(ctx, link); err == nil || must(a.SessionActor(ctx, "", session.Secret)).Role != Nobody || must(a.TokenActor(ctx, "", token.Secret)).Role != Nobody {
+		t.Error("something works past its time")
+	}
+}
+
+func TestSuiteFiles(t *testing.T) {
+	for _, paths := range [][]string{
+		{""}, {"../a"}, {"/a"}, {"a/../../b"}, {`a\b`}, {"C:a"}, {".mcp.json"}, {"a/.git/config"}, {"-a"}, {"a/"}, {"a//b"}, {"a."}, {"a\n"}, {"a", "A"}, {"a", "a/b"},
+	} {
+		var files []File
+		for _, path := range paths {
+			files = append(files, File{Path: path})
+		}
+		if checkFiles(files) == nil {
+			t.Errorf("%q were accepted", paths)
+		}
+	}
+	if checkFiles([]File{{Path: "a", Bytes: make([]byte, MaxSuiteBytes+1)}}) == nil {
+		t.Error("too large a suite was accepted")
+	}
+	a := openForTest(t)
+	files := []File{FileOf("__snapshots__/a.json", nil), FileOf("data/Größen (1).csv", []byte("\xff\xfea\x00\r\x00\n\x00"))}
+	must(a.SaveSuite(t.Context(), Operator, SuiteInput{Name: "smoke", Base: 1, Files: files}))
+	if got := must(a.Snapshot(t.Context(), Operator, "smoke", 0)).Files; !reflect.DeepEqual(got, files) {
+		t.Errorf("got %q, want %q", got, files)
+	}
+	if diffs := must(a.DiffSuite(t.Context(), Operator, "smoke", 0, 0)); len(diffs) != 3 || diffs[1].Change != "removed" || !strings.HasSuffix(diffs[2].Unified, "+a\n") {
+		t.Errorf("got %q", diffs)
+	}
+}
+
+func TestCommandDoesNotStartInTheSuitesFolder(t *testing.T) {
+	if server := must(Connection{Address: Address{Command: "npx"}}.server("a")); server.Cwd != must(os.Getwd()) {
+		t.Errorf("it starts in %q", server.Cwd)
+	}
+}
