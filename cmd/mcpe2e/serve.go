@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"net/url"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"time"
@@ -27,6 +28,7 @@ const oidcSecretVariable = "MCPE2E_OIDC_CLIENT_SECRET"
 type serveFlags struct {
 	app                app.Options
 	web                web.Options
+	nats natsFlags
 	address, maxMemory string
 	certFile, keyFile  string
 }
@@ -47,6 +49,7 @@ Until there is an admin, each start prints a one-time link that makes one.`,
 	shared.StringVar(&f.app.Folder, "data", "", "keep the databases in this `FOLDER` (default: $MCPE2E_HOME, else .mcpe2e)")
 	shared.StringVar(&f.app.KeyFile, "key-file", "", "keep the key that encrypts credentials in this `FILE` (default: web.key in the data folder)")
 	shared.StringVar(&f.app.BaseURL, "url", "", "users reach the app at this `URL` (default: its address)")
+	f.nats.register(command)
 	flags := command.Flags()
 	flags.StringVar(&f.address, "addr", defaultServeAddress, "listen at this `ADDR`")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificates in this PEM `FILE`")
@@ -81,7 +84,14 @@ func (f *serveFlags) check() error {
 	case (f.certFile == "") != (f.keyFile == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}
-	return nil
+	f.app.NATS, f.app.NATSAccess = f.nats.URL, f.nats.access()
+	// Runs start in folders of their own.
+	for _, path := range []*string{&f.app.NATSAccess.Credentials, &f.app.NATSAccess.CA, &f.app.NATSAccess.Cert, &f.app.NATSAccess.Key} {
+		if *path != "" && err == nil {
+			*path, err = filepath.Abs(*path)
+		}
+	}
+	return err
 }
 
 // open takes the URL that the app has without --url.

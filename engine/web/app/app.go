@@ -16,6 +16,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"mcpe2e/engine/cluster"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/vault"
@@ -40,8 +41,9 @@ type Options struct {
 	MaxJobs   int
 	MaxMemory int64
 	MaxTime   time.Duration
-	// NATS is the cluster that workers are on, or "" for no workers.
-	NATS string
+	// NATS is the URL of the cluster that workers are on, or "" for no workers. NATSAccess is how to join it.
+	NATS       string
+	NATSAccess cluster.Access
 	// SingleSignOn says that an OIDC provider is set up. NewcomerRole is the role of those whom it
 	// vouches for and no admin has added; Nobody keeps them out.
 	SingleSignOn bool

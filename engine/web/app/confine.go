@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"mcpe2e/engine/child"
+	"mcpe2e/engine/cluster"
 	"mcpe2e/engine/proc"
 	"mcpe2e/engine/runner"
 )
@@ -96,9 +97,20 @@ func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (c
 	for _, name := range slices.Sorted(maps.Keys(request.Vars)) {
 		flag("var", name+"="+request.Vars[name])
 	}
-	if request.Workers > 0 {
+	var env []string
+	if access := a.options.NATSAccess; request.Workers > 0 {
+		if a.options.NATS == "" { // it was queued before a restart without them
+			return child.Spec{}, errNoWorkers
+		}
 		flag("workers", fmt.Sprint(request.Workers))
 		flag("nats", a.options.NATS)
+		flag("nats-creds", access.Credentials)
+		flag("nats-ca", access.CA)
+		flag("nats-cert", access.Cert)
+		flag("nats-key", access.Key)
+		env = []string{cluster.TokenVariable + "=" + access.Token}
 	}
-	return a.confined(scratch, suite.Files, reach.Confinement, args...)
+	spec, err := a.confined(scratch, suite.Files, reach.Confinement, args...)
+	spec.Env = append(spec.Env, env...)
+	return spec, err
 }

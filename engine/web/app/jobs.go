@@ -21,6 +21,8 @@ const (
 	maxWorkers = 1000
 )
 
+var errNoWorkers = invalid("workers", "this server has no workers; it needs --nats")
+
 // RunRequest says what to run, and on what.
 type RunRequest struct {
 	Suite string `json:"suite"`
@@ -124,7 +126,7 @@ func (a *App) checkRequest(ctx context.Context, q querier, r RunRequest) (int, e
 	case r.Workers < 0 || r.Workers > maxWorkers:
 		return 0, invalid("workers", "a run has 0 to %d workers", maxWorkers)
 	case r.Workers > 0 && a.options.NATS == "":
-		return 0, invalid("workers", "this server has no workers")
+		return 0, errNoWorkers
 	}
 	for name := range r.Vars {
 		if name == "" || strings.Contains(name, "=") {

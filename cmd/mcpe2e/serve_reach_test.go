@@ -1,0 +1,61 @@
+package main
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httptest"
+	"os/exec"
+	"testing"
+
+	"mcpe2e/engine/cluster"
+	"mcpe2e/engine/web/app"
+)
+
+func TestServeLendsItsModels(t *testing.T) {
+	t.Parallel()
+	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "application/json")
+		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": %q}}]}`, r.Header.Get("Authorization"))
+	}))
+	defer provider.Close()
+	_, admin, _ := serveForTest(t)
+	admin.Want(200, "PUT /targets/shop", demoTarget)
+	admin.Want(200, "PUT /models/openai/small", app.Model{BaseURL: provider.URL + "/v1", APIKey: shopKey})
+	saveScript(admin, "agent", 0, "def test_ask(client):\n    print(agent.ask('Hello').text)\n")
+	admin.Want(400, "POST /runs", app.RunRequest{Suite: "agent", Target: "shop", Models: []string{"openai/large"}})
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "agent", Target: "shop", Models: []string{"openai/small"}}))
+	wantValues(t, run, "report.tests.0.error", "", "report.tests.0.output.0", "Bearer ***")
+}
+
+func TestServeRunsLoadsOnWorkers(t *testing.T) {
+	const token = "token-of-the-test-cluster"
+	t.Setenv(cluster.TokenVariable, token)
+	nats, err := cluster.Embed("", cluster.Access{Token: token})
+	if err != nil {
+		t.Fatal(err)
+	}
+	defer nats.Close()
+	address := nats.Access(token).URL
+	worker := exec.Command("mcpe2e", "worker", "--nats", address, "--name=far")
+	if err := worker.Start(); err != nil {
+		t.Fatal(err)
+	}
+	defer func() { _, _ = worker.Process.Kill(), worker.Wait() }()
+
+	_, admin, _ := serveForTest(t, "--nats", address)
+	target := guardedTarget(t)
+	target.AllowLoad = true
+	admin.Want(200, "PUT /targets/shop", target)
+	saveScript(admin, "load", 0, `
+def echo(client):
+    client.call("echo", {"message": "hi"})
+def peek(client):
+    env("PATH")
+def test_echo():
+    load(vus = 2, iterations = 6, mix = echo)
+def test_peek():
+    load(vus = 1, iterations = 1, mix = peek)
+`)
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "load", Target: "shop", Workers: 1}))
+	wantValues(t, run, "report.tests.0.error", "", "report.tests.0.loads.0.count", "6", "report.tests.0.loads.0.workers.0.name", "far", "report.tests.1", "~may not")
+}
