@@ -28,7 +28,7 @@ const oidcSecretVariable = "MCPE2E_OIDC_CLIENT_SECRET"
 type serveFlags struct {
 	app                app.Options
 	web                web.Options
-	nats natsFlags
+	nats               natsFlags
 	address, maxMemory string
 	certFile, keyFile  string
 }

@@ -13,8 +13,8 @@ const queuePoll = 100 * time.Millisecond
 
 // feed holds the events of a running job for any number of watchers, none of whom can hold it up.
 type feed struct {
-	targets []string
-	stop    context.CancelCauseFunc
+	holds []string
+	stop  context.CancelCauseFunc
 
 	mu     sync.Mutex
 	events []result.Event

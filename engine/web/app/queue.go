@@ -27,6 +27,14 @@ const theServer = "the server"
 // maxJournal bounds what a job can make this process hold.
 const maxJournal = 256 << 20
 
+// needs names what a job must have to itself: its targets, and the workers, which serve one run at a time.
+func (r RunRequest) needs() []string {
+	if r.Workers > 0 {
+		return append(r.targets(), "(workers)")
+	}
+	return r.targets()
+}
+
 // dispatch starts the queued jobs that have room. A target takes one job at a time, in order,
 // so that no run disturbs another's figures and its caps hold.
 func (a *App) dispatch(ctx context.Context, work *sync.WaitGroup) error {
@@ -38,11 +46,11 @@ func (a *App) dispatch(ctx context.Context, work *sync.WaitGroup) error {
 	a.mu.Lock()
 	room := a.options.MaxJobs - len(a.live)
 	for _, live := range a.live {
-		busy = append(busy, live.targets...)
+		busy = append(busy, live.holds...)
 	}
 	a.mu.Unlock()
 	for _, job := range waiting {
-		needs := job.Request.targets()
+		needs := job.Request.needs()
 		if room > 0 && !slices.ContainsFunc(needs, func(name string) bool { return slices.Contains(busy, name) }) {
 			room--
 			a.launch(ctx, work, job)
@@ -56,7 +64,7 @@ func (a *App) dispatch(ctx context.Context, work *sync.WaitGroup) error {
 func (a *App) launch(server context.Context, work *sync.WaitGroup, job Job) {
 	lasting := context.WithoutCancel(server)
 	ctx, stop := context.WithCancelCause(lasting)
-	live := &feed{targets: job.Request.targets(), stop: stop, news: make(chan struct{})}
+	live := &feed{holds: job.Request.needs(), stop: stop, news: make(chan struct{})}
 	a.mu.Lock()
 	a.live[job.ID] = live
 	a.mu.Unlock()
