@@ -1,8 +1,8 @@
 version: "2"
 run:
-  timeout: 10m
+  timeout: 15m
   allow-parallel-runners: true
-  build-tags: [real, browser]
+  build-tags: [browser, profile]
 linters:
   default: standard
   enable:

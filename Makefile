@@ -1,8 +1,6 @@
 GOLANGCI_LINT_VERSION := v2.15.0
 GOLANGCI_LINT := $(CURDIR)/.cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
 
-export CGO_ENABLED ?= 0
-
 .PHONY: build test test-browser lint vet docs clean
 
 build:
@@ -10,7 +8,7 @@ build:
 
 # Needs only Go.
 test:
-	go test ./...
+	go test -timeout 15m ./...
 
 # Needs Chromium on the PATH.
 test-browser:
@@ -20,7 +18,8 @@ lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run
 
 vet:
-	go vet -tags real,browser ./...
+	go vet -tags browser,profile ./...
+	go vet -C scripts/bench/peers ./...
 
 # Rewrites the generated pages of docs/.
 docs:

@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -74,11 +75,13 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
+var exampleBlock = regexp.MustCompile("(?s)```python\n(.*?)```")
+
 // A fragment may use names that the text around it introduces, but must otherwise compile.
 func TestManualExamplesCompile(t *testing.T) {
-	block, language := regexp.MustCompile("(?s)```python\n(.*?)```"), builtins.Language()
+	language := builtins.Language()
 	for path, page := range manualPages(t) {
-		for _, match := range block.FindAllStringSubmatch(page, -1) {
+		for _, match := range exampleBlock.FindAllStringSubmatch(page, -1) {
 			compiler := script.Compiler{Predeclared: language.Predeclared, Stdlib: language.Stdlib, ReadFile: func(name string) ([]byte, error) {
 				if name != "example.star" {
 					return nil, os.ErrNotExist
@@ -87,6 +90,26 @@ func TestManualExamplesCompile(t *testing.T) {
 			}}
 			if _, err := compiler.Compile("example.star"); err != nil && !strings.HasPrefix(err.Error(), "undefined: ") {
 				t.Errorf("%s: %v in\n%s", filepath.Base(path), err, match[1])
+			}
+		}
+	}
+}
+
+// An example that needs nothing but the demo server runs as it stands.
+func TestManualExamplesOnTheDemoPass(t *testing.T) {
+	for path, page := range manualPages(t) {
+		for _, match := range exampleBlock.FindAllStringSubmatch(page, -1) {
+			if !strings.HasPrefix(match[1], "defaults(server = mcp.demo())\n\ndef ") || strings.Contains(match[1], "agent.") {
+				continue
+			}
+			folder := t.TempDir()
+			if err := os.WriteFile(filepath.Join(folder, "example_test.star"), []byte(match[1]), 0o666); err != nil {
+				t.Fatal(err)
+			}
+			command := exec.Command("mcpe2e", "script", "run", "--no-save")
+			command.Dir = folder
+			if output, err := command.CombinedOutput(); err != nil {
+				t.Errorf("%s: %v\n%s", filepath.Base(path), err, output)
 			}
 		}
 	}
