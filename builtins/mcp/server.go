@@ -17,7 +17,7 @@ import (
 
 const serverParams = `name = None, command = None, args = None, env = None, inherit_env = None, cwd = None,
 	url = None, transport = None, headers = None, oauth = None, tls = None, proxy = None, protocol = None,
-	timeout = None, startup_timeout = None, max_message_bytes = None`
+	timeout = None, startup_timeout = None, max_message_bytes = None, chaos = None`
 
 // ServerType is what mcp.server gives.
 var ServerType = &api.Type[*runner.Server]{
@@ -106,6 +106,7 @@ func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
 	set(&config.Timeout, c.Arg("timeout"), api.Arg.Timeout)
 	set(&config.StartupTimeout, c.Arg("startup_timeout"), api.Arg.Timeout)
 	set(&config.MaxMessageBytes, c.Arg("max_message_bytes"), api.Arg.Count)
+	set(&server.Chaos, c.Arg("chaos"), readChaos)
 	return &server
 }
 

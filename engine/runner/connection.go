@@ -81,6 +81,10 @@ func (s *Scope) connectAs(server *Server, options wire.Options, standing *Standi
 		return nil, err
 	}
 	config.Keyring = run.endpoints.keyringOf(run)
+	config, err := run.dice.standIn(s, config, server.Chaos)
+	if err != nil {
+		return nil, err
+	}
 	endpoint, release, err := run.endpoints.open(config)
 	if err != nil {
 		return nil, err

@@ -63,6 +63,7 @@ type Run struct {
 	selector  *selector
 	directory *Directory
 	endpoints endpoints
+	dice      chaosDice
 	ledger    ledger
 	scheduler *scheduler
 	// definitionsOnly stops each top level at its first side effect.

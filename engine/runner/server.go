@@ -7,6 +7,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"mcpe2e/engine/chaos"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire"
 )
@@ -17,6 +18,8 @@ type Server struct {
 	// Name is "" where nobody gave one.
 	Name   string
 	Config wire.Server
+	// Chaos, where set, spoils the replies on their way to the client.
+	Chaos *chaos.Plan
 	// Err says why a server of a config file cannot be used. It matters only to a test that tries.
 	Err error
 	// BuiltIn is set for the demo server, which every policy allows.
