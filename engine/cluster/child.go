@@ -7,6 +7,7 @@ import (
 	"os"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"mcpe2e/engine/proc"
@@ -26,22 +27,54 @@ func InChild(args ...string) func(context.Context, Task, <-chan struct{}, func(R
 		if err != nil {
 			return End{Stop: result.AsFailure(err, result.KindWorker)}
 		}
-		defer child.Stop()
 		go instruct(ctx, child, task, start)
+		return listen(ctx, child, report)
+	}
+}
 
-		decoder := json.NewDecoder(child.Stdout)
-		for {
-			var line Report
-			if decoder.Decode(&line) != nil {
+// listen passes on what a child reports until it ends, dies or falls silent, and stops it.
+func listen(ctx context.Context, child *proc.Process, report func(Report)) End {
+	lines, over := make(chan Report), make(chan struct{})
+	defer close(over)
+	go readLines(child.Stdout, lines, over)
+	var silent <-chan time.Time // until its first line, the coordinator's wait bounds it
+	for {
+		select {
+		case <-silent:
+			go child.Stop() // a frozen process is slow to stop, and the coordinator must hear now
+			return End{Lost: true, Stop: result.Failf(result.KindWorker, "the process that ran its share was silent for %s", silence)}
+		case line, more := <-lines:
+			switch {
+			case !more:
 				child.Stop()
 				failure := result.Failf(result.KindWorker, "the process that ran its share %s", child.ExitText())
 				failure.Stderr = child.Stderr()
-				return End{Stop: failure}
-			}
-			if line.End != nil {
+				return End{Stop: failure, Lost: ctx.Err() == nil}
+			case line.End != nil:
+				child.Stop()
+				if stop := line.End.Stop; stop != nil && stop.Kind == result.KindCancelled {
+					line.End.Stop = result.Failf(result.KindWorker, "the process that ran its share was told to end")
+				}
 				return *line.End
+			case line != Report{}:
+				report(line)
 			}
-			report(line)
+			silent = time.After(silence)
+		}
+	}
+}
+
+func readLines(from io.Reader, lines chan<- Report, over <-chan struct{}) {
+	defer close(lines)
+	for decoder := json.NewDecoder(from); ; {
+		var line Report
+		if decoder.Decode(&line) != nil {
+			return
+		}
+		select {
+		case lines <- line:
+		case <-over:
+			return
 		}
 	}
 }
@@ -89,10 +122,24 @@ func ServeTask(ctx context.Context, in io.Reader, out io.Writer, run func(contex
 			_, _ = io.Copy(io.Discard, in)
 		}
 	}()
+	var writing sync.Mutex
+	write := func(report Report) error {
+		writing.Lock()
+		defer writing.Unlock()
+		return encoder.Encode(report)
+	}
+	// The beat outlasts ctx, since cleaning up takes time too.
+	alive, die := context.WithCancel(context.WithoutCancel(ctx))
+	defer die()
+	go func() {
+		for more := true; more; {
+			more = write(Report{}) == nil && pause(alive, heartbeat)
+		}
+	}()
 	end := run(ctx, task, start, func(report Report) {
-		if encoder.Encode(report) != nil {
+		if write(report) != nil {
 			stop()
 		}
 	})
-	return encoder.Encode(Report{End: &end})
+	return write(Report{End: &end})
 }

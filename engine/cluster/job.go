@@ -115,7 +115,7 @@ func (j *job) collect(ctx context.Context, dispatches chan<- load.Dispatch) {
 			case !j.accept(received):
 			case received.End != nil:
 				j.ended(*received.End)
-				end(received.Share, onWorker(received), false)
+				end(received.Share, onWorker(received), received.End.Lost)
 			case received.Interval != nil:
 				dispatches <- load.Dispatch{Share: received.Share, Worker: received.Worker, Interval: received.Interval}
 			}

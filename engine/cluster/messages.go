@@ -38,6 +38,7 @@ type Task struct {
 }
 
 // Report is a line that a worker's child process writes: that it is ready, an interval, or its end.
+// An empty one says only that the process is alive.
 type Report struct {
 	Ready    bool           `json:"ready,omitempty"`
 	Interval *load.Interval `json:"interval,omitempty"`
@@ -51,6 +52,8 @@ type End struct {
 	Warnings []result.Warning `json:"warnings,omitempty"`
 	Output   []string         `json:"output,omitempty"`
 	Servers  []result.Server  `json:"servers,omitempty"`
+	// Lost says that the process which ran it died or froze, so its last figures are missing.
+	Lost bool `json:"lost,omitempty"`
 	// Checked says that a user made an assertion.
 	Checked bool `json:"checked,omitempty"`
 }

@@ -14,7 +14,6 @@ const mostUnproven = 20
 type trackRecord struct {
 	proven   atomic.Bool
 	unproven atomic.Int64
-	first    atomic.Pointer[result.Failure]
 }
 
 func (t *trackRecord) succeed() {
@@ -28,15 +27,23 @@ func (t *trackRecord) mayBlameAnswer(failure *result.Failure) bool {
 	if failure.Kind != result.KindScript || failure.Call == nil {
 		return false
 	}
-	t.first.CompareAndSwap(nil, failure)
 	return t.proven.Load() || t.unproven.Add(1) < mostUnproven
 }
 
+// proven says of each group whether it has succeeded.
+func (r *run) proven() []bool {
+	proven := make([]bool, len(r.records))
+	for i := range proven {
+		proven[i] = r.records[i].proven.Load()
+	}
+	return proven
+}
+
 // brokenScript gives the script error of a group that never succeeded, which no rule excuses.
-func (r *run) brokenScript() *result.Failure {
-	for i := range r.records {
-		if t := &r.records[i]; !t.proven.Load() && t.first.Load() != nil {
-			return t.first.Load()
+func (j *judge) brokenScript(proven []bool) *result.Failure {
+	for i, group := range j.plan.Groups {
+		if slips := j.total.groups[group.Name].samples[result.KindScript]; !proven[i] && len(slips) > 0 {
+			return slips[0]
 		}
 	}
 	return nil

@@ -9,6 +9,9 @@ import (
 	"mcpe2e/engine/result"
 )
 
+// Shares may begin so long apart, or a tenth of the load's time if that is more.
+const toleratedSkew = 2 * time.Second
+
 // Fleet runs the shares of a load on workers.
 type Fleet interface {
 	// Size is how many shares it can run at once.
@@ -36,6 +39,11 @@ type coordinator struct {
 	tick   time.Duration
 	shares []shareState
 	merged *snapshot
+	began  time.Time
+	// server follows the processes that were started here, and not by a worker.
+	server *serverGauge
+	// proven says of each group whether it has succeeded in any share.
+	proven []bool
 	// judgedTo is the end of what the judge has, and reportedTo of what progress was last told.
 	judgedTo, reportedTo time.Duration
 }
@@ -45,6 +53,8 @@ type shareState struct {
 	// waiting holds the intervals that some other share has yet to match.
 	waiting []*Interval
 	heardTo time.Duration
+	// lag is how long after the coordinator the share began, plus the quickest delivery of an interval.
+	lag     time.Duration
 	ended   bool
 	traffic traffic
 	latency timing
@@ -60,6 +70,7 @@ func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *O
 		return c.judge.conclude(result.AsFailure(err, result.KindWorker))
 	}
 
+	c.began, c.server, c.proven = time.Now(), newServerGauge(hooks), make([]bool, len(plan.Groups))
 	var stop *result.Failure
 	for dispatch := range dispatches {
 		c.take(dispatch)
@@ -77,6 +88,7 @@ func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *O
 		}
 	}
 	c.progress()
+	stop = cmp.Or(stop, c.straggler(), c.judge.brokenScript(c.proven))
 	if ctx.Err() != nil {
 		stop = result.Stopped(ctx)
 	}
@@ -92,10 +104,29 @@ func (c *coordinator) take(dispatch Dispatch) {
 	if share.ended = interval == nil; share.ended {
 		return
 	}
+	if lag := time.Since(c.began) - interval.To; share.heardTo == 0 || lag < share.lag {
+		share.lag = lag
+	}
+	for group, proven := range interval.Proven {
+		c.proven[group] = c.proven[group] || proven
+	}
 	share.waiting, share.heardTo = append(share.waiting, interval), interval.To
 	share.PeakVUs = max(share.PeakVUs, interval.PeakVUs)
 	share.traffic.merge(interval.traffic())
 	share.latency.absorb(interval.Latency, coarseDigits)
+}
+
+// straggler voids a load whose shares did not run side by side: its figures would add up to a
+// load that the server never had.
+func (c *coordinator) straggler() *result.Failure {
+	byLag := func(a, b shareState) int { return cmp.Compare(a.lag, b.lag) }
+	first, last := slices.MinFunc(c.shares, byLag), slices.MaxFunc(c.shares, byLag)
+	skew := last.lag - first.lag
+	if skew <= max(toleratedSkew, c.judgedTo/10) {
+		return nil
+	}
+	return result.Failf(result.KindWorker, "worker %s began about %s after worker %s, so the server did not get the load asked for", last.Name, skew.Round(100*time.Millisecond), first.Name).
+		WithHint("it was stalled, or had lost the NATS server; run the load again")
 }
 
 // slot numbers the tick that ended nearest to a time. Shares tick alike, but not to the microsecond.
@@ -125,7 +156,7 @@ func (c *coordinator) release() (released bool) {
 func (c *coordinator) mergeSlot(slot int64) {
 	c.merged.reset()
 	c.merged.span = span{c.judgedTo, c.judgedTo}
-	var servers usage
+	servers := c.server.take()
 	for i := range c.shares {
 		share := &c.shares[i]
 		var users int

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"sync"
+	"sync/atomic"
 	"testing"
 	"testing/synctest"
 	"time"
@@ -18,6 +19,8 @@ import (
 type localFleet struct {
 	size    int
 	newUser func(context.Context, int) User
+	// stagger is how long after the one before each share begins.
+	stagger time.Duration
 }
 
 func (f localFleet) Size() int { return f.size }
@@ -38,6 +41,7 @@ func (f localFleet) Start(ctx context.Context, shares []Plan) (<-chan Dispatch, 
 	var running sync.WaitGroup
 	for i, share := range shares {
 		running.Go(func() {
+			time.Sleep(time.Duration(i) * f.stagger)
 			Run(ctx, viaJSON(share), Hooks{NewUser: f.newUser, Send: func(interval *Interval) { dispatches <- Dispatch{Share: i, Interval: viaJSON(interval)} }})
 			dispatches <- Dispatch{Share: i}
 		})
@@ -80,7 +84,7 @@ func TestWorkersMeasureWhatOneProcessDoes(t *testing.T) {
 			}
 			newUser := func(context.Context, int) User { return rowUser{} }
 			one := Run(t.Context(), plan, Hooks{NewUser: newUser}).Report
-			many := Run(t.Context(), plan, Hooks{Fleet: localFleet{3, newUser}}).Report
+			many := Run(t.Context(), plan, Hooks{Fleet: localFleet{size: 3, newUser: newUser}}).Report
 
 			figures := func(report *result.Load) []float64 {
 				var charted int64
@@ -109,6 +113,55 @@ func TestSharesDealEveryUserOnce(t *testing.T) {
 			if dealt[vu] != 1 || len(dealt) != plan.VUs {
 				t.Fatalf("dealt %v", dealt)
 			}
+		}
+	})
+}
+
+// onTwoWorkers runs two users for five seconds, and lets most iterations fail.
+func onTwoWorkers(t *testing.T, stagger time.Duration, hooks Hooks, work script) *Outcome {
+	rule, _ := ParseRule("all", "error_rate <= 100%")
+	plan, err := Plan{Groups: []Group{{Name: "a"}}, VUs: 2, Duration: 5 * sec, Rules: []Rule{rule}}.Resolve(Limits{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	hooks.Fleet = localFleet{size: 2, stagger: stagger, newUser: func(ctx context.Context, vu int) User {
+		return &fakeUser{ctx: ctx, vu: vu, script: work, open: new(atomic.Int64)}
+	}}
+	return Run(t.Context(), plan, hooks)
+}
+
+func TestSharesThatDidNotRunTogetherGiveNoVerdict(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		if o := onTwoWorkers(t, sec, Hooks{}, takes(100*ms)); !o.Report.Passed {
+			t.Errorf("a second apart: %v", o.Failure())
+		}
+		if o := onTwoWorkers(t, 5*sec, Hooks{}, takes(100*ms)); !o.Void() || o.Failure().Kind != result.KindWorker {
+			t.Errorf("one after the other: %v", o.Failure())
+		}
+	})
+}
+
+func TestAScriptIsBrokenOnlyIfItSucceedsOnNoWorker(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		for slipping, wantVoid := range map[int]bool{1: false, 2: true} {
+			o := onTwoWorkers(t, 0, Hooks{}, func(u *fakeUser) *result.Failure {
+				if u.vu <= slipping {
+					return u.call("echo", sec, result.KindScript)
+				}
+				return u.call("echo", sec, "")
+			})
+			if o.Void() != wantVoid || o.Report.Passed == wantVoid {
+				t.Errorf("%d of 2 users slip: %v", slipping, o.Failure())
+			}
+		}
+	})
+}
+
+func TestTheCoordinatorsOwnServerIsMetered(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		hooks := Hooks{ServerUsage: func() (time.Duration, int64, bool) { return 0, 7 << 20, true }}
+		if got := onTwoWorkers(t, 0, hooks, takes(100*ms)).judge.series.points[0].server; !got.known || got.memory != 7<<20 {
+			t.Errorf("got %+v", got)
 		}
 	})
 }

@@ -18,11 +18,12 @@ const (
 // monitor carries snapshots from a run to its judge.
 type monitor struct {
 	*run
-	judge *judge
-	tick  time.Duration
+	judge  *judge
+	tick   time.Duration
+	server *serverGauge
 
 	// These are as of the last snapshot.
-	taken, ownCPU, serverCPU time.Duration
+	taken, ownCPU time.Duration
 }
 
 func (p Plan) tick() time.Duration {
@@ -33,12 +34,11 @@ func (p Plan) tick() time.Duration {
 }
 
 func newMonitor(r *run) *monitor {
-	m := &monitor{run: r, judge: newJudge(r.plan), tick: r.plan.tick()}
+	m := &monitor{run: r, judge: newJudge(r.plan), tick: r.plan.tick(), server: newServerGauge(r.hooks)}
 	if r.hooks.ownCPU == nil {
 		r.hooks.ownCPU = processCPU
 	}
 	m.ownCPU = r.hooks.ownCPU()
-	m.serverUsage()
 	return m
 }
 
@@ -82,10 +82,12 @@ func (m *monitor) collect() {
 		s.saturated = elapsed
 	}
 	m.taken, m.ownCPU = now, cpu
-	server := m.serverUsage()
+	server := m.server.take()
 	m.judge.add(s, server)
 	if m.hooks.Send != nil {
-		m.hooks.Send(s.pack(server))
+		interval := s.pack(server)
+		interval.Proven = m.proven()
+		m.hooks.Send(interval)
 	}
 }
 
@@ -95,17 +97,29 @@ func (m *monitor) report() {
 	}
 }
 
-// serverUsage gives what the server took since it was last asked.
-func (m *monitor) serverUsage() usage {
-	if m.hooks.ServerUsage == nil {
+// serverGauge follows the processes of Hooks.ServerUsage.
+type serverGauge struct {
+	read func() (cpu time.Duration, rssBytes int64, ok bool)
+	cpu  time.Duration
+}
+
+func newServerGauge(hooks Hooks) *serverGauge {
+	g := &serverGauge{read: hooks.ServerUsage}
+	g.take()
+	return g
+}
+
+// take gives what the server took since it was last asked.
+func (g *serverGauge) take() usage {
+	if g.read == nil {
 		return usage{}
 	}
-	cpu, memory, ok := m.hooks.ServerUsage()
+	cpu, memory, ok := g.read()
 	if !ok {
 		return usage{}
 	}
 	// The total falls when a process ends.
-	used := max(cpu-m.serverCPU, 0)
-	m.serverCPU = cpu
+	used := max(cpu-g.cpu, 0)
+	g.cpu = cpu
 	return usage{known: true, cpu: used, memory: memory}
 }

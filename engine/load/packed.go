@@ -21,6 +21,19 @@ type Interval struct {
 	Warnings []result.Warning `json:",omitempty"`
 	// Server is what the processes that the worker started took.
 	Server *packedUsage `json:",omitempty"`
+	// Proven says of each group whether it has succeeded so far, in the warm-up or after.
+	Proven []bool
+}
+
+// MaskMessages masks failures and warnings. Names stay, since figures are merged and judged by them.
+func (i *Interval) MaskMessages(masker *result.Masker) {
+	i.Warnings = result.MaskAll(masker, i.Warnings)
+	for _, scopes := range i.Scopes {
+		for name, t := range scopes {
+			t.Samples = result.MaskAll(masker, t.Samples)
+			scopes[name] = t
+		}
+	}
 }
 
 type packedEffort struct {

@@ -46,6 +46,8 @@ type sample struct {
 // recorder gathers samples. Users write to shards, which take its lock only once a batch.
 type recorder struct {
 	shards []*shard
+	// maskName may be nil.
+	maskName func(string) string
 
 	mu             sync.Mutex
 	current, spare *snapshot
@@ -55,7 +57,7 @@ type recorder struct {
 // names maps the names that have figures of their own to how they are shown.
 type names map[string]string
 
-func (n names) admit(name string) string {
+func (n names) admit(name string, mask func(string) string) string {
 	shown, known := n[name]
 	switch {
 	case known:
@@ -64,7 +66,10 @@ func (n names) admit(name string) string {
 		return otherName
 	}
 	name = strings.Clone(name) // It may be a slice of a large reply.
-	n[name] = result.Shorten(name, longestName)
+	if shown = name; mask != nil {
+		shown = mask(name)
+	}
+	n[name] = result.Shorten(shown, longestName)
 	return n[name]
 }
 
@@ -116,11 +121,11 @@ func (r *recorder) fold(s *sample) {
 			into.latency.add(s.took, 1, coarseDigits)
 		}
 		into.calls.add(s)
-		into.tools.of(r.tools.admit(s.name)).add(s)
+		into.tools.of(r.tools.admit(s.name, r.maskName)).add(s)
 	case aConnect:
 		into.connects.add(s)
 	case aStep:
-		into.steps.of(r.steps.admit(s.name)).add(s)
+		into.steps.of(r.steps.admit(s.name, r.maskName)).add(s)
 	case anIteration:
 		into.traffic.iterations++
 		group := into.groups.of(s.name)

@@ -36,6 +36,8 @@ type Hooks struct {
 	Fleet Fleet
 	// Send is given each interval on a worker.
 	Send func(*Interval)
+	// MaskName gives the name that a tool or step is counted under, unless a rule names it.
+	MaskName func(string) string
 
 	// ownCPU stands in for processCPU under a clock that is not the real one.
 	ownCPU func() time.Duration
@@ -85,6 +87,7 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
+	r.recorder.maskName = hooks.MaskName
 	for _, took := range hooks.Opened {
 		r.recorder.shardOf(0).record(sample{subject: aConnect, took: took})
 	}
@@ -101,7 +104,10 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 		close(r.ended)
 	}()
 	judge := monitor.watch()
-	stop := cmp.Or(r.halted.Load(), r.brokenScript())
+	stop := r.halted.Load()
+	if plan.Share.Count == 0 { // a group that failed in one share may have succeeded in another
+		stop = cmp.Or(stop, judge.brokenScript(r.proven()))
+	}
 	if ctx.Err() != nil {
 		stop = result.Stopped(ctx)
 	}

@@ -147,6 +147,7 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 	}()
 	var hooks load.Hooks
 	if s.File.Run.Workers != nil {
+		hooks.ServerUsage = l.meter.usage
 		hooks.Fleet, err = l.distribute()
 	} else {
 		hooks, err = l.hooks(&owner, users)

@@ -42,6 +42,8 @@ type parcel struct {
 	Server    *packedServer
 	Shared    json.RawMessage
 	Sessions  Sessions
+	// Globals are those that the mix uses, which a worker must find the same.
+	Globals []script.Digest
 }
 
 // global names a function by the file that defines it at its top level.
@@ -109,7 +111,7 @@ func (l *loadRun) pack() (json.RawMessage, error) {
 	p := &packer{tables: map[*Table]int{}, parcel: parcel{
 		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Seed: run.Header.Seed, Trial: s.Actor.Trial, Sessions: l.Sessions,
 		Files: map[string][]byte{}, Variables: map[string]string{}, Vars: run.Vars, Secrets: run.Masker.Secrets(),
-		Protocol: run.Servers.Protocol, Confinement: run.Servers.Confinement,
+		Protocol: run.Servers.Protocol, Confinement: run.Servers.Confinement, Globals: l.globals(),
 	}}
 	for _, scenario := range l.Scenarios {
 		p.Scenarios = append(p.Scenarios, packedScenario{scenario.Name, p.function(scenario.Function.Function), p.rows(scenario.Rows)})
@@ -133,6 +135,17 @@ func (l *loadRun) pack() (json.RawMessage, error) {
 		return nil, p.err
 	}
 	return json.Marshal(p.parcel)
+}
+
+func (m Mix) globals() []script.Digest {
+	var functions []*starlark.Function
+	for _, scenario := range m.Scenarios {
+		functions = append(functions, scenario.Function.Function)
+	}
+	if m.Server != nil && m.Server.function != nil {
+		functions = append(functions, m.Server.function.Function)
+	}
+	return script.Digests(functions...)
 }
 
 func (p *packer) surroundings(file *File) {
@@ -229,5 +242,9 @@ func (l *loadRun) distribute() (load.Fleet, error) {
 			}
 		}
 		l.checked.CompareAndSwap(false, end.Checked)
+		// Shares leave the verdict to the coordinator, so one that fails has failed in a clean-up.
+		if stop := end.Stop; stop != nil && stop.Kind.Status() == result.Failed && stop.Kind != result.KindScript {
+			l.lateFailure.CompareAndSwap(nil, stop)
+		}
 	}), nil
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"slices"
 
 	"go.starlark.net/starlark"
 
@@ -18,14 +19,15 @@ import (
 )
 
 // Share gives the function that runs a worker's share of a load, in a process of its own: it sets
-// that process's environment. All that the function reports is masked.
+// that process's environment. What it reports is masked, but for the names
+// that the coordinator judges by, and masks itself.
 func Share(language Language, masker *result.Masker) func(context.Context, cluster.Task, <-chan struct{}, func(cluster.Report)) cluster.End {
 	return func(ctx context.Context, task cluster.Task, start <-chan struct{}, report func(cluster.Report)) cluster.End {
 		u, err := unpack(ctx, language, masker, task)
 		if err != nil {
 			return result.MaskAll(masker, cluster.End{Stop: result.AsFailure(err, result.KindWorker)})
 		}
-		return result.MaskAll(masker, u.runShare(task.Plan, start, func(next cluster.Report) { report(result.MaskAll(masker, next)) }))
+		return result.MaskAll(masker, u.runShare(task.Plan, start, report))
 	}
 }
 
@@ -178,7 +180,28 @@ func (u *unpacker) mix() (Mix, error) {
 	if u.err != nil {
 		return mix, u.err
 	}
-	return mix, mix.freeze()
+	if err := mix.freeze(); err != nil {
+		return mix, err
+	}
+	return mix, u.checkGlobals(mix.globals())
+}
+
+// checkGlobals refuses a mix that would do other work here, or check less, than on the coordinator.
+func (u *unpacker) checkGlobals(here []script.Digest) error {
+	for i, there := range u.Globals {
+		if i >= len(here) || here[i] != there {
+			return result.Failf(result.KindScript, "the mix uses the global %s, which has another value on a worker", there.Name).
+				WithHint("workers read a script only up to its first side effect; set it above that, and not by the clock, or hand it over through shared =")
+		}
+	}
+	return nil
+}
+
+// maskOwn masks the secrets that this worker has read for itself, and the coordinator cannot know.
+func (u *unpacker) maskOwn(text string) string {
+	var own result.Masker
+	own.Add(slices.DeleteFunc(slices.Clone(u.run.Masker.Secrets()), func(secret string) bool { return slices.Contains(u.Secrets, secret) })...)
+	return own.Mask(text)
 }
 
 func (u *unpacker) runShare(plan load.Plan, start <-chan struct{}, report func(cluster.Report)) (end cluster.End) {
@@ -196,7 +219,7 @@ func (u *unpacker) runShare(plan load.Plan, start <-chan struct{}, report func(c
 		}
 		l := &loadRun{Mix: mix, scope: s, name: u.Name, share: plan.Share, meter: serverMeter{file: file}}
 		defer func() { end.Checked = l.checked.Load() }()
-		return l.runShare(plan, start, report)
+		return l.runShare(plan, u.maskOwn, start, report)
 	})
 	e.endOwner(&file.owner)
 	for _, read := range u.modules {
@@ -210,14 +233,18 @@ func (u *unpacker) runShare(plan load.Plan, start <-chan struct{}, report func(c
 	return end
 }
 
-func (l *loadRun) runShare(plan load.Plan, start <-chan struct{}, report func(cluster.Report)) error {
+func (l *loadRun) runShare(plan load.Plan, maskName func(string) string, start <-chan struct{}, report func(cluster.Report)) error {
 	s := l.scope
 	hooks, err := l.hooks(s.Owner, plan.VUs)
 	if err != nil {
 		return err
 	}
 	hooks.Progress = func(result.LoadProgress) { l.garbage.tune() }
-	hooks.Send = func(interval *load.Interval) { report(cluster.Report{Interval: interval}) }
+	hooks.MaskName = maskName
+	hooks.Send = func(interval *load.Interval) {
+		interval.MaskMessages(s.File.Run.Masker)
+		report(cluster.Report{Interval: interval})
+	}
 	report(cluster.Report{Ready: true})
 	select {
 	case <-start:
