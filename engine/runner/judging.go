@@ -30,16 +30,16 @@ func (s *Scope) Judge(asked Judging) (evaluation result.Evaluation, err error) {
 	if asked.Run != nil {
 		trace, model = judge.TraceOf(&asked.Run.Transcript), s.judgeModel(asked.Model, asked.Run.model)
 	}
-	trace, cut := trace.Shown(s.File.Run.Masker)
+	rubric, trace, cut := asked.Rubric.Shown(trace, s.File.Run.Masker)
 	if cut {
 		s.Warn(result.Warnf(result.WarnScript, "a text was too long for the judge, which read only its start"))
 	}
-	question := recording.Question{Identity: model.identity(), Votes: asked.Votes, Rubric: asked.Rubric, Trace: trace}
+	question := recording.Question{Identity: model.identity(), Votes: asked.Votes, Rubric: rubric, Trace: trace}
 	decision, source, err := s.decide(model, &question)
 	if err != nil {
 		return evaluation, err
 	}
-	evaluation = asked.Rubric.Score(decision.Criteria)
+	evaluation = rubric.Score(decision.Criteria)
 	evaluation.Required, evaluation.Model, evaluation.Source, evaluation.Usage = asked.Required, question.Model, source, decision.Usage
 	if s.Evaluated(evaluation); evaluation.Passed || !asked.Required {
 		return evaluation, nil

@@ -120,3 +120,12 @@ func TestKappa(t *testing.T) {
 		t.Error("kappa is defined with nothing but passes")
 	}
 }
+
+func TestACallNamesItsServerWhereTwoHaveTheTool(t *testing.T) {
+	transcript := &agent.Transcript{Tools: []agent.Tool{{Server: "staging", Name: "drop"}, {Server: "live", Name: "drop"}, {Server: "live", Name: "list"}}}
+	for tool, want := range map[string]string{"drop": "live__drop", "list": "list"} {
+		if got := toolName(agent.Call{Server: "live", Tool: tool}, transcript); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}

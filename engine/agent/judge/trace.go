@@ -1,6 +1,8 @@
 package judge
 
 import (
+	"fmt"
+	"slices"
 	"strings"
 
 	"mcpe2e/engine/agent"
@@ -44,21 +46,51 @@ func TraceOf(transcript *agent.Transcript) (trace Trace) {
 			if !call.OK() {
 				outcome.Kind = "tool_error"
 			}
-			trace = append(trace, Entry{"tool_call", call.Tool + " " + string(call.Arguments)}, outcome)
+			trace = append(trace, Entry{"tool_call", toolName(call, transcript) + " " + string(call.Arguments)}, outcome)
 		}
 	}
 	return trace
 }
 
+// toolName adds the server where the name alone does not say which tool was called.
+func toolName(call agent.Call, transcript *agent.Transcript) string {
+	for _, tool := range transcript.Tools {
+		if call.Server != "" && tool.Name == call.Tool && tool.Server != call.Server {
+			return call.Server + "__" + call.Tool
+		}
+	}
+	return call.Tool
+}
+
 // Shown gives the trace as a judge may see it: without secrets, bounded, and with something to
 // quote in every entry. cut says that some text was too long.
 func (t Trace) Shown(masker *result.Masker) (shown Trace, cut bool) {
-	for _, entry := range t {
-		text := masker.Mask(entry.Text)
+	_, shown, cut = Rubric{}.Shown(t, masker)
+	return shown, cut
+}
+
+// Shown is Trace.Shown for criteria that may hold secrets too. Those are numbered alike in both,
+// so that a judge can still see a secret leak, or the wrong one given.
+func (r Rubric) Shown(trace Trace, masker *result.Masker) (rubric Rubric, shown Trace, cut bool) {
+	var secrets []string
+	hidden := func(text string) string {
+		return masker.Mask(masker.Conceal(text, func(secret string) string {
+			if !slices.Contains(secrets, secret) {
+				secrets = append(secrets, secret)
+			}
+			return fmt.Sprintf("<secret-%d>", slices.Index(secrets, secret)+1)
+		}))
+	}
+	r.Criteria = slices.Clone(r.Criteria)
+	for i, criterion := range r.Criteria {
+		r.Criteria[i].Text = hidden(criterion.Text)
+	}
+	for _, entry := range trace {
+		text := hidden(entry.Text)
 		if cut = cut || len(text) > longestEntry; strings.TrimSpace(text) == "" {
 			text = "(empty)"
 		}
 		shown = append(shown, Entry{entry.Kind, result.Shorten(text, longestEntry)})
 	}
-	return shown, cut
+	return r, shown, cut
 }
