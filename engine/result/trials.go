@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/stats"
 )
@@ -106,7 +107,7 @@ func (t *Test) SetTrials(outcomes []Outcome, expected int, required float64) {
 }
 
 // PassRateGate judges the run by its share of passes over all trials and tests that gate.
-// It gives nil where none ran.
+// It is shut where tests were kept from running, since the share would leave them out. It gives nil where none ran.
 func (r *Run) PassRateGate(least float64) *Gate {
 	var all Tally
 	for _, test := range r.Tests {
@@ -117,10 +118,27 @@ func (r *Run) PassRateGate(least float64) *Gate {
 	if all.Expected == 0 {
 		return nil
 	}
-	gate, verb := &Gate{Name: "min-pass-rate", Passed: reaches(all.Passed, all.Expected, least)}, "is below"
-	if gate.Passed {
+	gate, verb := &Gate{Name: "min-pass-rate"}, "is below"
+	if why := r.uncounted(); why != "" {
+		gate.Message = "there is no pass rate: " + why
+		return gate
+	}
+	if gate.Passed = reaches(all.Passed, all.Expected, least); gate.Passed {
 		verb = "reaches"
 	}
 	gate.Message = fmt.Sprintf("the pass rate of %.4g%% (%d of %d) %s the minimum of %.4g%%", all.PassRate*100, all.Passed, all.Expected, verb, least*100)
 	return gate
+}
+
+// uncounted says why the run may lack the verdicts of some tests, or gives "".
+func (r *Run) uncounted() string {
+	for _, test := range r.Tests {
+		switch {
+		case test.ID == test.File && test.Broken():
+			return fmt.Sprintf("the top level of %s did not pass, so its tests may not have run", test.File)
+		case test.Status == Skipped && strings.HasPrefix(test.SkipReason, "not run: "):
+			return fmt.Sprintf("%s was %s", test.ID, test.SkipReason)
+		}
+	}
+	return ""
 }
