@@ -31,7 +31,7 @@ func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
 	}}
 	pairs := c.pair(baseline, run)
 	c.compareTests(pairs)
-	servers := pairServers(baseline.Servers, run.Servers)
+	servers := c.pairServers(baseline.Servers, run.Servers)
 	c.compareLatency(servers, pairs, tolerance)
 	c.compareTools(servers)
 	return c.Comparison

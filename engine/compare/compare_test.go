@@ -41,6 +41,8 @@ func TestChangesOfATest(t *testing.T) {
 		// Errors are no sample, and one execution is none either.
 		{"a=PPPPP", "a=PPFEE", "rate_fell"}, {"a=PPP", "a=PPE", "newly_failing!"}, {"a=P", "a=PPF", "newly_failing!"},
 		{"a=PPPPP", "a=F", "newly_failing!"},
+		// Nor do errors hide a fall, by leaving too few trials to show it.
+		{"a=PPPPP", "a=PFEEE", "newly_failing!"}, {"a=PPPPF", "a=FEEEE", "rate_fell!"}, {"a=FFFFF", "a=FEEEE", "still_failing"},
 	} {
 		t.Run(c[0]+" to "+c[1], func(t *testing.T) {
 			if got := changes(t, resulttest.Run("old", "z=P "+c[0]), resulttest.Run("new", "z=P "+c[1])); got != c[2] {
@@ -182,5 +184,12 @@ func TestOnlyABreakingChangeOfToolsIsARegression(t *testing.T) {
 	}
 	if unlisted := Runs(two, offering(""), DefaultTolerance); len(unlisted.Notes) != 1 || len(unlisted.Regressions) > 0 {
 		t.Errorf("a run that never listed them: %+v", unlisted)
+	}
+	if one.Servers[0].Name = "preview-17"; !alarms(two, one) {
+		t.Error("a removed tool passed, on a server with a new name")
+	}
+	one.Servers = append(one.Servers, result.Server{Name: "another"})
+	if unknown := Runs(two, one, DefaultTolerance); len(unknown.Notes) != 1 || len(unknown.Regressions) > 0 {
+		t.Errorf("two new servers in place of one: %+v", unknown)
 	}
 }

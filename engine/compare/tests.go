@@ -86,7 +86,7 @@ func (p pair) change() result.TestChange {
 	case after.Broken() && before.Status != result.Failed && before.Status != after.Status:
 		// An error in the baseline was no verdict, so it does not excuse a failure.
 		change.Change, change.Regression = result.NewlyFailing, true
-	case after.Status != result.Errored && p.recordedRateFell():
+	case after.Status != result.Errored && p.recordedRateFell(), p.fellUnmeasured():
 		change = result.TestChange{Change: result.RateFell, Regression: true, Detail: counts(sampleOf(before), sampleOf(after))}
 	case after.Broken():
 		change.Change = result.StillFailing

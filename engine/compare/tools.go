@@ -4,8 +4,10 @@ import (
 	"encoding/json"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/contract"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 )
 
@@ -13,7 +15,18 @@ import (
 type serverPair struct{ before, after *result.Server }
 
 // pairServers matches by name, and among several of one name by how they were reached.
-func pairServers(before, after []result.Server) (pairs []serverPair) {
+// Where the same tests met one server under a new name, as at a preview's URL, it is taken for the old.
+func (c *comparer) pairServers(before, after []result.Server) (pairs []serverPair) {
+	gone, added := namesOnlyIn(before, after), namesOnlyIn(after, before)
+	renamed := len(gone) == 1 && len(added) == 1 && !c.partial
+	if renamed {
+		c.note("the server %s is compared with the baseline's %s", added[0], gone[0])
+	} else if len(gone) > 0 {
+		c.note("tools and latency are not compared for the servers that only the baseline has: %s", view.Brief(strings.Join(gone, ", "), longestDetail))
+	}
+	same := func(a, b *result.Server) bool {
+		return a.Name == b.Name || renamed && a.Name == gone[0] && b.Name == added[0]
+	}
 	paired := map[*result.Server]bool{}
 	for _, alike := range []func(a, b *result.Server) bool{
 		func(a, b *result.Server) bool {
@@ -24,13 +37,22 @@ func pairServers(before, after []result.Server) (pairs []serverPair) {
 	} {
 		for i := range after {
 			for j := range before {
-				if a, b := &before[j], &after[i]; !paired[a] && !paired[b] && a.Name == b.Name && alike(a, b) {
+				if a, b := &before[j], &after[i]; !paired[a] && !paired[b] && same(a, b) && alike(a, b) {
 					pairs, paired[a], paired[b] = append(pairs, serverPair{a, b}), true, true
 				}
 			}
 		}
 	}
 	return pairs
+}
+
+func namesOnlyIn(servers, others []result.Server) (names []string) {
+	for _, server := range servers {
+		if !slices.Contains(names, server.Name) && !slices.ContainsFunc(others, func(other result.Server) bool { return other.Name == server.Name }) {
+			names = append(names, server.Name)
+		}
+	}
+	return names
 }
 
 func (c *comparer) compareTools(servers []serverPair) {

@@ -29,7 +29,7 @@ func judgeTrials(pairs []pair) trialVerdicts {
 		allBefore, allAfter  stats.Sample
 	)
 	for _, p := range pairs {
-		if !p.ranInBoth() || !isSample(p.before) || !isSample(p.after) {
+		if !p.ranInBoth() || !isSample(p.before) || !isSample(p.after) || p.fellUnmeasured() {
 			continue
 		}
 		before, after := sampleOf(p.before), sampleOf(p.after)
@@ -110,4 +110,14 @@ func (p pair) recordedRateFell() bool {
 	}
 	before, after := sampleOf(p.before), sampleOf(p.after)
 	return (isRecorded(p.before) || before.Trials == after.Trials) && after.Passed*before.Trials < before.Passed*after.Trials
+}
+
+// fellUnmeasured says that a test fails at a lower rate than before, and that half its trials or more gave
+// no verdict. Statistics on the few that are left would excuse any fall.
+func (p pair) fellUnmeasured() bool {
+	if p.after.Trials == nil || p.after.Status != result.Failed {
+		return false
+	}
+	after := sampleOf(p.after)
+	return 2*after.Trials <= p.after.Trials.Expected && after.Rate() < sampleOf(p.before).Rate()
 }
