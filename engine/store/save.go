@@ -110,10 +110,13 @@ func (s *Store) write(ctx context.Context, run *result.Run, status result.Status
 		return err
 	}
 	defer func() { _ = tx.Rollback() }() // it does nothing after Commit
+	// The names are written again, since they may hold a secret that was not known when the run began.
 	var seq int64
 	err = tx.QueryRowContext(ctx, `
 		INSERT INTO runs (id, started_at, label, suite, target, series, git_commit, dirty, seed, status)
-		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE SET status = excluded.status RETURNING seq`,
+		VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?) ON CONFLICT (id) DO UPDATE
+		SET status = excluded.status, label = excluded.label, suite = excluded.suite, target = excluded.target, series = excluded.series
+		RETURNING seq`,
 		run.ID, run.StartedAt.UnixMilli(), run.Label, run.Suite, run.Target, seriesOf(&run.Header), run.Commit, run.Dirty, run.Seed, status).Scan(&seq)
 	if err != nil {
 		return err

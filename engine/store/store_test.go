@@ -68,6 +68,16 @@ func TestARunComesBackAsItWasSaved(t *testing.T) {
 	}
 }
 
+func TestNamesThatWereMaskedDuringTheRunReplaceTheFirst(t *testing.T) {
+	s, run, next := open(t, t.TempDir()), numbered(1, "a=P"), numbered(2, "a=P")
+	run.Target = "staging?key=hunter2"
+	defer must(s.Begin(t.Context(), run.Header))()
+	run.Target, next.Target = "staging?key=***", "staging?key=***"
+	save(t, s, run)
+	check(t, must(s.List(t.Context(), Filter{}))[0].Target, run.Target)
+	check(t, must(s.Previous(t.Context(), next)), run)
+}
+
 func TestNames(t *testing.T) {
 	s := open(t, t.TempDir())
 	runs := []*result.Run{numbered(1, "a=P"), numbered(12, "a=P"), numbered(13, "a=P"), numbered(20, "a=P")}
