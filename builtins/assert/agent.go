@@ -14,6 +14,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/wire/jsonrpc"
 )
 
 // agentChecks are the checks on what an agent called.
@@ -23,7 +24,7 @@ var agentChecks = []*api.Func{
 			"Only calls that succeeded count; with `ok = False` only those that failed, and with `ok = None` both.",
 		`assert.called(run, "search", args = {"query": "kettle"})`),
 	Check("not_called", "run, tool, args = None, server = None", notCalled,
-		"The agent did not even try to call the tool, or not with these `args`. A tool that it was never offered is refused, since that check could not fail.",
+		"The agent did not even try to call the tool, or not with these `args`. A tool that it was never offered, or a misspelt argument, is refused, since that check could not fail.",
 		`assert.not_called(run, "checkout")`),
 	Check("call_order", "run, tools", callOrder,
 		"The agent called these tools with success, each in a later step than the one before. Other calls may come between.",
@@ -93,6 +94,30 @@ func (p callPattern) unoffered(run *runner.AgentRun, kind result.Kind) error {
 	return failure.WithHint(suggest.Hint(p.tool, names, "tools"))
 }
 
+// misspelt gives a failure where an argument is none of the tool's, but near one. Any other name may be
+// meant, as one that the agent must not make up.
+func (p callPattern) misspelt(run *runner.AgentRun) error {
+	args, given := p.args.(starlark.IterableMapping)
+	if !given {
+		return nil
+	}
+	var known []string
+	for _, tool := range run.Tools {
+		if p.names(tool.Server, tool.Name) {
+			for name := range jsonrpc.Members(jsonrpc.Get(jsonrpc.Get(tool.Definition, "inputSchema"), "properties")) {
+				known = append(known, string(name))
+			}
+		}
+	}
+	for _, item := range args.Items() {
+		name, _ := starlark.AsString(item[0])
+		if !slices.Contains(known, name) && suggest.Nearest(name, known) != "" {
+			return result.Failf(result.KindScript, "%s has no argument %q", p.tool, name).WithHint(suggest.Hint(name, known, "arguments"))
+		}
+	}
+	return nil
+}
+
 // attempts lists all that the agent tried, a step to a line.
 func attempts(run *runner.AgentRun) string {
 	var lines []string
@@ -146,7 +171,7 @@ func notCalled(c *api.Call) error {
 			return failed("the agent called "+pattern.String(), attempts(run), "")
 		}
 	}
-	return nil
+	return pattern.misspelt(run)
 }
 
 func callOrder(c *api.Call) error {

@@ -80,7 +80,10 @@ func (p *Plan) Answer(q Question, decide Decide) (Answer, *Plan, error) {
 	if err != nil {
 		return Answer{}, p, err
 	}
-	given, _, err := decided.Answer(q, decide)
+	given, left, err := decided.Answer(q, decide)
+	if err == nil && !left.Satisfied() {
+		return Answer{}, p, result.Failf(result.KindScript, "%s returned %s, but a function gives one answer to each question", best.answer, decided)
+	}
 	return given, combine(OneOf, readings), err
 }
 
