@@ -58,7 +58,7 @@ func TestAWorkerOfAnotherVersionIsRefused(t *testing.T) {
 func TestALetterIsTakenOnceAndInOrder(t *testing.T) {
 	lifetime, end := context.WithCancel(t.Context())
 	end()
-	j := &job{lifetime: lifetime, shares: make([]shareProgress, 1)}
+	j := &job{fleet: fleet{Coordinator: &Coordinator{}}, lifetime: lifetime, shares: make([]shareProgress, 1)}
 	for i, c := range []struct {
 		letter letter
 		want   bool

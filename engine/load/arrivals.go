@@ -63,7 +63,7 @@ func (d *dispatcher) cutOffBusy() {
 
 func (d *dispatcher) dispatch() {
 	share := d.plan.Share
-	schedule, starts := d.plan.profile(), share.of(d.plan.starts())
+	schedule, starts := d.plan.profile(), share.startsOf(d.plan.starts(), d.plan.VUs)
 	// A load by iterations has no end but theirs, so its starts are dropped only by their timeout.
 	end := schedule.length()
 	// woke is when the dispatcher last woke for a start, overslept how late that was,
@@ -71,7 +71,7 @@ func (d *dispatcher) dispatch() {
 	var woke, overslept, unblocked time.Duration
 	var turn int64
 	for n := range starts {
-		due := schedule.startOf(n*int64(share.step()) + int64(share.Index))
+		due := schedule.startOf(share.start(n, d.plan.VUs))
 		if wait := due - d.now(); wait > 0 {
 			d.alarm.wait(d.ctx, wait, nil)
 			woke = d.now()

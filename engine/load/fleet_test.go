@@ -3,6 +3,7 @@ package load
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"testing"
@@ -162,6 +163,43 @@ func TestTheCoordinatorsOwnServerIsMetered(t *testing.T) {
 		hooks := Hooks{ServerUsage: func() (time.Duration, int64, bool) { return 0, 7 << 20, true }}
 		if got := onTwoWorkers(t, 0, hooks, takes(100*ms)).judge.series.points[0].server; !got.known || got.memory != 7<<20 {
 			t.Errorf("got %+v", got)
+		}
+	})
+}
+
+func TestSharesDealEveryStartOnce(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		plan := Plan{Groups: []Group{{Weight: 1}}, VUs: rapid.IntRange(1, 40).Draw(t, "users"), Iterations: rapid.Int64Range(1, 200).Draw(t, "starts")}
+		var dealt []int64
+		for _, part := range plan.split(rapid.IntRange(1, 9).Draw(t, "workers"), newRowDealer(plan)) {
+			for nth := range part.Share.startsOf(plan.Iterations, plan.VUs) {
+				dealt = append(dealt, part.Share.start(nth, plan.VUs))
+			}
+		}
+		slices.Sort(dealt)
+		if n := int64(len(dealt)); n != plan.Iterations || dealt[n-1] != n-1 || len(slices.Compact(dealt)) != int(n) {
+			t.Fatalf("dealt %v", dealt)
+		}
+	})
+}
+
+func TestUnevenSharesKeepTheRateAndTheMix(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		run := func(plan Plan, workers int) *result.Load {
+			plan.Groups = []Group{{Name: "a", Weight: 9}, {Name: "b", Weight: 1}}
+			plan, err := plan.Resolve(Limits{})
+			if err != nil {
+				t.Fatal(err)
+			}
+			return Run(t.Context(), plan, Hooks{Fleet: localFleet{size: workers, newUser: func(ctx context.Context, _ int) User {
+				return &fakeUser{ctx: ctx, script: takes(100 * ms), open: new(atomic.Int64)}
+			}}}).Report
+		}
+		if got := run(Plan{VUs: 3, Rate: 24, Duration: 3 * sec}, 2); got.Dropped != 0 || got.Iterations != 72 {
+			t.Errorf("3 users on 2 workers: %d iterations, %d dropped", got.Iterations, got.Dropped)
+		}
+		if got := run(Plan{VUs: 10, Duration: 50 * ms}, 10); got.Groups["a"].Count != 9 || got.Groups["b"].Count != 1 {
+			t.Errorf("one iteration a worker: a ran %d times, b %d", got.Groups["a"].Count, got.Groups["b"].Count)
 		}
 	})
 }

@@ -8,7 +8,7 @@ import (
 )
 
 // Share is one worker's part of a load. The shares of a plan add up to exactly that plan: users
-// and scheduled starts are dealt out in turn, and keep the numbers that they have in the whole.
+// are dealt out in turn, and starts in turn to the users. Both keep the numbers that they have in the whole.
 // The zero value is the whole.
 type Share struct {
 	// Index counts from 0, below Count.
@@ -24,10 +24,17 @@ type Share struct {
 func (s Share) step() int { return max(s.Count, 1) }
 
 // Of says how many of total things, dealt out in turn, fall to the share.
-func (s Share) Of(total int) int { return int(s.of(int64(total))) }
+func (s Share) Of(total int) int { return (total - s.Index + s.step() - 1) / s.step() }
 
-func (s Share) of(total int64) int64 {
-	return (total - int64(s.Index) + int64(s.step()) - 1) / int64(s.step())
+// startsOf says how many of a load's starts fall to the share, where the load has so many users.
+func (s Share) startsOf(starts int64, users int) int64 {
+	return starts/int64(users)*int64(s.Of(users)) + int64(s.Of(int(starts%int64(users))))
+}
+
+// start gives the number in the whole load of the share's nth start, both from 0.
+func (s Share) start(nth int64, users int) int64 {
+	own := int64(s.Of(users))
+	return nth/own*int64(users) + int64(s.VU(int(nth%own))-1)
 }
 
 // VU gives the number, from 1, of the share's nth user, from 0.
@@ -53,7 +60,9 @@ func (p Plan) split(workers int, rows *rowDealer) []Plan {
 				share.FirstRows[set], share.RowStep = int64(i), int64(count)
 			}
 		}
-		turn += share.of(starts)
+		if turn += share.startsOf(starts, p.VUs); starts == 0 {
+			turn++ // or a short load on many workers would run only the mix's first turns
+		}
 		// Only the coordinator sees enough to give up.
 		plans[i] = p
 		plans[i].Share, plans[i].AbortOnFail = share, false

@@ -94,7 +94,7 @@ func (c *crew) work(a *actor, shift span) {
 }
 
 func (c *crew) takeTurn() (turn int64, ok bool) {
-	taken, turns := c.turns.Add(1), c.plan.Share.of(c.plan.Iterations)
+	taken, turns := c.turns.Add(1), c.plan.Share.startsOf(c.plan.Iterations, c.plan.VUs)
 	if taken == turns {
 		close(c.spent)
 	}
