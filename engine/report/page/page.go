@@ -76,17 +76,24 @@ func Write(w io.Writer, run *result.Run) error {
 	if err != nil {
 		return err
 	}
+	page := newDocument(run)
+	page.Policy = "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script)
+	page.Style, page.Script = template.CSS(style), template.JS(script)
+	out := bufio.NewWriter(w)
+	if err := templates().ExecuteTemplate(out, "page.html", page); err != nil {
+		return err
+	}
+	return out.Flush()
+}
+
+func newDocument(run *result.Run) document {
 	loads := newLoadsSection(run)
 	tests := newTestsSection(run, loads)
 	var comparison *view.Comparison
 	if run.Comparison != nil {
 		comparison = view.Compare(run.Comparison)
 	}
-	out := bufio.NewWriter(w)
-	err = templates().ExecuteTemplate(out, "page.html", document{
-		Policy:     "default-src 'none'; base-uri 'none'; form-action 'none'; style-src " + hash(style) + "; script-src " + hash(script),
-		Style:      template.CSS(style),
-		Script:     template.JS(script),
+	return document{
 		Verdict:    newVerdictSection(run, tests),
 		Problems:   newProblemsSection(run),
 		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.Coverage(run.Servers, view.TableRows)},
@@ -95,11 +102,7 @@ func Write(w io.Writer, run *result.Run) error {
 		Loads:      loads,
 		Comparison: comparison,
 		Trend:      newTrendSection(run.Trend),
-	})
-	if err != nil {
-		return err
 	}
-	return out.Flush()
 }
 
 func inline(pattern string) (string, error) {

@@ -1,23 +1,157 @@
-// Package ui is the web app's pages.
+// Package ui is the web app's pages. They only call the service layer, and work without JavaScript,
+// which adds live updates. A file holds the routes and handlers of one part, and templates/ its pages.
 package ui
 
 import (
-	"fmt"
 	"net/http"
+	"net/url"
+	"slices"
+	"strings"
+	"time"
 
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
+	"mcpe2e/engine/web/ui/form"
 )
 
 // Routes are the pages and their files. They must include kernel.SignInPath and app.LinkPath.
 func Routes() []kernel.Route {
-	return []kernel.Route{
-		{Method: http.MethodGet, Path: "/{$}", Role: app.Viewer, Handle: func(c *kernel.Call) error {
-			_, err := fmt.Fprintln(c.W, "Signed in as", c.Actor)
-			return err
-		}},
-	}
+	return slices.Concat(assetRoutes(), homeRoutes(), accountRoutes(), targetRoutes(), suiteRoutes(), fileRoutes(),
+		builderRoutes(), runRoutes(), historyRoutes(), scheduleRoutes(), adminRoutes())
 }
 
 // ErrorPage shows an error that a route left to the kernel.
-func ErrorPage(c *kernel.Call, err *app.Error) { http.Error(c.W, err.Message, err.Status) }
+func ErrorPage(c *kernel.Call, err *app.Error) {
+	v := &visit{Call: c, Form: &form.Form{}, status: err.Status}
+	if render(v, "error", http.StatusText(err.Status), err) != nil {
+		http.Error(c.W, err.Message, err.Status)
+	}
+}
+
+// visit is a request for a page.
+type visit struct {
+	*kernel.Call
+	// Form starts as the query of a GET, and the body of a POST.
+	Form *form.Form
+
+	status int
+}
+
+type handler func(*visit) error
+
+func get(path string, role app.Role, show handler) kernel.Route {
+	return kernel.Route{Method: http.MethodGet, Path: path, Role: role, Handle: func(c *kernel.Call) error {
+		return show(&visit{Call: c, Form: &form.Form{Values: c.R.URL.Query()}, status: http.StatusOK})
+	}}
+}
+
+// post acts on a form. If that is refused, or the user only added or removed a row, the form's page is drawn again.
+func post(path string, role app.Role, act, again handler) kernel.Route {
+	return kernel.Route{Method: http.MethodPost, Path: path, Role: role, Handle: func(c *kernel.Call) error {
+		v := &visit{Call: c, Form: &form.Form{Values: c.R.PostForm}, status: http.StatusOK}
+		if v.Form.Reshape() {
+			return again(v)
+		}
+		err := act(v)
+		if err == nil || app.AsError(err).Status == http.StatusInternalServerError {
+			return err
+		}
+		v.Form.Problem = app.AsError(err)
+		v.status = v.Form.Problem.Status
+		return again(v)
+	}}
+}
+
+// large lets a route take a whole suite.
+func large(route kernel.Route) kernel.Route {
+	route.MaxBody = kernel.MaxUpload
+	return route
+}
+
+// fresh says that the form is shown for the first time, and so takes its values from what is stored.
+func (v *visit) fresh() bool { return v.R.Method != http.MethodPost }
+
+func (v *visit) name() string { return v.R.PathValue("name") }
+
+// suggest fills a field of a fresh form, unless the link did.
+func (v *visit) suggest(field, value string) {
+	if v.fresh() && v.Form.Get(field) == "" {
+		v.Form.Set(field, value)
+	}
+}
+
+const flashCookie = "mcpe2e_flash"
+
+// done ends an action: unless it failed, the page at path follows, and shows the message once.
+func (v *visit) done(err error, path, message string) error {
+	if err != nil {
+		return err
+	}
+	if message != "" {
+		v.SetCookie(flashCookie, url.QueryEscape(message), time.Minute)
+	}
+	return v.Redirect(path)
+}
+
+func (v *visit) takeFlash() string {
+	message, _ := url.QueryUnescape(v.Cookie(flashCookie)) // a damaged one is dropped
+	if message != "" {
+		v.SetCookie(flashCookie, "", -time.Second)
+	}
+	return message
+}
+
+// link adds a query, given as names and values in turn, to a path. Blank values are left out.
+func link(path string, pairs ...string) string {
+	query := url.Values{}
+	for pair := range slices.Chunk(pairs, 2) {
+		if pair[1] != "" {
+			query.Set(pair[0], pair[1])
+		}
+	}
+	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
+}
+
+func missing(err error) bool { return err != nil && app.AsError(err).Status == http.StatusNotFound }
+
+// vacant refuses to make a thing under a name that a lookup found, since saving would replace it.
+func vacant(what, name string, lookup error) error {
+	switch {
+	case lookup == nil:
+		return form.Invalid("name", "there is a %s called %q already", what, name)
+	case missing(lookup):
+		return nil
+	}
+	return lookup
+}
+
+func namesOf[T any](things []T, name func(T) string) (names []string) {
+	for _, thing := range things {
+		names = append(names, name(thing))
+	}
+	return names
+}
+
+// catalog is the names that forms offer.
+type catalog struct {
+	Targets, Suites, Models []string
+	HasWorkers              bool
+}
+
+func (v *visit) catalog() (catalog, error) {
+	targets, err := v.App.Targets(v.Context(), v.Actor)
+	if err != nil {
+		return catalog{}, err
+	}
+	suites, err := v.App.Suites(v.Context(), v.Actor)
+	if err != nil {
+		return catalog{}, err
+	}
+	models, err := v.App.Models(v.Context(), v.Actor)
+	return catalog{
+		Targets:    namesOf(targets, func(target app.Target) string { return target.Name }),
+		Suites:     namesOf(suites, func(suite app.Suite) string { return suite.Name }),
+		Models:     namesOf(models, func(model app.Model) string { return model.Name }),
+		HasWorkers: v.App.Options().NATS != "",
+	}, err
+}

@@ -1,0 +1,50 @@
+package app
+
+import (
+	"context"
+	"slices"
+
+	"mcpe2e/engine/result"
+)
+
+// Progress is what a running job is at.
+type Progress struct {
+	// Planned counts the tests known so far.
+	Planned int
+	// Tests are the ids of those that have started and not ended.
+	Tests []string
+	// Load holds the reports of the load that is going on, oldest first.
+	Load []*result.LoadProgress
+}
+
+// Progress gives the zero value for a job that is not running.
+func (a *App) Progress(ctx context.Context, actor Actor, id string) (progress Progress, err error) {
+	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+		return progress, err
+	}
+	live := a.feedOf(id)
+	if live == nil {
+		return progress, nil
+	}
+	events, _, _ := live.since(0)
+	var loading string // the id of the test whose load it is
+	for _, event := range events {
+		switch {
+		case event.Type == result.FilePlanned:
+			progress.Planned += event.Planned
+		case event.Type == result.TestStarted:
+			progress.Tests = append(progress.Tests, event.TestID)
+		case event.Type == result.TestEnded && event.Test != nil:
+			progress.Tests = slices.DeleteFunc(progress.Tests, func(id string) bool { return id == event.Test.ID })
+			if loading == event.Test.ID {
+				progress.Load = nil
+			}
+		case event.Type == result.LoadProgressed && event.Progress != nil:
+			if n := len(progress.Load); n > 0 && (loading != event.TestID || event.Progress.Interval.EndMs <= progress.Load[n-1].Interval.EndMs) {
+				progress.Load = nil
+			}
+			loading, progress.Load = event.TestID, append(progress.Load, event.Progress)
+		}
+	}
+	return progress, nil
+}

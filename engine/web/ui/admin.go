@@ -1,0 +1,149 @@
+package ui
+
+import (
+	"slices"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/kernel"
+)
+
+func adminRoutes() []kernel.Route {
+	return []kernel.Route{
+		get("/users", app.Admin, showUsers),
+		post("/users", app.Admin, addUser, showUsers),
+		post("/users/{name}", app.Admin, updateUser, showUsers),
+		post("/users/{name}/link", app.Admin, func(v *visit) error {
+			made, err := v.App.ResetLink(v.Context(), v.Actor, v.name())
+			if err != nil {
+				return err
+			}
+			return usersWith(v, &made)
+		}, showUsers),
+		get("/models", app.Admin, showModels),
+		post("/models", app.Admin, saveModel, showModels),
+		post("/models/{name}/delete", app.Admin, func(v *visit) error {
+			return v.done(v.App.DeleteModel(v.Context(), v.Actor, v.name()), "/models", "The model is deleted.")
+		}, showModels),
+		get("/channels", app.Admin, showChannels),
+		post("/channels", app.Admin, saveChannel, showChannels),
+		post("/channels/{name}/test", app.Admin, func(v *visit) error {
+			return v.done(v.App.TestChannel(v.Context(), v.Actor, v.name()), "/channels", "A test notice was sent.")
+		}, showChannels),
+		post("/channels/{name}/delete", app.Admin, func(v *visit) error {
+			return v.done(v.App.DeleteChannel(v.Context(), v.Actor, v.name()), "/channels", "The channel is deleted.")
+		}, showChannels),
+		get("/audit", app.Admin, showAudit),
+		post("/account/key", app.Admin, func(v *visit) error {
+			return v.done(v.App.RotateKey(v.Context(), v.Actor), "/account", "Every credential is now under a new key. Back the key file up again.")
+		}, showAccount),
+	}
+}
+
+type usersPage struct {
+	Users []app.User
+	Roles []app.Role
+	// Made is the link that this request made.
+	Made *app.Link
+}
+
+func showUsers(v *visit) error { return usersWith(v, nil) }
+
+func usersWith(v *visit, made *app.Link) error {
+	users, err := v.App.Users(v.Context(), v.Actor)
+	if err != nil {
+		return err
+	}
+	return render(v, "users", "Users", usersPage{users, app.Roles, made})
+}
+
+func addUser(v *visit) error {
+	made, err := v.App.AddUser(v.Context(), v.Actor, app.UserInput{Email: v.Form.Line("email"), Name: v.Form.Line("name"), Role: app.Role(v.Form.Get("role"))})
+	if err != nil {
+		return err
+	}
+	clear(v.Form.Values)
+	return usersWith(v, &made)
+}
+
+func updateUser(v *visit) error {
+	_, err := v.App.UpdateUser(v.Context(), v.Actor, app.UserInput{Email: v.name(), Role: app.Role(v.Form.Get("new_role")), Disabled: v.Form.Has("disabled")})
+	return v.done(err, "/users", "The user is updated.")
+}
+
+func showModels(v *visit) error {
+	models, err := v.App.Models(v.Context(), v.Actor)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(models, func(model app.Model) bool { return model.Name == v.Form.Get("name") }); i >= 0 {
+		v.suggest("base_url", models[i].BaseURL)
+	}
+	return render(v, "models", "Models", models)
+}
+
+func saveModel(v *visit) error {
+	_, err := v.App.SaveModel(v.Context(), v.Actor, app.Model{Name: v.Form.Line("name"), BaseURL: v.Form.Line("base_url"), APIKey: v.Form.Line("api_key")})
+	return v.done(err, "/models", "The model is saved.")
+}
+
+func showChannels(v *visit) error {
+	channels, err := v.App.Channels(v.Context(), v.Actor)
+	if err != nil {
+		return err
+	}
+	if i := slices.IndexFunc(channels, func(channel app.Channel) bool { return channel.Name == v.Form.Get("name") }); i >= 0 {
+		v.suggest("kind", channels[i].Kind)
+		v.suggest("server", channels[i].Server)
+		v.suggest("user", channels[i].User)
+		v.suggest("from", channels[i].From)
+		v.suggest("to", strings.Join(channels[i].To, ", "))
+	}
+	v.suggest("kind", app.ChannelKinds[0])
+	return render(v, "channels", "Channels", channels)
+}
+
+func saveChannel(v *visit) error {
+	f := v.Form
+	channel := app.Channel{Name: f.Line("name"), Kind: f.Get("kind")}
+	if channel.Kind == "email" {
+		channel.Server, channel.User, channel.Password = f.Line("server"), f.Line("user"), f.Get("password")
+		channel.From, channel.To = f.Line("from"), f.Split("to", ",")
+	} else {
+		channel.URL = f.Line("url")
+	}
+	_, err := v.App.SaveChannel(v.Context(), v.Actor, channel)
+	return v.done(err, "/channels", "The channel is saved.")
+}
+
+type auditPage struct {
+	Entries []app.AuditEntry
+	Pager   pager
+	Export  string
+}
+
+// day reads a date field in UTC, and gives the start of a day so many later, with its spelling in the API.
+// A browser sends a date or nothing; nothing is the zero time.
+func (v *visit) day(field string, later int) (time.Time, string) {
+	day, err := time.Parse(time.DateOnly, v.Form.Get(field))
+	if err != nil {
+		v.Form.Del(field)
+		return time.Time{}, ""
+	}
+	day = day.AddDate(0, 0, later)
+	return day, day.Format(time.RFC3339)
+}
+
+func showAudit(v *visit) error {
+	since, sinceText := v.day("since", 0)
+	until, untilText := v.day("until", 1)
+	filter := app.AuditFilter{Text: v.Form.Line("q"), Outcome: app.Outcome(v.Form.Get("outcome")), Since: since, Until: until, Page: v.listPage()}
+	entries, err := v.App.Audit(v.Context(), v.Actor, filter)
+	if err != nil {
+		return err
+	}
+	data := auditPage{Export: link(kernel.APIPrefix+"/audit.csv", "q", filter.Text, "outcome", string(filter.Outcome), "since", sinceText, "until", untilText)}
+	data.Entries, data.Pager = paged(v, entries)
+	return render(v, "audit", "Audit trail", data)
+}

@@ -1,0 +1,151 @@
+// Keeps parts of a page current, by asking the server for the page again and taking those parts from it.
+//   data-swap      a part that is replaced, by id
+//   data-refresh   asks again after so many milliseconds, at data-source; with data-reload the whole page follows its end
+//   data-load      a part that comes from another page
+//   data-preview   a form that is previewed as it is typed; data-redraw marks a control that changes its fields
+
+/** @param {ParentNode} root */
+function localiseTimes(root) {
+  for (const time of root.querySelectorAll("time")) {
+    const at = new Date(time.dateTime);
+    const year = at.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
+    time.title = time.dateTime;
+    time.textContent = at.toLocaleString(undefined, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
+  }
+}
+
+/**
+ * Gives null while the server cannot be reached.
+ * @param {string} url
+ * @param {RequestInit} [options]
+ * @returns {Promise<Document | null>}
+ */
+async function fetchPage(url, options) {
+  try {
+    const response = await fetch(url, options);
+    if (response.status >= 500) return null;
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    localiseTimes(page);
+    return page;
+  } catch {
+    return null;
+  }
+}
+
+/**
+ * Names each folding part and link, so that it can be found after tests have been added around it.
+ * @param {Element} part
+ * @returns {Map<string, HTMLElement>}
+ */
+function landmarks(part) {
+  const found = new Map();
+  for (const element of part.querySelectorAll("summary, a")) {
+    let key = `${element.closest(".test")?.querySelector(".aside").textContent} ${element.href ?? element.querySelector(".name")?.textContent}`;
+    while (found.has(key)) key += "+";
+    found.set(key, element);
+  }
+  return found;
+}
+
+/** @type {Map<string, string>} */
+const drawn = new Map();
+
+/** @param {Document} page */
+function swap(page) {
+  for (const part of document.querySelectorAll("[data-swap]")) {
+    const next = page.getElementById(part.id);
+    if (!next || next.innerHTML === drawn.get(part.id)) continue;
+    drawn.set(part.id, next.innerHTML);
+    const before = landmarks(part);
+    const focused = document.activeElement;
+    part.replaceChildren(...next.cloneNode(true).childNodes);
+    for (const [key, element] of landmarks(part)) {
+      const old = before.get(key);
+      if (old?.matches("summary")) element.parentElement.open = old.parentElement.open;
+      if (old === focused) element.focus({ preventScroll: true });
+    }
+  }
+}
+
+/** @param {HTMLElement} marker */
+async function refresh({ dataset }) {
+  const source = dataset.source ?? location.href;
+  const offline = Object.assign(document.createElement("p"), { className: "banner warn", role: "status", textContent: "The server does not answer, so this page may be out of date." });
+  for (let goesOn = true; goesOn; ) {
+    await new Promise((resolve) => setTimeout(resolve, Number(dataset.refresh)));
+    if (document.hidden) continue;
+    const page = await fetchPage(source);
+    if (!page) {
+      document.querySelector("main").prepend(offline);
+      continue;
+    }
+    offline.remove();
+    goesOn = Boolean(page.querySelector("[data-refresh]"));
+    if (!goesOn && "reload" in dataset) return location.replace(source);
+    document.title = page.title;
+    swap(page);
+  }
+}
+
+/** @param {HTMLFormElement} form */
+function preview(form) {
+  let edits = 0;
+  let timer = 0;
+  let queue = Promise.resolve();
+
+  /** Asks again if the user typed meanwhile, so that an answer never undoes an edit. @param {string[]} pressed */
+  const ask = async (pressed) => {
+    const asOf = edits;
+    const page = await fetchPage(form.action, { method: "POST", body: new URLSearchParams([...new FormData(form), pressed]) });
+    return asOf === edits ? page : ask(pressed);
+  };
+
+  /** @param {string[]} pressed a button's name and value */
+  const redraw = async (pressed) => {
+    const next = (await ask(pressed))?.getElementById(form.id);
+    if (!next) return;
+    const fields = () => [...form.querySelectorAll("input:not([type=hidden]), select, textarea")];
+    const known = new Set(fields().map((field) => field.id));
+    const { id, name, value, selectionStart, selectionEnd } = document.activeElement;
+    form.replaceChildren(...next.childNodes);
+    drawn.clear();
+    const added = pressed[0] === "add" && fields().find((field) => !known.has(field.id));
+    const wanted = name === "remove" ? value.replace(/\.\d+\.$/, "") : value;
+    const focus = added || document.getElementById(id) || [...form.querySelectorAll("button")].find((button) => button.value === wanted);
+    focus?.focus();
+    if (focus?.id === id && typeof selectionStart === "number") focus.setSelectionRange(selectionStart, selectionEnd);
+  };
+
+  /** @param {() => Promise<void>} step */
+  const inTurn = (step) => (queue = queue.then(step));
+
+  form.addEventListener("input", () => {
+    edits++;
+    clearTimeout(timer);
+    timer = setTimeout(inTurn, 250, async () => {
+      const page = await ask(["preview", ""]);
+      if (page) swap(page);
+    });
+  });
+  // Replacing the form while a button is held down would swallow the click.
+  let held = Promise.resolve();
+  form.addEventListener("pointerdown", ({ target }) => {
+    if (target.matches("button")) held = new Promise((resolve) => addEventListener("pointerup", () => setTimeout(resolve), { once: true }));
+  });
+  form.addEventListener("change", ({ target }) => {
+    if (target.closest("[data-redraw]")) inTurn(() => held.then(() => redraw(["preview", ""])));
+  });
+  form.addEventListener("submit", (event) => {
+    const { name, value } = event.submitter ?? {};
+    if (name !== "add" && name !== "remove") return;
+    event.preventDefault();
+    inTurn(() => redraw([name, value]));
+  });
+}
+
+localiseTimes(document);
+document.querySelectorAll("[data-refresh]").forEach(refresh);
+document.querySelectorAll("form[data-preview]").forEach(preview);
+for (const part of document.querySelectorAll("[data-load]")) {
+  fetchPage(part.dataset.load).then((page) => part.replaceWith(page?.getElementById(part.id) ?? part));
+}

@@ -1,0 +1,143 @@
+package builder
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/tidwall/gjson"
+	"go.starlark.net/syntax"
+)
+
+func quote(text string) string { return syntax.Quote(strings.ToValidUTF8(text, "\uFFFD"), false) }
+
+// scope is what a value may refer to.
+type scope struct {
+	// steps are the names of those that have run.
+	steps   []string
+	hasRows bool
+}
+
+// reference is ${...}, or $${ for those two characters themselves.
+var reference = regexp.MustCompile(`\$\$\{|\$\{([^{}]*)\}`)
+
+// lone gives what is inside the braces of a text that is one reference and nothing else.
+func lone(text string) (inside string, ok bool) {
+	match := reference.FindStringSubmatch(text)
+	if match == nil || match[0] != text || text == "$${" {
+		return "", false
+	}
+	return strings.TrimSpace(match[1]), true
+}
+
+// isCell says whether a text is one reference to a row's cell, which is always text.
+func isCell(text string) bool {
+	inside, _ := lone(text)
+	return strings.HasPrefix(inside, "row.")
+}
+
+func (s scope) resolve(inside string) (string, error) {
+	head, rest, _ := strings.Cut(inside, ".")
+	switch {
+	case inside == "unique":
+		return "ctx.unique()", nil
+	case head == "row" && rest != "" && s.hasRows:
+		return "row[" + quote(rest) + "]", nil
+	case head == "row" && rest != "":
+		return "", fmt.Errorf("${%s} needs a data file", inside)
+	case slices.Contains(s.steps, head):
+		return within(head, rest)
+	}
+	return "", fmt.Errorf("${%s} is not ${unique}, ${row.COLUMN} or a field of an earlier step, such as ${step1.id}", inside)
+}
+
+var (
+	pathPart  = regexp.MustCompile(`^(?:\[(-?\d{1,9})\]|\["([^"]*)"\]|([^.\[\]]+))\.?`)
+	wholePart = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
+)
+
+// within gives a step's text or, for a path such as items[0].sku, that part of its data.
+func within(step, path string) (string, error) {
+	if path == "" {
+		return step + ".text", nil
+	}
+	code := step + ".data"
+	for path != "" {
+		part := pathPart.FindStringSubmatch(path)
+		switch {
+		case part == nil:
+			return "", errors.New(`write a field as items[0].sku, or as ["a.b"] where its name has a dot`)
+		case part[1] != "" || wholePart.MatchString(part[3]):
+			index, _ := strconv.Atoi(part[1] + part[3]) // the patterns let nothing else through
+			code += "[" + strconv.Itoa(index) + "]"
+		default:
+			code += "[" + quote(part[2]+part[3]) + "]"
+		}
+		path = path[len(part[0]):]
+	}
+	return code, nil
+}
+
+// text gives an expression for a string, with its references filled in.
+func (s scope) text(text string) (string, error) {
+	var parts []string
+	plain, end := "", 0
+	flush := func() {
+		if plain != "" {
+			parts, plain = append(parts, quote(plain)), ""
+		}
+	}
+	for _, at := range reference.FindAllStringSubmatchIndex(text, -1) {
+		if plain, end = plain+text[end:at[0]], at[1]; at[2] < 0 {
+			plain += "${"
+			continue
+		}
+		code, err := s.resolve(strings.TrimSpace(text[at[2]:at[3]]))
+		if err != nil {
+			return "", err
+		}
+		if strings.Contains(code, ".data[") && strings.HasPrefix(code, "step") {
+			code = "str(" + code + ")"
+		}
+		flush()
+		parts = append(parts, code)
+	}
+	plain += text[end:]
+	if flush(); len(parts) == 0 {
+		return `""`, nil
+	}
+	return strings.Join(parts, " + "), nil
+}
+
+// literal spells JSON in Starlark. A string that is one reference takes that value, whatever its type.
+func (s scope) literal(value gjson.Result) (code string, err error) {
+	switch value.Type {
+	case gjson.String:
+		if inside, ok := lone(value.Str); ok {
+			return s.resolve(inside)
+		}
+		return s.text(value.Str)
+	case gjson.JSON:
+		var members []string
+		for key, member := range value.ForEach {
+			if code, err = s.literal(member); err != nil {
+				return "", err
+			}
+			if value.IsObject() {
+				code = quote(key.Str) + ": " + code
+			}
+			members = append(members, code)
+		}
+		if value.IsObject() {
+			return "{" + strings.Join(members, ", ") + "}", nil
+		}
+		return "[" + strings.Join(members, ", ") + "]", nil
+	case gjson.Number:
+		return value.Raw, nil
+	default:
+		return map[gjson.Type]string{gjson.True: "True", gjson.False: "False", gjson.Null: "None"}[value.Type], nil
+	}
+}

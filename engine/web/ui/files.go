@@ -1,0 +1,154 @@
+package ui
+
+import (
+	"bytes"
+	"cmp"
+	"io"
+	"mime"
+	"net/http"
+	"path"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/kernel"
+	"mcpe2e/engine/web/ui/form"
+)
+
+func fileRoutes() []kernel.Route {
+	return []kernel.Route{
+		get("/suites/{name}/file", app.Viewer, showFile),
+		large(post("/suites/{name}/file", app.Editor, saveFile, showFile)),
+		get("/suites/{name}/download", app.Viewer, downloadFile),
+		large(post("/suites/{name}/upload", app.Editor, uploadFiles, showSuite)),
+		post("/suites/{name}/remove", app.Editor, func(v *visit) error {
+			return v.done(v.amend(v.name(), view.Brief("Remove "+v.file(), longestMessage), func(in *app.SuiteInput) error {
+				in.Files = without(in.Files, v.file())
+				return nil
+			}), "/suites/"+v.name(), "The file is removed. Earlier versions still hold it.")
+		}, showSuite),
+	}
+}
+
+// longestMessage bounds one that is made for a version.
+const longestMessage = 150
+
+// file is the path of the one that a page is about, or "" for a new one.
+func (v *visit) file() string { return v.R.URL.Query().Get("file") }
+
+func find(files []app.File, path string) (app.File, bool) {
+	if i := slices.IndexFunc(files, func(file app.File) bool { return file.Path == path }); i >= 0 {
+		return files[i], true
+	}
+	return app.File{}, false
+}
+
+func without(files []app.File, path string) []app.File {
+	return slices.DeleteFunc(files, func(file app.File) bool { return file.Path == path })
+}
+
+func (v *visit) uploads() (files []app.File, err error) {
+	if v.R.MultipartForm == nil {
+		return nil, nil
+	}
+	for _, header := range v.R.MultipartForm.File["files"] {
+		upload, err := header.Open()
+		if err != nil {
+			return nil, err
+		}
+		content, err := io.ReadAll(upload)
+		if err := cmp.Or(err, upload.Close()); err != nil {
+			return nil, err
+		}
+		files = append(files, app.FileOf(path.Join(v.Form.Line("folder"), header.Filename), content))
+	}
+	return files, nil
+}
+
+func uploadFiles(v *visit) error {
+	files, err := v.uploads()
+	if err != nil {
+		return err
+	}
+	if len(files) == 0 {
+		return form.Invalid("files", "choose the files to upload")
+	}
+	message := "Upload " + strings.Join(namesOf(files, func(file app.File) string { return file.Path }), ", ")
+	return v.done(v.amend(v.name(), view.Brief(message, longestMessage), func(in *app.SuiteInput) error {
+		for _, file := range files {
+			in.Files = append(without(in.Files, file.Path), file)
+		}
+		return nil
+	}), "/suites/"+v.name(), "Uploaded "+view.Plural(len(files), "file")+".")
+}
+
+func (v *visit) storedFile() (app.Snapshot, app.File, error) {
+	snapshot, err := v.snapshot()
+	file, found := find(snapshot.Files, v.file())
+	if err == nil && !found && v.file() != "" && v.fresh() {
+		err = app.Errorf(http.StatusNotFound, "this version of the suite has no such file")
+	}
+	return snapshot, file, err
+}
+
+func downloadFile(v *visit) error {
+	_, file, err := v.storedFile()
+	if err != nil {
+		return err
+	}
+	v.W.Header().Set("Content-Type", "application/octet-stream")
+	v.W.Header().Set("Content-Disposition", mime.FormatMediaType("attachment", map[string]string{"filename": path.Base(file.Path)}))
+	_, err = v.W.Write(file.Content())
+	return err
+}
+
+type filePage struct {
+	Suite, Path string
+	// Old is set for a version that was asked for by number, which is only read.
+	Old bool
+	// Unshown is set for a file that is too large for a page, or not text.
+	Unshown bool
+}
+
+func showFile(v *visit) error {
+	snapshot, file, err := v.storedFile()
+	if err != nil {
+		return err
+	}
+	data := filePage{Suite: v.name(), Path: v.file(), Old: v.R.URL.Query().Has("version")}
+	if v.fresh() {
+		text, err := textfile.Decode(file.Content())
+		data.Unshown = err != nil || len(text) > longestShown
+		v.Form.Set("text", string(textfile.WithLF(text)))
+		v.Form.Set("path", file.Path)
+		v.Form.SetCount("version", snapshot.Number)
+	}
+	return render(v, "file", cmp.Or(data.Path, "New file"), data)
+}
+
+// saveFile keeps what others have saved to other files meanwhile. Over their change to this one it needs a second try.
+func saveFile(v *visit) error {
+	_, opened, err := v.storedFile()
+	if err != nil {
+		return err
+	}
+	saved := app.File{Path: v.Form.Line("path"), Text: v.Form.Text("text")}
+	if bytes.Contains(opened.Content(), []byte("\r\n")) {
+		saved.Text = strings.ReplaceAll(saved.Text, "\n", "\r\n")
+	}
+	err = v.amend(v.name(), cmp.Or(v.Form.Line("message"), view.Brief("Edit "+saved.Path, longestMessage)), func(in *app.SuiteInput) error {
+		if now, _ := find(in.Files, v.file()); !bytes.Equal(now.Content(), opened.Content()) {
+			v.Form.SetCount("version", in.Base)
+			return app.Errorf(http.StatusConflict, "this file has changed since you opened it: see version %d in another tab, or save again to put your text in its place", in.Base)
+		}
+		in.Files = without(in.Files, v.file())
+		if _, taken := find(in.Files, saved.Path); taken {
+			return form.Invalid("path", "the suite has a file of this name already")
+		}
+		in.Files = append(in.Files, saved)
+		return nil
+	})
+	return v.done(err, link("/suites/"+v.name()+"/file", "file", saved.Path), "Saved as a new version.")
+}

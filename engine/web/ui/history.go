@@ -1,0 +1,91 @@
+package ui
+
+import (
+	"html/template"
+	"net/http"
+	"slices"
+
+	"mcpe2e/engine/report/chart"
+	"mcpe2e/engine/report/page"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/store"
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/kernel"
+)
+
+func historyRoutes() []kernel.Route {
+	return []kernel.Route{get("/runs", app.Viewer, showRuns), get("/runs/{name}/compare", app.Viewer, showComparison)}
+}
+
+type runsPage struct {
+	catalog
+	Queue    []app.Job
+	Runs     []store.Entry
+	Pager    pager
+	Filtered bool
+	// Trend is drawn where all the runs listed are of one suite on one target.
+	Trend []*chart.Chart
+}
+
+func showRuns(v *visit) (err error) {
+	var data runsPage
+	if data.catalog, err = v.catalog(); err != nil {
+		return err
+	}
+	if data.Queue, err = v.App.Queue(v.Context(), v.Actor); err != nil {
+		return err
+	}
+	filter := app.RunFilter{Suite: v.Form.Get("suite"), Target: v.Form.Get("target"), Label: v.Form.Line("label"), Status: result.Status(v.Form.Get("status"))}
+	data.Filtered, filter.Page = filter != app.RunFilter{}, v.listPage()
+	runs, err := v.App.Runs(v.Context(), v.Actor, filter)
+	if err != nil {
+		return err
+	}
+	data.Runs, data.Pager = paged(v, runs)
+	if !slices.ContainsFunc(data.Runs, func(run store.Entry) bool { return run.Suite != runs[0].Suite || run.Target != runs[0].Target }) {
+		var points []result.TrendPoint
+		for _, run := range slices.Backward(data.Runs) {
+			if run.Status != store.Running {
+				points = append(points, run.TrendPoint)
+			}
+		}
+		data.Trend = page.TrendCharts(points)
+	}
+	return render(v, "runs", "Runs", data)
+}
+
+type comparisonPage struct {
+	ID string
+	// Others are the runs of the same suite, on any target.
+	Others []store.Entry
+	Old    string
+	// Without a Comparison, Why says what is in the way.
+	Comparison template.HTML
+	Why        string
+}
+
+func showComparison(v *visit) error {
+	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	if err != nil {
+		return err
+	}
+	data := comparisonPage{ID: run.ID, Old: v.Form.Get("with")}
+	if run.Report != nil {
+		if data.Others, err = v.App.Runs(v.Context(), v.Actor, app.RunFilter{Suite: run.Report.Suite}); err != nil {
+			return err
+		}
+		data.Others = slices.DeleteFunc(data.Others, func(other store.Entry) bool { return other.ID == run.ID })
+	}
+	switch comparison, err := v.App.Compare(v.Context(), v.Actor, run.ID, data.Old); {
+	case err == nil:
+		data.Old = comparison.Old.ID
+		if data.Comparison, err = page.Comparison(comparison); err != nil {
+			return err
+		}
+	case app.AsError(err).Status == http.StatusInternalServerError:
+		return err
+	default:
+		data.Why = app.AsError(err).Message
+	}
+	return render(v, "compare", "Compare runs", data)
+}

@@ -1,0 +1,158 @@
+package ui
+
+import (
+	"cmp"
+	"html/template"
+	"maps"
+	"net/http"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/report/chart"
+	"mcpe2e/engine/report/page"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/store"
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/kernel"
+	"mcpe2e/engine/web/ui/form"
+)
+
+func runRoutes() []kernel.Route {
+	baseline := func(set bool, message string) handler {
+		return func(v *visit) error {
+			return v.done(v.App.SetBaseline(v.Context(), v.Actor, v.name(), set), "/runs/"+v.name(), message)
+		}
+	}
+	return []kernel.Route{
+		get("/new/run", app.Editor, showRunForm),
+		post("/new/run", app.Editor, func(v *visit) error {
+			request, err := readRequest(v.Form)
+			if err != nil {
+				return err
+			}
+			return v.start(request)
+		}, showRunForm),
+		get("/runs/{name}", app.Viewer, showRun),
+		post("/runs/{name}/again", app.Editor, runAgain, showRun),
+		post("/runs/{name}/stop", app.Editor, func(v *visit) error {
+			_, err := v.App.StopRun(v.Context(), v.Actor, v.name())
+			return v.done(err, "/runs/"+v.name(), "")
+		}, showRun),
+		post("/runs/{name}/baseline", app.Editor, baseline(true, "Later runs of this suite on this target will be compared with this one."), showRun),
+		post("/runs/{name}/no-baseline", app.Editor, baseline(false, "This run is no longer the baseline."), showRun),
+	}
+}
+
+func showRunForm(v *visit) error {
+	names, err := v.catalog()
+	if err != nil {
+		return err
+	}
+	return render(v, "run-form", "Start a run", names)
+}
+
+func readRequest(f *form.Form) (request app.RunRequest, err error) {
+	request = app.RunRequest{
+		Suite: f.Get("suite"), Target: f.Get("target"), Models: f.Values["models"], JudgeModel: f.Get("judge_model"),
+		Also:  slices.DeleteFunc(slices.Clone(f.Values["also"]), func(name string) bool { return name == f.Get("target") }),
+		Match: f.Line("match"), Tags: f.Split("tags", ","), SkipTags: f.Split("skip_tags", ","), Label: f.Line("label"), Vars: map[string]string{},
+	}
+	for _, line := range f.Split("vars", "\n") {
+		name, value, found := strings.Cut(line, "=")
+		if !found {
+			return request, form.Invalid("vars", "write each variable as NAME=value, on a line of its own")
+		}
+		request.Vars[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	}
+	if request.Version, err = f.Count("version"); err == nil {
+		request.Workers, err = f.Count("workers")
+	}
+	return request, err
+}
+
+func fillRequest(f *form.Form, r app.RunRequest) {
+	vars := namesOf(slices.Sorted(maps.Keys(r.Vars)), func(name string) string { return name + "=" + r.Vars[name] })
+	for name, value := range map[string]string{
+		"suite": r.Suite, "target": r.Target, "judge_model": r.JudgeModel, "match": r.Match, "label": r.Label,
+		"tags": strings.Join(r.Tags, ", "), "skip_tags": strings.Join(r.SkipTags, ", "), "vars": strings.Join(vars, "\n"),
+	} {
+		f.Set(name, value)
+	}
+	f.Values["also"], f.Values["models"] = r.Also, r.Models
+	f.SetCount("version", r.Version)
+	f.SetCount("workers", r.Workers)
+}
+
+func (v *visit) start(request app.RunRequest) error {
+	job, err := v.App.StartRun(v.Context(), v.Actor, request)
+	return v.done(err, "/runs/"+job.ID, "")
+}
+
+// runAgain repeats a run's request, on the suite's latest version.
+func runAgain(v *visit) error {
+	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	if err != nil {
+		return err
+	}
+	if run.Job == nil {
+		return app.Errorf(http.StatusConflict, "a run of the command line cannot be repeated here")
+	}
+	run.Job.Request.Version = 0
+	return v.start(run.Job.Request)
+}
+
+type runPage struct {
+	app.Run
+	Suite, Target     string
+	Verdict, Findings template.HTML
+	Formats           []app.ReportFormat
+	// Live is nil once the run has ended.
+	Live *liveRun
+}
+
+type liveRun struct {
+	app.Progress
+	Summary result.Summary
+	// Latest is the last report of the load that is going on.
+	Latest *result.LoadProgress
+	Charts []*chart.Chart
+}
+
+func showRun(v *visit) error {
+	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	if err != nil {
+		return err
+	}
+	data, state := runPage{Run: run, Formats: app.ReportFormats}, ""
+	if run.Job != nil {
+		data.Suite, data.Target, state = run.Job.Request.Suite, run.Job.Request.Target, sentence(string(run.Job.State))
+	}
+	if run.Report != nil {
+		data.Suite, data.Target, state = run.Report.Suite, run.Report.Target, verdict(run.Report.Status).Text
+		if data.Verdict, data.Findings, err = page.Sections(run.Report); err != nil {
+			return err
+		}
+	}
+	if run.Report == nil && run.Job.State != app.Withdrawn || run.Report != nil && run.Report.Status == store.Running {
+		if data.Live, err = v.live(run); err != nil {
+			return err
+		}
+	}
+	return render(v, "run", state+" · "+cmp.Or(data.Suite, run.ID), data)
+}
+
+func (v *visit) live(run app.Run) (*liveRun, error) {
+	const mostPoints = 600
+	progress, err := v.App.Progress(v.Context(), v.Actor, run.ID)
+	live := &liveRun{Progress: progress}
+	if run.Report != nil {
+		live.Summary = run.Report.Summary
+	}
+	live.Planned = max(live.Planned, live.Summary.Total+len(live.Tests))
+	var series []result.Interval
+	for _, live.Latest = range progress.Load[max(len(progress.Load)-mostPoints, 0):] {
+		series = append(series, live.Latest.Interval)
+	}
+	live.Charts = page.LoadCharts(series)
+	return live, err
+}

@@ -1,0 +1,116 @@
+package ui
+
+import (
+	"cmp"
+	"time"
+
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/kernel"
+)
+
+func scheduleRoutes() []kernel.Route {
+	return []kernel.Route{
+		get("/schedules", app.Viewer, showSchedules),
+		get("/new/schedule", app.Editor, showScheduleForm),
+		post("/new/schedule", app.Editor, saveSchedule, showScheduleForm),
+		get("/schedules/{name}", app.Editor, showScheduleForm),
+		post("/schedules/{name}", app.Editor, saveSchedule, showScheduleForm),
+		post("/schedules/{name}/pause", app.Editor, pause(true, "The schedule is paused."), showSchedules),
+		post("/schedules/{name}/resume", app.Editor, pause(false, "The schedule goes on."), showSchedules),
+		post("/schedules/{name}/run", app.Editor, func(v *visit) error {
+			job, err := v.App.RunSchedule(v.Context(), v.Actor, v.name())
+			return v.done(err, "/runs/"+job.ID, "")
+		}, showSchedules),
+		post("/schedules/{name}/delete", app.Editor, func(v *visit) error {
+			return v.done(v.App.DeleteSchedule(v.Context(), v.Actor, v.name()), "/schedules", "The schedule is deleted.")
+		}, showSchedules),
+	}
+}
+
+type schedulesPage struct {
+	Schedules []app.Schedule
+	Notices   []app.Notice
+	Pager     pager
+}
+
+func showSchedules(v *visit) (err error) {
+	var data schedulesPage
+	if data.Schedules, err = v.App.Schedules(v.Context(), v.Actor); err != nil {
+		return err
+	}
+	notices, err := v.App.Notices(v.Context(), v.Actor, v.listPage())
+	if err != nil {
+		return err
+	}
+	data.Notices, data.Pager = paged(v, notices)
+	return render(v, "schedules", "Schedules", data)
+}
+
+type scheduleForm struct {
+	catalog
+	// Name is "" for a new schedule.
+	Name     string
+	Channels []string
+	// Without Next, Why says what is wrong with the times.
+	Next []time.Time
+	Why  string
+}
+
+func showScheduleForm(v *visit) (err error) {
+	data, title := scheduleForm{Name: v.name()}, "New schedule"
+	if data.catalog, err = v.catalog(); err != nil {
+		return err
+	}
+	channels, err := v.App.Channels(v.Context(), v.Actor)
+	if err != nil {
+		return err
+	}
+	data.Channels = namesOf(channels, func(channel app.Channel) string { return channel.Name })
+	if data.Name != "" {
+		schedule, err := v.App.Schedule(v.Context(), v.Actor, data.Name)
+		if err != nil {
+			return err
+		}
+		if title = "Edit " + data.Name; v.fresh() {
+			fillRequest(v.Form, schedule.Run)
+			v.Form.Set("cron", schedule.Cron)
+			v.Form.Set("time_zone", schedule.TimeZone)
+			v.Form.Tick("paused", schedule.Paused)
+			v.Form.Values["channels"] = schedule.Channels
+		}
+	}
+	v.suggest("cron", "0 6 * * *")
+	if data.Next, err = app.NextTimes(v.Form.Line("cron"), cmp.Or(v.Form.Line("time_zone"), "UTC"), time.Now(), 3); err != nil {
+		data.Why = err.Error()
+	}
+	return render(v, "schedule-form", title, data)
+}
+
+func saveSchedule(v *visit) (err error) {
+	f := v.Form
+	if f.Has("preview") {
+		return showScheduleForm(v)
+	}
+	schedule := app.Schedule{Name: cmp.Or(v.name(), f.Line("name")), Cron: f.Line("cron"), TimeZone: f.Line("time_zone"), Paused: f.Has("paused"), Channels: f.Values["channels"]}
+	if schedule.Run, err = readRequest(f); err != nil {
+		return err
+	}
+	if v.name() == "" {
+		_, err := v.App.Schedule(v.Context(), v.Actor, schedule.Name)
+		if err := vacant("schedule", schedule.Name, err); err != nil {
+			return err
+		}
+	}
+	_, err = v.App.SaveSchedule(v.Context(), v.Actor, schedule)
+	return v.done(err, "/schedules", "The schedule is saved.")
+}
+
+func pause(paused bool, message string) handler {
+	return func(v *visit) error {
+		schedule, err := v.App.Schedule(v.Context(), v.Actor, v.name())
+		if schedule.Paused = paused; err == nil {
+			_, err = v.App.SaveSchedule(v.Context(), v.Actor, schedule)
+		}
+		return v.done(err, "/schedules", message)
+	}
+}
