@@ -10,6 +10,7 @@ import (
 	"mcpe2e/builtins/agent"
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/assert"
+	"mcpe2e/builtins/compat"
 	"mcpe2e/builtins/csv"
 	"mcpe2e/builtins/flow"
 	"mcpe2e/builtins/lang"
@@ -37,6 +38,7 @@ var libraries = []api.Library{
 	system.Commands,
 	lang.Library,
 	probe.Library,
+	compat.Library,
 }
 
 // Language gives the runner the builtins and the stdlib.

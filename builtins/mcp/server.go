@@ -17,7 +17,7 @@ import (
 
 const serverParams = `name = None, command = None, args = None, env = None, inherit_env = None, cwd = None,
 	url = None, transport = None, headers = None, oauth = None, tls = None, proxy = None, protocol = None,
-	timeout = None, startup_timeout = None, max_message_bytes = None, chaos = None`
+	timeout = None, startup_timeout = None, max_message_bytes = None, chaos = None, sandbox = None`
 
 // ServerType is what mcp.server gives.
 var ServerType = &api.Type[*runner.Server]{
@@ -84,7 +84,7 @@ func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
 		words := Command(command, c.Arg("args").Given())
 		server = runner.Server{Name: base.Name, Config: wire.Server{Command: runner.CommandIn(c.Folder(), words[0]), Args: words[1:], Cwd: c.Folder()}}
 	}
-	if countGiven(c.Arg("args"), c.Arg("env"), c.Arg("inherit_env"), c.Arg("cwd")) > 0 {
+	if countGiven(c.Arg("args"), c.Arg("env"), c.Arg("inherit_env"), c.Arg("cwd"), c.Arg("sandbox")) > 0 {
 		server.BuiltIn = false
 	}
 	server.Name = cmp.Or(c.Arg("name").Text(), server.Name)
@@ -107,6 +107,7 @@ func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
 	set(&config.StartupTimeout, c.Arg("startup_timeout"), api.Arg.Timeout)
 	set(&config.MaxMessageBytes, c.Arg("max_message_bytes"), api.Arg.Count)
 	set(&server.Chaos, c.Arg("chaos"), readChaos)
+	*config = seal(c.Arg("sandbox"), *config)
 	return &server
 }
 

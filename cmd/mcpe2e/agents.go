@@ -30,7 +30,7 @@ func (f *agentFlags) register(command *cobra.Command) {
 	flags.IntVar(&f.Trials, "trials", 0, "run each test that uses an agent `N` times")
 	flags.BoolVar(&f.Record, "record", false, "store the models' side of each test beside its script")
 	flags.BoolVar(&f.Replay, "replay", false, "take the models' side from the recordings, and reach no model")
-	flags.BoolVar(&f.Require, "require", false, "make an error of a test that would be skipped for want of a model")
+	flags.BoolVar(&f.Require, "require", false, "make an error of a test that would be skipped for want of a model or an optional server")
 	flags.Int64Var(&f.maxTokens, "max-tokens", 0, "ask no model anything more once the run has used `N` tokens")
 }
 

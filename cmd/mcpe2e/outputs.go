@@ -28,6 +28,9 @@ type outputFlags struct {
 	notices            noticeFlags
 	events, prometheus string
 	quiet              bool
+	// A command may set judge, to hold a run to its baseline by other rules, and alsoWrite for outputs of its own.
+	judge     func(baseline, run *result.Run) (*result.Comparison, *result.Gate)
+	alsoWrite func(*result.Run) error
 }
 
 func (f *outputFlags) register(command *cobra.Command) {
@@ -90,6 +93,9 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 
 	document := run.Execute(ctx, listeners...)
 	outputErr := errors.Join(eventsErr(), f.write(document, consoleFile(f.outputs())))
+	if f.alsoWrite != nil {
+		outputErr = errors.Join(outputErr, f.alsoWrite(document))
+	}
 	finish(document)
 	var previous *result.Run
 	if len(f.notices.channels) > 0 {
@@ -104,6 +110,9 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 func (f *outputFlags) review(run *result.Run, saver *saver) (events []result.Event) {
 	if comparison := f.baseline.compare(run); comparison != nil {
 		gate := compare.Gate(comparison)
+		if f.judge != nil {
+			comparison, gate = f.judge(f.baseline.run, run)
+		}
 		events = []result.Event{{Type: result.Compared, Comparison: comparison}, {Type: result.GateJudged, Gate: gate}}
 		run.Regate(gate)
 	}

@@ -1,0 +1,207 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/url"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/builtins"
+	"mcpe2e/engine/compat"
+	"mcpe2e/engine/compat/matrix"
+	"mcpe2e/engine/compat/registry"
+	"mcpe2e/engine/host"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/sandbox"
+	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/version"
+)
+
+// compatFlags are those of compat run.
+type compatFlags struct {
+	outputFlags
+	matrices                        matrixFlags
+	plan                            compat.Options
+	tiers, names, gateways, budgets []string
+	shard, scan, maxRegressions     string
+	jobs                            int
+}
+
+func newCompatRunCommand() *cobra.Command {
+	var f compatFlags
+	command := &cobra.Command{
+		Use: "run REGISTRY", Short: "Install, start, list and call each server of a registry", Args: cobra.ExactArgs(1),
+		Long: `Tries each server, version and transport of a registry in a sandbox: directly, and through each gateway.
+The exit codes are those of script run. With --baseline, only a core server's regression fails the run, or those of too many.`,
+		Example: `  mcpe2e compat run registry.yaml --tier core
+  mcpe2e compat run registry.yaml --baseline main --matrix matrix.json --matrix matrix.html
+  mcpe2e compat run registry.yaml --gateway contextforge-1.0=http://localhost:4444`,
+		RunE: func(command *cobra.Command, args []string) error {
+			if !command.Flags().Changed("jobs") {
+				f.jobs = runtime.NumCPU()
+			}
+			return f.run(command.Context(), args[0])
+		},
+	}
+	f.outputFlags.register(command)
+	f.matrices.register(command)
+	flags := command.Flags()
+	_ = flags.MarkHidden("latency-fail") // One measurement of each server can flag it, but not fail it.
+	flags.StringSliceVar(&f.tiers, "tier", nil, "take only servers of these `TIERS`: core, popular, community")
+	flags.StringSliceVar(&f.names, "only", nil, "take only the servers of these `NAMES`")
+	flags.StringVar(&f.shard, "shard", "", "take part `I/N` of the servers, such as 2/4")
+	flags.BoolVar(&f.plan.Latest, "latest", false, "try each package's newest version, in place of the pinned ones")
+	flags.StringArrayVar(&f.gateways, "gateway", nil, "also try each server through the running gateway `NAME=URL` (repeatable)")
+	flags.StringVar(&f.plan.Adapter, "adapter", "", "register servers in gateways with this Starlark `FILE` (default: for ContextForge)")
+	flags.StringArrayVar(&f.budgets, "budget", nil, "allow this `NAME=TIME` for start, registration, discovery or call (repeatable)")
+	flags.StringVar(&f.maxRegressions, "max-regressions", "5%", "with --baseline, let this `SHARE` of the servers regress, if none is core")
+	flags.StringVar(&f.scan, "scan", "", "start only the packages in whose folder this `COMMAND` passes, such as 'npm audit'")
+	flags.BoolVar(&f.plan.Require, "require", false, "make an error of a server that would be skipped, unless its entry says skip")
+	flags.BoolVar(&f.plan.NoSandbox, "no-sandbox", false, "run the servers and their setup with all your rights")
+	flags.StringVar(&f.plan.Cache, "cache", "", "keep packages in this `FOLDER` (default: .mcpe2e/packages)")
+	flags.StringVar(&f.plan.Logs, "logs", "", "keep each server's input and output in this `FOLDER` (default: .mcpe2e/compat-logs)")
+	flags.IntVarP(&f.jobs, "jobs", "j", 0, "try at most `N` servers at once (default: the number of cores)")
+	return command
+}
+
+func (f *compatFlags) run(ctx context.Context, path string) error {
+	from, err := readRegistry(path)
+	if err != nil {
+		return err
+	}
+	allowed, err := parseShare("--max-regressions", cmp.Or(f.maxRegressions, "0"))
+	if err != nil {
+		return err
+	}
+	servers, err := f.selected(from)
+	if err != nil {
+		return err
+	}
+	// Installing can take long, so all that can be refused is refused first.
+	if err := cmp.Or(f.readBudgets(from.Budgets), f.readGateways(), f.readPlan(path), f.matrices.check(f.outputs()), f.baseline.read(ctx)); err != nil {
+		return err
+	}
+	if !f.plan.NoSandbox && slices.ContainsFunc(servers, func(server *registry.Server) bool { return server.Install != registry.Docker }) {
+		if err := (sandbox.Options{}).Available(); err != nil {
+			return failWith(ctx, result.AsFailure(err, result.KindConfig).WithHint("on Linux, install bubblewrap; --no-sandbox runs the servers with all your rights"))
+		}
+	}
+
+	options := runner.Options{
+		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Jobs: f.jobs,
+		Header: result.Header{ID: newRunID(), Version: version.Current(), Files: []string{compat.Script}},
+	}
+	if options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib); err != nil {
+		return err
+	}
+	f.saving.suite = cmp.Or(f.saving.suite, strings.Join(strings.Fields(fmt.Sprint(
+		"compat ", runner.Relative(path), " ", strings.Join(slices.Concat(f.tiers, f.names), ","), " ", f.shard)), " "))
+	f.judge = func(baseline, run *result.Run) (*result.Comparison, *result.Gate) {
+		return matrix.Judge(baseline, run, from, f.baseline.tolerance, *allowed)
+	}
+	var drawn *matrix.Matrix
+	f.alsoWrite = func(run *result.Run) error {
+		drawn = matrix.Draw(run, from)
+		drawn.Metadata.Sandbox = !f.plan.NoSandbox
+		if f.baseline.run != nil {
+			drawn.HoldTo(f.baseline.run, f.baseline.tolerance)
+		}
+		return f.matrices.write(drawn)
+	}
+	err = f.execute(ctx, options)
+	if drawn != nil && !f.quiet {
+		fmt.Fprintln(consoleFile(f.outputs()), drawn.Summary)
+	}
+	return err
+}
+
+func (f *compatFlags) selected(from *registry.Registry) ([]*registry.Server, error) {
+	var names []string
+	for _, server := range from.Servers {
+		names = append(names, server.Name)
+	}
+	if err := cmp.Or(allKnown("--tier", f.tiers, registry.Tiers, "tiers"), allKnown("--only", f.names, names, "servers")); err != nil {
+		return nil, err
+	}
+	shard, err := parseShard(f.shard)
+	return compat.Select(from.Servers, f.tiers, f.names, shard), err
+}
+
+func allKnown(flag string, given, known []string, plural string) error {
+	for _, name := range given {
+		if !slices.Contains(known, name) {
+			return result.Failf(result.KindConfig, "%s: %q is not known", flag, name).WithHint(suggest.Hint(name, known, plural))
+		}
+	}
+	return nil
+}
+
+func (f *compatFlags) readBudgets(budgets registry.Budgets) error {
+	for _, pair := range f.budgets {
+		name, duration, _ := strings.Cut(pair, "=")
+		if err := budgets.Set(name, duration); err != nil {
+			return fmt.Errorf("--budget: %w", err)
+		}
+	}
+	return nil
+}
+
+func (f *compatFlags) readGateways() error {
+	for _, pair := range f.gateways {
+		name, target, _ := strings.Cut(pair, "=")
+		if address, err := url.Parse(target); err != nil || !registry.Name.MatchString(name) || address.Host == "" || address.Scheme != "http" && address.Scheme != "https" {
+			return errors.New("--gateway: want NAME=URL, such as contextforge-1.0=http://localhost:4444")
+		}
+		if slices.ContainsFunc(f.plan.Gateways, func(other compat.Gateway) bool { return other.Name == name }) {
+			return fmt.Errorf("--gateway names %s twice", name)
+		}
+		f.plan.Gateways = append(f.plan.Gateways, compat.Gateway{Name: name, URL: target})
+	}
+	if f.plan.Adapter != "" && len(f.gateways) == 0 {
+		return errors.New("--adapter has no --gateway to register servers in")
+	}
+	return nil
+}
+
+// readPlan fills in the rest of the plan's options.
+func (f *compatFlags) readPlan(path string) (err error) {
+	if f.jobs < 1 {
+		return errors.New("--jobs must be above zero")
+	}
+	plan := &f.plan
+	if f.scan != "" {
+		if plan.Scanner, err = runner.SplitCommand(f.scan); err != nil {
+			return fmt.Errorf("--scan: %w", err)
+		}
+		plan.Scanner[0] = runner.CommandIn(".", plan.Scanner[0])
+	}
+	plan.Folder = filepath.Dir(path)
+	plan.Cache = cmp.Or(plan.Cache, filepath.Join(host.StateDir(), "packages"))
+	plan.Logs = cmp.Or(plan.Logs, filepath.Join(host.StateDir(), "compat-logs"))
+	paths := []*string{&plan.Folder, &plan.Cache, &plan.Logs}
+	if plan.Adapter != "" {
+		paths = append(paths, &plan.Adapter)
+	}
+	for _, path := range paths {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	plan.Adapter = cmp.Or(plan.Adapter, compat.DefaultAdapter)
+	plan.Installing = func(name, version string) {
+		if !f.quiet {
+			fmt.Fprintln(os.Stderr, "installing", view.OneLine(name), version)
+		}
+	}
+	return nil
+}

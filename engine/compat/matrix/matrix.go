@@ -1,0 +1,207 @@
+// Package matrix draws a compatibility run as a table of servers, and holds it to an earlier one.
+// Its JSON field names are a public contract.
+package matrix
+
+import (
+	"cmp"
+	"slices"
+	"time"
+
+	"mcpe2e/engine/compat"
+	"mcpe2e/engine/compat/registry"
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+)
+
+// Status says how far a server got.
+type Status string
+
+// The statuses.
+const (
+	// Compatible passed every phase.
+	Compatible Status = "compatible"
+	// Partial could be listed, and answered its first sample if it has one, but then failed.
+	Partial Status = "partial"
+	// Incompatible failed before that.
+	Incompatible Status = "incompatible"
+	// Skipped was not tried, or could not be.
+	Skipped Status = "skipped"
+)
+
+// Statuses are in order, the best first.
+var Statuses = []Status{Compatible, Partial, Incompatible, Skipped}
+
+func (s Status) rank() int { return slices.Index(Statuses, s) }
+
+// Tone is the status's colour.
+func (s Status) Tone() view.Tone {
+	return map[Status]view.Tone{Compatible: view.Good, Partial: view.Warn, Incompatible: view.Bad, Skipped: view.Muted}[s]
+}
+
+// Matrix is a run, server by server.
+type Matrix struct {
+	Format      int          `json:"format"`
+	Metadata    Metadata     `json:"metadata"`
+	Summary     Summary      `json:"summary"`
+	Results     []*Result    `json:"results"`
+	Regressions []Regression `json:"regressions"`
+	Slower      []Slowdown   `json:"slower"`
+}
+
+// Metadata says what was run, where and why.
+type Metadata struct {
+	RunID      string        `json:"run_id"`
+	RunStatus  result.Status `json:"run_status"`
+	StartedAt  time.Time     `json:"started_at"`
+	DurationMs float64       `json:"duration_ms"`
+	Versions   Versions      `json:"versions"`
+	Commit     string        `json:"commit"`
+	Trigger    string        `json:"trigger"`
+	// Machine is its system, architecture and number of cores.
+	Machine   string             `json:"machine"`
+	Sandbox   bool               `json:"sandbox"`
+	BudgetsMs map[string]float64 `json:"budgets_ms"`
+	Baseline  *result.RunRef     `json:"baseline,omitempty"`
+}
+
+// Versions are those of what did the testing. A gateway's is the name that it was given.
+type Versions struct {
+	Mcpe2e   string   `json:"mcpe2e"`
+	Gateways []string `json:"gateways"`
+}
+
+// Summary counts servers, each by its worst result.
+type Summary struct {
+	TotalServers int `json:"total_servers"`
+	Compatible   int `json:"compatible"`
+	Partial      int `json:"partial"`
+	Incompatible int `json:"incompatible"`
+	Skipped      int `json:"skipped"`
+	// PassRate, from 0 to 1, is the compatible share of those that were tried. With none it is nil.
+	PassRate *float64 `json:"pass_rate"`
+	// Called and ListedOnly split Compatible: the latter have no sample, so no tool of theirs was called.
+	Called     int `json:"called"`
+	ListedOnly int `json:"listed_only"`
+}
+
+// Result is one server, version and transport: direct, or through one gateway.
+type Result struct {
+	compat.Cell
+	registry.About
+	Status     Status  `json:"status"`
+	SkipReason string  `json:"skip_reason,omitempty"`
+	Phases     Phases  `json:"phases"`
+	DurationMs float64 `json:"duration_ms"`
+	// Protocol is the negotiated revision.
+	Protocol string `json:"protocol,omitempty"`
+	// Calls counts the samples that were answered without an error.
+	Calls    int              `json:"calls"`
+	Warnings []result.Warning `json:"warnings,omitempty"`
+	Error    *Error           `json:"error"`
+}
+
+// Draw gives the results of a run. Without a registry they have no About, and Metadata holds only what the run knows.
+func Draw(run *result.Run, from *registry.Registry) *Matrix {
+	m := &Matrix{
+		Format: result.Format, Results: []*Result{}, Regressions: []Regression{}, Slower: []Slowdown{},
+		Metadata: Metadata{
+			RunID: run.ID, RunStatus: run.Status, StartedAt: run.StartedAt, DurationMs: run.DurationMs, Commit: run.Commit,
+			Versions: Versions{Mcpe2e: run.Version, Gateways: []string{}}, BudgetsMs: map[string]float64{},
+		},
+	}
+	about := map[string]registry.About{}
+	if from != nil {
+		for _, server := range from.Servers {
+			about[server.Name] = server.About
+		}
+		for name, budget := range from.Budgets {
+			m.Metadata.BudgetsMs[name] = result.Ms(budget)
+		}
+	}
+	direct := map[compat.Cell]*Result{}
+	for _, test := range run.Tests {
+		cell, ok := compat.CellOf(test)
+		if !ok {
+			continue
+		}
+		drawn := drawResult(cell, about[cell.Server], test)
+		m.Results = append(m.Results, drawn)
+		if cell.Gateway == "" {
+			direct[cell] = drawn
+			continue
+		}
+		if gateways := &m.Metadata.Versions.Gateways; !slices.Contains(*gateways, cell.Gateway) {
+			*gateways = append(*gateways, cell.Gateway)
+		}
+		cell.Gateway = ""
+		drawn.blameGateway(direct[cell]) // A direct test is defined before those through gateways.
+	}
+	m.Summary = summarise(m.Servers())
+	return m
+}
+
+// Server is all the results of one server.
+type Server struct {
+	Name string
+	registry.About
+	Results []*Result
+	// Status is the worst of those that were tried.
+	Status Status
+	Called bool
+}
+
+// Standing is the status in words, which say where no tool was called.
+func (s *Server) Standing() string { return standing(s.Status, s.Called) }
+
+// Standing is the status in words, which say where no tool was called.
+func (r *Result) Standing() string { return standing(r.Status, r.Calls > 0) }
+
+func standing(status Status, called bool) string {
+	if status == Compatible && !called {
+		return "compatible, listed only"
+	}
+	return string(status)
+}
+
+// Route is the gateway's name, or "direct".
+func (r *Result) Route() string { return cmp.Or(r.Gateway, "direct") }
+
+// Servers groups the results.
+func (m *Matrix) Servers() (servers []*Server) {
+	byName := map[string]*Server{}
+	for _, r := range m.Results {
+		server := byName[r.Server]
+		if server == nil {
+			server = &Server{Name: r.Server, About: r.About, Status: Skipped}
+			byName[r.Server], servers = server, append(servers, server)
+		}
+		server.Results, server.Called = append(server.Results, r), server.Called || r.Calls > 0
+		if r.Status != Skipped && (server.Status == Skipped || r.Status.rank() > server.Status.rank()) {
+			server.Status = r.Status
+		}
+	}
+	return servers
+}
+
+func summarise(servers []*Server) Summary {
+	counts := map[Status]int{}
+	s := Summary{TotalServers: len(servers)}
+	for _, server := range servers {
+		if counts[server.Status]++; server.Status == Compatible && server.Called {
+			s.Called++
+		}
+	}
+	s.Compatible, s.Partial, s.Incompatible, s.Skipped = counts[Compatible], counts[Partial], counts[Incompatible], counts[Skipped]
+	s.ListedOnly = s.Compatible - s.Called
+	if tried := s.TotalServers - s.Skipped; tried > 0 {
+		s.PassRate = new(float64(s.Compatible) / float64(tried))
+	}
+	return s
+}
+
+// String words the counts.
+func (s Summary) String() string {
+	return view.Plural(s.TotalServers, "server") + ": " + view.Count(s.Compatible) + " compatible (" + view.Count(s.Called) + " called, " +
+		view.Count(s.ListedOnly) + " only listed), " + view.Count(s.Partial) + " partial, " + view.Count(s.Incompatible) + " incompatible, " +
+		view.Count(s.Skipped) + " skipped"
+}

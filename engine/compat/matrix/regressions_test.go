@@ -1,0 +1,78 @@
+package matrix
+
+import (
+	"fmt"
+	"testing"
+
+	"mcpe2e/engine/compare"
+	"mcpe2e/engine/compat"
+	"mcpe2e/engine/result"
+)
+
+func passing(name string, ms float64) *result.Test {
+	return &result.Test{Name: name, File: compat.Script, Outcome: result.Outcome{Status: result.Passed, Steps: []result.Step{{Name: "registration", DurationMs: ms}}}}
+}
+
+func failing(name string) *result.Test {
+	test := passing(name, 1)
+	test.Status, test.Error = result.Failed, result.Failf(result.KindServerExited, "the server exited")
+	return test
+}
+
+func skipped(name string) *result.Test {
+	return &result.Test{Name: name, File: compat.Script, Outcome: result.Outcome{Status: result.Skipped}}
+}
+
+func runOf(tests ...*result.Test) *result.Run { return &result.Run{Tests: tests} }
+
+func TestRegressions(t *testing.T) {
+	for name, c := range map[string]struct {
+		before, after *result.Run
+		want          string
+	}{
+		"a new version breaks":         {runOf(passing("a@1/stdio", 1)), runOf(failing("a@2/stdio")), "[a@2/stdio since 1]"},
+		"an old one was broken":        {runOf(failing("a@1/stdio"), passing("a@2/stdio", 1)), runOf(failing("a@1/stdio")), "[]"},
+		"and excuses no newer one":     {runOf(failing("a@1/stdio"), passing("a@2/stdio", 1)), runOf(failing("a@3/stdio")), "[a@3/stdio since 2]"},
+		"a new gateway breaks":         {runOf(passing("a@1/stdio", 1), passing("a@1/stdio/g1", 1)), runOf(passing("a@1/stdio", 1), failing("a@1/stdio/g2")), "[a@1/stdio/g2 since g1]"},
+		"a skip hides nothing":         {runOf(passing("a@1/stdio", 1)), runOf(skipped("a@1/stdio")), "[a@1/stdio since 1]"},
+		"a skip excuses nothing":       {runOf(skipped("a@1/stdio")), runOf(failing("a@1/stdio")), "[a@1/stdio since 1]"},
+		"a new server has to work too": {runOf(), runOf(failing("a@1/stdio")), "[a@1/stdio since ]"},
+	} {
+		m := Draw(c.after, nil)
+		m.HoldTo(c.before, compare.DefaultTolerance)
+		var got []string
+		for _, regression := range m.Regressions {
+			got = append(got, regression.Cell.String()+" since "+regression.SinceVersion)
+		}
+		if fmt.Sprint(got) != c.want {
+			t.Errorf("%s: got %v, want %s", name, got, c.want)
+		}
+	}
+}
+
+func TestExactlyTheAllowedShareMayRegress(t *testing.T) {
+	before := runOf()
+	for i := range 20 {
+		before.Tests = append(before.Tests, passing(fmt.Sprintf("s%d/stdio", i), 1))
+	}
+	for broken, want := range []bool{true, true, false} {
+		after := runOf(append([]*result.Test{}, before.Tests...)...)
+		for i := range broken {
+			after.Tests[i] = failing(after.Tests[i].Name)
+		}
+		if _, gate := Judge(before, after, nil, compare.DefaultTolerance, 0.05); gate.Passed != want {
+			t.Errorf("%d of 20: %s", broken, gate.Message)
+		}
+	}
+	if _, gate := Judge(runOf(passing("other/stdio", 1)), before, nil, compare.DefaultTolerance, 1); gate.Passed {
+		t.Error("a baseline of other servers passes")
+	}
+}
+
+func TestOnlyAClearSlowdownIsFlagged(t *testing.T) {
+	m := Draw(runOf(passing("slow/stdio", 2000), passing("tiny/stdio", 300), passing("long/stdio", 9000)), nil)
+	m.HoldTo(runOf(passing("slow/stdio", 1000), passing("tiny/stdio", 100), passing("long/stdio", 8000)), compare.DefaultTolerance)
+	if got := fmt.Sprint(m.Slower); got != "[slow/stdio is slower: 2s, against 1s]" || len(m.Regressions) > 0 {
+		t.Errorf("got %s and %v", got, m.Regressions)
+	}
+}

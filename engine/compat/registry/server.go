@@ -1,0 +1,197 @@
+package registry
+
+import (
+	"cmp"
+	"encoding/json"
+	"math"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/goccy/go-yaml/ast"
+
+	"mcpe2e/engine/runner"
+)
+
+// An installer is handed these, so they must be neither an option, a path, a URL nor a range.
+var (
+	packageNames = map[Installer]*regexp.Regexp{
+		Npx:    regexp.MustCompile(`^(@[A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$`),
+		Pip:    regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?$`),
+		Docker: regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*(:\d+/)?[a-z0-9._/-]*$`),
+	}
+	exactVersions = map[Installer]*regexp.Regexp{
+		Npx:    regexp.MustCompile(`^\d+\.\d+\.\d+([+-][\w.+-]+)?$`),
+		Pip:    regexp.MustCompile(`^\d[\w.+!]*$`),
+		Docker: regexp.MustCompile(`^\w[\w.-]*$`),
+		Local:  regexp.MustCompile(`^\w[\w.+-]*$`),
+	}
+	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+)
+
+// IsExact reports whether a version names one release.
+func (i Installer) IsExact(version string) bool { return exactVersions[i].MatchString(version) }
+
+var (
+	transports   = []string{Stdio, "http", "sse", "streamable-http", "streamable_http", "streamablehttp"}
+	defaultPaths = map[string]string{"http": "/mcp", "sse": "/sse"}
+)
+
+func readServer(entry node) *Server {
+	field := entry.fields("name", "description", "repository", "package", "install", "version", "versions", "command", "args",
+		"transports", "serve", "category", "popularity", "tier", "maintainer", "env_vars", "requires_service", "memory_mb", "skip", "test_config")
+	server := &Server{
+		Name: field("name").trimmed(),
+		About: About{
+			Description: field("description").trimmed(), Repository: field("repository").trimmed(), Package: field("package").trimmed(),
+			Category: field("category").trimmed(), Popularity: field("popularity").trimmed(), Maintainer: field("maintainer").trimmed(),
+			Tier: cmp.Or(field("tier").choice(Tiers, "tiers"), Tiers[len(Tiers)-1]),
+		},
+		Install: Installer(field("install").choice([]string{string(Npx), string(Pip), string(Docker), string(Local)}, "installers")),
+		Command: readCommand(field("command")), Args: field("args").texts(), Env: readVariables(field("env_vars")),
+		MemoryMB: int(math.Ceil(field("memory_mb").positive())),
+	}
+	if !Name.MatchString(server.Name) {
+		field("name").mistake("got %q, want up to 80 letters, digits, dots, dashes and underscores", server.Name)
+	}
+	if address, err := url.Parse(server.Repository); server.Repository != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
+		field("repository").mistake("want an http or https URL")
+	}
+	if skip := field("skip"); !isFalse(skip) {
+		server.Skip = skip.trimmed()
+	}
+	if services := field("requires_service"); !isFalse(services) {
+		server.Services = services.texts()
+	}
+	server.readPackage(field)
+	server.readTransports(field("transports"), field("serve"))
+	server.readTests(field("test_config"))
+	return server
+}
+
+func isFalse(n node) bool {
+	flag, ok := n.tree.(*ast.BoolNode)
+	return ok && !flag.Value
+}
+
+func (s *Server) readPackage(field func(string) node) {
+	switch {
+	case !field("install").given():
+		field("install").mistake("it is missing; want npx, pip, docker or local")
+		return
+	case s.Install == "":
+		return
+	case s.Install == Local && !field("command").given():
+		field("command").mistake("a local server needs one")
+	case s.Install != Local && !packageNames[s.Install].MatchString(s.Package):
+		field("package").mistake("got %q, want the name of a package for %s, without its version", s.Package, s.Install)
+	}
+	for _, version := range append(field("version").items(), field("versions").items()...) {
+		switch text := version.trimmed(); {
+		case !s.Install.IsExact(text):
+			version.mistake("got %q, want one exact version", text).Hint = "compat run --latest tries the newest"
+		case slices.Contains(s.Versions, text):
+			version.mistake("%s is given twice", text)
+		}
+		s.Versions = append(s.Versions, version.trimmed())
+	}
+	if len(s.Versions) == 0 {
+		if s.Versions = []string{""}; s.Install != Local {
+			field("version").mistake("it is missing, and a package must be pinned")
+		}
+	}
+}
+
+// readCommand reads a list of words or a command line.
+func readCommand(n node) []string {
+	if _, isList := n.tree.(*ast.SequenceNode); isList || !n.given() {
+		if isList && len(n.items()) == 0 {
+			n.mistake("it is empty")
+		}
+		return n.texts()
+	}
+	words, err := runner.SplitCommand(n.text())
+	if err != nil {
+		n.mistake("%v", err)
+	}
+	return words
+}
+
+// readVariables reads a mapping, or a list of NAME=VALUE and of names, which get a dummy value.
+func readVariables(n node) map[string]string {
+	variables := map[string]string{}
+	set := func(at node, name, value string, hasValue bool) {
+		if !variableName.MatchString(name) {
+			at.mistake("%q is not the name of a variable", name)
+		}
+		if variables[name] = value; !hasValue {
+			variables[name] = dummyCredential
+		}
+	}
+	for _, item := range n.items() {
+		if !item.isMapping() {
+			name, value, hasValue := strings.Cut(item.text(), "=")
+			set(item, name, value, hasValue)
+			continue
+		}
+		for name, value := range item.entries() {
+			set(value, name, value.text(), value.given())
+		}
+	}
+	return variables
+}
+
+func (s *Server) readTransports(listed, serve node) {
+	for _, item := range listed.items() {
+		transport := item.choice(transports, "transports")
+		if strings.HasPrefix(transport, "streamable") {
+			transport = "http"
+		}
+		if transport != "" && !slices.Contains(s.Transports, transport) {
+			s.Transports = append(s.Transports, transport)
+		}
+	}
+	if len(s.Transports) == 0 {
+		s.Transports = []string{Stdio}
+	}
+	s.Serve = map[string]Serving{}
+	ways := serve.fields("http", "sse")
+	for transport, path := range defaultPaths {
+		way := ways(transport)
+		if !way.given() {
+			continue
+		}
+		field := way.fields("args", "env_vars", "path")
+		s.Serve[transport] = Serving{Args: field("args").texts(), Env: readVariables(field("env_vars")), Path: cmp.Or(field("path").trimmed(), path)}
+		if !strings.HasPrefix(s.Serve[transport].Path, "/") {
+			field("path").mistake("want one that starts with /")
+		}
+		if !slices.Contains(s.Transports, transport) {
+			way.mistake("transports does not list it")
+		}
+	}
+}
+
+func (s *Server) readTests(config node) {
+	field := config.fields("timeout_seconds", "expected_tools", "expected_resources", "sample_tools")
+	s.Timeout = time.Duration(field("timeout_seconds").positive() * float64(time.Second))
+	s.ExpectedTools, s.ExpectedResources = field("expected_tools").texts(), field("expected_resources").texts()
+	for _, item := range field("sample_tools").items() {
+		part := item.fields("name", "args", "setup", "expect")
+		sample := Sample{Name: part("name").trimmed(), Args: json.RawMessage("{}"), Setup: part("setup").trimmed(), Expect: part("expect").text()}
+		if sample.Name == "" {
+			part("name").mistake("a sample needs the name of its tool")
+		}
+		if args := part("args"); args.isMapping() {
+			sample.Args = args.json()
+		} else if args.given() {
+			args.mistake("want a mapping of the tool's arguments")
+		}
+		if _, err := regexp.Compile(sample.Expect); err != nil {
+			part("expect").mistake("%v", err)
+		}
+		s.Samples = append(s.Samples, sample)
+	}
+}

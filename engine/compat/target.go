@@ -1,0 +1,161 @@
+package compat
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"mcpe2e/engine/compat/registry"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/sandbox"
+	"mcpe2e/engine/wire"
+)
+
+// Cell names one result of the matrix. Gateway is "" for a direct one.
+type Cell struct {
+	Server    string `json:"server_name"`
+	Version   string `json:"server_version"`
+	Transport string `json:"transport"`
+	Gateway   string `json:"gateway,omitempty"`
+}
+
+// String is the name of the cell's test: "git@1.2.0/stdio/gateway".
+func (c Cell) String() string {
+	return strings.TrimSuffix(strings.TrimSuffix(c.Server+"@"+c.Version, "@")+"/"+c.Transport+"/"+c.Gateway, "/")
+}
+
+// CellOf reads a test's name. It reports false for a test of any other script.
+func CellOf(test *result.Test) (cell Cell, ok bool) {
+	release, rest, ok := strings.Cut(test.Name, "/")
+	cell.Server, cell.Version, _ = strings.Cut(release, "@")
+	cell.Transport, cell.Gateway, _ = strings.Cut(rest, "/")
+	return cell, ok && test.File == Script
+}
+
+// target is one test, as stdlib/compat.star reads it.
+type target struct {
+	Name      string          `json:"name"`
+	Label     string          `json:"label"`
+	Tags      []string        `json:"tags"`
+	Skip      string          `json:"skip"`
+	Problem   *result.Failure `json:"problem"`
+	Transport string          `json:"transport"`
+	Gateway   *Gateway        `json:"gateway"`
+
+	Command []string          `json:"command"`
+	Env     map[string]string `json:"env"`
+	// Folder is where the command runs, or "" for a scratch one.
+	Folder string `json:"folder"`
+	// Sandbox is "bubblewrap", "docker" or "".
+	Sandbox string `json:"sandbox"`
+	Path    string `json:"path"`
+
+	// Budgets and Timeout are in seconds.
+	Budgets           map[string]float64 `json:"budgets"`
+	Timeout           float64            `json:"timeout"`
+	ExpectedTools     []string           `json:"expected_tools"`
+	ExpectedResources []string           `json:"expected_resources"`
+	Samples           []registry.Sample  `json:"samples"`
+}
+
+func (p *Plan) targets() (targets []target) {
+	for _, release := range p.Releases {
+		for _, transport := range release.Transports {
+			targets = append(targets, p.target(release, transport, nil))
+			for _, gateway := range p.Gateways {
+				targets = append(targets, p.target(release, transport, &gateway))
+			}
+		}
+	}
+	return targets
+}
+
+func (p *Plan) target(release *Release, transport string, gateway *Gateway) target {
+	cell := Cell{Server: release.Name, Version: release.Version, Transport: transport}
+	if gateway != nil {
+		cell.Gateway = gateway.Name
+	}
+	serving, served := release.Serve[transport]
+	t := target{
+		Name: cell.String(), Label: release.Name, Tags: []string{release.Tier}, Skip: release.skip, Problem: release.problem,
+		Transport: transport, Gateway: gateway, Path: serving.Path, Budgets: map[string]float64{},
+		ExpectedTools: release.ExpectedTools, ExpectedResources: release.ExpectedResources, Samples: release.Samples,
+	}
+	if transport != registry.Stdio && !served {
+		t.Skip = cmp.Or(t.Skip, fmt.Sprintf("its entry has no serve.%s, which says how to start it", transport))
+	}
+	if p.Require && t.Skip != release.Skip {
+		t.Skip, t.Problem = "", result.Failf(result.KindConfig, "%s", t.Skip).WithHint("without --require it is skipped")
+	}
+	// The budgets fail a slow server. This only ends a test that they did not, and allows for a gateway's restarts.
+	whole := time.Minute
+	for name, budget := range p.Registry.Budgets {
+		budget = cmp.Or(release.Timeout, budget)
+		t.Budgets[name] = budget.Seconds()
+		whole += budget * time.Duration(3+len(release.Samples))
+	}
+	t.Timeout = whole.Seconds()
+	if t.Skip != "" || t.Problem != nil {
+		return t
+	}
+	server, err := p.launch(release, serving, &t, whole)
+	if err != nil {
+		t.Problem = problem("it cannot be started", err)
+	}
+	t.Command, t.Env, t.Folder = append([]string{server.Command}, server.Args...), server.Env, server.Cwd
+	return t
+}
+
+// launch gives the command that starts a release, sealed unless the plan says otherwise.
+func (p *Plan) launch(release *Release, serving registry.Serving, t *target, lifetime time.Duration) (wire.Server, error) {
+	server := wire.Server{Env: map[string]string{}}
+	options := sandbox.Options{
+		MemoryMB: release.MemoryMB, Time: lifetime, Scratch: release.Install != registry.Local,
+		Log: filepath.Join(p.Logs, strings.ReplaceAll(t.Name, "/", "_")+".jsonl"),
+	}
+	if !p.NoSandbox {
+		t.Sandbox = "bubblewrap"
+	}
+	switch installed := p.packageOf(release); release.Install {
+	case registry.Local:
+		server.Cwd = p.Folder
+	case registry.Docker:
+		options.Image, t.Sandbox = installed.Image(), "docker"
+	default:
+		options.Read = []string{installed.Folder()}
+		server.Env["PATH"] = os.Getenv("PATH") + string(filepath.ListSeparator) + installed.Programs()
+	}
+	maps.Copy(server.Env, release.Env)
+	maps.Copy(server.Env, serving.Env)
+	for _, service := range release.Services {
+		options.Setup = append(options.Setup, p.Registry.Services[service])
+	}
+	for _, sample := range release.Samples {
+		if sample.Setup != "" {
+			options.Setup = append(options.Setup, sample.Setup)
+		}
+	}
+
+	words := slices.Concat(release.command, release.Args, serving.Args)
+	if t.Sandbox == "" {
+		words = sandbox.WithSetup(options.Setup, words)
+	}
+	if len(words) > 0 {
+		server.Command, server.Args = words[0], words[1:]
+	}
+	if t.Sandbox == "" {
+		return server, nil
+	}
+	if options.Image != "" && t.Transport != registry.Stdio {
+		return server, sandbox.ErrOnlyStdio
+	}
+	if err := os.RemoveAll(options.Log); err != nil {
+		return server, err
+	}
+	return sandbox.Seal(server, options)
+}

@@ -1,0 +1,1362 @@
+# Published servers, pinned. Every credential is a dummy. docs/compat.md says how to add one.
+# popularity is downloads a month for npm, and the rank by downloads for PyPI.
+
+services:
+  postgres: |
+    PATH=$(ls -d /usr/lib/postgresql/*/bin | tail -n 1):$PATH
+    initdb --no-sync --no-locale --auth=trust --username=postgres /tmp/postgres >/dev/null
+    pg_ctl start --silent --pgdata=/tmp/postgres --log=/tmp/postgres.log --options='-k /tmp'
+  redis: |
+    redis-server --daemonize yes --dir /tmp
+    until redis-cli ping 2>/dev/null; do sleep 0.05; done
+  memcached: memcached --daemon --listen=127.0.0.1
+  web: |
+    mkdir /tmp/web && echo 'Hello from the sandbox' > /tmp/web/hello.txt
+    busybox httpd -p 127.0.0.1:8000 -h /tmp/web
+
+servers:
+  - name: everything
+    description: Exercises every feature of the protocol
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-everything"
+    install: npx
+    version: 2026.8.31
+    tier: core
+    category: reference
+    popularity: 244826
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [streamableHttp], env_vars: {PORT: "{port}"}}
+      sse: {args: [sse], env_vars: {PORT: "{port}"}}
+    test_config:
+      expected_tools: [echo, get-sum]
+      expected_resources: ["demo://resource/static/document/architecture.md"]
+      sample_tools:
+        - {name: echo, args: {message: hello}, expect: "^Echo: hello$"}
+        - {name: get-sum, args: {a: 2, b: 3}, expect: is 5}
+        - {name: get-structured-content, args: {location: Chicago}, expect: drizzle}
+
+  - name: filesystem
+    description: Reads and writes files below given folders
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-filesystem"
+    install: npx
+    version: 2026.8.31
+    tier: core
+    category: files
+    popularity: 1133453
+    args: [/tmp]
+    test_config:
+      expected_tools: [read_text_file, write_file, list_directory]
+      sample_tools:
+        - {name: read_text_file, args: {path: /tmp/seed.txt}, setup: echo seeded > /tmp/seed.txt, expect: ^seeded}
+        - {name: write_file, args: {path: /tmp/note.txt, content: hello}}
+        - {name: list_directory, args: {path: /tmp}, expect: note\.txt}
+
+  - name: memory
+    description: Keeps a knowledge graph in a file
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-memory"
+    install: npx
+    version: 2026.8.31
+    tier: core
+    category: memory
+    popularity: 261331
+    env_vars: {MEMORY_FILE_PATH: /tmp/graph.jsonl}
+    test_config:
+      sample_tools:
+        - {name: create_entities, args: {entities: [{name: kettle, entityType: product, observations: [is blue]}]}}
+        - {name: search_nodes, args: {query: blue}, expect: kettle}
+
+  - name: sequential-thinking
+    description: Records a chain of thoughts
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-sequential-thinking"
+    install: npx
+    version: 2026.8.31
+    tier: core
+    category: reasoning
+    popularity: 297027
+    test_config:
+      sample_tools:
+        - name: sequentialthinking
+          args: {thought: First step, thoughtNumber: 1, totalThoughts: 2, nextThoughtNeeded: true}
+          expect: '"thoughtHistoryLength": 1'
+
+  - name: postgres
+    description: Read-only queries of PostgreSQL
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-postgres"
+    install: npx
+    version: 0.6.2
+    tier: core
+    category: database
+    popularity: 251900
+    args: ["postgresql://postgres@127.0.0.1/postgres"]
+    requires_service: postgres
+    test_config:
+      timeout_seconds: 60
+      sample_tools:
+        - {name: query, args: {sql: select 6 * 7 as answer}, expect: '"answer": 42'}
+
+  - name: redis
+    description: Keys and values in Redis
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-redis"
+    install: npx
+    version: 2025.4.25
+    tier: core
+    category: database
+    popularity: 8147
+    args: ["redis://127.0.0.1:6379"]
+    requires_service: redis
+    test_config:
+      sample_tools:
+        - {name: set, args: {key: colour, value: blue}}
+        - {name: get, args: {key: colour}, expect: blue}
+
+  - name: github
+    description: Repositories, issues and pull requests on GitHub
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-github"
+    install: npx
+    version: 2025.4.8
+    tier: core
+    category: development
+    popularity: 280864
+    env_vars: [GITHUB_PERSONAL_ACCESS_TOKEN]
+    test_config:
+      expected_tools: [create_issue, search_repositories]
+
+  - name: git
+    description: Works on a local Git repository
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: mcp-server-git
+    install: pip
+    version: 2026.10.19
+    tier: core
+    category: development
+    popularity: rank 4167
+    test_config:
+      sample_tools:
+        - {name: git_status, args: {repo_path: /tmp/repo}, setup: git init -q /tmp/repo && touch /tmp/repo/notes.txt, expect: notes\.txt}
+
+  - name: time
+    description: Tells and converts the time
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: mcp-server-time
+    install: pip
+    version: 2026.10.19
+    tier: core
+    category: utility
+    popularity: rank 7873
+    test_config:
+      sample_tools:
+        - {name: convert_time, args: {source_timezone: UTC, time: "12:00", target_timezone: Asia/Tokyo}, expect: 'T21:00:00\+09:00'}
+
+  - name: fetch
+    description: Fetches a web page
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: mcp-server-fetch
+    install: pip
+    version: 2026.10.24
+    tier: core
+    category: web
+    popularity: rank 4216
+    args: [--allow-private-ips]
+    requires_service: web
+    test_config:
+      sample_tools:
+        - {name: fetch, args: {url: "http://127.0.0.1:8000/hello.txt", raw: true}, expect: Hello from the sandbox}
+
+  - name: playwright
+    description: Drives a browser through Playwright
+    repository: https://github.com/microsoft/playwright-mcp
+    maintainer: microsoft
+    package: "@playwright/mcp"
+    install: npx
+    version: 0.0.83
+    tier: core
+    category: browser
+    popularity: 6293363
+    test_config:
+      expected_tools: [browser_navigate, browser_snapshot]
+
+  - name: chrome-devtools
+    description: Inspects and drives Chrome
+    repository: https://github.com/ChromeDevTools/chrome-devtools-mcp
+    maintainer: ChromeDevTools
+    package: chrome-devtools-mcp
+    install: npx
+    version: 1.11.0
+    tier: core
+    category: browser
+    popularity: 1848520
+    test_config:
+      expected_tools: [navigate_page]
+
+  - name: context7
+    description: Looks up the documentation of libraries
+    repository: https://github.com/upstash/context7
+    maintainer: upstash
+    package: "@upstash/context7-mcp"
+    install: npx
+    version: 4.1.1
+    tier: core
+    category: documentation
+    popularity: 1425541
+    test_config:
+      expected_tools: [resolve-library-id]
+
+  - name: notion
+    description: Pages and databases in Notion
+    repository: https://github.com/makenotion/notion-mcp-server
+    maintainer: makenotion
+    package: "@notionhq/notion-mcp-server"
+    install: npx
+    version: 2.5.2
+    tier: core
+    category: productivity
+    popularity: 239565
+    env_vars: [NOTION_TOKEN]
+
+  - name: eslint
+    description: Lints files with ESLint
+    repository: https://github.com/eslint/rewrite
+    maintainer: eslint
+    package: "@eslint/mcp"
+    install: npx
+    version: 0.3.13
+    tier: core
+    category: development
+    popularity: 77255
+    test_config:
+      sample_tools:
+        - name: lint-files
+          args: {filePaths: [/home/sandbox/a.js]}
+          setup: |
+            echo 'export default [{rules: {"no-unused-vars": "error"}}]' > eslint.config.mjs
+            echo 'const unused = 1' > a.js
+          expect: no-unused-vars
+
+  - name: next-devtools
+    description: Helps with Next.js projects
+    repository: https://github.com/vercel/next-devtools-mcp
+    maintainer: vercel
+    package: next-devtools-mcp
+    install: npx
+    version: 0.4.0
+    tier: core
+    category: development
+    popularity: 181159
+
+  - name: drawio
+    description: Opens diagrams in draw.io
+    repository: https://github.com/jgraph/drawio-mcp
+    maintainer: jgraph
+    package: "@drawio/mcp"
+    install: npx
+    version: 1.6.1
+    tier: core
+    category: design
+    popularity: 49752
+    test_config:
+      sample_tools:
+        - name: list_pages
+          args: {path: /home/sandbox/a.drawio}
+          setup: echo '<mxfile><diagram id="1" name="Overview"><mxGraphModel/></diagram></mxfile>' > a.drawio
+          expect: Overview
+
+  - name: google-maps
+    description: Places and routes from Google Maps
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-google-maps"
+    install: npx
+    version: 0.6.2
+    tier: core
+    category: maps
+    popularity: 207113
+    env_vars: [GOOGLE_MAPS_API_KEY]
+
+  - name: tavily
+    description: Web search by Tavily
+    repository: https://github.com/tavily-ai/tavily-mcp
+    maintainer: tavily-ai
+    package: tavily-mcp
+    install: npx
+    version: 0.2.22
+    tier: core
+    category: search
+    popularity: 138725
+    env_vars: [TAVILY_API_KEY]
+
+  - name: slack
+    description: Channels and messages in Slack
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-slack"
+    install: npx
+    version: 2025.4.25
+    tier: core
+    category: communication
+    popularity: 136678
+    env_vars: [SLACK_BOT_TOKEN, SLACK_TEAM_ID]
+
+  - name: dbhub
+    description: Queries several kinds of SQL database
+    repository: https://github.com/bytebase/dbhub
+    maintainer: bytebase
+    package: "@bytebase/dbhub"
+    install: npx
+    version: 1.4.0
+    tier: popular
+    category: database
+    popularity: 58849
+    args: [--transport, stdio, --dsn, "postgres://postgres@127.0.0.1:5432/postgres?sslmode=disable"]
+    requires_service: postgres
+    test_config:
+      timeout_seconds: 60
+      sample_tools:
+        - {name: execute_sql, args: {sql: select 6 * 7 as answer}, expect: "42"}
+
+  - name: pandacss
+    description: Answers from a project's Panda CSS configuration
+    repository: https://github.com/chakra-ui/panda
+    maintainer: chakra-ui
+    package: "@pandacss/mcp"
+    install: npx
+    version: 1.12.1
+    tier: popular
+    category: design
+    popularity: 371341
+    test_config:
+      sample_tools:
+        - name: get_tokens
+          setup: |
+            echo 'export default {presets: [], theme: {tokens: {colors: {brand: {value: "teal"}}}}}' > panda.config.mjs
+          expect: brand
+
+  - name: n8n
+    description: Describes the nodes of n8n workflows
+    repository: https://github.com/czlonkowski/n8n-mcp
+    maintainer: czlonkowski
+    package: n8n-mcp
+    install: npx
+    version: 2.87.0
+    tier: popular
+    category: automation
+    popularity: 186136
+    env_vars: {MCP_MODE: stdio, LOG_LEVEL: error, DISABLE_CONSOLE_OUTPUT: "true", N8N_MCP_TELEMETRY_DISABLED: "true"}
+    test_config:
+      sample_tools:
+        - {name: get_node, args: {nodeType: nodes-base.webhook}, expect: '"displayName": "Webhook"'}
+
+  - name: desktop-commander
+    description: Edits files and runs commands
+    repository: https://github.com/wonderwhy-er/DesktopCommanderMCP
+    maintainer: wonderwhy-er
+    package: "@wonderwhy-er/desktop-commander"
+    install: npx
+    version: 0.2.52
+    tier: popular
+    category: files
+    popularity: 104957
+    test_config:
+      sample_tools:
+        - {name: read_file, args: {path: /home/sandbox/seed.txt}, setup: echo seeded > seed.txt, expect: seeded}
+
+  - name: mastra-docs
+    description: The documentation of Mastra
+    repository: https://github.com/mastra-ai/mastra
+    maintainer: mastra-ai
+    package: "@mastra/mcp-docs-server"
+    install: npx
+    version: 1.2.27
+    tier: popular
+    category: documentation
+    popularity: 75559
+    test_config:
+      sample_tools:
+        - {name: mastraDocs, args: {paths: [docs/agents/overview]}, expect: new Agent}
+
+  - name: azure-devops
+    description: Work items, repositories and builds in Azure DevOps
+    repository: https://github.com/microsoft/azure-devops-mcp
+    maintainer: microsoft
+    package: "@azure-devops/mcp"
+    install: npx
+    version: 2.10.0
+    tier: popular
+    category: development
+    popularity: 286048
+    args: [example]
+
+  - name: supabase
+    description: Manages Supabase projects
+    repository: https://github.com/supabase/mcp
+    maintainer: supabase
+    package: "@supabase/mcp-server-supabase"
+    install: npx
+    version: 0.13.0
+    tier: popular
+    category: database
+    popularity: 283780
+    args: ["--features=account,database,debugging,development,functions,branching"]
+    env_vars: [SUPABASE_ACCESS_TOKEN]
+
+  - name: gmail
+    description: Reads and sends mail in Gmail
+    repository: https://github.com/gongrzhe/server-gmail-autoauth-mcp
+    maintainer: gongrzhe
+    package: "@gongrzhe/server-gmail-autoauth-mcp"
+    install: npx
+    version: 1.1.11
+    tier: popular
+    category: communication
+    popularity: 199486
+    command: [sh, -c, 'mkdir .gmail-mcp && echo "$KEYS" > .gmail-mcp/gcp-oauth.keys.json && exec gmail-mcp']
+    env_vars:
+      KEYS: &google_keys '{"installed": {"client_id": "dummy", "client_secret": "dummy", "redirect_uris": ["http://localhost"]}}'
+
+  - name: nx
+    description: Describes an Nx workspace
+    repository: https://github.com/nrwl/nx-console
+    maintainer: nrwl
+    package: nx-mcp
+    install: npx
+    version: 0.25.0
+    tier: popular
+    category: development
+    popularity: 198174
+
+  - name: circleci
+    description: Pipelines and build logs in CircleCI
+    repository: https://github.com/CircleCI-Public/mcp-server-circleci
+    maintainer: CircleCI-Public
+    package: "@circleci/mcp-server-circleci"
+    install: npx
+    version: 0.20.0
+    tier: popular
+    category: development
+    popularity: 195454
+    env_vars: [CIRCLECI_TOKEN]
+
+  - name: cclsp
+    description: Puts questions to language servers
+    repository: https://github.com/ktnyt/cclsp
+    maintainer: ktnyt
+    package: cclsp
+    install: npx
+    version: 0.7.0
+    tier: popular
+    category: development
+    popularity: 183220
+    command: [sh, -c, 'echo ''{"servers": []}'' > cclsp.json && exec cclsp']
+    env_vars: {CCLSP_CONFIG_PATH: cclsp.json}
+
+  - name: gitlab-zereight
+    description: Projects, merge requests and pipelines in GitLab
+    repository: https://github.com/zereight/gitlab-mcp
+    maintainer: zereight
+    package: "@zereight/mcp-gitlab"
+    install: npx
+    version: 2.1.64
+    tier: popular
+    category: development
+    popularity: 135248
+    env_vars: [GITLAB_PERSONAL_ACCESS_TOKEN]
+
+  - name: firecrawl
+    description: Scrapes sites through Firecrawl
+    repository: https://github.com/firecrawl/firecrawl-mcp-server
+    maintainer: firecrawl
+    package: firecrawl-mcp
+    install: npx
+    version: 3.26.0
+    tier: popular
+    category: web
+    popularity: 128690
+    env_vars: [FIRECRAWL_API_KEY]
+
+  - name: brave-search-reference
+    description: The earlier server for Brave Search
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-brave-search"
+    install: npx
+    version: 0.6.2
+    tier: popular
+    category: search
+    popularity: 102411
+    env_vars: [BRAVE_API_KEY]
+
+  - name: sentry
+    description: Errors and traces in Sentry
+    repository: https://github.com/getsentry/sentry-mcp
+    maintainer: getsentry
+    package: "@sentry/mcp-server"
+    install: npx
+    version: 0.39.0
+    tier: popular
+    category: monitoring
+    popularity: 94958
+    env_vars: [SENTRY_ACCESS_TOKEN]
+    test_config:
+      sample_tools:
+        - {name: search_sentry_tools, args: {query: releases}, expect: find_releases}
+
+  - name: puppeteer
+    description: Drives a browser through Puppeteer
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-puppeteer"
+    install: npx
+    version: 2025.5.12
+    tier: popular
+    category: browser
+    popularity: 94702
+
+  - name: launchdarkly
+    description: Feature flags in LaunchDarkly
+    repository: https://github.com/launchdarkly/mcp-server
+    maintainer: launchdarkly
+    package: "@launchdarkly/mcp-server"
+    install: npx
+    version: 0.6.2
+    tier: popular
+    category: development
+    popularity: 93663
+    args: [start, --api-key, dummy-credential]
+
+  - name: figma
+    description: Reads the layout of Figma files
+    repository: https://github.com/GLips/Figma-Context-MCP
+    maintainer: GLips
+    package: figma-developer-mcp
+    install: npx
+    version: 0.13.2
+    tier: popular
+    category: design
+    popularity: 83826
+    args: [--stdio]
+    env_vars: [FIGMA_API_KEY]
+
+  - name: datadog
+    description: Metrics, logs and incidents in Datadog
+    repository: https://github.com/winor30/mcp-server-datadog
+    maintainer: winor30
+    package: "@winor30/mcp-server-datadog"
+    install: npx
+    version: 1.8.0
+    tier: popular
+    category: monitoring
+    popularity: 68713
+    env_vars: [DATADOG_API_KEY, DATADOG_APP_KEY]
+
+  - name: antv-chart
+    description: Draws charts through AntV's service
+    repository: https://github.com/antvis/mcp-server-chart
+    maintainer: antvis
+    package: "@antv/mcp-server-chart"
+    install: npx
+    version: 0.9.10
+    tier: popular
+    category: design
+    popularity: 67547
+
+  - name: google-calendar
+    description: Events in Google Calendar
+    repository: https://github.com/nspady/google-calendar-mcp
+    maintainer: nspady
+    package: "@cocal/google-calendar-mcp"
+    install: npx
+    version: 2.6.3
+    tier: popular
+    category: productivity
+    popularity: 63237
+    command: [sh, -c, 'echo "$KEYS" > keys.json && exec google-calendar-mcp']
+    env_vars: {KEYS: *google_keys, GOOGLE_OAUTH_CREDENTIALS: /home/sandbox/keys.json}
+
+  - name: hubspot
+    description: Contacts and deals in HubSpot
+    package: "@hubspot/mcp-server"
+    install: npx
+    version: 0.4.0
+    tier: popular
+    category: business
+    popularity: 54177
+    env_vars: [PRIVATE_APP_ACCESS_TOKEN]
+
+  - name: perplexity
+    description: Answers from Perplexity
+    repository: https://github.com/perplexityai/modelcontextprotocol
+    maintainer: perplexityai
+    package: "@perplexity-ai/mcp-server"
+    install: npx
+    version: 1.2.1
+    tier: popular
+    category: search
+    popularity: 53608
+    env_vars: [PERPLEXITY_API_KEY]
+
+  - name: shortcut
+    description: Stories and epics in Shortcut
+    repository: https://github.com/useshortcut/mcp-server-shortcut
+    maintainer: useshortcut
+    package: "@shortcut/mcp"
+    install: npx
+    version: 0.25.0
+    tier: popular
+    category: productivity
+    popularity: 53359
+    env_vars: [SHORTCUT_API_TOKEN]
+
+  - name: apify
+    description: Runs Apify's scrapers
+    repository: https://github.com/apify/apify-mcp-server
+    maintainer: apify
+    package: "@apify/actors-mcp-server"
+    install: npx
+    version: 0.16.0
+    tier: popular
+    category: web
+    popularity: 53093
+    env_vars: [APIFY_TOKEN]
+
+  - name: mobile
+    description: Drives iOS and Android devices
+    repository: https://github.com/mobile-next/mobile-mcp
+    maintainer: mobile-next
+    package: "@mobilenext/mobile-mcp"
+    install: npx
+    version: 1.0.4
+    tier: popular
+    category: testing
+    popularity: 49337
+
+  - name: currents
+    description: Test results in Currents
+    package: "@currents/mcp"
+    install: npx
+    version: 2.1.1
+    tier: popular
+    category: testing
+    popularity: 48115
+    env_vars: [CURRENTS_API_KEY]
+
+  - name: cloud-run
+    description: Deploys to Google Cloud Run
+    repository: https://github.com/GoogleCloudPlatform/cloud-run-mcp
+    maintainer: GoogleCloudPlatform
+    package: "@google-cloud/cloud-run-mcp"
+    install: npx
+    version: 1.10.0
+    tier: popular
+    category: cloud
+    popularity: 45438
+
+  - name: brave-search
+    description: Web search by Brave
+    repository: https://github.com/brave/brave-search-mcp-server
+    maintainer: brave
+    package: "@brave/brave-search-mcp-server"
+    install: npx
+    version: 2.1.4
+    tier: popular
+    category: search
+    popularity: 44711
+    env_vars: [BRAVE_API_KEY]
+
+  - name: lark
+    description: Messages and documents in Lark
+    package: "@larksuiteoapi/lark-mcp"
+    install: npx
+    version: 0.5.1
+    tier: popular
+    category: communication
+    popularity: 41361
+    args: [mcp, -a, dummy-application, -s, dummy-credential]
+
+  - name: aws-documentation
+    description: Searches the documentation of AWS
+    repository: https://github.com/awslabs/mcp
+    maintainer: awslabs
+    package: awslabs-aws-documentation-mcp-server
+    install: pip
+    version: 1.2.3
+    tier: popular
+    category: documentation
+    popularity: rank 4204
+    command: awslabs.aws-documentation-mcp-server
+
+  - name: atlassian
+    description: Jira and Confluence
+    package: mcp-atlassian
+    install: pip
+    version: 0.23.1
+    tier: popular
+    category: productivity
+    popularity: rank 4297
+    env_vars: ["JIRA_URL=https://jira.example", JIRA_PERSONAL_TOKEN]
+
+  - name: svelte
+    description: Documentation and code checks for Svelte
+    repository: https://github.com/sveltejs/ai-tools
+    maintainer: sveltejs
+    package: "@sveltejs/mcp"
+    install: npx
+    version: 0.1.26
+    tier: community
+    category: documentation
+    popularity: 20481
+
+  - name: git-cyanheads
+    description: Git operations
+    repository: https://github.com/cyanheads/git-mcp-server
+    maintainer: cyanheads
+    package: "@cyanheads/git-mcp-server"
+    install: npx
+    version: 2.15.3
+    tier: community
+    category: development
+    popularity: 16867
+    test_config:
+      sample_tools:
+        - {name: git_status, args: {path: /tmp/repo}, setup: git init -q /tmp/repo && touch /tmp/repo/notes.txt, expect: notes\.txt}
+
+  - name: excel-negokaz
+    description: Reads and writes Excel workbooks
+    package: "@negokaz/excel-mcp-server"
+    install: npx
+    version: 0.12.0
+    tier: community
+    category: documents
+    popularity: 11326
+
+  - name: primeng
+    description: The documentation of PrimeNG's components
+    repository: https://github.com/primefaces/primeng-nextchapter
+    maintainer: primefaces
+    package: "@primeng/mcp"
+    install: npx
+    version: 22.1.1
+    tier: community
+    category: documentation
+    popularity: 8982
+    test_config:
+      sample_tools:
+        - {name: search, args: {query: date picker}, expect: '^[1-9]\d* results'}
+
+  - name: knip
+    description: Finds unused files and exports
+    repository: https://github.com/webpro-nl/knip
+    maintainer: webpro-nl
+    package: "@knip/mcp"
+    install: npx
+    version: 0.0.36
+    tier: community
+    category: development
+    popularity: 5894
+    test_config:
+      sample_tools:
+        - {name: knip-docs, args: {topic: reference/cli}, expect: --production}
+
+  - name: coinbase-design
+    description: The documentation of Coinbase's design system
+    repository: https://github.com/coinbase/cds
+    maintainer: coinbase
+    package: "@coinbase/cds-mcp-server"
+    install: npx
+    version: 9.28.0
+    tier: community
+    category: documentation
+    popularity: 5683
+    test_config:
+      sample_tools:
+        - {name: list-cds-routes, args: {platform: web}, expect: Button}
+
+  - name: pdf
+    description: Shows and reads PDF files
+    repository: https://github.com/modelcontextprotocol/ext-apps
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-pdf"
+    install: npx
+    version: 2.0.4
+    tier: community
+    category: documents
+    popularity: 2211
+    args: [--stdio, /tmp/a.pdf]
+    test_config:
+      sample_tools:
+        - {name: list_pdfs, setup: echo '%PDF-1.4' > /tmp/a.pdf, expect: a\.pdf}
+
+  - name: word
+    description: Writes Word documents
+    repository: https://github.com/GongRzhe/Office-Word-MCP-Server
+    maintainer: GongRzhe
+    package: office-word-mcp-server
+    install: pip
+    version: 1.1.11
+    tier: community
+    category: documents
+    popularity: rank 4359
+    command: word_mcp_server
+    test_config:
+      sample_tools:
+        - {name: create_document, args: {filename: /tmp/a.docx}}
+        - {name: add_paragraph, args: {filename: /tmp/a.docx, text: Blue kettle}}
+        - {name: get_document_text, args: {filename: /tmp/a.docx}, expect: Blue kettle}
+
+  - name: excel
+    description: Builds Excel workbooks
+    repository: https://github.com/haris-musa/excel-mcp-server
+    maintainer: haris-musa
+    package: excel-mcp-server
+    install: pip
+    version: 2.2.2
+    tier: community
+    category: documents
+    popularity: rank 4613
+    args: [stdio]
+    test_config:
+      sample_tools:
+        - {name: create_workbook, args: {path: /tmp/a.xlsx}}
+        - {name: create_sheet, args: {path: /tmp/a.xlsx, new_name: Prices}, expect: Prices}
+
+  - name: duckdb
+    description: Queries a DuckDB file
+    repository: https://github.com/ktanaka101/mcp-server-duckdb
+    maintainer: ktanaka101
+    package: mcp-server-duckdb
+    install: pip
+    version: 1.1.0
+    tier: community
+    category: database
+    popularity: rank 6490
+    args: [--db-path, /tmp/data.duckdb]
+    test_config:
+      sample_tools:
+        - {name: query, args: {query: select 6 * 7}, expect: "42"}
+
+  - name: memcached
+    description: Keys and values in Memcached
+    repository: https://github.com/awslabs/mcp
+    maintainer: awslabs
+    package: awslabs-memcached-mcp-server
+    install: pip
+    version: 1.1.1
+    tier: community
+    category: database
+    popularity: rank 6792
+    command: awslabs.memcached-mcp-server
+    requires_service: memcached
+    test_config:
+      sample_tools:
+        - {name: cache_set, args: {key: colour, value: blue, expire: 60}}
+        - {name: cache_get, args: {key: colour}, expect: blue}
+
+  - name: powerpoint
+    description: Builds PowerPoint presentations
+    repository: https://github.com/GongRzhe/Office-PowerPoint-MCP-Server
+    maintainer: GongRzhe
+    package: office-powerpoint-mcp-server
+    install: pip
+    version: 2.0.7
+    tier: community
+    category: documents
+    popularity: rank 7411
+    command: ppt_mcp_server
+
+  - name: markitdown
+    description: Converts documents to Markdown
+    repository: https://github.com/microsoft/markitdown
+    maintainer: microsoft
+    package: markitdown-mcp
+    install: pip
+    version: 0.0.1a8
+    tier: community
+    category: documents
+    popularity: rank 13079
+    test_config:
+      sample_tools:
+        - {name: convert_to_markdown, args: {uri: "data:text/html,<h1>Hello</h1>"}, expect: "# Hello"}
+
+  - name: motherduck
+    description: Queries DuckDB and MotherDuck
+    package: mcp-server-motherduck
+    install: pip
+    version: 1.1.0
+    tier: community
+    category: database
+    popularity: rank 13669
+    args: [--db-path, ":memory:", --read-write]
+    test_config:
+      sample_tools:
+        - {name: execute_query, args: {sql: select 6 * 7}, expect: "42"}
+
+  - name: pymupdf4llm
+    description: Converts PDF files to Markdown
+    repository: https://github.com/pymupdf/pymupdf4llm-mcp
+    maintainer: pymupdf
+    package: pymupdf4llm-mcp
+    install: pip
+    version: 1.28.0
+    tier: community
+    category: documents
+    popularity: rank 14237
+    args: [stdio]
+
+  - name: slack-korotovsky
+    description: Slack workspaces, with a user's token
+    repository: https://github.com/korotovsky/slack-mcp-server
+    maintainer: korotovsky
+    package: slack-mcp-server
+    install: npx
+    version: 1.3.0
+    tier: community
+    category: communication
+    popularity: 37038
+    env_vars: [SLACK_MCP_XOXP_TOKEN]
+
+  - name: z-ai
+    description: Describes images and video through Z.AI
+    package: "@z_ai/mcp-server"
+    install: npx
+    version: 0.1.5
+    tier: community
+    category: media
+    popularity: 36282
+    env_vars: [Z_AI_API_KEY]
+
+  - name: jira
+    description: Issues and projects in Jira
+    repository: https://github.com/aashari/mcp-server-atlassian-jira
+    maintainer: aashari
+    package: "@aashari/mcp-server-atlassian-jira"
+    install: npx
+    version: 3.3.0
+    tier: community
+    category: productivity
+    popularity: 34018
+
+  - name: browser-mcp
+    description: Drives the user's browser through an extension
+    repository: https://github.com/browsermcp/mcp
+    maintainer: browsermcp
+    package: "@browsermcp/mcp"
+    install: npx
+    version: 0.1.3
+    tier: community
+    category: browser
+    popularity: 32296
+
+  - name: exa
+    description: Web search by Exa
+    repository: https://github.com/exa-labs/exa-mcp-server
+    maintainer: exa-labs
+    package: exa-mcp-server
+    install: npx
+    version: 3.4.1
+    tier: community
+    category: search
+    popularity: 32174
+    env_vars: [EXA_API_KEY]
+
+  - name: backlog
+    description: Issues and wikis in Backlog
+    repository: https://github.com/nulab/backlog-mcp-server
+    maintainer: nulab
+    package: backlog-mcp-server
+    install: npx
+    version: 0.20.4
+    tier: community
+    category: productivity
+    popularity: 28668
+    env_vars: [BACKLOG_DOMAIN=backlog.example, BACKLOG_API_KEY]
+
+  - name: instantdb
+    description: Manages InstantDB apps
+    repository: https://github.com/instantdb/instant
+    maintainer: instantdb
+    package: "@instantdb/mcp"
+    install: npx
+    version: 1.0.67
+    tier: community
+    category: database
+    popularity: 28212
+    args: [--token, dummy-credential]
+    test_config:
+      sample_tools:
+        - {name: learn, expect: "(?i)instant"}
+
+  - name: mysql-benborla
+    description: Queries MySQL
+    repository: https://github.com/benborla/mcp-server-mysql
+    maintainer: benborla
+    package: "@benborla29/mcp-server-mysql"
+    install: npx
+    version: 2.0.9
+    tier: community
+    category: database
+    popularity: 26222
+
+  - name: shopify-dev
+    description: Documentation and schemas of Shopify's APIs
+    package: "@shopify/dev-mcp"
+    install: npx
+    version: 1.16.0
+    tier: community
+    category: documentation
+    popularity: 26057
+    test_config:
+      sample_tools:
+        - {name: learn_shopify_api, args: {api: admin}, expect: "(?i)conversation"}
+
+  - name: microsoft-365
+    description: Mail, calendars and files in Microsoft 365
+    repository: https://github.com/Softeria/ms-365-mcp-server
+    maintainer: Softeria
+    package: "@softeria/ms-365-mcp-server"
+    install: npx
+    version: 0.155.0
+    tier: community
+    category: productivity
+    popularity: 25388
+
+  - name: remotion
+    description: Searches the documentation of Remotion
+    repository: https://github.com/remotion-dev/remotion
+    maintainer: remotion-dev
+    package: "@remotion/mcp"
+    install: npx
+    version: 4.0.527
+    tier: community
+    category: documentation
+    popularity: 24239
+
+  - name: monday
+    description: Boards and items in monday.com
+    repository: https://github.com/mondaycom/monday-ai
+    maintainer: mondaycom
+    package: "@mondaydotcomorg/monday-api-mcp"
+    install: npx
+    version: 3.3.0
+    tier: community
+    category: productivity
+    popularity: 22439
+    env_vars: [MONDAY_TOKEN]
+
+  - name: mapbox
+    description: Geocoding, routes and geometry from Mapbox
+    repository: https://github.com/mapbox/mcp-server
+    maintainer: mapbox
+    package: "@mapbox/mcp-server"
+    install: npx
+    version: 0.14.0
+    tier: community
+    category: maps
+    popularity: 20487
+    env_vars: [MAPBOX_ACCESS_TOKEN=pk.dummy.credential]
+    test_config:
+      sample_tools:
+        - {name: bearing_tool, args: {from: {longitude: 0, latitude: 0}, to: {longitude: 1, latitude: 0}}, expect: "90"}
+
+  - name: gitlab
+    description: The earlier server for GitLab
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-gitlab"
+    install: npx
+    version: 2025.4.25
+    tier: community
+    category: development
+    popularity: 19986
+    env_vars: [GITLAB_PERSONAL_ACCESS_TOKEN]
+
+  - name: argocd
+    description: Applications in Argo CD
+    repository: https://github.com/argoproj-labs/mcp-for-argocd
+    maintainer: argoproj-labs
+    package: argocd-mcp
+    install: npx
+    version: 0.9.0
+    tier: community
+    category: cloud
+    popularity: 19950
+    args: [stdio]
+    env_vars: ["ARGOCD_BASE_URL=http://argocd.example", ARGOCD_API_TOKEN]
+
+  - name: amap
+    description: Places and routes from Amap
+    package: "@amap/amap-maps-mcp-server"
+    install: npx
+    version: 0.0.8
+    tier: community
+    category: maps
+    popularity: 18855
+    env_vars: [AMAP_MAPS_API_KEY]
+
+  - name: gcloud
+    description: Runs the gcloud command
+    repository: https://github.com/googleapis/gcloud-mcp
+    maintainer: googleapis
+    package: "@google-cloud/gcloud-mcp"
+    install: npx
+    version: 0.5.3
+    tier: community
+    category: cloud
+    popularity: 18233
+
+  - name: kubernetes
+    description: Manages a cluster through its API
+    repository: https://github.com/containers/kubernetes-mcp-server
+    maintainer: containers
+    package: kubernetes-mcp-server
+    install: npx
+    version: 0.0.67
+    tier: community
+    category: cloud
+    popularity: 17422
+    test_config:
+      sample_tools:
+        - name: configuration_view
+          setup: |
+            mkdir .kube && cat > .kube/config <<END
+            current-context: dummy
+            clusters: [{name: dummy, cluster: {server: "https://cluster.example"}}]
+            contexts: [{name: dummy, context: {cluster: dummy}}]
+            END
+          expect: cluster\.example
+
+  - name: pinecone
+    description: Vector indexes in Pinecone
+    repository: https://github.com/pinecone-io/pinecone-mcp
+    maintainer: pinecone-io
+    package: "@pinecone-database/mcp"
+    install: npx
+    version: 0.3.0
+    tier: community
+    category: database
+    popularity: 15778
+    env_vars: [PINECONE_API_KEY]
+
+  - name: airtable
+    description: Bases and records in Airtable
+    repository: https://github.com/domdomegg/airtable-mcp-server
+    maintainer: domdomegg
+    package: airtable-mcp-server
+    install: npx
+    version: 1.14.0
+    tier: community
+    category: database
+    popularity: 14707
+    env_vars: [AIRTABLE_API_KEY]
+
+  - name: mui
+    description: The documentation of MUI
+    repository: https://github.com/mui/mui-x
+    maintainer: mui
+    package: "@mui/mcp"
+    install: npx
+    version: 0.1.6
+    tier: community
+    category: documentation
+    popularity: 13863
+
+  - name: replicate
+    description: Runs models on Replicate
+    package: replicate-mcp
+    install: npx
+    version: 0.9.0
+    tier: community
+    category: media
+    popularity: 13470
+    env_vars: [REPLICATE_API_TOKEN]
+
+  - name: line
+    description: Sends messages through LINE
+    repository: https://github.com/line/line-bot-mcp-server
+    maintainer: line
+    package: "@line/line-bot-mcp-server"
+    install: npx
+    version: 0.5.0
+    tier: community
+    category: communication
+    popularity: 11167
+    env_vars: [CHANNEL_ACCESS_TOKEN]
+
+  - name: codacy
+    description: Code quality findings in Codacy
+    package: "@codacy/codacy-mcp"
+    install: npx
+    version: 0.5.9
+    tier: community
+    category: development
+    popularity: 10722
+    env_vars: [CODACY_ACCOUNT_TOKEN]
+
+  - name: hostinger
+    description: Hosting and domains at Hostinger
+    repository: https://github.com/hostinger/api-mcp-server
+    maintainer: hostinger
+    package: hostinger-api-mcp
+    install: npx
+    version: 1.63.2
+    tier: community
+    category: cloud
+    popularity: 10700
+    env_vars: [API_TOKEN]
+
+  - name: chakra-ui
+    description: The documentation of Chakra UI
+    repository: https://github.com/chakra-ui/chakra-ui
+    maintainer: chakra-ui
+    package: "@chakra-ui/react-mcp"
+    install: npx
+    version: 2.1.1
+    tier: community
+    category: documentation
+    popularity: 9769
+
+  - name: google-maps-docs
+    description: The documentation of the Google Maps Platform
+    package: "@googlemaps/code-assist-mcp"
+    install: npx
+    version: 0.2.1
+    tier: community
+    category: documentation
+    popularity: 8534
+
+  - name: plane
+    description: Projects and issues in Plane
+    repository: https://github.com/makeplane/plane-mcp-server
+    maintainer: makeplane
+    package: "@makeplane/plane-mcp-server"
+    install: npx
+    version: 0.1.5
+    tier: community
+    category: productivity
+    popularity: 4784
+    env_vars: [PLANE_API_KEY, PLANE_WORKSPACE_SLUG=example]
+
+  - name: grafana
+    description: Dashboards and queries in Grafana
+    repository: https://github.com/grafana/mcp-grafana
+    maintainer: grafana
+    package: mcp-grafana
+    install: pip
+    version: 2.1.1
+    tier: community
+    category: monitoring
+    popularity: rank 9345
+
+  - name: clickhouse
+    description: Queries ClickHouse
+    repository: https://github.com/ClickHouse/mcp-clickhouse
+    maintainer: ClickHouse
+    package: mcp-clickhouse
+    install: pip
+    version: 0.7.0
+    tier: community
+    category: database
+    popularity: rank 9353
+    env_vars: [CLICKHOUSE_HOST=127.0.0.1, CLICKHOUSE_USER=default, CLICKHOUSE_PASSWORD]
+
+  - name: arxiv
+    description: Searches and stores papers from arXiv
+    repository: https://github.com/blazickjp/arxiv-mcp-server
+    maintainer: blazickjp
+    package: arxiv-mcp-server
+    install: pip
+    version: 0.8.2
+    tier: community
+    category: search
+    popularity: rank 11091
+    test_config:
+      sample_tools:
+        - {name: list_papers, expect: '"total_papers": 0'}
+
+  - name: duckduckgo
+    description: Web search by DuckDuckGo
+    repository: https://github.com/nickclyde/duckduckgo-mcp-server
+    maintainer: nickclyde
+    package: duckduckgo-mcp-server
+    install: pip
+    version: 0.7.0
+    tier: community
+    category: search
+    popularity: rank 12310
+
+  - name: mysql
+    description: Queries MySQL
+    repository: https://github.com/designcomputer/mysql_mcp_server
+    maintainer: designcomputer
+    package: mysql-mcp-server
+    install: pip
+    version: 0.4.4
+    tier: community
+    category: database
+    popularity: rank 14992
+    command: mysql_mcp_server
+    env_vars: [MYSQL_USER=example, MYSQL_PASSWORD, MYSQL_DATABASE=example]
+
+  - name: lean
+    description: Goals and diagnostics of Lean projects
+    repository: https://github.com/oOo0oOo/lean-lsp-mcp
+    maintainer: oOo0oOo
+    package: lean-lsp-mcp
+    install: pip
+    version: 0.32.0
+    tier: community
+    category: development
+    popularity: rank 6174
+
+  - name: aws-bedrock-retrieval
+    description: Queries Amazon Bedrock's knowledge bases
+    repository: https://github.com/awslabs/mcp
+    maintainer: awslabs
+    package: awslabs-bedrock-kb-retrieval-mcp-server
+    install: pip
+    version: 1.1.2
+    tier: community
+    category: search
+    popularity: rank 6195
+    command: awslabs.bedrock-kb-retrieval-mcp-server
+    env_vars: &aws [AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION=us-east-1, AWS_EC2_METADATA_DISABLED=true]
+
+  - name: aws-location
+    description: Places and routes from Amazon Location
+    repository: https://github.com/awslabs/mcp
+    maintainer: awslabs
+    package: awslabs-aws-location-mcp-server
+    install: pip
+    version: 2.1.1
+    tier: community
+    category: maps
+    popularity: rank 6787
+    command: awslabs.aws-location-mcp-server
+    env_vars: *aws
+
+  - name: aws-redshift
+    description: Queries Amazon Redshift
+    repository: https://github.com/awslabs/mcp
+    maintainer: awslabs
+    package: awslabs-redshift-mcp-server
+    install: pip
+    version: 0.1.2
+    tier: community
+    category: database
+    popularity: rank 14865
+    command: awslabs.redshift-mcp-server
+    env_vars: *aws
