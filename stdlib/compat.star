@@ -89,7 +89,9 @@ def _through(target, server, register, mcpe2e, budgets):
         transport = server.get("transport", "http"),
         timeout = start + budgets.registration + budgets.discovery,
     )
-    client = mcp.connect(entry.server, name = target["gateway"]["name"], startup_timeout = budgets.registration, timeout = budgets.discovery)
+
+    # ContextForge applies a client's log level to its whole process.
+    client = mcp.connect(entry.server, name = target["gateway"]["name"], keep_log_level = True, startup_timeout = budgets.registration, timeout = budgets.discovery)
     return struct(client = client, tool_name = entry.tool_name, call_budget = start + budgets.call)
 
 def _list_if_served(client, kind):

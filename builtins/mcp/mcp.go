@@ -20,6 +20,7 @@ var Library = api.Library{
 				"A command runs in the script's folder, and gets `env` plus what launchers need, or every variable with `inherit_env = True`. " +
 				"`oauth` is a dict of `client_id`, `client_secret` and further [settings](oauth.md), True to demand a stored login, or False to ignore one. " +
 				"`tls` is a dict of `ca`, `cert` and `key` (PEM files), `server_name` and `insecure`. `protocol` pins a revision. " +
+				"`keep_log_level = True` does not ask for debug logs, which a shared server may then write for everyone. " +
 				"`sandbox` is True, or a dict of [limits and paths](sandbox.md), to run a command with no network and a scratch home. " +
 				"`timeout` is for each call (30s), and `startup_timeout` for connecting (60s).",
 			Example: `shop = mcp.server(url = env("SHOP_URL"), headers = {"Authorization": "Bearer " + secret("SHOP_TOKEN")})`,

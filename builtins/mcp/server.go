@@ -17,7 +17,7 @@ import (
 
 const serverParams = `name = None, command = None, args = None, env = None, inherit_env = None, cwd = None,
 	url = None, transport = None, headers = None, oauth = None, tls = None, proxy = None, protocol = None,
-	timeout = None, startup_timeout = None, max_message_bytes = None, chaos = None, sandbox = None`
+	timeout = None, startup_timeout = None, max_message_bytes = None, keep_log_level = None, chaos = None, sandbox = None`
 
 // ServerType is what mcp.server gives.
 var ServerType = &api.Type[*runner.Server]{
@@ -107,6 +107,7 @@ func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
 	set(&config.StartupTimeout, c.Arg("startup_timeout"), api.Arg.Timeout)
 	set(&config.MaxMessageBytes, c.Arg("max_message_bytes"), api.Arg.Count)
 	set(&server.Chaos, c.Arg("chaos"), readChaos)
+	set(&config.KeepLogLevel, c.Arg("keep_log_level"), api.Arg.Bool)
 	*config = seal(c.Arg("sandbox"), *config)
 	return &server
 }

@@ -44,7 +44,7 @@ func (h *handshake) finishLegacy(ctx context.Context, conn *connection, greeting
 	if !h.client.load || h.client.options.Roots != nil {
 		conn.listenOnce()
 	}
-	if !h.client.load && jsonrpc.IsObject(jsonrpc.Get(session.Capabilities, "logging")) {
+	if !h.client.load && !h.server.KeepLogLevel && jsonrpc.IsObject(jsonrpc.Get(session.Capabilities, "logging")) {
 		return h.askForLogs(ctx, conn)
 	}
 	return nil

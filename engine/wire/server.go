@@ -66,6 +66,8 @@ type Server struct {
 	Timeout         time.Duration `json:"timeout,omitempty"`
 	StartupTimeout  time.Duration `json:"startup_timeout,omitempty"`
 	MaxMessageBytes int           `json:"max_message_bytes,omitempty"`
+	// KeepLogLevel sends no logging/setLevel, which some servers apply to all their clients.
+	KeepLogLevel bool `json:"keep_log_level,omitempty"`
 }
 
 // TLS holds the options of https. CA, Cert and Key are PEM; CA replaces the system's authorities.

@@ -60,7 +60,7 @@ func CSV(w io.Writer, m *Matrix) error {
 		}
 		row = append(row, ms(r.DurationMs), failure.Phase, string(failure.Side), r.Reason())
 		for i, cell := range row {
-			row[i] = report.CSVCell(cell)
+			row[i] = report.TextCell(cell)
 		}
 		_ = out.Write(row)
 	}

@@ -74,7 +74,11 @@ func (e *Error) Failure() *result.Failure {
 	return &result.Failure{Kind: e.Kind, Message: e.Message, Want: e.Expected, Got: e.Actual, Hint: e.Hint, Call: e.Call, Stderr: e.Stderr}
 }
 
-var telling = regexp.MustCompile(`(?i)error\b|exception\b|` + sandbox.Voice)
+var (
+	telling = regexp.MustCompile(`(?i)error\b|exception\b|` + sandbox.Voice)
+	// installedAt is the part of a path that only says where this machine keeps its packages.
+	installedAt = regexp.MustCompile(`/\S*/(node_modules|site-packages)/`)
+)
 
 // Brief is the message, with the line of stderr that most likely says why a server exited.
 func (e *Error) Brief() string {
@@ -86,7 +90,7 @@ func (e *Error) Brief() string {
 			}
 		}
 	}
-	return view.Brief(strings.TrimSuffix(e.Message+": "+strings.TrimSpace(cause), ": "), 240)
+	return view.Brief(strings.TrimSuffix(e.Message+": "+installedAt.ReplaceAllString(strings.TrimSpace(cause), ""), ": "), 240)
 }
 
 // Reason says why the result is not compatible, or is "".
