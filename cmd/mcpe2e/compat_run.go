@@ -99,7 +99,7 @@ func (f *compatFlags) run(ctx context.Context, path string) error {
 
 	options := runner.Options{
 		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Jobs: f.jobs,
-		Header: result.Header{ID: newRunID(), Version: version.Current(), Files: []string{compat.Script}},
+		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Files: []string{compat.Script}},
 	}
 	if options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib); err != nil {
 		return err

@@ -260,23 +260,6 @@ servers:
     category: development
     popularity: 181159
 
-  - name: drawio
-    description: Opens diagrams in draw.io
-    repository: https://github.com/jgraph/drawio-mcp
-    maintainer: jgraph
-    package: "@drawio/mcp"
-    install: npx
-    version: 1.6.1
-    tier: core
-    category: design
-    popularity: 49752
-    test_config:
-      sample_tools:
-        - name: list_pages
-          args: {path: /home/sandbox/a.drawio}
-          setup: echo '<mxfile><diagram id="1" name="Overview"><mxGraphModel/></diagram></mxfile>' > a.drawio
-          expect: Overview
-
   - name: google-maps
     description: Places and routes from Google Maps
     repository: https://github.com/modelcontextprotocol/servers
@@ -312,6 +295,18 @@ servers:
     category: communication
     popularity: 136678
     env_vars: [SLACK_BOT_TOKEN, SLACK_TEAM_ID]
+
+  - name: brave-search-reference
+    description: The earlier server for Brave Search
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-brave-search"
+    install: npx
+    version: 0.6.2
+    tier: core
+    category: search
+    popularity: 102411
+    env_vars: [BRAVE_API_KEY]
 
   - name: dbhub
     description: Queries several kinds of SQL database
@@ -389,6 +384,23 @@ servers:
     test_config:
       sample_tools:
         - {name: mastraDocs, args: {paths: [docs/agents/overview]}, expect: new Agent}
+
+  - name: drawio
+    description: Opens diagrams in draw.io
+    repository: https://github.com/jgraph/drawio-mcp
+    maintainer: jgraph
+    package: "@drawio/mcp"
+    install: npx
+    version: 1.6.1
+    tier: popular
+    category: design
+    popularity: 49752
+    test_config:
+      sample_tools:
+        - name: list_pages
+          args: {path: /home/sandbox/a.drawio}
+          setup: echo '<mxfile><diagram id="1" name="Overview"><mxGraphModel/></diagram></mxfile>' > a.drawio
+          expect: Overview
 
   - name: azure-devops
     description: Work items, repositories and builds in Azure DevOps
@@ -488,18 +500,6 @@ servers:
     category: web
     popularity: 128690
     env_vars: [FIRECRAWL_API_KEY]
-
-  - name: brave-search-reference
-    description: The earlier server for Brave Search
-    repository: https://github.com/modelcontextprotocol/servers
-    maintainer: modelcontextprotocol
-    package: "@modelcontextprotocol/server-brave-search"
-    install: npx
-    version: 0.6.2
-    tier: popular
-    category: search
-    popularity: 102411
-    env_vars: [BRAVE_API_KEY]
 
   - name: sentry
     description: Errors and traces in Sentry
@@ -1249,6 +1249,18 @@ servers:
     category: productivity
     popularity: 4784
     env_vars: [PLANE_API_KEY, PLANE_WORKSPACE_SLUG=example]
+
+  - name: aws-knowledge-base
+    description: Retrieves from Amazon Bedrock's knowledge bases
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: "@modelcontextprotocol/server-aws-kb-retrieval"
+    install: npx
+    version: 0.6.2
+    tier: community
+    category: search
+    popularity: 1149
+    env_vars: [AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION=us-east-1]
 
   - name: grafana
     description: Dashboards and queries in Grafana
