@@ -18,11 +18,14 @@ func Merge(shards []*Run) (*Run, error) {
 	if err := checkShards(shards); err != nil {
 		return nil, err
 	}
-	merged := &Run{Format: Format, Header: shards[0].Header, Servers: []Server{}, Errors: shards[0].Errors}
+	merged := &Run{Format: Format, Header: shards[0].Header, Servers: []Server{}}
 	merged.Selection.Shard = Shard{}
 	ids, end := sha256.New(), merged.StartedAt
 	for _, shard := range shards {
 		ids.Write([]byte(shard.ID))
+		if len(merged.Errors) == 0 {
+			merged.Errors = shard.Errors
+		}
 		if shard.StartedAt.Before(merged.StartedAt) {
 			merged.StartedAt = shard.StartedAt
 		}

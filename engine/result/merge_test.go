@@ -30,6 +30,7 @@ func TestTheVerdictOfMergedShards(t *testing.T) {
 		"a top level fails in one":     {[]string{"top=P", "top=F", "top=E"}, nil, result.Failed},
 		"its gate excuses a failure":   {[]string{"a=F", "b=P"}, func(s []*result.Run) { s[0].Regate(open) }, result.Passed},
 		"another shard's gate doesn't": {[]string{"a=F", "b=P"}, func(s []*result.Run) { s[1].Regate(open) }, result.Failed},
+		"a later one does not compile": {[]string{"a=P", ""}, func(s []*result.Run) { s[1].Errors = []*result.Failure{{Message: "no lib.star"}} }, result.Errored},
 		"one was interrupted":          {[]string{"a=P", "b=P"}, func(s []*result.Run) { s[1].Status = result.Interrupted }, result.Interrupted},
 	} {
 		shards := shardsOf(c.tests...)
