@@ -23,6 +23,9 @@ linters:
   settings:
     gocognit:
       min-complexity: 30
+    staticcheck:
+      # QF1008 would drop the name of an embedded field, which often says whose method is meant.
+      checks: [all, -QF1008, -ST1000, -ST1003, -ST1016, -ST1020, -ST1021, -ST1022]
     misspell:
       ignore-rules: [cancelled]
     nolintlint:

@@ -82,7 +82,8 @@ func callTool(connection client, c *api.Call) (starlark.Value, error) {
 
 	switch args := c.Arg("args"); value := args.Value.(type) {
 	case nil:
-		call.Arguments = append(s.Latest.Arguments[:0], "{}"...)
+		call.Arguments = s.Latest.Arguments[:0]
+		call.Arguments = append(call.Arguments, "{}"...)
 	case convertibleRow:
 		tool, err := connection.Client.Tool(s.Ctx, observer, name)
 		if err != nil {

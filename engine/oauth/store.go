@@ -29,8 +29,8 @@ func (s *Source) loginHint() string { return "sign in with: mcpe2e login " + s.s
 // load gives nil where there is no login, or the gate hides it.
 func (s *Source) load() (*access, error) {
 	path := loginFile(s.server)
-	if hidden := s.keyring.gate.Permit(host.ReadFile, path) != nil; hidden {
-		return nil, nil
+	if s.keyring.gate.Permit(host.ReadFile, path) != nil {
+		return nil, nil //nolint:nilerr // to a confined script there is no login
 	}
 	content, err := os.ReadFile(path)
 	if errors.Is(err, fs.ErrNotExist) {

@@ -71,6 +71,8 @@ func checkShards(shards []*Run) error {
 			differs = "scripts"
 		case run.Commit != first.Commit:
 			differs = "commit"
+		case run.Target != first.Target || run.Setup != first.Setup:
+			differs = "servers or models (give each the same --target-name if only an address differs)"
 		default:
 			continue
 		}
@@ -125,8 +127,8 @@ const ungatedShard = "shard"
 // Regate judges a run that ended by a gate, in place of its own or its shards' gates of that name. nil changes nothing.
 func (r *Run) Regate(gate *Gate) {
 	if gate != nil {
-		others := slices.DeleteFunc(slices.Clone(r.Gates), func(old Gate) bool { return old.Name == gate.Name || old.Name == ungatedShard })
-		r.Gates = append(others, *gate)
+		r.Gates = slices.DeleteFunc(slices.Clone(r.Gates), func(old Gate) bool { return old.Name == gate.Name || old.Name == ungatedShard })
+		r.Gates = append(r.Gates, *gate)
 		r.Judge()
 	}
 }

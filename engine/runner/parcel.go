@@ -10,6 +10,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"mcpe2e/engine/chaos"
 	"mcpe2e/engine/cluster"
 	"mcpe2e/engine/data"
 	"mcpe2e/engine/host"
@@ -59,6 +60,7 @@ type packedServer struct {
 	Name             string
 	Config           wire.Server
 	Function         *global
+	Chaos            *chaos.Plan
 	BuiltIn, Trusted bool
 }
 
@@ -212,7 +214,7 @@ func (p *packer) value(keyword string, value starlark.Value) json.RawMessage {
 }
 
 func (p *packer) server(server *Server) packedServer {
-	packed := packedServer{Name: server.Name, Config: server.Config, BuiltIn: server.BuiltIn, Trusted: server.fromCommandLine}
+	packed := packedServer{Name: server.Name, Config: server.Config, Chaos: server.Chaos, BuiltIn: server.BuiltIn, Trusted: server.fromCommandLine}
 	if server.function != nil {
 		packed.Function = new(p.function(server.function.Function))
 	}

@@ -123,7 +123,7 @@ func (u *unpacker) function(name global) *starlark.Function {
 }
 
 func (u *unpacker) server(packed packedServer) *Server {
-	server := &Server{Name: packed.Name, Config: packed.Config, BuiltIn: packed.BuiltIn, fromCommandLine: packed.Trusted, confined: u.Confinement != nil}
+	server := &Server{Name: packed.Name, Config: packed.Config, Chaos: packed.Chaos, BuiltIn: packed.BuiltIn, fromCommandLine: packed.Trusted, confined: u.Confinement != nil}
 	if packed.BuiltIn {
 		demo, err := Demo()
 		if u.fail(err); err == nil {

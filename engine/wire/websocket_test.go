@@ -20,7 +20,7 @@ import (
 func onSocket(serve func(context.Context, *websocket.Conn)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		if socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"mcp"}}); err == nil {
-			defer socket.CloseNow()
+			defer func() { _ = socket.CloseNow() }()
 			serve(r.Context(), socket)
 		}
 	}

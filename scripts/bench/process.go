@@ -60,7 +60,7 @@ type spent struct {
 func run(cores string, env []string, argv ...string) spent {
 	var output, complaints bytes.Buffer
 	command := exec.Command("taskset", append([]string{"-c", cores}, argv...)...)
-	command.Env = append(env, "PATH="+os.Getenv("PATH"), "MCPE2E_HOME="+built("home"))
+	command.Env = append([]string{"PATH=" + os.Getenv("PATH"), "MCPE2E_HOME=" + built("home")}, env...)
 	command.Stdout, command.Stderr = &output, &complaints
 	start := time.Now()
 	check(command.Start())
