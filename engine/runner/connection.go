@@ -65,11 +65,6 @@ func (s *Scope) Client() (*Connection, error) {
 	return s.Actor.connect(s)
 }
 
-// Connect gives a new connection to a server that Resolve gave. The scope's owner closes it.
-func (s *Scope) Connect(server *Server) (*Connection, error) {
-	return s.connectWith(server, wire.Options{Load: s.UnderLoad})
-}
-
 func (s *Scope) connectWith(server *Server, options wire.Options) (*Connection, error) {
 	return s.connectAs(server, options, nil)
 }
