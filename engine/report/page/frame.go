@@ -38,9 +38,9 @@ func (f Frame) Write(w io.Writer) error {
 }
 
 // Parts are the template functions that draw pieces of a report in a Frame's body.
-var Parts = template.FuncMap{"table": part[view.Table]("table"), "failure": part[*result.Failure]("failure")}
+var Parts = template.FuncMap{"table": drawer[view.Table]("table"), "failure": drawer[*result.Failure]("failure")}
 
-func part[T any](name string) func(T) (template.HTML, error) {
+func drawer[T any](name string) func(T) (template.HTML, error) {
 	return func(value T) (template.HTML, error) {
 		var out strings.Builder
 		err := templates().ExecuteTemplate(&out, name, value)
