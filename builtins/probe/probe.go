@@ -63,6 +63,9 @@ func clientOf(c *api.Call) *runner.Connection {
 	if !isClient {
 		argument.Reject("a client")
 	}
+	if connection.Client.Server().Guard != nil {
+		argument.Abort(c.Scope.RefuseIfConfined("reach its server outside the session, where nothing guards the tools that write"))
+	}
 	return connection
 }
 

@@ -151,6 +151,21 @@ func mergeGates(shards []*Run) (gates []Gate) {
 	return gates
 }
 
+// Append adds the tests and calls of a later run, and judges the whole.
+func (r *Run) Append(later *Run) {
+	for _, test := range later.Tests {
+		test.StartMs += r.DurationMs
+	}
+	r.Files, r.Tests, r.Warnings = append(r.Files, later.Files...), append(r.Tests, later.Tests...), append(r.Warnings, later.Warnings...)
+	r.DurationMs += later.DurationMs
+	for _, server := range later.Servers {
+		r.addServer(server)
+	}
+	if r.Judge(); later.Status == Interrupted {
+		r.Status, r.Reason = later.Status, later.Reason
+	}
+}
+
 // addServer sums the calls of a server's tools. Their percentiles can only be estimated: as the mean of the shards', by calls.
 func (r *Run) addServer(server Server) {
 	at := slices.IndexFunc(r.Servers, func(known Server) bool {

@@ -27,6 +27,8 @@ type Confinement struct {
 	Models  []ConfinedModel `json:"models,omitempty"`
 	// AllowLoad lets load() and capacity() run.
 	AllowLoad bool `json:"allow_load,omitempty"`
+	// ReadOnly, where set, lets through only the tools that are marked read-only, and those that it names.
+	ReadOnly *wire.Guard `json:"read_only,omitempty"`
 }
 
 // ConfinedModel is a model that a confined script may use by its Name, such as "openai/gpt-5".
@@ -34,6 +36,8 @@ type ConfinedModel struct {
 	Name    string `json:"name"`
 	BaseURL string `json:"base_url,omitempty"`
 	APIKey  string `json:"api_key,omitempty"`
+	// FromEnvironment takes the address and key from the provider's usual variables instead, as for a model on the command line.
+	FromEnvironment bool `json:"-"`
 }
 
 // Policy gives the host policy, under which the servers are not reachable by their addresses either.
@@ -117,19 +121,20 @@ func (s *Scope) permitLoad() error {
 	return nil
 }
 
-// reachModel gives the way to a model. A confined script names one of the confinement's, whose
-// address and key come from there alone.
-func (s *Scope) reachModel(spec provider.Spec) (provider.Spec, *host.Gate, error) {
-	c := s.File.Run.Servers.Confinement
+// ReachModel gives the way to a model. A confined script names one of the confinement's, whose
+// address and key come from there alone. A nil confinement leaves the way to the script's own gate.
+func (c *Confinement) ReachModel(spec provider.Spec, gate *host.Gate) (provider.Spec, *host.Gate, error) {
 	if c == nil {
-		return spec, s.File.Gate, nil
+		return spec, gate, nil
 	}
 	i := slices.IndexFunc(c.Models, func(model ConfinedModel) bool { return model.Name == spec.Name })
 	switch {
 	case i < 0:
-		return spec, nil, s.RefuseIfConfined("use the model " + spec.Name + ", which is not registered")
+		return spec, nil, result.Failf(result.KindConfig, "this script may not use the model %s, which is not registered", spec.Name)
 	case spec.BaseURL != "" || spec.APIKey != "" || len(spec.Headers)+len(spec.Extra) > 0:
-		return spec, nil, s.RefuseIfConfined("change how the model " + spec.Name + " is reached")
+		return spec, nil, result.Failf(result.KindConfig, "this script may not change how the model %s is reached", spec.Name)
+	case c.Models[i].FromEnvironment:
+		return spec, host.NewGate(host.AllowAll), nil
 	}
 	own := c.Models[i]
 	variables, hasProvider := provider.Settings(own.Name, own.BaseURL, own.APIKey)

@@ -97,7 +97,7 @@ func (s *Scope) openModel(model *Model, role modelRole) (agent.Model, error) {
 	if model == nil {
 		return nil, s.wantOfModel(role.name+" has no model; name one with "+role.flag, false)
 	}
-	spec, gate, err := s.reachModel(model.Spec)
+	spec, gate, err := run.Servers.Confinement.ReachModel(model.Spec, s.File.Gate)
 	if err != nil {
 		return nil, err
 	}

@@ -84,6 +84,7 @@ func (s *Scope) offer(connection *Connection, conversation *Conversation) (serve
 	} else {
 		server.Tools, err = client.List(s.Ctx, observer, wire.Tools)
 	}
+	server.Tools = slices.DeleteFunc(slices.Clone(server.Tools), func(tool []byte) bool { return !client.Server().Guard.Allows(tool) })
 	server.Call = func(ctx context.Context, tool string, arguments []byte) (wire.Reply, error) {
 		reply, err := client.CallTool(conversation.dialogue.Context(ctx, connection), observer, wire.ToolCall{Name: tool, Arguments: arguments})
 		called := Called{ToolOn: connection, Name: tool, Took: reply.Duration}

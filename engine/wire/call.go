@@ -34,7 +34,7 @@ func (c *Client) CallTool(ctx context.Context, observer *Observer, call ToolCall
 			return Reply{}, err
 		}
 	}
-	conn, err := c.connection(ctx, observer)
+	conn, err := c.guarded(ctx, observer, methodCallTool, call.Name)
 	if err != nil {
 		return Reply{}, err
 	}

@@ -137,7 +137,7 @@ func (c *Client) Request(ctx context.Context, observer *Observer, method string,
 	if err != nil {
 		return Reply{}, err
 	}
-	conn, err := c.connection(ctx, observer)
+	conn, err := c.guarded(ctx, observer, method, soleName(params))
 	if err != nil {
 		return Reply{}, err
 	}
@@ -160,7 +160,7 @@ func (c *Client) Notify(ctx context.Context, observer *Observer, method string, 
 	if err != nil {
 		return err
 	}
-	conn, err := c.connection(ctx, observer)
+	conn, err := c.guarded(ctx, observer, method, soleName(params))
 	if err != nil {
 		return err
 	}
@@ -177,7 +177,7 @@ type RawReply struct {
 
 // SendRaw sends any bytes as one message of the session, and gives the reply that no pending request claims.
 func (c *Client) SendRaw(ctx context.Context, observer *Observer, text []byte, wait time.Duration) (RawReply, error) {
-	conn, err := c.connection(ctx, observer)
+	conn, err := c.guarded(ctx, observer, methodRaw, "")
 	if err != nil {
 		return RawReply{}, err
 	}

@@ -59,6 +59,8 @@ type Server struct {
 	OAuth     oauth.Config      `json:"oauth,omitzero"`
 	// Keyring gives OAuth its tokens, and finds a stored login. Without one, no token is sent.
 	Keyring *oauth.Keyring `json:"-"`
+	// Guard, where set, refuses what could change anything on the server.
+	Guard *Guard `json:"-"`
 	// Proxy is an http, https or socks5 URL, or "" to follow the environment.
 	Proxy string `json:"proxy,omitempty"`
 	// Protocol demands a revision.
