@@ -1,5 +1,155 @@
 package main
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
 
-func draftingCommands() []*cobra.Command { return nil }
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/generate"
+	"mcpe2e/engine/proxy"
+	"mcpe2e/engine/result"
+)
+
+func draftingCommands() []*cobra.Command {
+	return []*cobra.Command{newGenerateCommand()}
+}
+
+type generateFlags struct {
+	benchFlags
+	kind, from string
+	given      []string
+}
+
+func newGenerateCommand() *cobra.Command {
+	var f generateFlags
+	command := &cobra.Command{
+		Use:   "generate [TARGET]",
+		Short: "Write a test script for a server",
+		Long: `Writes a script from what a server offers, and runs it first. With no model it tests the catalogue, and valid
+and invalid calls. With --model it drafts workflows, agent cases or a load. With --from it freezes recorded calls.
+Only tools that are marked read-only are called, unless --allow-tool names others. No file is overwritten.
+
+Exit codes: 0 written; 1 the server failed, or a test of the written script did; 2 a wrong command line; 3 nothing could be written.
+
+` + targetHelp,
+		Example: `  mcpe2e generate demo --out shop_test.star
+  mcpe2e generate demo --model openai/gpt-5 --allow-tool add_to_cart --out flows_test.star
+  mcpe2e generate --from last --kind load --out load_test.star`,
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
+	}
+	f.register(command)
+	flags := command.Flags()
+	flags.StringVarP(&f.out, "out", "o", standardOutput, "write the script to this new `FILE` (- for standard output)")
+	flags.StringVar(&f.model, "model", "", "have this `PROVIDER/NAME` draft the script")
+	flags.StringVar(&f.kind, "kind", string(generate.Functional), "write this `KIND` of script: "+strings.Join(generate.Kinds, ", "))
+	flags.StringVar(&f.from, "from", "", "freeze the calls of this `RUN`: an id, a label, last, a JSON report, or a proxy's recording")
+	flags.StringArrayVar(&f.given, "arg", nil, "use this `[TOOL.]NAME=VALUE` for an argument that cannot be made up (repeatable)")
+	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(generate.Kinds, cobra.ShellCompDirectiveNoFileComp))
+	return command
+}
+
+func (f *generateFlags) check(args []string) error {
+	switch {
+	case len(args) == 0 && f.from == "":
+		return errors.New("give a TARGET, or --from RUN")
+	case !slices.Contains(generate.Kinds, f.kind):
+		return fmt.Errorf("--kind: got %q, want one of %s", f.kind, strings.Join(generate.Kinds, ", "))
+	case f.from != "" && (f.model != "" || len(f.given) > 0):
+		return errors.New("--from takes its calls from the run, so it goes with neither --model nor --arg")
+	case f.kind == string(generate.Agent) && f.model == "":
+		return errors.New("--kind agent needs --model")
+	case f.out == "":
+		return errors.New("--out is empty")
+	case f.dataName() != "":
+		return errors.Join(checkNew(f.out), checkNew(filepath.Join(filepath.Dir(f.out), f.dataName())))
+	}
+	return checkNew(f.out)
+}
+
+// dataName is that of the CSV file which a model may write beside the script, or "".
+func (f *generateFlags) dataName() string {
+	if f.model == "" || f.out == standardOutput {
+		return ""
+	}
+	return strings.TrimSuffix(filepath.Base(f.out), ".star") + ".csv"
+}
+
+func (f *generateFlags) run(ctx context.Context, args []string) error {
+	given, err := pairs("--arg", "=", f.given, nil)
+	if err = errors.Join(err, f.check(args)); err != nil {
+		return err
+	}
+	var observed *generate.Observed
+	var origin generate.Origin
+	if f.from != "" {
+		if observed, err = readObserved(ctx, f.from); err != nil {
+			return err
+		}
+		origin = observed.Origin
+	}
+	var bench *generate.Bench
+	if len(args) > 0 {
+		if bench, origin, err = f.prepare(args); err != nil {
+			return err
+		}
+		if err := survey(ctx, bench); err != nil {
+			return err
+		}
+	}
+	script, err := f.script(ctx, bench, observed, given)
+	if err == nil {
+		err = f.writeScript(script, origin)
+	}
+	switch {
+	case err != nil:
+		return failWith(ctx, err)
+	case len(script.Failing) > 0:
+		return exitCode(result.ExitFailed)
+	}
+	return nil
+}
+
+func (f *generateFlags) script(ctx context.Context, bench *generate.Bench, observed *generate.Observed, given map[string]string) (*generate.Script, error) {
+	kind := generate.Kind(f.kind)
+	if bench != nil {
+		confinement := bench.Options.Servers.Confinement
+		if kind == generate.Load && !confinement.AllowLoad {
+			return nil, result.Failf(result.KindConfig, "a load cannot be tried: the server does not allow one")
+		}
+		confinement.AllowLoad = kind == generate.Load
+	}
+	switch {
+	case observed != nil:
+		return observed.Freeze(ctx, kind, filepath.Base(f.from), bench)
+	case f.model == "":
+		return bench.FromSchemas(ctx, kind, given)
+	}
+	writer, err := writerOf(bench)
+	if err = errors.Join(err, bench.RequireTools()); err != nil {
+		return nil, err
+	}
+	return bench.Draft(ctx, generate.Brief{Model: writer, ModelName: f.model, Kind: kind, Given: given, DataName: f.dataName()})
+}
+
+// readObserved tells a recording from a report by its content, since either may have any name.
+func readObserved(ctx context.Context, name string) (*generate.Observed, error) {
+	content, unread := os.ReadFile(name)
+	recording, notRecording := proxy.ReadRecording(name, content)
+	if unread == nil && notRecording == nil {
+		return generate.FromRecording(recording), nil
+	}
+	run, err := readRun(ctx, name, true)
+	switch {
+	case err == nil:
+		return generate.FromRun(run), nil
+	case unread == nil && !strings.EqualFold(filepath.Ext(name), ".json"):
+		return nil, notRecording
+	}
+	return nil, err
+}

@@ -1,0 +1,175 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/builtins"
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/agent/provider"
+	"mcpe2e/engine/generate"
+	"mcpe2e/engine/inspect"
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/version"
+	"mcpe2e/engine/wire"
+)
+
+// trialLimits bound a load that is only being tried.
+var trialLimits = load.Limits{MaxVUs: 10, MaxDuration: 15 * time.Second}
+
+// benchFlags are those of the commands that try drafts on a server, and write a script.
+type benchFlags struct {
+	targetFlags
+	allow             []string
+	out, model, judge string
+	maxTokens         int64
+}
+
+func (f *benchFlags) register(command *cobra.Command) {
+	f.targetFlags.register(command)
+	flags := command.Flags()
+	flags.StringArrayVar(&f.allow, "allow-tool", nil, "also call this `TOOL`, which is not marked read-only (repeatable)")
+	flags.StringVar(&f.judge, "judge-model", "", judgeModelHelp+", else the model)")
+	flags.Int64Var(&f.maxTokens, "max-tokens", 500_000, "ask no model anything more once `N` tokens are used; 0 sets no limit")
+}
+
+// prepare reads the command line. Its error is a mistake there.
+func (f *benchFlags) prepare(args []string) (*generate.Bench, generate.Origin, error) {
+	server, err := f.server(args)
+	if err != nil {
+		return nil, generate.Origin{}, err
+	}
+	agents, err := f.agents()
+	if err != nil {
+		return nil, generate.Origin{}, err
+	}
+	confinement, err := f.confinementOf(server, agents)
+	place := generate.Place{Folder: filepath.Dir(f.out), ConfigFile: f.Config(), Headers: f.headers, Masker: masker}
+	for _, setting := range f.env {
+		name, _, _ := strings.Cut(setting, "=")
+		place.Env = append(place.Env, strings.TrimSpace(name))
+	}
+	return &generate.Bench{Progress: progress, Options: runner.Options{
+		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Agents: agents, Vars: generate.TrialLoad, LoadLimits: trialLimits,
+		Servers: runner.ServerOptions{Confinement: confinement}, Header: result.Header{ID: newRunID(), Version: version.Current()},
+	}}, generate.OriginOf(server, place), err
+}
+
+func (f *benchFlags) agents() (options runner.AgentOptions, err error) {
+	flags := agentFlags{judge: f.judge, maxTokens: f.maxTokens}
+	if flags.Require = true; f.model != "" {
+		flags.models = []string{f.model}
+	}
+	return flags.options()
+}
+
+// confinementOf narrows the user's confinement, if there is one, to the server, and adds the guard.
+func (f *benchFlags) confinementOf(server *runner.Server, agents runner.AgentOptions) (*runner.Confinement, error) {
+	config := server.Config
+	config.Name = server.Label()
+	confinement := runner.Confinement{AllowLoad: true}
+	if f.Confinement == nil {
+		for _, model := range append(slices.Clone(agents.Models), agents.Judge) {
+			if model != nil {
+				confinement.Models = append(confinement.Models, runner.ConfinedModel{Name: model.Spec.Name, FromEnvironment: true})
+			}
+		}
+	} else {
+		confinement = *f.Confinement
+		named := slices.ContainsFunc(confinement.Servers, func(own wire.Server) bool { return own.Name == server.Name })
+		if server.Name == "" || !named || len(f.headers)+len(f.env) > 0 {
+			return nil, errors.New("with --confine, TARGET must name one of its servers, and takes no --header or --env")
+		}
+	}
+	guard := cmp.Or(confinement.ReadOnly, &wire.Guard{Allow: f.allow})
+	if slices.ContainsFunc(f.allow, func(tool string) bool { return !slices.Contains(guard.Allow, tool) }) {
+		return nil, errors.New("--allow-tool cannot add to the tools that --confine allows")
+	}
+	confinement.Servers, confinement.Use, confinement.ReadOnly = []wire.Server{config}, []string{config.Name}, guard
+	return &confinement, nil
+}
+
+// survey fills in what the bench's server offers.
+func survey(ctx context.Context, bench *generate.Bench) error {
+	offer, err := inspect.Server(ctx, bench.Server())
+	if err != nil {
+		return failWith(ctx, err)
+	}
+	bench.Offer = result.MaskAll(masker, offer)
+	return bench.CheckGuard()
+}
+
+// writerOf opens the model that writes drafts, within the budget that the bench's agents and judges share.
+func writerOf(bench *generate.Bench) (agent.Model, error) {
+	agents := bench.Options.Agents
+	spec, gate, err := bench.Options.Servers.Confinement.ReachModel(agents.Models[0].Spec, nil)
+	if err != nil {
+		return nil, err
+	}
+	model, err := provider.Open(spec, provider.Host{
+		Gate: gate, Masker: masker, Warn: func(warning result.Warning) { progress("warning: %s", warning.Message) },
+	})
+	return agents.Budget.Charge(model), err
+}
+
+func progress(format string, args ...any) {
+	fmt.Fprintln(os.Stderr, report.Printable(masker.Mask(fmt.Sprintf(format, args...))))
+}
+
+// checkNew refuses, before the work, a file that exists.
+func checkNew(path string) error {
+	if _, err := os.Lstat(path); path == standardOutput || errors.Is(err, fs.ErrNotExist) {
+		return nil
+	} else if err != nil {
+		return fmt.Errorf("--out: %w", err)
+	}
+	return result.Failf(result.KindConfig, "%s exists, and is never overwritten", path).WithHint("give --out another name")
+}
+
+// writeNew writes a file that does not exist, with secrets masked. Where it cannot, the text goes to standard output, so that the work is not lost.
+func writeNew(path, text string) error {
+	if text = masker.Mask(text); path == standardOutput {
+		_, err := fmt.Print(text)
+		return err
+	}
+	_ = os.MkdirAll(filepath.Dir(path), 0o777) // opening the file says what is wrong
+	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+	if err == nil {
+		_, err = file.WriteString(text)
+		err = errors.Join(err, file.Close())
+	}
+	if err != nil {
+		fmt.Print(text)
+		return fmt.Errorf("%w; its text went to standard output", err)
+	}
+	progress("Wrote %s.", path)
+	return nil
+}
+
+// writeScript writes a script with its data, and repeats what its reader must know.
+func (f *benchFlags) writeScript(script *generate.Script, origin generate.Origin) error {
+	for _, note := range script.Notes {
+		progress("%s", note)
+	}
+	if len(origin.Variables) > 0 {
+		progress("To run the script, set %s.", strings.Join(origin.Variables, ", "))
+	}
+	err := writeNew(f.out, script.Text(origin))
+	if script.Data.Text != "" {
+		err = errors.Join(err, writeNew(filepath.Join(filepath.Dir(f.out), script.Data.Name), script.Data.Text))
+	}
+	return err
+}

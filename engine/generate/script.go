@@ -1,0 +1,90 @@
+package generate
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// Kind is a sort of script.
+type Kind string
+
+// The kinds.
+const (
+	Functional Kind = "functional"
+	Agent      Kind = "agent"
+	Load       Kind = "load"
+)
+
+// Kinds lists them.
+var Kinds = []string{string(Functional), string(Agent), string(Load)}
+
+// Script is a script but for its server.
+type Script struct {
+	// Title is its first comment, and Notes follow: what it leaves out, and what its reader must know.
+	Title string
+	Notes []string
+	// Imports and Body are Starlark, and Defaults holds further arguments of defaults().
+	Imports, Defaults []string
+	Body              string
+	// Data, where its Text is set, is a CSV file that belongs beside the script.
+	Data File
+	// Failing names the tests that failed when the script was last tried.
+	Failing []string
+}
+
+func (s *Script) notef(format string, args ...any) {
+	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
+}
+
+// Text gives the script on a server. With the zero Origin it names none, as for a bench.
+func (s *Script) Text(origin Origin) string {
+	comments := []string{Comment(s.Title)}
+	for _, note := range s.Notes {
+		comments = append(comments, Comment(note))
+	}
+	if strings.Contains(s.Body, reviewMark) {
+		comments = append(comments, Comment("A check marked REVIEW expects what the server answered then. That shows a change, not that the answer is right."))
+	}
+	if len(origin.Variables) > 0 {
+		comments = append(comments, Comment("Set these variables to run it: "+strings.Join(origin.Variables, ", ")))
+	}
+	parts, defaults := []string{strings.Join(comments, "\n"), strings.Join(s.Imports, "\n")}, s.Defaults
+	if origin.Expression != "" {
+		parts, defaults = append(parts, "server = "+origin.Expression), append([]string{"server = server"}, defaults...)
+	}
+	parts = append(parts, "defaults("+strings.Join(defaults, ", ")+")", strings.TrimSpace(s.Body))
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n"
+}
+
+// NewScript starts a script for the bench's server.
+func (b *Bench) NewScript(title string) *Script {
+	script := &Script{Title: title}
+	if b.Writes() {
+		script.Defaults = []string{"serial = True"}
+	}
+	if withheld := b.Withheld(); len(withheld) > 0 {
+		script.notef("Not called, as they are not marked read-only (see --allow-tool): %s.", strings.Join(withheld, ", "))
+	}
+	return script
+}
+
+// loadSize lets a bench, and later the user, size a load with --var.
+const loadSize = `USERS = int(var("users", 10))
+DURATION = var("duration", "30s")
+`
+
+// TrialLoad holds the variables under which a load is only tried, not measured.
+var TrialLoad = map[string]string{"users": "2", "duration": "1s"}
+
+// loadTest gives a load of some functions, each with its weight.
+func loadTest(functions []string, weights []int) string {
+	mix := make([]string, len(functions))
+	for i, function := range functions {
+		mix[i] = fmt.Sprintf("%s: %d", function, weights[i])
+	}
+	return loadSize + "\ndef test_load():\n" + indented(bracket("load(", []string{
+		"vus = USERS", "duration = DURATION", "mix = " + bracket("{", mix, "}"),
+		"# Add the times that the server must keep, such as \"p95 < 500ms\".\n" + `thresholds = ["error_rate < 1%"]`,
+	}, ")")) + "\n"
+}

@@ -1,0 +1,224 @@
+package generate
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/tidwall/gjson"
+
+	"mcpe2e/engine/result"
+)
+
+// call is one that was seen.
+type call struct {
+	tool string
+	args gjson.Result
+	// answer is the whole result. It does not exist where that was too long to keep.
+	answer gjson.Result
+	// refused is set for a call that must get an error, and remark says why.
+	refused bool
+	remark  string
+	// replays are the answers of the times that it was made again. Only what they agree on is expected.
+	replays []gjson.Result
+}
+
+// workflow is a series of calls on one connection.
+type workflow struct {
+	calls []call
+	// checkedFrom is the first call whose answer is checked. Those before only lead up to it.
+	checkedFrom int
+	// weight counts how often it was seen.
+	weight int
+}
+
+func (w *workflow) tools() (names []string) {
+	for _, c := range w.calls {
+		names = append(names, c.tool)
+	}
+	return names
+}
+
+// textOf is a result's .text.
+func textOf(answer gjson.Result) string {
+	var blocks []string
+	for _, block := range answer.Get(`content.#(type=="text")#.text`).Array() {
+		blocks = append(blocks, block.Str)
+	}
+	return strings.Join(blocks, "\n")
+}
+
+// dataOf is a result's .data, where that is a dict or a list.
+func dataOf(answer gjson.Result) gjson.Result {
+	data := answer.Get("structuredContent")
+	if text := textOf(answer); data.Type == gjson.Null && gjson.Valid(text) {
+		data = gjson.Parse(text)
+	}
+	if data.Type != gjson.JSON {
+		return gjson.Result{}
+	}
+	return data
+}
+
+// walk visits each scalar with its nearest member's name, and its path as Starlark.
+func walk(key, path string, value gjson.Result, visit func(key, path string, value gjson.Result)) {
+	switch {
+	case value.IsObject():
+		for name, member := range value.ForEach {
+			walk(name.Str, path+"["+Quote(name.Str)+"]", member, visit)
+		}
+	case value.IsArray():
+		for i, item := range value.Array() {
+			walk(key, fmt.Sprintf("%s[%d]", path, i), item, visit)
+		}
+	case value.Exists():
+		visit(key, path, value)
+	}
+}
+
+var idKey = regexp.MustCompile(`(?:^|[_-])(?i:id|uuid|number|key)s?$|[a-z](?:Id|ID|Number|Key)s?$`)
+
+// mayFlow says whether finding a value in an answer and in a later call is more than chance: a 1 may be an id here and a quantity there.
+func mayFlow(key string, value gjson.Result) bool {
+	const shortest = 3
+	return value.Type == gjson.String && len(value.Str) >= shortest && !strings.Contains(value.Str, result.Masked) ||
+		idKey.MatchString(key) && (value.Type == gjson.Number || value.Str != "")
+}
+
+// source is where an answer holds a value. path follows the name of the call's result, or else holds %s for it.
+type source struct {
+	call int
+	path string
+}
+
+// flows finds the arguments that an earlier answer gave before any call had sent them, by their Starlark spelling.
+func (w *workflow) flows() map[string]source {
+	flows, answered, sent := map[string]source{}, map[string]source{}, map[string]bool{}
+	for i, c := range w.calls {
+		walk("", "", c.args, func(key, _ string, value gjson.Result) {
+			if from, found := answered[scalar(value)]; found && mayFlow(key, value) {
+				flows[scalar(value)] = from
+			} else if mayFlow(key, value) {
+				sent[scalar(value)] = true
+			}
+		})
+		offer := func(spelt, path string) {
+			if _, known := answered[spelt]; !known && !sent[spelt] && !c.refused {
+				answered[spelt] = source{i, path}
+			}
+		}
+		walk("", ".data", dataOf(c.answer), func(key, path string, value gjson.Result) {
+			if mayFlow(key, value) {
+				offer(scalar(value), path)
+			}
+		})
+		offerText(textOf(c.answer), offer)
+	}
+	return flows
+}
+
+// idInText is a word with a digit. Scripts find it again by the same pattern.
+const idInText = `[\w-]*\d[\w-]*`
+
+var idsInText = regexp.MustCompile(idInText)
+
+// offerText offers the lines of a text and the ids in it.
+func offerText(text string, offer func(spelt, path string)) {
+	for i, line := range strings.Split(text, "\n") {
+		offer(Quote(line), fmt.Sprintf(`.text.split("\n")[%d]`, i))
+	}
+	for i, id := range idsInText.FindAllString(text, -1) {
+		offer(Quote(id), fmt.Sprintf(`re.findall(r"%s", %%s.text)[%d]`, idInText, i))
+	}
+}
+
+// writer spells one workflow.
+type writer struct {
+	*workflow
+	flows map[string]source
+	// results names each call's result, and at is the call that is being spelt.
+	results []string
+	at      int
+}
+
+func newWriter(w *workflow) *writer {
+	out, names := &writer{workflow: w, flows: w.flows()}, namer{}
+	for _, c := range w.calls {
+		out.results = append(out.results, names.name("%s_result", c.tool))
+	}
+	return out
+}
+
+// flowing gives the expression of a value that an earlier answer supplied, or "".
+func (w *writer) flowing(key string, value gjson.Result) string {
+	from, found := w.flows[scalar(value)]
+	switch {
+	case !found || from.call >= w.at || !mayFlow(key, value):
+		return ""
+	case strings.HasPrefix(from.path, "."):
+		return w.results[from.call] + from.path
+	default:
+		return fmt.Sprintf(from.path, w.results[from.call])
+	}
+}
+
+func (w *writer) argument(key string, value gjson.Result) string {
+	if strings.Contains(value.Str, result.Masked) {
+		return "secret(" + Quote("MCP_"+variableFor(key)) + ")"
+	}
+	if expression := w.flowing(key, value); expression != "" {
+		return expression
+	}
+	return scalar(value)
+}
+
+// statements spells the calls with callee, which ends where the tool's name goes, and checks their answers with check.
+func (w *writer) statements(callee string, check func(*writer) []string) (lines []string) {
+	for i, c := range w.calls {
+		w.at = i
+		statement := callee + Quote(c.tool) + ", " + literal("", c.args, w.argument)
+		if c.refused {
+			lines = append(lines, statement+`, expect_error = ".*")  `+Comment(c.remark))
+			continue
+		}
+		lines = append(lines, w.results[i]+" = "+statement+")")
+		if check != nil && i >= w.checkedFrom {
+			lines = append(lines, check(w)...)
+		}
+	}
+	return lines
+}
+
+// function gives the workflow as a function of a client.
+func (w *workflow) function(name string, check func(*writer) []string) string {
+	return define(name, newWriter(w).statements("client.call(", check))
+}
+
+// replay makes the workflows' calls again. It gives them as they then went, or for each that failed, why.
+func (b *Bench) replay(ctx context.Context, workflows []*workflow) (again [][]call, failures []*result.Failure, err error) {
+	script := b.NewScript("Replays")
+	script.Imports = []string{`load("@std/explore.star", "observe")`}
+	for i, w := range workflows {
+		script.Body += define(fmt.Sprintf("test_%d", i), newWriter(w).statements("observe(client, ", nil))
+	}
+	run, err := b.runOwn(ctx, script.Text(Origin{}))
+	if err != nil {
+		return nil, nil, err
+	}
+	again, failures = make([][]call, len(workflows)), make([]*result.Failure, len(workflows))
+	for i, w := range workflows {
+		test := run.Tests[i]
+		if failures[i] = test.Error; test.Error != nil {
+			continue
+		}
+		again[i] = slices.Clone(w.calls)
+		for j, line := range test.Output {
+			if gjson.Valid(line) {
+				again[i][j].args, again[i][j].answer = gjson.Get(line, "args"), gjson.Get(line, "result")
+			}
+		}
+	}
+	return again, failures, nil
+}

@@ -1,0 +1,120 @@
+"""Finds calls that work, for `mcpe2e generate`, which reads what these functions print."""
+
+load("@std/boundary.star", "cases")
+
+_MOST_GUESSES = 4
+_MOST_TRIES = 8
+_MOST_INVALID = 6
+_MOST_LEAVES = 200
+_LONGEST_LINE = 15000
+
+def observe(client, tool, args, **options):
+    """Makes a call, and prints it as JSON with its result, unless that is too long for a line of a report."""
+    reply = client.call(tool, args, **options)
+    _show({"tool": tool, "args": args}, reply)
+    return reply
+
+def _show(event, reply):
+    line = json.encode(event | {"result": reply.raw})
+    print(line if len(line) < _LONGEST_LINE else json.encode(event))
+
+def explore(client, names, given):
+    """Looks for arguments that each named tool takes, and then tries invalid ones.
+
+    given holds values by "NAME" or "TOOL.NAME". The others come from the schemas, and from the answers of other tools.
+    """
+    waiting, leaves, tried = list(names), [], set()
+    while waiting:
+        before = len(waiting)
+        for name in list(waiting):
+            if _explore_tool(client, name, given, leaves, tried):
+                waiting.remove(name)
+        if len(waiting) == before:
+            break
+
+def _explore_tool(client, name, given, leaves, tried):
+    schema = client.tool(name).get("inputSchema")
+    for args, sources in probe.attempt(lambda: _candidates(name, schema, given, leaves)).value or []:
+        key = json.encode([name, args])
+        if key in tried:
+            continue
+        tried.add(key)
+        attempt = probe.attempt(lambda: client.call(name, args))
+        if attempt.error:
+            print(json.encode({"tool": name, "problem": attempt.error.message[:300]}))
+            if attempt.error.kind not in ["tool_error", "rpc_error"]:
+                return True  # other arguments would not mend a timeout or a crash
+            continue
+        _show({"tool": name, "args": args, "after": sources}, attempt.value)
+        sent = [value for _, value in _leaves("", args)]
+        leaves.extend([(name, key, value) for key, value in _leaves_of(attempt.value)[:_MOST_LEAVES] if value not in sent])
+        _try_invalid(client, name, schema, args)
+        return True
+    return False
+
+def _try_invalid(client, name, schema, valid):
+    invalid = [case for case in cases(schema, base = valid) if case["kind"] == "invalid" and not re.search("(unknown member|: null)$", case["name"])]
+    for case in sorted(invalid, key = lambda case: case["name"].count("."))[:_MOST_INVALID]:
+        # A made-up value for another, optional argument could be what the server refuses.
+        args = {key: value for key, value in case["args"].items() if key in valid or re.match(re.escape(key) + "[.:]", case["name"])}
+        if probe.schema_error(schema, args) != None:
+            reply = probe.attempt(lambda: client.call(name, args, check = False)).value
+            print(json.encode({"tool": name, "args": args, "invalid": case["name"], "refused": reply != None and not reply.ok}))
+
+def _candidates(tool, schema, given, leaves):
+    """Lists valid arguments, likeliest first, each with the tools whose answers supplied them."""
+    properties = schema.get("properties", {})
+    fixed, guesses = {}, {}
+    for name, inner in properties.items():
+        for key in [name, tool + "." + name]:
+            if key in given:
+                fixed[name] = given[key] if inner.get("type") == "string" else json.decode(given[key], given[key])
+        if name not in fixed and name in schema.get("required", []):
+            guesses[name] = [guess for guess in _guesses(name, inner, leaves) if probe.schema_error(inner, guess[0]) == None][:_MOST_GUESSES]
+
+    choices = [{}]
+    for name, options in guesses.items():
+        choices = [choice | extra for choice in choices for extra in [{name: option} for option in options] + [{}]][:_MOST_TRIES]
+    found = []
+    for choice in choices:
+        made = cases(schema, base = fixed | {name: choice[name][0] for name in choice})
+        found += [(case["args"], [source for _, source in choice.values() if source]) for case in made if case["kind"] == "valid"]
+    return found
+
+def _guesses(name, schema, leaves):
+    """Lists (value, the tool that gave it or None) for one argument."""
+    if type(schema) != "dict" or "enum" in schema or "const" in schema:
+        return []
+    word, found = _plain(name), {}
+    for tool, key, value in leaves:
+        if _fits(word, _plain(tool), _plain(key), value):
+            found.setdefault(value, tool)
+    for hint in re.findall(r"""(?i)(?:such as|e\.g\.,?|for example,?) ['"`]?([\w/@.-]*\w)""", schema.get("description", "")):
+        found.setdefault(hint, None)
+    for usual in {"query": ["a"], "pattern": ["*"], "glob": ["*"]}.get(word, []):
+        found.setdefault(usual, None)
+    if schema.get("type") == "array" and word.endswith("s"):
+        return [([value], tool) for value, tool in _guesses(name[:-1], schema.get("items"), leaves)]
+    return found.items()
+
+def _fits(word, tool, key, value):
+    """Says whether an answer's value may be what an argument wants. cart_id takes a cart, and the id from add_to_cart."""
+    thing = word.removesuffix("id")
+    if not key:
+        return word.endswith("path") and value.startswith("/")
+    return key == word or thing != "" and (key in [thing, thing + "id"] or key == "id" and thing in tool)
+
+def _plain(name):
+    return re.sub("[^a-z0-9]", "", name.lower())
+
+def _leaves_of(reply):
+    """Lists (key, value) for the strings and whole numbers of an answer. A line of its text has no key."""
+    data = reply.raw.get("structuredContent") or json.decode(reply.text, None)
+    return _leaves("value", data) + [("", line) for line in reply.text.split("\n")]
+
+def _leaves(key, value):
+    if type(value) == "dict":
+        return [leaf for name in value for leaf in _leaves(name, value[name])]
+    if type(value) == "list":
+        return [leaf for item in value[:_MOST_GUESSES] for leaf in _leaves(key, item)]
+    return [(key, value)] if type(value) in ["string", "int"] else []
