@@ -1,6 +1,6 @@
 REAL := .cache/real
 
-.PHONY: real-servers test-real
+.PHONY: real-servers test-real test-generate
 
 # Needs Node.js 20 or later, and Python 3.11 or later.
 real-servers: $(REAL)/npm/installed $(REAL)/python/installed
@@ -8,6 +8,10 @@ real-servers: $(REAL)/npm/installed $(REAL)/python/installed
 # Needs Linux and git too.
 test-real: build real-servers
 	scripts/real/sealed bin/mcpe2e script run scripts/real
+
+# Needs Linux.
+test-generate: build $(REAL)/npm/installed
+	scripts/real/sealed scripts/real/generate bin/mcpe2e
 
 $(REAL)/npm/installed: scripts/real/npm/package.json scripts/real/npm/package-lock.json
 	mkdir -p $(@D)
