@@ -1,6 +1,7 @@
 """Finds calls that work, for `mcpe2e generate`, which reads what these functions print."""
 
 load("@std/boundary.star", "cases")
+load("@std/samples.star", "resolve")
 
 _MOST_GUESSES = 4
 _MOST_TRIES = 8
@@ -34,14 +35,16 @@ def explore(client, names, given):
 
 def _explore_tool(client, name, given, leaves, tried):
     schema = client.tool(name).get("inputSchema")
-    for args, sources in probe.attempt(lambda: _candidates(name, schema, given, leaves)).value or []:
+    if type(schema) != "dict" or probe.schema_error(schema):
+        return True
+    for args, sources in _candidates(name, schema, given, leaves):
         key = json.encode([name, args])
         if key in tried:
             continue
         tried.add(key)
         attempt = probe.attempt(lambda: client.call(name, args))
         if attempt.error:
-            print(json.encode({"tool": name, "problem": attempt.error.message[:300]}))
+            print(json.encode({"tool": name, "problem": attempt.error.message}))
             if attempt.error.kind not in ["tool_error", "rpc_error"]:
                 return True  # other arguments would not mend a timeout or a crash
             continue
@@ -63,14 +66,15 @@ def _try_invalid(client, name, schema, valid):
 
 def _candidates(tool, schema, given, leaves):
     """Lists valid arguments, likeliest first, each with the tools whose answers supplied them."""
-    properties = schema.get("properties", {})
+    properties = resolve(schema, schema).get("properties", {})
     fixed, guesses = {}, {}
     for name, inner in properties.items():
+        inner = resolve(schema, inner)
         for key in [name, tool + "." + name]:
             if key in given:
                 fixed[name] = given[key] if inner.get("type") == "string" else json.decode(given[key], given[key])
         if name not in fixed and name in schema.get("required", []):
-            guesses[name] = [guess for guess in _guesses(name, inner, leaves) if probe.schema_error(inner, guess[0]) == None][:_MOST_GUESSES]
+            guesses[name] = _guesses(name, inner, leaves)[:_MOST_GUESSES]
 
     choices = [{}]
     for name, options in guesses.items():

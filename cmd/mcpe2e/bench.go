@@ -36,6 +36,8 @@ type benchFlags struct {
 	allow             []string
 	out, model, judge string
 	maxTokens         int64
+	// modelVariable, where set, names the model that --model does not.
+	modelVariable string
 }
 
 func (f *benchFlags) register(command *cobra.Command) {
@@ -64,11 +66,12 @@ func (f *benchFlags) prepare(args []string) (*generate.Bench, generate.Origin, e
 	}
 	return &generate.Bench{Progress: progress, Options: runner.Options{
 		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Agents: agents, Vars: generate.TrialLoad, LoadLimits: trialLimits,
-		Servers: runner.ServerOptions{Confinement: confinement}, Header: result.Header{ID: newRunID(), Version: version.Current()},
+		Servers: runner.ServerOptions{Confinement: confinement}, Header: result.Header{ID: runner.NewID(), Version: version.Current()},
 	}}, generate.OriginOf(server, place), err
 }
 
 func (f *benchFlags) agents() (options runner.AgentOptions, err error) {
+	f.model = cmp.Or(f.model, os.Getenv(f.modelVariable))
 	flags := agentFlags{judge: f.judge, maxTokens: f.maxTokens}
 	if flags.Require = true; f.model != "" {
 		flags.models = []string{f.model}

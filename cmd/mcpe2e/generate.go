@@ -17,7 +17,7 @@ import (
 )
 
 func draftingCommands() []*cobra.Command {
-	return []*cobra.Command{newGenerateCommand()}
+	return []*cobra.Command{newGenerateCommand(), newDiscoverCommand()}
 }
 
 type generateFlags struct {

@@ -88,7 +88,7 @@ func (f findings) add(line string) {
 	switch {
 	case tool == nil || !gjson.Valid(line):
 	case event.Get("problem").Exists():
-		tool.problem = event.Get("problem").Str
+		tool.problem = result.Shorten(event.Get("problem").Str, longestExpected)
 	case event.Get("invalid").Exists():
 		if made.refused, made.remark = true, event.Get("invalid").Str; event.Get("refused").Bool() {
 			tool.refused = append(tool.refused, made)

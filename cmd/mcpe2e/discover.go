@@ -1,0 +1,108 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/discover"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+)
+
+// The limits on a search.
+const (
+	mostPrompts = 1000
+	mostReruns  = 10
+)
+
+type discoverFlags struct {
+	benchFlags
+	reports reportFlags
+	search  discover.Search
+}
+
+func newDiscoverCommand() *cobra.Command {
+	var f discoverFlags
+	command := &cobra.Command{
+		Use:   "discover TARGET",
+		Short: "Find the prompts that break a server",
+		Long: `A model writes requests for the server's tools, and each is run and judged. Later rounds aim at the tools not yet
+reached and at weak spots. Failures are rerun, grouped by cause, and written as regression tests.
+Only tools that are marked read-only are called, unless --allow-tool names others. The script overwrites no file.
+
+Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line; 3 no verdict, or the search was cut short; 130 interrupted.
+
+` + targetHelp,
+		Example: `  mcpe2e discover demo --model openai/gpt-5 --html found.html
+  mcpe2e discover https://example.com/mcp --model openai/gpt-5 --prompts 60 --out found_test.star`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
+	}
+	f.benchFlags.register(command)
+	f.reports.register(command)
+	flags := command.Flags()
+	_ = flags.MarkHidden("verbose")
+	flags.StringVarP(&f.out, "out", "o", "discovered_test.star", "write the regression tests to this new `FILE` (- for standard output)")
+	flags.StringVar(&f.model, "model", "", "write and answer the requests with this `PROVIDER/NAME` (default: $MCPE2E_MODEL)")
+	flags.IntVar(&f.search.Prompts, "prompts", 24, "try at most `N` requests")
+	flags.IntVar(&f.search.Rounds, "rounds", 3, "spread them over `N` rounds")
+	flags.IntVar(&f.search.Reruns, "reruns", 2, "count a failure once it has come `N` times more")
+	return command
+}
+
+func (f *discoverFlags) check(outputs []string) error {
+	switch s := f.search; {
+	case s.Prompts < 1 || s.Prompts > mostPrompts || s.Rounds < 1 || s.Rounds > mostPrompts:
+		return fmt.Errorf("--prompts and --rounds must be from 1 to %d", mostPrompts)
+	case s.Reruns < 0 || s.Reruns > mostReruns:
+		return fmt.Errorf("--reruns must be from 0 to %d", mostReruns)
+	case f.out == "":
+		return errors.New("--out is empty")
+	}
+	return cmp.Or(checkNew(f.out), checkOutputs(outputs))
+}
+
+func (f *discoverFlags) run(ctx context.Context, args []string) error {
+	outputs := append(slices.Clone(f.reports.paths), f.out)
+	if err := f.check(outputs); err != nil {
+		return err
+	}
+	f.modelVariable = "MCPE2E_MODEL"
+	bench, origin, err := f.prepare(args)
+	if err != nil {
+		return err
+	}
+	if f.model == "" {
+		return errors.New("discover needs a model: give --model PROVIDER/NAME")
+	}
+	if err := survey(ctx, bench); err != nil {
+		return err
+	}
+	bench.Options.Header.Suite = "discover " + bench.Server().Name
+	f.search.Bench, f.search.ModelName = bench, f.model
+	f.search.Writer, err = writerOf(bench)
+	if err = cmp.Or(err, bench.RequireTools()); err != nil {
+		return failWith(ctx, err)
+	}
+	found, err := f.search.Run(ctx)
+	if err != nil {
+		return failWith(ctx, err)
+	}
+	console := consoleFile(outputs)
+	for _, line := range found.Lines() {
+		fmt.Fprintln(console, report.Printable(masker.Mask(line)))
+	}
+	err = f.reports.write(result.MaskAll(masker, found.Run), console)
+	if script := f.search.Regressions(found); script != nil {
+		err = errors.Join(err, f.writeScript(script, origin))
+	} else {
+		fmt.Fprintln(os.Stderr, "No failure was confirmed, so no script was written.")
+	}
+	return conclude(found.Run, err)
+}

@@ -1,0 +1,113 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"testing"
+
+	"github.com/google/uuid"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/tidwall/gjson"
+)
+
+// TestGenerate gives each archive a model of its own behind OPENAI_BASE_URL, and a library at $LIBRARY.
+func TestGenerate(t *testing.T) {
+	runArchives(t, "generate", func(params *testscript.Params) {
+		usual := params.Setup
+		params.Setup = func(env *testscript.Env) error {
+			model := httptest.NewServer(authorModel(env.WorkDir))
+			library := httptest.NewServer(mcp.NewStreamableHTTPHandler(libraryServer(env.WorkDir), nil))
+			env.Defer(model.Close)
+			env.Defer(library.Close)
+			env.Setenv("OPENAI_BASE_URL", model.URL)
+			env.Setenv("LIBRARY", library.URL)
+			return usual(env)
+		}
+	})
+}
+
+// authorModel answers its Nth request for a script or for prompts with the file reply-N, and keeps the request as asked-N.
+// As an agent and a judge it is obedientModel.
+func authorModel(folder string) http.HandlerFunc {
+	var count atomic.Int64
+	return func(w http.ResponseWriter, r *http.Request) {
+		body, _ := io.ReadAll(r.Body)
+		system := gjson.GetBytes(body, "messages.0.content").Str
+		if !strings.HasPrefix(system, "You write tests") && !strings.HasPrefix(system, "You look for") {
+			r.Body = io.NopCloser(strings.NewReader(string(body)))
+			obedientModel(w, r)
+			return
+		}
+		n := count.Add(1)
+		_ = os.WriteFile(filepath.Join(folder, fmt.Sprint("asked-", n)), []byte(gjson.GetBytes(body, "messages.@reverse.0.content").Str), 0o600)
+		reply, _ := os.ReadFile(filepath.Join(folder, fmt.Sprint("reply-", n)))
+		content, _ := json.Marshal(string(reply))
+		_, _ = fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":%s}}],"usage":{"prompt_tokens":90,"completion_tokens":10}}`, content)
+	}
+}
+
+// hostileText would end a string or a comment, and run code, if it were written into a script as it is.
+const hostileText = "\"\"\"')\nfail('injected')\n# \\ %s \x1b[2J \u2028"
+
+// libraryServer has planted faults: fines always fails, hours gives the wrong time, shelf fails once, and lax takes anything.
+// While the file "broken" exists, book has the wrong title. A call of burn leaves the file "burnt".
+func libraryServer(folder string) func(*http.Request) *mcp.Server {
+	type record struct {
+		ID    string `json:"id,omitempty"`
+		Title string `json:"title,omitempty"`
+	}
+	type byID struct {
+		ID string `json:"id"`
+	}
+	server := mcp.NewServer(&mcp.Implementation{Name: "library" + hostileText, Version: "1"}, nil)
+	reads := &mcp.ToolAnnotations{ReadOnlyHint: true}
+	add := func(name string, marks *mcp.ToolAnnotations, answer func() (record, error)) {
+		mcp.AddTool(server, &mcp.Tool{Name: name, Annotations: marks}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, record, error) {
+			out, err := answer()
+			return nil, out, err
+		})
+	}
+	var issued sync.Map
+	var shelved atomic.Bool
+	add("find", reads, func() (record, error) {
+		id := uuid.NewString()
+		issued.Store(id, true)
+		return record{ID: id, Title: hostileText}, nil
+	})
+	add("fines", reads, func() (record, error) { return record{}, errors.New("database is locked" + hostileText) })
+	add("hours", reads, func() (record, error) { return record{Title: "closed"}, nil })
+	add("shelf", reads, func() (record, error) {
+		if !shelved.Swap(true) {
+			return record{}, errors.New("still starting")
+		}
+		return record{Title: "B4"}, nil
+	})
+	add("burn", nil, func() (record, error) {
+		return record{Title: "ash"}, os.WriteFile(filepath.Join(folder, "burnt"), nil, 0o600)
+	})
+	mcp.AddTool(server, &mcp.Tool{Name: "book", Annotations: reads}, func(_ context.Context, _ *mcp.CallToolRequest, in byID) (*mcp.CallToolResult, record, error) {
+		if _, known := issued.LoadAndDelete(in.ID); !known { // an id works once, so a script that copied one fails
+			return nil, record{}, errors.New("no such book")
+		}
+		if _, err := os.Stat(filepath.Join(folder, "broken")); err == nil {
+			return nil, record{ID: in.ID, Title: "Emma"}, nil
+		}
+		return nil, record{ID: in.ID, Title: "Dune"}, nil
+	})
+	server.AddTool(&mcp.Tool{Name: "lax", Annotations: reads, InputSchema: json.RawMessage(`{"type":"object","required":["n"],"properties":{"n":{"type":"integer"},"any":true}}`)},
+		func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "fine\nticket " + uuid.NewString()}}}, nil
+		})
+	return func(*http.Request) *mcp.Server { return server }
+}
