@@ -56,7 +56,7 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 	return command
 }
 
-func (f *discoverFlags) check(outputs []string) error {
+func (f *discoverFlags) check() error {
 	switch s := f.search; {
 	case s.Prompts < 1 || s.Prompts > mostPrompts || s.Rounds < 1 || s.Rounds > mostPrompts:
 		return fmt.Errorf("--prompts and --rounds must be from 1 to %d", mostPrompts)
@@ -64,13 +64,14 @@ func (f *discoverFlags) check(outputs []string) error {
 		return fmt.Errorf("--reruns must be from 0 to %d", mostReruns)
 	case f.out == "":
 		return errors.New("--out is empty")
+	case slices.Contains(f.reports.paths, f.out):
+		return fmt.Errorf("--out and a report both name %s", f.out)
 	}
-	return cmp.Or(checkNew(f.out), checkOutputs(outputs))
+	return cmp.Or(checkNew(f.out), checkOutputs(f.reports.paths))
 }
 
 func (f *discoverFlags) run(ctx context.Context, args []string) error {
-	outputs := append(slices.Clone(f.reports.paths), f.out)
-	if err := f.check(outputs); err != nil {
+	if err := f.check(); err != nil {
 		return err
 	}
 	f.modelVariable = "MCPE2E_MODEL"
@@ -94,7 +95,7 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return failWith(ctx, err)
 	}
-	console := consoleFile(outputs)
+	console := consoleFile(append(slices.Clone(f.reports.paths), f.out))
 	for _, line := range found.Lines() {
 		fmt.Fprintln(console, report.Printable(masker.Mask(line)))
 	}

@@ -8,9 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/tidwall/gjson"
-	"go.starlark.net/syntax"
-
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
 )
@@ -90,6 +87,9 @@ func block(pattern *regexp.Regexp, reply string) string {
 func (b *Bench) scriptOf(brief Brief, reply, shown string) *Script {
 	script := b.NewScript(fmt.Sprintf("Tests of %s, drafted by %s for mcpe2e generate. Read them before you run them: only the draft was confined.", b.Offer.Name, brief.ModelName))
 	script.Defaults = append(script.Defaults, `tags = ["drafted"]`)
+	if brief.Kind == Agent {
+		script.Defaults = append(script.Defaults, "model = "+Quote(brief.ModelName))
+	}
 	script.Body = markCopied(block(scriptBlock, reply), shown)
 	if brief.DataName != "" {
 		script.Data = File{brief.DataName, block(dataBlock, reply)}
@@ -99,9 +99,6 @@ func (b *Bench) scriptOf(brief Brief, reply, shown string) *Script {
 	}
 	return script
 }
-
-// closed finds what a draft must not use. It would choose its own server or tools, drop its tag, or excuse its own failure.
-var closed = regexp.MustCompile(`(?m)^[^#"'\n]*\b(agent\.|mcp\.|defaults\(|quarantine\s*=)`)
 
 // preamble defines what a kind's task promises. An agent is held to the tools that were let through, since the written script has no guard.
 func (b *Bench) preamble(kind Kind) string {
@@ -120,8 +117,8 @@ func (b *Bench) try(ctx context.Context, script *Script, kind Kind) (problems []
 	if strings.TrimSpace(script.Body) == "" {
 		return []string{"The reply holds no block fenced as ```python."}, false, nil
 	}
-	if match := closed.FindStringSubmatch(script.Body); match != nil {
-		return []string{"The script may not use " + match[1]}, false, nil
+	if name := closedName(script.Body); name != "" {
+		return []string{"The script may not use " + name + "."}, false, nil
 	}
 	script.Body = b.preamble(kind) + script.Body
 	files := []File{{"draft.star", script.Text(Origin{})}}
@@ -179,54 +176,4 @@ func describe(failure *result.Failure) string {
 		}
 	}
 	return strings.Join(lines, "\n")
-}
-
-var (
-	loadCall   = regexp.MustCompile(`\bload\(`)
-	shownValue = regexp.MustCompile(`\d+(\.\d+)?`)
-)
-
-// markCopied marks each check that expects a value which the model was shown.
-func markCopied(body, shown string) string {
-	// Starlark's own parser takes load for a keyword. What does not parse will not compile either.
-	dialect := syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
-	tree, err := dialect.Parse("", loadCall.ReplaceAllString(body, "load_test("), 0)
-	if err != nil {
-		return body
-	}
-	lines := strings.Split(body, "\n")
-	numbers := shownValue.FindAllString(shown, -1)
-	syntax.Walk(tree, func(node syntax.Node) bool {
-		statement, isExpression := node.(*syntax.ExprStmt)
-		if !isExpression {
-			return true
-		}
-		start, _ := statement.Span()
-		line := lines[start.Line-1]
-		if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "assert") && expectsShown(statement, shown, numbers) && !strings.HasPrefix(code, "assert.call") {
-			if start.Line == 1 || !strings.Contains(lines[start.Line-2], reviewMark) {
-				lines[start.Line-1] = strings.TrimSuffix(line, code) + reviewMark + "\n" + line
-			}
-		}
-		return false
-	})
-	return strings.Join(lines, "\n")
-}
-
-// expectsShown passes over indexes and keys, which only say where to look.
-func expectsShown(node syntax.Node, shown string, numbers []string) (found bool) {
-	syntax.Walk(node, func(node syntax.Node) bool {
-		switch node := node.(type) {
-		case *syntax.IndexExpr:
-			return false
-		case *syntax.DictEntry:
-			found = found || expectsShown(node.Value, shown, numbers)
-			return false
-		case *syntax.Literal:
-			text, isText := node.Value.(string)
-			found = found || isText && len(text) > 1 && strings.Contains(shown, text) || !isText && slices.Contains(numbers, gjson.Parse(node.Raw).String())
-		}
-		return true
-	})
-	return found
 }

@@ -164,9 +164,12 @@ func (w *writer) flowing(key string, value gjson.Result) string {
 	}
 }
 
+// secretFor names the variable that stands in for a masked argument.
+func secretFor(key string) string { return "MCP_" + variableFor(key) }
+
 func (w *writer) argument(key string, value gjson.Result) string {
 	if strings.Contains(value.Str, result.Masked) {
-		return "secret(" + Quote("MCP_"+variableFor(key)) + ")"
+		return "secret(" + Quote(secretFor(key)) + ")"
 	}
 	if expression := w.flowing(key, value); expression != "" {
 		return expression
