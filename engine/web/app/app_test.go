@@ -37,7 +37,7 @@ func openForTest(t testing.TB) *App {
 func TestEveryMethodEnforcesItsRole(t *testing.T) {
 	least := map[string]Role{}
 	for role, names := range map[Role]string{
-		Viewer: `Targets Target LastInspection Models Suites Suite Versions Snapshot DiffSuite Queue Follow Runs Run Compare Report
+		Viewer: `Targets Target LastInspection Models Suites Suite Versions Snapshot DiffSuite Queue Follow Progress Runs Run Compare Report
 			Readiness Schedules Schedule Notices ChangePassword SignOut CreateToken Tokens RevokeToken`,
 		Editor: `InspectTarget TryCall SaveSuite RestoreSuite DeleteSuite CheckFiles StartRun StopRun SetBaseline
 			SaveSchedule DeleteSchedule RunSchedule Channels`,
