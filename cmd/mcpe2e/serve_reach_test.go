@@ -5,10 +5,12 @@ import (
 	"net/http"
 	"net/http/httptest"
 	"os/exec"
+	"strings"
 	"testing"
 
 	"mcpe2e/engine/cluster"
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/webtest"
 )
 
 func TestServeLendsItsModels(t *testing.T) {
@@ -58,4 +60,23 @@ def test_peek():
 `)
 	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "load", Target: "shop", Workers: 1}))
 	wantValues(t, run, "report.tests.0.error", "", "report.tests.0.loads.0.count", "6", "report.tests.0.loads.0.workers.0.name", "far", "report.tests.1", "~may not")
+}
+
+func TestServeDraftsASuiteThatRuns(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	admin.Want(200, "PUT /targets/shop", guardedTarget(t))
+	draft := func(in app.DraftRequest) webtest.Answer {
+		id := admin.Want(202, "POST /drafts", in).Get("id").Str
+		admin.Want(200, "GET /runs/"+id+"/events", nil)
+		return admin.Want(200, "GET /jobs/"+id, nil)
+	}
+	wantValues(t, draft(app.DraftRequest{Suite: "heavy", Target: "shop", Kind: "load"}), "status", "error", "draft.log", "~does not allow")
+	wantValues(t, draft(app.DraftRequest{Suite: "drafted", Target: "shop"}), "status", "passed")
+	admin.Want(400, "POST /drafts", app.DraftRequest{Suite: "drafted", Target: "shop"})
+	wantValues(t, admin.Want(200, "GET /suites", nil), "#.name", `["drafted"]`, "0.updated_by", "admin@example.com")
+	if script := admin.Want(200, "GET /suites/drafted/versions/1", nil).Body; strings.Contains(script, shopKey) {
+		t.Errorf("the draft holds the credential: %s", script)
+	}
+	wantValues(t, admin.Finish(startRun(admin, app.RunRequest{Suite: "drafted", Target: "shop"})), "report.status", "passed", "report.tests.#.error", "[]")
 }

@@ -3,6 +3,7 @@
 package child
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -151,4 +152,15 @@ func (e Exit) Err(finished bool) error {
 		return fmt.Errorf("the run's process %s", e.text)
 	}
 	return nil
+}
+
+// Run waits for a command that has a Stdout, and interrupts it if ctx ends first.
+func Run(ctx context.Context, spec Spec) (Exit, error) {
+	process, err := Start(spec)
+	if err != nil {
+		return Exit{}, err
+	}
+	defer context.AfterFunc(ctx, process.Interrupt)()
+	<-process.Events
+	return process.Wait(), nil
 }

@@ -40,6 +40,12 @@ func runEndpoints() []*endpoint {
 		on("POST /runs", app.Editor, "Queue a run", func(c call, in app.RunRequest) (app.Job, error) {
 			return c.App.StartRun(c.Context(), c.Actor, in)
 		}).answering(http.StatusAccepted),
+		on("POST /drafts", app.Editor, "Queue the drafting of a new suite; follow and stop it as a run", func(c call, in app.DraftRequest) (app.Job, error) {
+			return c.App.StartDraft(c.Context(), c.Actor, in)
+		}).answering(http.StatusAccepted),
+		on("GET /jobs/{id}", app.Viewer, "Read how far a run or a draft has come", func(c call, _ none) (app.Job, error) {
+			return c.App.Job(c.Context(), c.Actor, id(c))
+		}),
 		on("GET /queue", app.Viewer, "List the runs that are going on or waiting", func(c call, _ none) ([]app.Job, error) {
 			return c.App.Queue(c.Context(), c.Actor)
 		}),
@@ -85,12 +91,9 @@ func downloadReport(c call, in reportQuery) (none, error) {
 
 // streamEvents speaks server-sent events. A browser that reconnects goes on from Last-Event-ID.
 func streamEvents(c call, _ none) (none, error) {
-	run, err := c.App.Run(c.Context(), c.Actor, id(c))
+	job, err := c.App.Job(c.Context(), c.Actor, id(c))
 	if err != nil {
 		return none{}, err
-	}
-	if run.Job == nil {
-		return none{}, app.Errorf(http.StatusConflict, "a run of the command line has no live events")
 	}
 	c.W.Header().Set("Content-Type", "text/event-stream")
 	c.W.Header().Set("X-Accel-Buffering", "no")
@@ -98,16 +101,16 @@ func streamEvents(c call, _ none) (none, error) {
 	defer stream.close()
 	stream.ping()
 	seen, _ := strconv.Atoi(c.R.Header.Get("Last-Event-ID")) // without one, from the start
-	err = c.App.Follow(c.Context(), c.Actor, run.ID, seen, func(number int, event result.Event) error {
+	err = c.App.Follow(c.Context(), c.Actor, job.ID, seen, func(number int, event result.Event) error {
 		return send(stream, fmt.Sprintf("id: %d", number), event)
 	})
 	if err != nil {
 		return none{}, err
 	}
-	if run, err = c.App.Run(c.Context(), c.Actor, run.ID); err != nil {
+	if job, err = c.App.Job(c.Context(), c.Actor, job.ID); err != nil {
 		return none{}, err
 	}
-	return none{}, send(stream, "event: end", run.Job)
+	return none{}, send(stream, "event: end", job)
 }
 
 type eventStream struct {

@@ -37,9 +37,9 @@ func openForTest(t testing.TB) *App {
 func TestEveryMethodEnforcesItsRole(t *testing.T) {
 	least := map[string]Role{}
 	for role, names := range map[Role]string{
-		Viewer: `Targets Target LastInspection Models Suites Suite Versions Snapshot DiffSuite Queue Follow Progress Runs Run Compare Report
+		Viewer: `Targets Target LastInspection Models Suites Suite Versions Snapshot DiffSuite Queue Job Follow Progress Runs Run Compare Report
 			Readiness Schedules Schedule Notices ChangePassword SignOut CreateToken Tokens RevokeToken`,
-		Editor: `InspectTarget TryCall SaveSuite RestoreSuite DeleteSuite CheckFiles StartRun StopRun SetBaseline
+		Editor: `InspectTarget TryCall SaveSuite RestoreSuite DeleteSuite CheckFiles StartRun StartDraft StopRun SetBaseline
 			SaveSchedule DeleteSchedule RunSchedule Channels`,
 		Admin: `SaveTarget DeleteTarget SaveModel DeleteModel SaveChannel DeleteChannel TestChannel Users AddUser UpdateUser ResetLink
 			Audit ExportAudit RotateKey`,

@@ -62,13 +62,11 @@ func (a *App) CheckFiles(ctx context.Context, actor Actor, files []File) (listin
 	}
 	var output bytes.Buffer
 	spec.Stdout, spec.MaxTime = &output, min(checkTime, spec.MaxTime)
-	process, err := child.Start(spec)
+	exit, err := child.Run(ctx, spec)
 	if err != nil {
 		return listing, err
 	}
-	defer context.AfterFunc(ctx, process.Interrupt)()
-	<-process.Events
-	if exit := process.Wait(); exit.Overrun != nil || json.Unmarshal(output.Bytes(), &listing) != nil {
+	if exit.Overrun != nil || json.Unmarshal(output.Bytes(), &listing) != nil {
 		return Listing{Tests: []ListedTest{}, Problems: []*result.Failure{result.AsFailure(exit.Err(false), result.KindScript)}}, nil
 	}
 	return listing, nil

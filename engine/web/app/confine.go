@@ -65,7 +65,18 @@ func (a *App) reachOf(ctx context.Context, names []string) (r reach, err error) 
 	return r, err
 }
 
-// specOf gives a job's command line. Each value is joined to its flag, so that none is read as another.
+type commandLine []string
+
+// add joins each value to its flag, so that none is read as another. It leaves out empty ones.
+func (c *commandLine) add(flag string, values ...string) {
+	for _, value := range values {
+		if value != "" {
+			*c = append(*c, "--"+flag+"="+value)
+		}
+	}
+}
+
+// specOf gives a run's child.
 func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (child.Spec, error) {
 	suite, err := snapshotOf(ctx, a.db, request.Suite, request.Version)
 	if err != nil {
@@ -75,39 +86,32 @@ func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (c
 	if err != nil {
 		return child.Spec{}, err
 	}
-	args := []string{
+	args := commandLine{
 		"script", "run", "--quiet", "--no-save", "--events=-",
 		fmt.Sprintf("--max-vus=%d", reach.maxVUs), fmt.Sprintf("--max-duration=%ds", reach.maxLoadSeconds),
 	}
-	flag := func(name string, values ...string) {
-		for _, value := range values {
-			if value != "" {
-				args = append(args, "--"+name+"="+value)
-			}
-		}
-	}
-	flag("suite", request.Suite)
-	flag("target-name", request.Target)
-	flag("label", request.Label)
-	flag("run", request.Match)
-	flag("tag", request.Tags...)
-	flag("skip-tag", request.SkipTags...)
-	flag("model", request.Models...)
-	flag("judge-model", request.JudgeModel)
+	args.add("suite", request.Suite)
+	args.add("target-name", request.Target)
+	args.add("label", request.Label)
+	args.add("run", request.Match)
+	args.add("tag", request.Tags...)
+	args.add("skip-tag", request.SkipTags...)
+	args.add("model", request.Models...)
+	args.add("judge-model", request.JudgeModel)
 	for _, name := range slices.Sorted(maps.Keys(request.Vars)) {
-		flag("var", name+"="+request.Vars[name])
+		args.add("var", name+"="+request.Vars[name])
 	}
 	var env []string
 	if access := a.options.NATSAccess; request.Workers > 0 {
 		if a.options.NATS == "" { // it was queued before a restart without them
 			return child.Spec{}, errNoWorkers
 		}
-		flag("workers", fmt.Sprint(request.Workers))
-		flag("nats", a.options.NATS)
-		flag("nats-creds", access.Credentials)
-		flag("nats-ca", access.CA)
-		flag("nats-cert", access.Cert)
-		flag("nats-key", access.Key)
+		args.add("workers", fmt.Sprint(request.Workers))
+		args.add("nats", a.options.NATS)
+		args.add("nats-creds", access.Credentials)
+		args.add("nats-ca", access.CA)
+		args.add("nats-cert", access.Cert)
+		args.add("nats-key", access.Key)
 		env = []string{cluster.TokenVariable + "=" + access.Token}
 	}
 	spec, err := a.confined(scratch, suite.Files, reach.Confinement, args...)

@@ -59,12 +59,13 @@ const (
 	Withdrawn JobState = "withdrawn"
 )
 
-// Job is a run that the web app was asked for. Its ID is the run's.
+// Job is a run or a draft that the web app was asked for. Its ID is the run's.
 type Job struct {
 	ID    string   `json:"id"`
 	State JobState `json:"state"`
 	// Request has its Version set.
 	Request RunRequest `json:"request"`
+	Draft   *Draft     `json:"draft,omitempty"`
 	// By is who asked, and Schedule the name of the schedule, if one did.
 	By       string `json:"by"`
 	Schedule string `json:"schedule,omitempty"`
@@ -148,13 +149,19 @@ func (a *App) enqueue(ctx context.Context, tx *sql.Tx, d *deed, request RunReque
 	if request.Version, err = a.checkRequest(ctx, tx, request); err != nil {
 		return job, err
 	}
+	d.detail = jsonOf(request)
+	return admit(ctx, tx, d, Job{Request: request, Schedule: schedule})
+}
+
+// admit puts a job in the queue, if that has room.
+func admit(ctx context.Context, tx *sql.Tx, d *deed, job Job) (Job, error) {
 	if waiting, err := jobsIn(ctx, tx, Queued); err != nil {
 		return job, err
 	} else if len(waiting) >= maxQueued {
 		return job, Errorf(http.StatusTooManyRequests, "%d runs are queued already", len(waiting))
 	}
-	job = Job{ID: newID(), State: Queued, Request: request, By: d.actor.String(), Schedule: schedule, QueuedAt: now()}
-	d.object, d.detail = job.ID, jsonOf(request)
+	job.ID, job.State, job.By, job.QueuedAt = newID(), Queued, d.actor.String(), now()
+	d.object = job.ID
 	return job, putJob(ctx, tx, job)
 }
 
@@ -172,6 +179,11 @@ func (a *App) StartRun(ctx context.Context, actor Actor, request RunRequest) (jo
 // Queue lists the jobs that are running or waiting, oldest first.
 func (a *App) Queue(ctx context.Context, actor Actor) ([]Job, error) {
 	return read(ctx, a, actor, Viewer, "run.list", func() ([]Job, error) { return jobsIn(ctx, a.db, Queued, Running) })
+}
+
+// Job gives one, without its report.
+func (a *App) Job(ctx context.Context, actor Actor, id string) (Job, error) {
+	return read(ctx, a, actor, Viewer, "run.read", func() (Job, error) { return jobOf(ctx, a.db, id) })
 }
 
 // StopRun withdraws a queued job, or interrupts a running one, which cleans up and then ends.

@@ -72,7 +72,11 @@ func (a *App) launch(server context.Context, work *sync.WaitGroup, job Job) {
 		defer context.AfterFunc(server, func() { stop(errors.New("the server was shut down during the run")) })()
 		started, err := a.advance(lasting, job.ID, Queued, func(job *Job) { job.State, job.StartedAt = Running, now() })
 		var run *result.Run
-		if err == nil && started.State == Running {
+		switch {
+		case err != nil || started.State != Running:
+		case started.Draft != nil:
+			err = a.draft(ctx, started)
+		default:
 			run, err = a.perform(ctx, started, live)
 		}
 		logFailure("running job "+job.ID, err)
@@ -207,18 +211,26 @@ func (a *App) settleOrphans(ctx context.Context) error {
 		return err
 	}
 	for _, job := range orphans {
-		run, err := a.salvage(ctx, job.ID)
-		if err != nil {
-			return err
-		}
-		if run.Status == result.Interrupted {
-			run.Reason, job.StoppedBy = "the server stopped during the run", theServer
-		}
-		if err := a.conclude(ctx, job, run); err != nil {
+		if err := a.settle(ctx, job); err != nil {
 			return err
 		}
 	}
 	return os.RemoveAll(a.workFolder())
+}
+
+func (a *App) settle(ctx context.Context, job Job) error {
+	const reason = "the server stopped during the run"
+	if job.Draft != nil {
+		return a.endDraft(ctx, job.ID, result.Interrupted, errors.New(reason))
+	}
+	run, err := a.salvage(ctx, job.ID)
+	if err != nil {
+		return err
+	}
+	if run.Status == result.Interrupted {
+		run.Reason, job.StoppedBy = reason, theServer
+	}
+	return a.conclude(ctx, job, run)
 }
 
 func (a *App) salvage(ctx context.Context, id string) (*result.Run, error) {

@@ -63,6 +63,9 @@ func (a *App) Run(ctx context.Context, actor Actor, id string) (run Run, err err
 		}
 		return run, nil
 	}
+	if job.Draft != nil {
+		return run, conflict("this job was to draft the suite %s, so it has no report; it ended as %s", job.Draft.Suite, job.Status)
+	}
 	if run.Report, err = a.load(ctx, id); err != nil {
 		return run, err
 	}

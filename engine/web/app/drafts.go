@@ -1,0 +1,155 @@
+package app
+
+import (
+	"cmp"
+	"context"
+	"database/sql"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/child"
+	"mcpe2e/engine/generate"
+	"mcpe2e/engine/result"
+)
+
+// draftScript is the name of the script in a drafted suite.
+const draftScript = "draft_test.star"
+
+// DraftRequest asks mcpe2e generate for a suite. Drafts are tried on the target.
+type DraftRequest struct {
+	// Suite is the name of a new one, so that no schedule runs a draft that nobody has read.
+	Suite  string `json:"suite"`
+	Target string `json:"target"`
+	// Kind is one of generate.Kinds, and "functional" by default.
+	Kind string `json:"kind,omitempty"`
+	// Model is "" to draft from the schemas alone.
+	Model string `json:"model,omitempty"`
+	// AllowTools may be called, though they are not marked read-only.
+	AllowTools []string `json:"allow_tools,omitempty"`
+	// Args gives, by NAME or TOOL.NAME, the arguments that cannot be made up.
+	Args map[string]string `json:"args,omitempty"`
+}
+
+// Draft is the part of a job that drafts a suite. Such a job has no run: its Status is passed
+// where the suite was saved, failed where that has a failing test, and error where there is none.
+type Draft struct {
+	DraftRequest
+	// Log is the end of what the command said.
+	Log string `json:"log,omitempty"`
+}
+
+// StartDraft queues a draft, as StartRun does a run. Follow waits for it, and StopRun stops it.
+func (a *App) StartDraft(ctx context.Context, actor Actor, in DraftRequest) (job Job, err error) {
+	defer a.nudge()
+	in.Kind = cmp.Or(in.Kind, string(generate.Functional))
+	d := &deed{actor: actor, least: Editor, action: "draft.start", object: in.Suite, detail: jsonOf(in)}
+	err = a.change(ctx, d, func(tx *sql.Tx) error {
+		if err := checkDraft(ctx, tx, in); err != nil {
+			return err
+		}
+		job, err = admit(ctx, tx, d, Job{Request: RunRequest{Suite: in.Suite, Target: in.Target}, Draft: &Draft{DraftRequest: in}})
+		return err
+	})
+	return job, err
+}
+
+func checkDraft(ctx context.Context, q querier, in DraftRequest) error {
+	if err := checkName(in.Suite); err != nil {
+		return invalid("suite", "%v", err)
+	}
+	if _, err := targets.get(ctx, q, in.Target); err != nil {
+		return blame("target", err)
+	}
+	if _, err := models.get(ctx, q, in.Model); err != nil && in.Model != "" {
+		return blame("model", err)
+	}
+	switch taken, err := doc[Suite](ctx, q, nil, `SELECT doc FROM suites WHERE name = ?`, in.Suite); {
+	case err != nil:
+		return err
+	case taken.Name != "":
+		return invalid("suite", "the name %s is taken, and a draft makes a new suite", taken.Name)
+	case !slices.Contains(generate.Kinds, in.Kind):
+		return invalid("kind", "a draft's kind is one of %s", strings.Join(generate.Kinds, ", "))
+	case in.Kind == string(generate.Agent) && in.Model == "":
+		return invalid("model", "drafting agent tests needs a model")
+	}
+	return checkLength("request", jsonOf(in), 10*maxParagraph)
+}
+
+// draft runs a job until it ends or ctx does, and saves its suite.
+func (a *App) draft(ctx context.Context, job Job) error {
+	files, exit, err := a.generate(ctx, job)
+	status, log := result.Errored, errors.Join(err, exit.Err(true))
+	lasting := context.WithoutCancel(ctx)
+	switch {
+	case ctx.Err() != nil:
+		status, log = result.Interrupted, context.Cause(ctx)
+	case len(files) > 0:
+		_, err := a.SaveSuite(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: files})
+		if log = errors.Join(log, err); err == nil {
+			if status = result.Failed; exit.Code == result.ExitPassed {
+				status = result.Passed
+			}
+		}
+	}
+	return a.endDraft(lasting, job.ID, status, log)
+}
+
+func (a *App) endDraft(ctx context.Context, id string, status result.Status, log error) error {
+	_, err := a.advance(ctx, id, Running, func(job *Job) {
+		if job.State, job.EndedAt, job.Status = Ended, now(), status; log != nil {
+			job.Draft.Log = log.Error()
+		}
+	})
+	return errors.Join(err, os.RemoveAll(filepath.Join(a.workFolder(), id)))
+}
+
+// generate gives the files that the command wrote.
+func (a *App) generate(ctx context.Context, job Job) (files []File, exit child.Exit, err error) {
+	scratch, err := a.scratch(job.ID)
+	if err != nil {
+		return nil, exit, err
+	}
+	reach, err := a.reachOf(ctx, job.Request.targets())
+	if err != nil {
+		return nil, exit, err
+	}
+	in := job.Draft
+	args := commandLine{"generate", in.Target, "--out=" + draftScript, "--kind=" + in.Kind}
+	args.add("model", in.Model)
+	args.add("allow-tool", in.AllowTools...)
+	for _, name := range slices.Sorted(maps.Keys(in.Args)) {
+		args.add("arg", fmt.Sprintf("%s=%s", name, in.Args[name]))
+	}
+	// A load that is being tried keeps to its own small limits, which the caps must cover.
+	reach.AllowLoad = reach.AllowLoad && reach.maxVUs >= trialVUs && reach.maxLoadSeconds >= trialSeconds
+	spec, err := a.confined(scratch, nil, reach.Confinement, args...)
+	if err != nil {
+		return nil, exit, err
+	}
+	spec.Stdout = io.Discard
+	if exit, err = child.Run(ctx, spec); err != nil || exit.Overrun != nil {
+		return nil, exit, err
+	}
+	written, err := os.ReadDir(spec.Dir)
+	for _, entry := range written {
+		content, err := os.ReadFile(filepath.Join(spec.Dir, entry.Name()))
+		if err != nil {
+			return nil, exit, err
+		}
+		files = append(files, FileOf(entry.Name(), content))
+	}
+	return files, exit, err
+}
+
+// The most that mcpe2e generate asks of a server when it tries a load.
+const (
+	trialVUs     = 10
+	trialSeconds = 15
+)
