@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"os/exec"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"mcpe2e/engine/cluster"
@@ -15,7 +16,9 @@ import (
 
 func TestServeLendsItsModels(t *testing.T) {
 	t.Parallel()
+	var asked atomic.Int64
 	provider := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		asked.Add(1)
 		w.Header().Set("Content-Type", "application/json")
 		fmt.Fprintf(w, `{"choices": [{"finish_reason": "stop", "message": {"role": "assistant", "content": %q}}]}`, r.Header.Get("Authorization"))
 	}))
@@ -27,6 +30,13 @@ func TestServeLendsItsModels(t *testing.T) {
 	admin.Want(400, "POST /runs", app.RunRequest{Suite: "agent", Target: "shop", Models: []string{"openai/large"}})
 	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "agent", Target: "shop", Models: []string{"openai/small"}}))
 	wantValues(t, run, "report.tests.0.error", "", "report.tests.0.output.0", "Bearer ***")
+
+	before := asked.Load()
+	id := admin.Want(202, "POST /drafts", app.DraftRequest{Suite: "found", Target: "shop", Kind: app.Discovery, Model: "openai/small"}).Get("id").Str
+	admin.Want(200, "GET /runs/"+id+"/events", nil)
+	if job := admin.Want(200, "GET /jobs/"+id, nil); asked.Load() == before || job.Get("status").Str != "error" || strings.Contains(job.Body, shopKey) {
+		t.Errorf("a discovery whose model writes no requests: %s", job.Body)
+	}
 }
 
 func TestServeRunsLoadsOnWorkers(t *testing.T) {

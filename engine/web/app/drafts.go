@@ -21,12 +21,18 @@ import (
 // draftScript is the name of the script in a drafted suite.
 const draftScript = "draft_test.star"
 
-// DraftRequest asks mcpe2e generate for a suite. Drafts are tried on the target.
+// Discovery is the kind of draft that looks for prompts which break a server, and keeps them as tests.
+const Discovery = "discover"
+
+// DraftKinds lists the kinds of draft.
+var DraftKinds = append(slices.Clone(generate.Kinds), Discovery)
+
+// DraftRequest asks mcpe2e generate or discover for a suite. Drafts are tried on the target.
 type DraftRequest struct {
 	// Suite is the name of a new one, so that no schedule runs a draft that nobody has read.
 	Suite  string `json:"suite"`
 	Target string `json:"target"`
-	// Kind is one of generate.Kinds, and "functional" by default.
+	// Kind is one of DraftKinds, and "functional" by default.
 	Kind string `json:"kind,omitempty"`
 	// Model is "" to draft from the schemas alone.
 	Model string `json:"model,omitempty"`
@@ -37,7 +43,8 @@ type DraftRequest struct {
 }
 
 // Draft is the part of a job that drafts a suite. Such a job has no run: its Status is passed
-// where the suite was saved, failed where that has a failing test, and error where there is none.
+// where the suite was saved or a discovery found nothing, failed where the suite has a failing test,
+// and error where none could be made.
 type Draft struct {
 	DraftRequest
 	// Log is the end of what the command said.
@@ -74,10 +81,12 @@ func checkDraft(ctx context.Context, q querier, in DraftRequest) error {
 		return err
 	case taken.Name != "":
 		return invalid("suite", "the name %s is taken, and a draft makes a new suite", taken.Name)
-	case !slices.Contains(generate.Kinds, in.Kind):
-		return invalid("kind", "a draft's kind is one of %s", strings.Join(generate.Kinds, ", "))
-	case in.Kind == string(generate.Agent) && in.Model == "":
-		return invalid("model", "drafting agent tests needs a model")
+	case !slices.Contains(DraftKinds, in.Kind):
+		return invalid("kind", "a draft's kind is one of %s", strings.Join(DraftKinds, ", "))
+	case (in.Kind == string(generate.Agent) || in.Kind == Discovery) && in.Model == "":
+		return invalid("model", "this kind of draft needs a model")
+	case in.Kind == Discovery && len(in.Args) > 0:
+		return invalid("args", "a discovery takes no arguments: its model chooses them")
 	}
 	return checkLength("request", jsonOf(in), 10*maxParagraph)
 }
@@ -90,6 +99,8 @@ func (a *App) draft(ctx context.Context, job Job) error {
 	switch {
 	case ctx.Err() != nil:
 		status, log = result.Interrupted, context.Cause(ctx)
+	case err == nil && len(files) == 0 && exit.Code == result.ExitPassed:
+		status = result.Passed
 	case len(files) > 0:
 		_, err := a.SaveSuite(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: files})
 		if log = errors.Join(log, err); err == nil {
@@ -122,6 +133,9 @@ func (a *App) generate(ctx context.Context, job Job) (files []File, exit child.E
 	}
 	in := job.Draft
 	args := commandLine{"generate", in.Target, "--out=" + draftScript, "--kind=" + in.Kind}
+	if in.Kind == Discovery {
+		args = commandLine{Discovery, in.Target, "--out=" + draftScript}
+	}
 	args.add("model", in.Model)
 	args.add("allow-tool", in.AllowTools...)
 	for _, name := range slices.Sorted(maps.Keys(in.Args)) {
