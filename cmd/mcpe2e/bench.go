@@ -83,7 +83,7 @@ func (f *benchFlags) agents() (options runner.AgentOptions, err error) {
 func (f *benchFlags) confinementOf(server *runner.Server, agents runner.AgentOptions) (*runner.Confinement, error) {
 	config := server.Config
 	config.Name = server.Label()
-	confinement := runner.Confinement{AllowLoad: true}
+	confinement := runner.Confinement{AllowLoad: true, Keyring: config.Keyring}
 	if f.Confinement == nil {
 		for _, model := range append(slices.Clone(agents.Models), agents.Judge) {
 			if model != nil {

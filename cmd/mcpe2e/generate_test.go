@@ -107,7 +107,7 @@ func libraryServer(folder string) func(*http.Request) *mcp.Server {
 	})
 	server.AddTool(&mcp.Tool{Name: "lax", Annotations: reads, InputSchema: json.RawMessage(`{"type":"object","required":["n"],"properties":{"n":{"type":"integer"},"any":true}}`)},
 		func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "fine\nticket " + uuid.NewString()}}}, nil
+			return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "fine\npassword=s3cret-answer\nticket " + uuid.NewString()}}}, nil
 		})
 	return func(*http.Request) *mcp.Server { return server }
 }

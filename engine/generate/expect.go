@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/serverconfig"
 	"mcpe2e/engine/wire"
 )
 
@@ -50,6 +51,7 @@ func (e expecter) lasts(key, text string) bool {
 	_, isVariable := os.LookupEnv(key)
 	return !isVariable && len(text) <= longestExpected && !changingValue.MatchString(text) &&
 		!changingKey.MatchString(camelHump.ReplaceAllString(key, "${1}_$2")) &&
+		len(serverconfig.Credentials(map[string]string{key: text}, nil, nil, "")) == 0 &&
 		!slices.ContainsFunc(e.private, func(value string) bool { return strings.Contains(text, value) })
 }
 

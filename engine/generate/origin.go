@@ -79,7 +79,9 @@ func RecordedOrigin(target string) Origin {
 func (o *Origin) command(place Place, command string, args []string) []string {
 	if filepath.Base(command) != command {
 		if below := (Place{Folder: "."}).relative(command); filepath.IsLocal(below) {
-			command = "./" + place.relative(command)
+			if command = place.relative(command); !strings.Contains(command, "/") {
+				command = "./" + command
+			}
 		}
 	}
 	words := []string{Quote(command)}

@@ -8,6 +8,7 @@ import (
 
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/host"
+	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire"
 )
@@ -29,6 +30,8 @@ type Confinement struct {
 	AllowLoad bool `json:"allow_load,omitempty"`
 	// ReadOnly, where set, lets through only the tools that are marked read-only, and those that it names.
 	ReadOnly *wire.Guard `json:"read_only,omitempty"`
+	// Keyring, where set, signs in to Servers, as for a server on the command line. Otherwise no stored login is used.
+	Keyring *oauth.Keyring `json:"-"`
 }
 
 // ConfinedModel is a model that a confined script may use by its Name, such as "openai/gpt-5".

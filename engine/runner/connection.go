@@ -75,10 +75,10 @@ func (s *Scope) connectAs(server *Server, options wire.Options, standing *Standi
 	if err := s.permit(server); err != nil {
 		return nil, err
 	}
-	if c := run.Servers.Confinement; c != nil {
-		config.Guard = c.ReadOnly
-	}
 	config.Keyring = run.endpoints.keyringOf(run)
+	if c := run.Servers.Confinement; c != nil {
+		config.Guard, config.Keyring = c.ReadOnly, cmp.Or(c.Keyring, config.Keyring)
+	}
 	config, err := run.dice.standIn(s, config, server.Chaos)
 	if err != nil {
 		return nil, err
