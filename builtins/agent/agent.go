@@ -46,7 +46,7 @@ var Library = api.Library{
 			Name: "scripted", Params: `turns, *, label = "scripted"`, Run: newScripted,
 			Doc:     "A stand-in for a model that takes fixed turns: a string is an answer, a dict of `tool` and `args` a call, and a list of those calls made at once.",
 			Example: `stand_in = agent.scripted([{"tool": "search", "args": {"query": "kettle"}}, "It costs $34.50."])`,
-		}},
+		}, harnessFunc},
 	}},
 	Funcs: evaluators,
 	Types: []api.TypeDoc{RunType.Describe(), callType.Describe(), sessionType.Describe(), modelType.Describe(), evaluationType.Describe()},

@@ -15,7 +15,7 @@ import (
 
 var modelType = &api.Type[*runner.Model]{
 	Name: "model",
-	Doc:  "What `agent.model` and `agent.scripted` give. A string `\"PROVIDER/NAME\"` does wherever one is wanted.",
+	Doc:  "What `agent.model`, `agent.harness` and `agent.scripted` give. A string `\"PROVIDER/NAME\"` does wherever one is wanted.",
 	Fields: []api.Field[*runner.Model]{
 		api.Plain("name", "Its label, else its name.", func(m *runner.Model) starlark.String { return starlark.String(m.Label()) }),
 	},

@@ -17,6 +17,7 @@ import (
 type agentFlags struct {
 	runner.AgentOptions
 	models    []string
+	harnesses []string
 	judge     string
 	maxTokens int64
 }
@@ -26,11 +27,12 @@ const judgeModelHelp = "judge with this `PROVIDER/NAME` (default: $MCPE2E_JUDGE_
 func (f *agentFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.models, "model", nil, "run the tests that use an agent on this `PROVIDER/NAME` (repeatable; default: the script's, else $MCPE2E_MODEL)")
+	flags.StringArrayVar(&f.harnesses, "harness", nil, "run the tests that use an agent on this `KIND[=MODEL]`: claude-code or codex, or acp=COMMAND (repeatable)")
 	flags.StringVar(&f.judge, "judge-model", "", judgeModelHelp+", else the first model)")
 	flags.IntVar(&f.Trials, "trials", 0, "run each test that uses an agent `N` times")
 	flags.BoolVar(&f.Record, "record", false, "store the models' side of each test beside its script")
 	flags.BoolVar(&f.Replay, "replay", false, "take the models' side from the recordings, and reach no model")
-	flags.BoolVar(&f.Require, "require", false, "make an error of a test that would be skipped for want of a model or an optional server")
+	flags.BoolVar(&f.Require, "require", false, "make an error of a test that would be skipped for want of a model, a harness or an optional server")
 	flags.Int64Var(&f.maxTokens, "max-tokens", 0, "ask no model anything more once the run has used `N` tokens")
 }
 
@@ -56,11 +58,28 @@ func (f *agentFlags) options() (options runner.AgentOptions, err error) {
 		}
 		options.Models = append(options.Models, model)
 	}
+	if options.Models, err = withHarnesses(options.Models, f.harnesses); err != nil {
+		return options, err
+	}
 	if options.Fallback, err = chosenModel("", "MCPE2E_MODEL"); err != nil {
 		return options, err
 	}
 	options.Judge, err = chosenModel(f.judge, judgeModelVariable)
 	return options, err
+}
+
+func withHarnesses(models []*runner.Model, harnesses []string) ([]*runner.Model, error) {
+	for _, text := range harnesses {
+		model, err := runner.NamedHarness(text)
+		if err != nil {
+			return nil, err
+		}
+		if slices.ContainsFunc(models, func(other *runner.Model) bool { return other.Label() == model.Label() }) {
+			return nil, fmt.Errorf("--harness: two are both called %q", model.Label())
+		}
+		models = append(models, model)
+	}
+	return models, nil
 }
 
 const judgeModelVariable = "MCPE2E_JUDGE_MODEL"

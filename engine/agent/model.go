@@ -82,6 +82,21 @@ type Budget struct {
 	spent atomic.Int64
 }
 
+// Check gives an error once the budget is spent. A nil budget never is.
+func (b *Budget) Check() error {
+	if b == nil || b.Limit == 0 || b.spent.Load() < b.Limit {
+		return nil
+	}
+	return result.Failf(result.KindConfig, "the run has used %d tokens, and its limit is %d", b.spent.Load(), b.Limit).WithHint("raise --max-tokens")
+}
+
+// Spend counts tokens against the budget, which may be nil.
+func (b *Budget) Spend(usage result.Tokens) {
+	if b != nil {
+		b.spent.Add(usage.Total())
+	}
+}
+
 // Charge gives a model that counts against the budget, and makes no request once that is spent.
 func (b *Budget) Charge(model Model) Model { return charged{model, b} }
 
@@ -91,10 +106,10 @@ type charged struct {
 }
 
 func (c charged) Complete(ctx context.Context, request Request) (Reply, error) {
-	if spent, limit := c.budget.spent.Load(), c.budget.Limit; limit > 0 && spent >= limit {
-		return Reply{}, result.Failf(result.KindConfig, "the run has used %d tokens, and its limit is %d", spent, limit).WithHint("raise --max-tokens")
+	if err := c.budget.Check(); err != nil {
+		return Reply{}, err
 	}
 	reply, err := c.model.Complete(ctx, request)
-	c.budget.spent.Add(reply.Usage.Total())
+	c.budget.Spend(reply.Usage)
 	return reply, err
 }

@@ -73,6 +73,9 @@ func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
 		return nil, err
 	}
 	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, startMs: result.Ms(time.Since(s.test.record.start))}
+	if model.isHarness() {
+		return c, c.seatHarness(s, model, setup)
+	}
 	loop := &agent.Loop{MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens}
 	if err := c.seat(s, loop, model, setup.Volatile); err != nil {
 		return nil, err
@@ -137,12 +140,9 @@ func (c *Conversation) Ask(s *Scope, prompt string, dialogue Dialogue) (*AgentRu
 	if c.broken {
 		return nil, result.Failf(result.KindScript, "the session cannot go on, since its last turn failed")
 	}
-	ctx, start := s.Ctx, time.Now()
-	if c.timeout > 0 {
-		var cancel func()
-		ctx, cancel = context.WithTimeoutCause(ctx, c.timeout, result.Failf(result.KindTimeout, "the agent did not answer within %s", c.timeout))
-		defer cancel()
-	}
+	start := time.Now()
+	ctx, cancel := c.bound(s.Ctx)
+	defer cancel()
 	s.Latest.Connection, c.dialogue = nil, dialogue
 	steps, err := c.agent.Ask(ctx, prompt)
 	if err == nil {

@@ -5,6 +5,7 @@ import (
 	"errors"
 
 	"mcpe2e/engine/agent"
+	"mcpe2e/engine/agent/harness"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/agent/recording"
 	"mcpe2e/engine/result"
@@ -15,6 +16,8 @@ type Model struct {
 	Spec provider.Spec
 	// Script, where set, stands in for a provider's model.
 	Script agent.Scripted
+	// Harness, where set, is a real agent that takes the model's place.
+	Harness *harness.Spec
 	// Alias, where set, is the model's label.
 	Alias string
 	// Demanded is set for one that the command line names, which is never skipped for want of a key.
@@ -28,7 +31,12 @@ func NamedModel(name string) (*Model, error) {
 }
 
 // Label tells a model from the others in ids.
-func (m *Model) Label() string { return cmp.Or(m.Alias, m.Spec.Name) }
+func (m *Model) Label() string {
+	if m.isHarness() {
+		return cmp.Or(m.Alias, m.Harness.Name())
+	}
+	return cmp.Or(m.Alias, m.Spec.Name)
+}
 
 func (m *Model) isScripted() bool { return m != nil && m.Script != nil }
 
@@ -72,7 +80,7 @@ func (s *Scope) judgeModel(named, judged *Model) *Model {
 	}
 	for _, choices := range [][]*Model{s.testModels(), {judged, s.File.Run.Agents.Fallback}} {
 		for _, model := range choices {
-			if model != nil && !model.isScripted() {
+			if model != nil && !model.isScripted() && !model.isHarness() {
 				return model
 			}
 		}
@@ -96,6 +104,9 @@ func (s *Scope) openModel(model *Model, role modelRole) (agent.Model, error) {
 	run := s.File.Run
 	if model == nil {
 		return nil, s.wantOfModel(role.name+" has no model; name one with "+role.flag, false)
+	}
+	if model.isHarness() {
+		return nil, result.Failf(result.KindConfig, "%s needs a model, and %s is a harness", role.name, model.Label())
 	}
 	spec, gate, err := run.Servers.Confinement.ReachModel(model.Spec, s.File.Gate)
 	if err != nil {

@@ -1,0 +1,48 @@
+package agent
+
+import (
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/mcp"
+	"mcpe2e/engine/agent/harness"
+	"mcpe2e/engine/runner"
+	"mcpe2e/engine/serverconfig"
+)
+
+var harnessFunc = &api.Func{
+	Name: "harness", Run: newHarness,
+	Params: "kind = None, *, acp = None, command = None, model = None, version = None,\n\tallow = None, env = None, workspace = None, label = None",
+	Doc: "A real agent in a model's place: the `kind` `\"claude-code\"` or `\"codex\"`, or the command `acp` of any ACP agent. `command` replaces a kind's usual program. " +
+		"It may use the servers' tools, and of its own only the powers in `allow`: `\"read\"`, `\"edit\"`, `\"execute\"`, `\"fetch\"`. " +
+		"It has an empty home, and works in a scratch folder or in `workspace`. Any version but `version` is an error. Where it is not installed, the test is skipped.",
+	Example: `claude = agent.harness("claude-code", model = "sonnet")`,
+}
+
+func newHarness(c *api.Call) (starlark.Value, error) {
+	spec := &harness.Spec{Kind: c.Arg("kind").Text(), Model: c.Arg("model").Text(), Version: c.Arg("version").Text(), Env: c.Arg("env").WordMap()}
+	command := c.Arg("command")
+	if acp := c.Arg("acp"); acp.Given() {
+		if c.Arg("kind").Given() || command.Given() {
+			acp.Fail("it is the whole command, so give no kind or command beside it")
+		}
+		spec.Kind, command = harness.ACP, acp
+	} else if !c.Arg("kind").Given() {
+		c.Arg("kind").Fail(`give "claude-code" or "codex", or acp = COMMAND`)
+	}
+	if command.Given() {
+		spec.Command = mcp.Command(command, false)
+		spec.Command[0] = runner.CommandIn(c.Folder(), spec.Command[0])
+	}
+	for _, power := range oneOrMany(c.Arg("allow")) {
+		spec.Allow = append(spec.Allow, harness.Power(power.Text()))
+	}
+	if workspace := c.Arg("workspace"); workspace.Given() {
+		spec.Workspace = workspace.Path()
+	}
+	c.Scope.File.Run.Masker.Add(serverconfig.Credentials(spec.Env, nil, spec.Command, "")...)
+	if err := spec.Validate(); err != nil {
+		return nil, err
+	}
+	return modelType.New(&runner.Model{Harness: spec, Alias: c.Arg("label").Text()}), nil
+}
