@@ -18,9 +18,10 @@ import (
 )
 
 const (
-	// CommandName is the subcommand of mcpe2e that calls Supervise, and InsideName the one that calls Inside.
+	// CommandName is the subcommand of mcpe2e that calls Supervise.
 	CommandName = "sandbox"
-	InsideName  = "sandbox-inside"
+	// InsideName is the one that calls Inside.
+	InsideName = "sandbox-inside"
 	// Home is the server's home: empty, writable, and gone when the server ends. So is /tmp.
 	Home = "/home/sandbox"
 	// Voice starts each line that the sandbox itself writes to the server's stderr.

@@ -6,6 +6,7 @@ import (
 	"context"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -127,6 +128,6 @@ func run(ctx context.Context, folder string, env map[string]string, command ...s
 	}
 	failure := result.Failf(result.KindConfig, "%s %s", filepath.Base(command[0]), process.ExitText())
 	lines := strings.FieldsFunc(output.String(), func(r rune) bool { return r == '\n' })
-	failure.Stderr = append(lines[max(len(lines)-shownLines, 0):], process.Stderr()...)
+	failure.Stderr = slices.Concat(lines[max(len(lines)-shownLines, 0):], process.Stderr())
 	return "", failure
 }

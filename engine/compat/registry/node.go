@@ -42,11 +42,16 @@ type node struct {
 
 func (n node) given() bool { return n.tree != nil }
 
-func (n node) mistake(format string, args ...any) *result.Failure {
+// noted is a mistake that can still be given a hint.
+type noted struct{ failure *result.Failure }
+
+func (m noted) hint(text string) { m.failure.Hint = text }
+
+func (n node) mistake(format string, args ...any) noted {
 	failure := result.Failf(result.KindConfig, format, args...)
 	failure.Message, failure.Position = n.key+": "+failure.Message, result.Position{File: n.file, Line: n.line}
 	n.mistakes = append(n.mistakes, failure)
-	return failure
+	return noted{failure}
 }
 
 // child gives a part of n, with anchors, aliases and tags resolved.
@@ -102,7 +107,7 @@ func (n node) trimmed() string { return strings.TrimSpace(n.text()) }
 func (n node) choice(words []string, plural string) string {
 	word := strings.ToLower(n.trimmed())
 	if n.given() && !slices.Contains(words, word) {
-		n.mistake("%q is not known", word).Hint = suggest.Hint(word, words, plural)
+		n.mistake("%q is not known", word).hint(suggest.Hint(word, words, plural))
 		return ""
 	}
 	return word
@@ -176,7 +181,7 @@ func (n node) fields(known ...string) func(key string) node {
 	for spelt, value := range n.entries() {
 		switch key := strings.ReplaceAll(strings.ToLower(spelt), "-", "_"); {
 		case !slices.Contains(known, key):
-			value.mistake("there is no such key").Hint = suggest.Hint(key, known, "keys")
+			value.mistake("there is no such key").hint(suggest.Hint(key, known, "keys"))
 		case fields[key].reader != nil:
 			value.mistake("the key is given twice")
 		default:

@@ -48,7 +48,7 @@ func (n node) parse(raw []byte) (root node, ok bool) {
 	text, err := textfile.Decode(raw)
 	if notText, ok := errors.AsType[*textfile.NotTextError](err); ok {
 		n.line = notText.Line
-		n.mistake("%v", err).Hint = "save the file as UTF-8"
+		n.mistake("%v", err).hint("save the file as UTF-8")
 		return n, false
 	}
 	tree, err := parser.ParseBytes(textfile.WithLF(text), 0)
@@ -81,7 +81,7 @@ func readRegistry(root node) *Registry {
 	for name, value := range field("budgets").entries() {
 		if err := registry.Budgets.Set(name, value.text()); err != nil {
 			failure := result.AsFailure(err, result.KindConfig)
-			value.mistake("%s", failure.Message).Hint = failure.Hint
+			value.mistake("%s", failure.Message).hint(failure.Hint)
 		}
 	}
 	for name, value := range field("services").entries() {

@@ -91,7 +91,7 @@ func (s *Server) readPackage(field func(string) node) {
 	for _, version := range append(field("version").items(), field("versions").items()...) {
 		switch text := version.trimmed(); {
 		case !s.Install.IsExact(text):
-			version.mistake("got %q, want one exact version", text).Hint = "compat run --latest tries the newest"
+			version.mistake("got %q, want one exact version", text).hint("compat run --latest tries the newest")
 		case slices.Contains(s.Versions, text):
 			version.mistake("%s is given twice", text)
 		}

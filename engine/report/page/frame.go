@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/result"
 )
 
 // Frame is a page of another kind, in the report's style and under its policy.
@@ -38,12 +37,7 @@ func (f Frame) Write(w io.Writer) error {
 }
 
 // Parts are the template functions that draw pieces of a report in a Frame's body.
-var Parts = template.FuncMap{"table": drawer[view.Table]("table"), "failure": drawer[*result.Failure]("failure")}
-
-func drawer[T any](name string) func(T) (template.HTML, error) {
-	return func(value T) (template.HTML, error) {
-		var out strings.Builder
-		err := templates().ExecuteTemplate(&out, name, value)
-		return template.HTML(out.String()), err
-	}
+var Parts = template.FuncMap{
+	"table":   func(table view.Table) (template.HTML, error) { return part("table", table) },
+	"failure": Failure,
 }
