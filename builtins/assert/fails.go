@@ -26,10 +26,7 @@ func fails(c *api.Call) (starlark.Value, error) {
 	if runner.EndsTest(err) || s.Ctx.Err() != nil {
 		return nil, err
 	}
-	failure := s.Explain(err)
-	if s.Confined() {
-		failure = result.MaskAll(s.File.Run.Masker, failure) // it may quote the server's URL, key and all
-	}
+	failure := runner.ForScript(s, s.Explain(err))
 	switch {
 	case !slices.Contains(kinds, failure.Kind):
 		if failure.Hint == "" {

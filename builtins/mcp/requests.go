@@ -39,8 +39,8 @@ func encode[T any](params T) []byte {
 
 func request(connection client, c *api.Call) (starlark.Value, error) {
 	method, params := c.Arg("method").Text(), c.Arg("params").JSON(nil)
-	// Each of these could hand the server roots. Some servers match members whatever their case.
-	if method == "initialize" || bytes.Contains(bytes.ToLower(params), []byte(`"inputresponses"`)) {
+	// Each of these could hand the server roots. Some servers match members whatever their case, and take ſ for s.
+	if method == "initialize" || bytes.Contains(bytes.ToUpper(params), []byte(`"INPUTRESPONSES"`)) {
 		if err := c.Scope.RefuseIfConfined("answer a server, or open a session, by a raw request"); err != nil {
 			return nil, err
 		}

@@ -16,6 +16,7 @@ func seal(a api.Arg, server wire.Server) wire.Server {
 	var err error
 	switch wanted := a.Given() && a.Value != starlark.False; {
 	case wanted:
+		a.Abort(a.Call().Scope.RefuseIfConfined("set up a sandbox"))
 		options := readSandbox(a)
 		// Sealing renames the variables, and hides a setup's words in one argument.
 		a.Call().Scope.File.Run.Masker.Add(serverconfig.Credentials(server.Env, nil, options.Setup, "")...)

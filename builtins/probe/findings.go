@@ -57,14 +57,14 @@ func attempt(c *api.Call) (starlark.Value, error) {
 	value, err := s.Call(fn)
 	s.Recorder = held.Recorder
 
-	fields := starlark.StringDict{"value": value, "error": starlark.None, "warnings": api.Strings(held.warnings)}
+	fields := starlark.StringDict{"value": value, "error": starlark.None, "warnings": api.Strings(runner.ForScript(s, held.warnings))}
 	if err != nil {
 		// A mistake in the script or the set-up says nothing of the server.
 		failure := s.Explain(err)
 		if runner.EndsTest(err) || s.Ctx.Err() != nil || failure.Kind == result.KindScript || failure.Kind.Status() != result.Failed {
 			return nil, err
 		}
-		fields["value"], fields["error"] = starlark.None, api.Error.New(failure)
+		fields["value"], fields["error"] = starlark.None, api.Error.New(runner.ForScript(s, failure))
 	}
 	return api.Struct(fields), nil
 }

@@ -13,6 +13,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
 	"mcpe2e/engine/wire"
 )
 
@@ -59,7 +60,10 @@ func goClient(c *api.Call) (starlark.Value, error) {
 	if s.Ctx.Err() != nil {
 		return nil, result.Stopped(s.Ctx)
 	}
-	return textOf(err), nil
+	if err != nil {
+		return starlark.String(runner.ForScript(s, err.Error())), nil
+	}
+	return starlark.None, nil
 }
 
 func listWithSDK(ctx context.Context, transport mcp.Transport, outcome chan<- error) {

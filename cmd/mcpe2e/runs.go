@@ -202,7 +202,7 @@ func newRunsPruneCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "prune", Short: "Delete old runs", Args: cobra.NoArgs,
 		Long: `Deletes the runs that neither --keep nor --older-than spares. A run that has not ended stays, and so
-does the newest complete run of each label, which may be a baseline.`,
+do the newest complete run of each label, which may be a baseline, and each suite's last on a named target.`,
 		Example: "  mcpe2e runs prune --keep 200\n  mcpe2e runs prune --older-than 90d --dry-run",
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if keep.Newest < 0 || olderThan == "" && !command.Flags().Changed("keep") {

@@ -6,6 +6,7 @@ import "strings"
 func (m *Masker) Conceal(text string, standIn func(secret string) string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
+	text = m.guard.hide(text)
 	var out strings.Builder
 	for len(text) > 0 {
 		length := m.secretAt(text)

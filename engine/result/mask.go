@@ -24,6 +24,9 @@ type Masker struct {
 	opens   [256]bool
 	byStart map[string][]string
 	short   []string
+	// guard goes first, where Guard has made one. Its own Masker is onlyWhole: it knows no secret that was cut.
+	guard     *guard
+	onlyWhole bool
 }
 
 // Add hides each secret from now on, however it is encoded.
@@ -89,6 +92,7 @@ func (m *Masker) maskJSON(document []byte) []byte {
 }
 
 func (m *Masker) mask(text string) string {
+	text = m.guard.hide(text)
 	var out strings.Builder
 	hiddenTo := 0
 	for i := range len(text) {
@@ -127,7 +131,7 @@ func (m *Masker) secretAt(text string) int {
 		span := text[:min(len(text), len(spelling)+len(cutMark))]
 		if strings.HasPrefix(span, spelling) {
 			longest = max(longest, len(spelling))
-		} else if kept, _, cut := strings.Cut(span, cutMark); cut && strings.HasPrefix(spelling, kept) {
+		} else if kept, _, cut := strings.Cut(span, cutMark); cut && !m.onlyWhole && strings.HasPrefix(spelling, kept) {
 			longest = max(longest, len(kept))
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"mcpe2e/engine/host"
 	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/serverconfig"
 	"mcpe2e/engine/wire"
 )
 
@@ -73,12 +74,13 @@ func realPath(path string) string {
 
 // confine makes the confinement's servers the only ones that the directory knows or trusts.
 func (d *Directory) confine(c *Confinement) error {
-	d.masker.Add(c.Secrets...)
+	d.masker.Guard(c.Secrets...)
 	for _, model := range c.Models {
-		d.masker.Add(model.APIKey)
+		d.masker.Guard(model.APIKey)
 	}
 	var servers []*Server
 	for _, config := range c.Servers {
+		d.masker.Guard(serverconfig.Credentials(config.Env, config.Headers, config.Args, config.URL)...)
 		server := &Server{Name: config.Name, Config: config}
 		if err := d.Admit(server); err != nil {
 			return fmt.Errorf("the server %s: %w", config.Name, err)
@@ -99,7 +101,7 @@ func (d *Directory) confine(c *Confinement) error {
 // allows says whether a server is one of the confinement's, apart from settings that reach nothing.
 func (c *Confinement) allows(config wire.Server) bool {
 	reach := func(config wire.Server) wire.Server {
-		config.Name, config.Protocol, config.Timeout = "", "", 0
+		config.Name, config.Protocol, config.Timeout, config.KeepLogLevel = "", "", 0, false
 		config.Args = append([]string{}, config.Args...)
 		return config
 	}
@@ -108,6 +110,15 @@ func (c *Confinement) allows(config wire.Server) bool {
 
 // Confined says whether the script runs under the narrow policy.
 func (s *Scope) Confined() bool { return s.File.Run.Servers.Confinement != nil }
+
+// ForScript must see any error or warning of ours that a script gets to read. Those may quote a
+// server's URL or command line, whose credentials are masked for a confined script.
+func ForScript[T any](s *Scope, value T) T {
+	if s.Confined() {
+		return result.MaskAll(s.File.Run.Masker, value)
+	}
+	return value
+}
 
 // RefuseIfConfined guards what could widen a confined script's reach. what follows "may not".
 func (s *Scope) RefuseIfConfined(what string) error {

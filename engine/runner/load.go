@@ -167,6 +167,7 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 	if report := outcome.Report; report.Passed && report.Count == 0 && !l.checked.Load() {
 		report.Warnings = append(report.Warnings, result.Warnf(result.WarnScript, "the load made no call and no check"))
 	}
+	outcome.Report.Warnings = ForScript(s, outcome.Report.Warnings)
 	s.test.record.addLoad(outcome.Report)
 	s.File.Run.ledger.noteLoad(l.used(), outcome.Report)
 	if failure := l.lateFailure.Load(); failure != nil {

@@ -3,6 +3,7 @@ package runner
 import (
 	"cmp"
 	"errors"
+	"regexp"
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/harness"
@@ -120,6 +121,14 @@ func (s *Scope) openModel(model *Model, role modelRole) (agent.Model, error) {
 		return opened, err
 	}
 	return run.Agents.Budget.Charge(opened), nil
+}
+
+// wantOfModelReason matches the reasons that openModel gives.
+var wantOfModelReason = regexp.MustCompile(`^the \w+ has no model;|^\S+ needs [A-Z]+_[A-Z]`)
+
+// SkippedForModel says whether a test was skipped for want of a model or its key.
+func SkippedForModel(test *result.Test) bool {
+	return test.Status == result.Skipped && wantOfModelReason.MatchString(test.SkipReason)
 }
 
 func (s *Scope) wantOfModel(reason string, demanded bool) error {

@@ -17,7 +17,8 @@ type Retention struct {
 	Since time.Time
 }
 
-// Expired gives the ids of the runs that do not stay, oldest first.
+// Expired gives the ids of the runs that do not stay, oldest first. What Latest gives stays,
+// or a target would look ready once its failing suite was forgotten.
 func (s *Store) Expired(ctx context.Context, keep Retention) ([]string, error) {
 	if err := s.noticeDeaths(ctx); err != nil {
 		return nil, err
@@ -28,6 +29,9 @@ func (s *Store) Expired(ctx context.Context, keep Retention) ([]string, error) {
 			AND seq NOT IN (SELECT seq FROM (
 				SELECT seq, row_number() OVER (PARTITION BY label, series ORDER BY started_at DESC, seq DESC) AS age
 				FROM runs WHERE label != '' AND status NOT IN (?1, ?2) AND total > 0) WHERE age = 1)
+			AND seq NOT IN (SELECT seq FROM (
+				SELECT seq, row_number() OVER (PARTITION BY series ORDER BY started_at DESC, seq DESC) AS age
+				FROM runs WHERE target != '' AND status != ?1) WHERE age = 1)
 		ORDER BY started_at, seq`, Running, result.Interrupted, keep.Since.IsZero(), keep.Since.UnixMilli(), keep.Newest)
 }
 
