@@ -166,3 +166,34 @@ func TestCommandDoesNotStartInTheSuitesFolder(t *testing.T) {
 		t.Errorf("it starts in %q", server.Cwd)
 	}
 }
+
+func TestAPlainSettingMovesATarget(t *testing.T) {
+	a, ctx := openForTest(t), t.Context()
+	save := func(address, key string) (Target, error) {
+		env := []Setting{{Name: "API_URL", Value: address, Plain: true}, {Name: "API_KEY", Value: key}}
+		return a.SaveTarget(ctx, Operator, Target{Name: "api", Connection: Connection{Address: Address{Command: "server"}, Env: env}})
+	}
+	must(save("https://staging.example.com", "the staging key"))
+	must(a.db.Exec(`UPDATE registry SET doc = json_remove(doc, '$.moved_at')`))
+	if !must(save("https://staging.example.com", "")).MovedAt.IsZero() || !must(save("https://staging.example.com", "its next key")).MovedAt.IsZero() {
+		t.Error("it moved, with the same settings")
+	}
+	if _, err := save("https://other.example.com", ""); err == nil || AsError(err).Field != "env" {
+		t.Errorf("the key would follow it to another address: %v", err)
+	}
+	if must(save("https://other.example.com", "the other key")).MovedAt.IsZero() {
+		t.Error("passes at the old address would still count")
+	}
+}
+
+func TestATokenRevokesNoneAboveIt(t *testing.T) {
+	a, ctx := openForTest(t), t.Context()
+	must(a.RecoverAdmin(ctx, "a@example.com"))
+	owner := Actor{Email: "a@example.com", Role: Admin}
+	strong, weak := must(a.CreateToken(ctx, owner, TokenInput{Name: "ci"})), must(a.CreateToken(ctx, owner, TokenInput{Name: "wall", Role: Viewer}))
+	reader := must(a.TokenActor(ctx, "", weak.Secret))
+	if a.RevokeToken(ctx, reader, strong.ID) == nil || must(a.TokenActor(ctx, "", strong.Secret)).Role != Admin {
+		t.Error("a viewer's token ended an admin's")
+	}
+	must(0, a.RevokeToken(ctx, reader, weak.ID))
+}

@@ -76,6 +76,8 @@ type Job struct {
 	EndedAt   time.Time `json:"ended_at,omitzero"`
 	// Status is the run's verdict, once it has Ended.
 	Status result.Status `json:"status,omitempty"`
+	// WantedModel says that its run skipped a test for want of a model.
+	WantedModel bool `json:"wanted_model,omitempty"`
 }
 
 func (j Job) unfinished() bool { return j.State == Queued || j.State == Running }

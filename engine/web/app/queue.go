@@ -13,6 +13,7 @@ import (
 
 	"mcpe2e/engine/child"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/runner"
 	"mcpe2e/engine/store"
 	"mcpe2e/engine/version"
 )
@@ -196,6 +197,7 @@ func (a *App) conclude(ctx context.Context, job Job, run *result.Run) error {
 	}
 	_, err := a.advance(ctx, job.ID, Running, func(stored *Job) {
 		stored.State, stored.EndedAt, stored.Status = Ended, now(), status
+		stored.WantedModel = slices.ContainsFunc(run.Tests, runner.SkippedForModel)
 		stored.StoppedBy = cmp.Or(stored.StoppedBy, job.StoppedBy)
 	})
 	if err = errors.Join(saveErr, err); err != nil {

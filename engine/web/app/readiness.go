@@ -100,8 +100,15 @@ func (a *App) standings(ctx context.Context, target Target, whole, filtered []st
 		case wholeSince:
 		case run.Status == result.Failed && standings[i].Answer != NotReady:
 			standings[i] = Standing{NotReady, "failed in a filtered run", run}
-		case run.Status != result.Passed && standings[i].Answer == Ready:
-			standings[i] = Standing{Unknown, "gave no verdict in a filtered run", run}
+		case standings[i].Answer == Ready:
+			// A pass that proves less may have taken the place of a failure.
+			part, err := a.standingOf(ctx, target, run)
+			if err != nil {
+				return nil, err
+			}
+			if part.Answer != Ready {
+				standings[i] = Standing{Unknown, "had a filtered run that " + part.Reason, run}
+			}
 		}
 	}
 	slices.SortFunc(standings, func(a, b Standing) int { return strings.Compare(a.Run.Suite, b.Run.Suite) })
@@ -127,6 +134,10 @@ func (a *App) standingOf(ctx context.Context, target Target, run store.Entry) (S
 		return Standing{Unknown, "passed only by its gate: " + view.Counts(run.Summary, "test"), run}, nil
 	case !slices.ContainsFunc(run.Servers, func(server result.Server) bool { return job.ID == "" || server.Name == target.Name }):
 		return Standing{Unknown, "passed without reaching the target", run}, nil
+	case job.State == Running: // the run is saved just before its job says what it skipped
+		return Standing{Unknown, "is still running", run}, nil
+	case job.WantedModel:
+		return Standing{Unknown, "skipped tests for want of a model", run}, nil
 	case run.StartedAt.Before(target.MovedAt):
 		return Standing{Unknown, "has not run since the target's address was set", run}, nil
 	case job.Request.Version != suite.Version:

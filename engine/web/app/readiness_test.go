@@ -2,11 +2,13 @@ package app
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 	"time"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/store"
 )
 
 func runOf(id, suite, target string, at time.Time, status result.Status, tests int) *result.Run {
@@ -96,5 +98,34 @@ func BenchmarkTenThousandRuns(b *testing.B) {
 				read()
 			}
 		})
+	}
+}
+
+func TestAFilteredPassOfAnOldVersionHidesNoFailure(t *testing.T) {
+	a, ctx := openForTest(t), t.Context()
+	must(a.SaveSuite(ctx, Operator, SuiteInput{Name: "smoke", Base: 1, Files: passing}))
+	for i, step := range []struct {
+		version int
+		tags    []string
+		status  result.Status
+		want    Answer
+	}{{2, nil, result.Passed, Ready}, {2, []string{"x"}, result.Failed, NotReady}, {1, []string{"x"}, result.Passed, Unknown}, {2, []string{"x"}, result.Passed, Ready}} {
+		run := runOf(newID(), "smoke", "shop", now().Add(time.Duration(i+1)*time.Minute), step.status, 1)
+		run.Selection.Tags = step.tags
+		must(0, a.history.Save(ctx, run))
+		must(0, putJob(ctx, a.db, Job{ID: run.ID, State: Ended, Request: RunRequest{Suite: "smoke", Version: step.version}}))
+		if got := must(a.Readiness(ctx, Operator))[0]; got.Answer != step.want {
+			t.Errorf("after run %d: got %s (%s), want %s", i, got.Answer, got.Reason, step.want)
+		}
+	}
+}
+
+func TestPruningForgetsNoFailingSuite(t *testing.T) {
+	a, ctx := openForTest(t), t.Context()
+	must(0, a.history.Save(ctx, runOf("failing", "a", "shop", now().Add(time.Minute), result.Failed, 1)))
+	must(0, a.history.Save(ctx, runOf("older", "b", "shop", now().Add(2*time.Minute), result.Passed, 1)))
+	must(0, a.history.Save(ctx, runOf("newer", "b", "shop", now().Add(3*time.Minute), result.Passed, 1)))
+	if expired := must(a.history.Expired(ctx, store.Retention{Newest: 1})); !slices.Equal(expired, []string{"older"}) {
+		t.Errorf("it would remove %q", expired)
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,7 +34,7 @@ type Target struct {
 	AllowLoad      bool `json:"allow_load,omitempty"`
 	MaxVUs         int  `json:"max_vus,omitempty"`
 	MaxLoadSeconds int  `json:"max_load_seconds,omitempty"`
-	// MovedAt is when its address last changed. The app sets it.
+	// MovedAt is when its address or a plain setting last changed. The app sets it.
 	MovedAt time.Time `json:"moved_at,omitzero"`
 }
 
@@ -64,7 +65,7 @@ type Address struct {
 func (a Address) equal(other Address) bool { return jsonOf(a) == jsonOf(other) }
 
 // Setting is a header or a variable. Unless Plain, its Value is a credential: it reads as "", and
-// saving "" keeps it as long as the Address stays the same.
+// saving "" keeps it as long as the Address and the plain settings stay the same.
 type Setting struct {
 	Name  string `json:"name"`
 	Value string `json:"value,omitempty"`
@@ -83,6 +84,14 @@ func table(settings []Setting) (values map[string]string) {
 	return values
 }
 
+// sameWay says whether two lead to the same server. A plain setting, such as Host or API_URL, may choose it as an address does.
+func (c Connection) sameWay(other Connection) bool {
+	plain := func(settings []Setting) map[string]string {
+		return table(slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return !setting.Plain }))
+	}
+	return c.Address.equal(other.Address) && maps.Equal(plain(c.Headers), plain(other.Headers)) && maps.Equal(plain(c.Env), plain(other.Env))
+}
+
 // secrets gives the values to mask.
 func (c Connection) secrets() []string {
 	found := serverconfig.Credentials(table(c.Env), table(c.Headers), c.Args, c.URL)
@@ -97,7 +106,7 @@ func (c Connection) secrets() []string {
 
 func maskerOf(secrets ...string) *result.Masker {
 	masker := new(result.Masker)
-	masker.Add(secrets...)
+	masker.Guard(secrets...)
 	return masker
 }
 
@@ -124,7 +133,7 @@ func (c Connection) keeping(old Connection) (kept Connection, err error) {
 	} else if strings.Contains(jsonOf(c.Address), result.Masked) {
 		return c, invalid("url", "enter the part shown as %s again", result.Masked)
 	}
-	if !c.Address.equal(old.Address) {
+	if !c.sameWay(old) {
 		old = Connection{}
 	}
 	if c.Headers, err = keepSettings("headers", c.Headers, old.Headers); err == nil {
@@ -144,7 +153,7 @@ func keepSettings(field string, settings, old []Setting) (kept []Setting, err er
 		case setting.Name == "" || slices.ContainsFunc(kept, named):
 			return nil, invalid(field, "each of the %s needs a name of its own", field)
 		case setting.Value == "" && !setting.Plain:
-			return nil, invalid(field, "enter the value of %s; a stored one is kept only while the address stays the same", setting.Name)
+			return nil, invalid(field, "enter the value of %s; a stored one is kept only while the address and the plain values stay the same", setting.Name)
 		case setting.Plain && len(serverconfig.Credentials(table([]Setting{setting}), nil, nil, "")) > 0:
 			return nil, invalid(field, "%s looks like a credential, so it cannot be plain", setting.Name)
 		}
@@ -235,7 +244,7 @@ func (a *App) SaveTarget(ctx context.Context, actor Actor, target Target) (Targe
 		target.MaxVUs, target.MaxLoadSeconds = cmp.Or(target.MaxVUs, DefaultMaxVUs), cmp.Or(target.MaxLoadSeconds, DefaultMaxLoadSeconds)
 		secret := target.Connection
 		target.Connection, target.MovedAt = secret.shown(), old.MovedAt
-		if !target.Address.equal(old.Address) {
+		if !target.sameWay(old.Connection) {
 			target.MovedAt = now()
 			if err := exec(ctx, tx, `UPDATE registry SET offer = NULL WHERE kind = ? AND name = ?`, string(targets), target.Name); err != nil {
 				return err

@@ -81,6 +81,9 @@ func (a *App) RevokeToken(ctx context.Context, actor Actor, id string) error {
 	return a.change(ctx, d, func(tx *sql.Tx) error {
 		token, err := doc[Token](ctx, tx, notFound("token", id), `DELETE FROM passes WHERE kind = ? AND doc ->> 'id' = ? AND (email = ? OR ?) RETURNING doc`,
 			tokenPass, id, actor.Email, actor.Role == Admin)
+		if err == nil && actor.Token != "" && !actor.Role.AtLeast(token.Role) {
+			return Errorf(http.StatusForbidden, "an API token cannot revoke one of a higher role")
+		}
 		d.detail = token.Name + " of " + token.Owner
 		return err
 	})
