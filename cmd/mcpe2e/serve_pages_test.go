@@ -1,0 +1,126 @@
+package main
+
+import (
+	"html"
+	"net/http"
+	"net/url"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/webtest"
+)
+
+// awkwardText would break a page, a script or a URL that did not quote it.
+const awkwardText = `<i x="'>") + fail("x") # \n {{.}} %s é`
+
+// submit posts a form, given as names and values in turn, and demands a status.
+func submit(t *testing.T, c *webtest.Client, status int, path string, pairs ...string) webtest.Answer {
+	t.Helper()
+	values := url.Values{}
+	for pair := range slices.Chunk(pairs, 2) {
+		values.Add(pair[0], pair[1])
+	}
+	answer := c.Do(http.MethodPost, path, []byte(values.Encode()), "Content-Type", "application/x-www-form-urlencoded")
+	if answer.Status != status {
+		t.Fatalf("POST %s: got status %d, want %d: %q", path, answer.Status, status, regexp.MustCompile(`role="alert">[^<]*`).FindString(answer.Body))
+	}
+	return answer
+}
+
+func TestPagesBuildScriptsThatCanPassAndFail(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/demo")
+	submit(t, admin, 400, "/new/demo")
+	saveScript(admin, "built", 0, "", app.File{Path: "rows.csv", Text: "sku;price;count\n00742;34.5;2\n"})
+	build := func(kind, title string, fields ...string) {
+		submit(t, admin, 303, "/build/"+kind, append(fields, "title", title, "suite", "built", "target", "demo", "save", "only")...)
+	}
+	want := map[string]string{}
+	for _, check := range []struct{ is, path, holds, breaks string }{
+		{"eq", "items[0].sku", "00742", "742"}, {"contains", "", "Kettle", "Teapot"}, {"not_contains", "items", "Teapot", "Kettle"},
+		{"matches", "items.0.name", `^Blue\b`, `^Red`}, {"ge", "total", "1", "2"}, {"le", "items[-1].price", "34.5", "34"},
+		{"len", "items", "1", "0"}, {"time", "", "60000", "0"},
+	} {
+		for status, value := range map[string]string{"passed": check.holds, "failed": check.breaks} {
+			build("test", check.is+" "+status, "steps", "1", "steps.1.tool", "search", "steps.1.arg.query", "blue kettle",
+				"steps.1.checks", "1", "steps.1.checks.1.path", check.path, "steps.1.checks.1.is", check.is, "steps.1.checks.1.value", value)
+			want[check.is+"_"+status] = status
+		}
+	}
+	build("test", "quoted", "steps", "1", "steps.1.tool", "echo", "steps.1.arg.message", awkwardText+"${unique}$${",
+		"steps.1.checks", "1", "steps.1.checks.1.path", "message", "steps.1.checks.1.is", "contains", "steps.1.checks.1.value", awkwardText)
+	build("test", "chained", "data", "rows.csv", "steps", "1", "steps", "3", "steps", "4",
+		"steps.1.tool", "add_to_cart", "steps.1.arg.sku", "${row.sku}", "steps.1.arg.quantity", "${row.count}",
+		"steps.3.tool", "checkout", "steps.3.arg.cart", "${step1.id}",
+		"steps.3.checks", "1", "steps.3.checks.1.path", "total", "steps.3.checks.1.is", "eq", "steps.3.checks.1.value", "${step1.total}",
+		"steps.4.tool", "add_to_cart", "steps.4.arg.sku", "01377", "steps.4.error", "sold out")
+	for status, p95 := range map[string]string{"passed": "60000", "failed": "0"} {
+		build("load", "load "+status, "groups", "1", "groups.1.name", "look around", "groups.1.steps", "1", "groups.1.steps.1.tool", "search", "groups.1.steps.1.arg.query", "kettle",
+			"vus", "2", "duration", "1", "think", "20", "limits", "1", "limits.1.tool", "search", "limits.1.p95", p95, "limits.1.errors", "0")
+		want["load_"+status] = status
+	}
+	build("benchmark", "agent", "pairs", "1", "pairs.1.query", awkwardText, "pairs.1.expected", "x", "trials", "2", "pass_percent", "50")
+	want["quoted"], want["chained"], want["agent"] = "passed", "passed", "skipped"
+
+	started := submit(t, admin, 303, "/new/run", "suite", "built", "target", "demo")
+	run := admin.Finish(strings.TrimPrefix(started.Header.Get("Location"), "/runs/"))
+	for name, status := range want {
+		test := run.Get(`report.tests.#(file=="` + name + `_test.star")`)
+		if kind := test.Get("error.kind").Str; test.Get("status").Str != status || status == "failed" && kind != "assertion" && kind != "threshold" {
+			t.Errorf("%s: got %q, want %s: %s %s", name, test.Get("status"), status, test.Get("error"), run.Get("report.errors"))
+		}
+	}
+}
+
+func TestPagesKeepTextAsTextAndOfferOnlyWhatARoleMayOpen(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/target", "name", "demo", "kind", "demo", "description", awkwardText, "environment", `<i x="'>`)
+	saveScript(admin, "s", 0, "def test_a(client):\n    \"\"\"<i x=>\"\"\"\n    fail('<i x=>')\n")
+	submit(t, admin, 303, "/suites/s/file", "version", "1", "path", "a b+c.csv", "text", "</textarea>"+awkwardText, "message", awkwardText)
+	submit(t, admin, 303, "/new/schedule", "name", "n", "cron", "0 0 1 1 *", "suite", "s", "target", "demo", "vars", "A="+awkwardText)
+	submit(t, admin, 303, "/channels", "name", "c", "kind", "email", "server", "smtp://127.0.0.1:1", "from", "a@example.com", "to", "b@example.com")
+	submit(t, admin, 200, "/account/tokens", "name", "<i x=>")
+	for range 2 {
+		admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "demo"}))
+	}
+	links := regexp.MustCompile(`href="(/[^"]*)"`)
+	for _, c := range []*webtest.Client{admin, admin.AddUser(app.Editor), admin.AddUser(app.Viewer)} {
+		paths := []string{"/"}
+		for i := 0; i < len(paths); i++ {
+			page := c.Do(http.MethodGet, paths[i], nil)
+			if strings.HasPrefix(page.Header.Get("Content-Disposition"), "attachment") && page.Status == 200 {
+				continue
+			}
+			if page.Status >= 400 || strings.Contains(page.Body, "<i x=") || strings.Contains(page.Body, "ZgotmplZ") {
+				t.Errorf("%s: status %d, or text that is not quoted", paths[i], page.Status)
+			}
+			for _, link := range links.FindAllStringSubmatch(page.Body, -1) {
+				if path := html.UnescapeString(link[1]); !slices.Contains(paths, path) {
+					paths = append(paths, path)
+				}
+			}
+		}
+		if len(paths) < 30 {
+			t.Errorf("only these were reached: %q", paths)
+		}
+	}
+}
+
+func TestPagesLoseNobodysEdit(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	saveScript(admin, "s", 0, "", app.File{Path: "a.csv", Text: "a\r\n1\r\n"}, app.File{Path: "b.csv", Text: "b\n1\n"})
+	submit(t, admin, 303, "/suites/s/file?file=a.csv", "version", "1", "path", "a.csv", "text", "a\r\n2\r\n")
+	submit(t, admin, 303, "/suites/s/file?file=b.csv", "version", "1", "path", "b.csv", "text", "b\r\n2\r\n")
+	submit(t, admin, 400, "/suites/s/file?file=b.csv", "version", "3", "path", "a.csv", "text", "over another")
+	refused := submit(t, admin, 409, "/suites/s/file?file=a.csv", "version", "1", "path", "a.csv", "text", "what was typed")
+	if !strings.Contains(refused.Body, "what was typed") || !strings.Contains(refused.Body, `name="version" value="3"`) {
+		t.Error("the refused text cannot be saved again")
+	}
+	wantValues(t, admin.Want(200, "GET /suites/s/versions/latest", nil), `files.#(path=="a.csv").text`, "a\r\n2\r\n", `files.#(path=="b.csv").text`, "b\n2\n")
+}

@@ -1,0 +1,71 @@
+package builder
+
+import (
+	"encoding/json"
+	"net/url"
+	"strings"
+	"testing"
+
+	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
+	"pgregory.net/rapid"
+
+	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/ui/form"
+)
+
+var testTools = ToolsOf([]json.RawMessage{[]byte(`{"name": "t", "inputSchema": {"type": "object", "required": ["s"], "properties": {
+	"s": {"type": "string"}, "n": {"type": "integer"}, "b": {"type": ["boolean", "null"]}, "o": {"type": "object"}, "x": {}}}}`)})
+
+func formOf(t *testing.T, query string) *form.Form {
+	t.Helper()
+	values, err := url.ParseQuery(query)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return &form.Form{Values: values}
+}
+
+func TestAnyTextComesBackAsItself(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		text := strings.Join(rapid.SliceOf(rapid.OneOf(rapid.String(), rapid.SampledFrom([]string{`"`, `\`, "\n", "${", "}", "$", `"""`}))).Draw(t, "parts"), "")
+		code, err := scope{}.text(strings.ReplaceAll(text, "${", "$${"))
+		if err != nil {
+			t.Fatal(err)
+		}
+		if got, err := starlark.EvalOptions(&syntax.FileOptions{}, &starlark.Thread{}, "value", code, nil); err != nil || got != starlark.String(text) {
+			t.Fatalf("%s gives %v, %v", code, got, err)
+		}
+	})
+}
+
+func TestArgumentsTakeTheSchemasTypes(t *testing.T) {
+	f := formOf(t, `steps=1&steps.1.tool=t&steps.1.arg.s=42&steps.1.arg.n=9007199254740993&steps.1.arg.b=false&steps.1.arg.o={"k":[null,"${unique}"]}&steps.1.arg.x=00742`)
+	arguments, err := testTools[0].Arguments(f, f.Rows("steps")[0])
+	if want := `{"b":false,"n":9007199254740993,"o":{"k":[null,"${unique}"]},"s":"42","x":"00742"}`; err != nil || string(arguments) != want {
+		t.Errorf("got %s, %v", arguments, err)
+	}
+	script, err := Kinds[0].Script(f, testTools)
+	want := "def test_test(client, ctx):\n" + `    step1 = client.call("t", {"s": "42", "n": 9007199254740993, "b": False, "o": {"k": [None, ctx.unique()]}, "x": "00742"})` + "\n"
+	if err != nil || script.Text != want {
+		t.Errorf("got %s, %v", script.Text, err)
+	}
+}
+
+func TestAFaultNamesItsField(t *testing.T) {
+	const step = "&steps=1&steps.1.tool=t&steps.1.arg.s=a&steps.1.checks=1&steps.1.checks.1.is=eq&steps.1.checks.1.value=1"
+	const load = "&groups=1&groups.1.steps=1&groups.1.steps.1.tool=t&groups.1.steps.1.arg.s=a&vus=1&duration=1&limits=1&limits.1.p95=1"
+	for kind, faults := range [][]string{
+		{"steps.1.tool=gone", "steps.1.arg.s=", "steps.1.arg.n=1.5", "steps.1.arg.o=[]", "steps.1.arg.s=${step1.id}", "steps.1.arg.s=${row.a}",
+			"steps.1.arg.s=${fail(1)}", "steps.1.checks.1.path=a[b]", "steps.1.checks.1.value=", "steps.1.checks.1.value=1)&steps.1.checks.1.is=ge"},
+		{"pairs.1.expected=&pairs=1&pairs.1.query=q", "pass_percent=0&data=a.csv"},
+		{"vus=0", "ramp=1m", "groups.1.weight=0", "limits.1.tool=other", "limits.1.p95=", "limits.1.errors=-1"},
+	} {
+		for _, fault := range faults {
+			_, err := Kinds[kind].Script(formOf(t, fault+step+load), testTools)
+			if field, _, _ := strings.Cut(fault, "="); err == nil || app.AsError(err).Field != field {
+				t.Errorf("%s: got %v", fault, err)
+			}
+		}
+	}
+}
