@@ -111,6 +111,21 @@ func TestPagesKeepTextAsTextAndOfferOnlyWhatARoleMayOpen(t *testing.T) {
 	}
 }
 
+func TestPagesDraftASuite(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/demo")
+	submit(t, admin, 400, "/suites/draft/new", "start", "on", "suite", "d", "target", "demo", "args", "no value")
+	path := submit(t, admin, 303, "/suites/draft/new", "start", "on", "suite", "d", "target", "demo", "args", "sku=00742").Header.Get("Location")
+	if early := admin.Do(http.MethodGet, path, nil); early.Status != http.StatusOK {
+		t.Errorf("got status %d while it was drafted", early.Status)
+	}
+	admin.Want(http.StatusOK, "GET "+path+"/events", nil)
+	if page := admin.Do(http.MethodGet, path, nil); !strings.Contains(page.Body, `href="/suites/d">Read the draft`) {
+		t.Errorf("got %s", page.Body)
+	}
+}
+
 func TestPagesLoseNobodysEdit(t *testing.T) {
 	t.Parallel()
 	_, admin, _ := serveForTest(t)

@@ -116,15 +116,16 @@ func (b *tab) fill(idsAndValues ...string) {
 func (b *tab) look(name string) {
 	b.t.Helper()
 	b.await(`[...document.querySelectorAll("input:not([type=hidden]), select, textarea")].every(e => e.labels.length || e.ariaLabel)`)
+	b.await(`!scrollTo(0, 0)`)
 	for _, width := range []int64{375, 1360} {
 		b.do(chromedp.EmulateViewport(width, 760))
 		if spare, err := chromedp.Run(b.ctx, chromedp.Evaluate[int](`document.documentElement.clientWidth - document.documentElement.scrollWidth`)); err != nil || spare < 0 {
 			b.t.Errorf("%s is %d pixels wider than %d (%v)", name, -spare, width, err)
 		}
 		if folder := os.Getenv("MCPE2E_SCREENSHOTS"); folder != "" {
-			image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(80))
+			image, err := chromedp.Run(b.ctx, chromedp.FullScreenshot(100))
 			if err == nil {
-				err = os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%d.jpg", name, width)), image, 0o600)
+				err = os.WriteFile(filepath.Join(folder, fmt.Sprintf("%s-%d.png", name, width)), image, 0o600)
 			}
 			if err != nil {
 				b.t.Fatal(err)

@@ -27,6 +27,7 @@ func crowded(b *testing.B) *app.App {
 	ctx, folder := b.Context(), b.TempDir()
 	a := must(app.Open(ctx, app.Options{Folder: folder, BaseURL: "http://127.0.0.1"}))
 	b.Cleanup(func() { must(0, a.Close()) })
+	must(a.Start(ctx))() // which makes the key; stopped at once, so that no schedule runs
 	history := must(store.Open(ctx, folder))
 	defer history.Close()
 	var tests strings.Builder
@@ -51,7 +52,7 @@ func BenchmarkPagesWithTenThousandRuns(b *testing.B) {
 	session := must(a.UseLink(b.Context(), app.Actor{}, app.Welcome{Token: token, Email: "admin@example.com", Password: "a long enough password"}))
 	handler := must(kernel.New(kernel.Options{App: a, Routes: ui.Routes(), ErrorPage: ui.ErrorPage}))
 	for path := range strings.FieldsSeq(`/ /targets /targets/n1 /targets/n1/edit /new/target /suites /suites/n1 /suites/n1/versions /suites/n1/diff
-		/suites/n1/file?file=a_test.star /new/suite /build/test /build/benchmark /build/load /runs /runs?offset=9950 /runs?suite=n1&target=n1
+		/suites/n1/file?file=a_test.star /new/suite /suites/draft/new /build/test /build/benchmark /build/load /runs /runs?offset=9950 /runs?suite=n1&target=n1
 		/runs?status=failed /runs/run5000 /runs/run5000/compare /new/run /schedules /schedules/n1 /users /models /channels /audit /account`) {
 		b.Run(path, func(b *testing.B) {
 			for b.Loop() {

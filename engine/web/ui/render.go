@@ -3,6 +3,7 @@ package ui
 import (
 	"bytes"
 	"embed"
+	"encoding/json"
 	"html/template"
 	"net/url"
 	"strconv"
@@ -10,8 +11,6 @@ import (
 	"sync"
 	"time"
 	"unicode/utf8"
-
-	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/report/view"
@@ -39,7 +38,8 @@ var templates = sync.OnceValue(func() *template.Template {
 		"verdict":     verdict,
 		"answer":      func(answer app.Answer) view.Span { return answers[answer] },
 		"sentence":    sentence,
-		"pretty":      func(raw []byte) string { return result.Shorten(gjson.GetBytes(raw, "@pretty").Raw, longestShown) },
+		"pretty":      func(raw []byte) string { return readable(string(raw)) },
+		"readable":    readable,
 		"failure":     page.Failure,
 		"mark":        page.Mark,
 		"link":        link,
@@ -52,6 +52,15 @@ var templates = sync.OnceValue(func() *template.Template {
 
 // longestShown bounds, in bytes, a file or a reply on a page.
 const longestShown = 256 << 10
+
+// readable indents a text if it is JSON.
+func readable(text string) string {
+	var indented bytes.Buffer
+	if len(text) <= longestShown && json.Indent(&indented, []byte(text), "", "  ") == nil {
+		text = indented.String()
+	}
+	return result.Shorten(text, longestShown)
+}
 
 var answers = map[app.Answer]view.Span{
 	app.Ready:    {Text: "Ready", Tone: view.Good},

@@ -55,14 +55,10 @@ func readRequest(f *form.Form) (request app.RunRequest, err error) {
 	request = app.RunRequest{
 		Suite: f.Get("suite"), Target: f.Get("target"), Models: f.Values["models"], JudgeModel: f.Get("judge_model"),
 		Also:  slices.DeleteFunc(slices.Clone(f.Values["also"]), func(name string) bool { return name == f.Get("target") }),
-		Match: f.Line("match"), Tags: f.Split("tags", ","), SkipTags: f.Split("skip_tags", ","), Label: f.Line("label"), Vars: map[string]string{},
+		Match: f.Line("match"), Tags: f.Split("tags", ","), SkipTags: f.Split("skip_tags", ","), Label: f.Line("label"),
 	}
-	for _, line := range f.Split("vars", "\n") {
-		name, value, found := strings.Cut(line, "=")
-		if !found {
-			return request, form.Invalid("vars", "write each variable as NAME=value, on a line of its own")
-		}
-		request.Vars[strings.TrimSpace(name)] = strings.TrimSpace(value)
+	if request.Vars, err = f.Settings("vars"); err != nil {
+		return request, err
 	}
 	if request.Version, err = f.Count("version"); err == nil {
 		request.Workers, err = f.Count("workers")
@@ -119,6 +115,9 @@ type liveRun struct {
 }
 
 func showRun(v *visit) error {
+	if job, err := v.App.Job(v.Context(), v.Actor, v.name()); err == nil && job.Draft != nil {
+		return render(v, "draft", "Draft of "+job.Draft.Suite, job)
+	}
 	run, err := v.App.Run(v.Context(), v.Actor, v.name())
 	if err != nil {
 		return err

@@ -17,7 +17,7 @@ import (
 // Routes are the pages and their files. They must include kernel.SignInPath and app.LinkPath.
 func Routes() []kernel.Route {
 	return slices.Concat(assetRoutes(), homeRoutes(), accountRoutes(), targetRoutes(), suiteRoutes(), fileRoutes(),
-		builderRoutes(), runRoutes(), historyRoutes(), scheduleRoutes(), adminRoutes())
+		builderRoutes(), draftRoutes(), runRoutes(), historyRoutes(), scheduleRoutes(), adminRoutes())
 }
 
 // ErrorPage shows an error that a route left to the kernel.

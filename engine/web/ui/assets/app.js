@@ -10,6 +10,9 @@ document.addEventListener("click", async ({ target }) => {
   target.textContent = "Copied";
 });
 
+const menu = document.querySelector(".side nav");
+if (menu) menu.scrollLeft = (menu.querySelector("[aria-current]")?.offsetLeft ?? 0) - menu.clientWidth / 2;
+
 let unsaved = false;
 document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.closest("[data-guard]"))));
 addEventListener("beforeunload", (event) => unsaved && event.preventDefault());

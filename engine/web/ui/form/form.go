@@ -46,6 +46,19 @@ func (f *Form) Split(name, separator string) (parts []string) {
 	return parts
 }
 
+// Settings reads lines of NAME=value.
+func (f *Form) Settings(name string) (map[string]string, error) {
+	settings := map[string]string{}
+	for _, line := range f.Split(name, "\n") {
+		key, value, found := strings.Cut(line, "=")
+		if !found {
+			return nil, Invalid(name, "write each as NAME=value, on a line of its own")
+		}
+		settings[strings.TrimSpace(key)] = strings.TrimSpace(value)
+	}
+	return settings, nil
+}
+
 // Count reads a whole number that is not negative. A blank is 0.
 func (f *Form) Count(name string) (int, error) {
 	if f.Line(name) == "" {
