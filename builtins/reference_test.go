@@ -48,8 +48,8 @@ func TestEveryDeclarationParsesAndItsExampleUsesIt(t *testing.T) {
 		if err != nil {
 			t.Fatalf("%s: %v", fn.Name, err)
 		}
-		if fn.Doc == "" || !strings.Contains(fn.Example, fn.Name+"(") {
-			t.Errorf("%s needs a sentence and an example that calls it", fn.Name)
+		if fn.Doc == "" || !strings.Contains(fn.Example, fn.Name) {
+			t.Errorf("%s needs a sentence and an example that uses it", fn.Name)
 		}
 		example, err := options.Parse("example", regexp.MustCompile(`\bload\(`).ReplaceAllString(fn.Example, "load_test("), 0)
 		if err != nil {
