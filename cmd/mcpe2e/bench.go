@@ -10,7 +10,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -19,16 +18,12 @@ import (
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/generate"
 	"mcpe2e/engine/inspect"
-	"mcpe2e/engine/load"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 	"mcpe2e/engine/version"
 	"mcpe2e/engine/wire"
 )
-
-// trialLimits bound a load that is only being tried.
-var trialLimits = load.Limits{MaxVUs: 10, MaxDuration: 15 * time.Second}
 
 // benchFlags are those of the commands that try drafts on a server, and write a script.
 type benchFlags struct {
@@ -65,7 +60,7 @@ func (f *benchFlags) prepare(args []string) (*generate.Bench, generate.Origin, e
 		place.Env = append(place.Env, strings.TrimSpace(name))
 	}
 	return &generate.Bench{Progress: progress, Options: runner.Options{
-		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Agents: agents, Vars: generate.TrialLoad, LoadLimits: trialLimits,
+		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Agents: agents, Vars: generate.TrialLoad, LoadLimits: generate.TrialLimits,
 		Servers: runner.ServerOptions{Confinement: confinement}, Header: result.Header{ID: runner.NewID(), Version: version.Current()},
 	}}, generate.OriginOf(server, place), err
 }

@@ -4,6 +4,9 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
+
+	"mcpe2e/engine/load"
 )
 
 // Kind is a sort of script.
@@ -73,6 +76,9 @@ func (b *Bench) NewScript(title string) *Script {
 const loadSize = `USERS = int(var("users", 10))
 DURATION = var("duration", "30s")
 `
+
+// TrialLimits bound a load that is only being tried.
+var TrialLimits = load.Limits{MaxVUs: 10, MaxDuration: 15 * time.Second}
 
 // TrialLoad holds the variables under which a load is only tried, not measured.
 var TrialLoad = map[string]string{"users": "2", "duration": "1s"}

@@ -70,6 +70,8 @@ var errStartOver = errors.New("the handshake must start over")
 func (h *handshake) run(ctx context.Context) (*connection, error) {
 	conn, err := h.attempt(ctx)
 	if errors.Is(err, errStartOver) {
+		// The first try was spent on our own probe, so the server gets its whole time again.
+		h.deadline = time.Now().Add(cmp.Or(h.server.StartupTimeout, defaultStartupTimeout))
 		conn, err = h.attempt(ctx)
 	}
 	if h.maySpeakSSE(err) {

@@ -142,7 +142,7 @@ func (a *App) generate(ctx context.Context, job Job) (files []File, exit child.E
 		args.add("arg", fmt.Sprintf("%s=%s", name, in.Args[name]))
 	}
 	// A load that is being tried keeps to its own small limits, which the caps must cover.
-	reach.AllowLoad = reach.AllowLoad && reach.maxVUs >= trialVUs && reach.maxLoadSeconds >= trialSeconds
+	reach.AllowLoad = reach.AllowLoad && reach.maxVUs >= generate.TrialLimits.MaxVUs && reach.maxLoadSeconds >= int(generate.TrialLimits.MaxDuration.Seconds())
 	spec, err := a.confined(scratch, nil, reach.Confinement, args...)
 	if err != nil {
 		return nil, exit, err
@@ -161,9 +161,3 @@ func (a *App) generate(ctx context.Context, job Job) (files []File, exit child.E
 	}
 	return files, exit, err
 }
-
-// The most that mcpe2e generate asks of a server when it tries a load.
-const (
-	trialVUs     = 10
-	trialSeconds = 15
-)
