@@ -116,7 +116,7 @@ func (b *tab) fill(idsAndValues ...string) {
 func (b *tab) look(name string) {
 	b.t.Helper()
 	b.await(`[...document.querySelectorAll("input:not([type=hidden]), select, textarea")].every(e => e.labels.length || e.ariaLabel)`)
-	b.await(`!scrollTo(0, 0)`)
+	b.await(`scrollTo(0, 0), scrollY === 0`)
 	for _, width := range []int64{375, 1360} {
 		b.do(chromedp.EmulateViewport(width, 760))
 		if spare, err := chromedp.Run(b.ctx, chromedp.Evaluate[int](`document.documentElement.clientWidth - document.documentElement.scrollWidth`)); err != nil || spare < 0 {

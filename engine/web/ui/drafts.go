@@ -1,7 +1,7 @@
 package ui
 
 import (
-	"mcpe2e/engine/generate"
+	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 )
@@ -12,13 +12,12 @@ func draftRoutes() []kernel.Route {
 
 type draftForm struct {
 	catalog
-	Kinds []string
 	// Writers are the target's tools that are not marked read-only.
 	Writers []string
 }
 
 func showDraftForm(v *visit) (err error) {
-	data := draftForm{Kinds: generate.Kinds}
+	var data draftForm
 	if data.catalog, err = v.catalog(); err != nil {
 		return err
 	}
@@ -50,4 +49,18 @@ func startDraft(v *visit) error {
 		Suite: f.Line("suite"), Target: f.Get("target"), Kind: f.Get("kind"), Model: f.Get("model"), AllowTools: f.Values["allow_tools"], Args: args,
 	})
 	return v.done(err, "/runs/"+job.ID, "")
+}
+
+type draftPage struct {
+	app.Job
+	// Saved says that its suite is there. A discovery that found nothing passes without one.
+	Saved bool
+}
+
+func showDraft(v *visit, job app.Job) error {
+	_, err := v.App.Suite(v.Context(), v.Actor, job.Draft.Suite)
+	if err != nil && !missing(err) {
+		return err
+	}
+	return render(v, "draft", "Draft of "+job.Draft.Suite, draftPage{job, err == nil && (job.Status == result.Passed || job.Status == result.Failed)})
 }

@@ -116,7 +116,7 @@ type liveRun struct {
 
 func showRun(v *visit) error {
 	if job, err := v.App.Job(v.Context(), v.Actor, v.name()); err == nil && job.Draft != nil {
-		return render(v, "draft", "Draft of "+job.Draft.Suite, job)
+		return showDraft(v, job)
 	}
 	run, err := v.App.Run(v.Context(), v.Actor, v.name())
 	if err != nil {
