@@ -12,7 +12,7 @@ test:
 
 # Needs Chromium on the PATH.
 test-browser:
-	go test -tags browser -run Browser ./...
+	go test -tags browser -run Browser ./cmd/mcpe2e ./engine/report
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run

@@ -28,7 +28,8 @@ var Helpers = api.Library{
 	}, {
 		Name: "eventually", Params: `fn, timeout = "10s", every = "100ms"`, Run: eventually,
 		Doc: "Calls `fn()` until it succeeds, and gives what it returned. It tries again while `fn` fails a check or a call, " +
-			"or returns False, zero or something empty, or is a lambda that checks nothing and gives None.",
+			"or returns False, zero or something empty, or is a lambda that checks nothing and gives None. " +
+			"No try begins after `timeout`, but one that has begun runs to its end.",
 		Example: `eventually(lambda: client.call("get_order", {"order": id}).data["status"] == "paid", timeout = "5s")`,
 	}, {
 		Name: "parallel", Params: "fn, items", Run: parallel,
@@ -36,7 +37,7 @@ var Helpers = api.Library{
 		Example: `replies = parallel(lambda n: client.call("echo", {"message": str(n)}), range(20))`,
 	}, {
 		Name: "fixture", Params: "fn", Run: newFixture,
-		Doc:     "Gives a function that runs `fn()` on first use, once for the file, and returns its frozen value. What `fn` opens lasts until the file ends.",
+		Doc:     "Gives a function that runs `fn()` on first use, once for the file, and returns its frozen value. It counts against the timeout of the test that uses it first, and a failure fails every test that uses it. What `fn` opens lasts until the file ends.",
 		Example: `catalog = fixture(lambda: mcp.connect(shop).read("shop://catalog").data)`,
 	}, {
 		Name: "cleanup", Params: "fn", Run: cleanup,

@@ -74,6 +74,8 @@ type Scope struct {
 	test   *execution
 	// fixtures are those that are being made on the way to this scope.
 	fixtures []*Fixture
+	// fanOut is nil outside parallel().
+	fanOut *fanOut
 }
 
 // ScopeOf gives the scope of a thread that the runner started.

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"strings"
 	"testing"
+	"time"
 
 	"mcpe2e/engine/wire"
 	"mcpe2e/engine/wire/wiretest"
@@ -33,5 +34,15 @@ func TestEveryFaultGetsItsVerdict(t *testing.T) {
 				}
 			})
 		}
+	}
+}
+
+// The server takes 2.2 s to start, and the probe makes it start twice.
+func TestAServerThatWeRestartHasItsWholeStartUpTimeAgain(t *testing.T) {
+	t.Parallel()
+	server := wiretest.Named("stdio/slow-to-start").Start(t)
+	server.StartupTimeout = 4350 * time.Millisecond
+	if reply := mustCall(t, newClient(t, server), nil, echoHi); reply.Text() != "hi" {
+		t.Errorf("got %q", reply.Text())
 	}
 }

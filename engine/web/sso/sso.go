@@ -21,7 +21,7 @@ import (
 	"mcpe2e/engine/web/kernel"
 )
 
-// CallbackPath, under the app's URL, is the redirect URI to register with the provider.
+// CallbackPath is the redirect URI to register with the provider, under the app's URL.
 const CallbackPath = kernel.SingleSignOnPath + "/callback"
 
 const (
