@@ -24,6 +24,7 @@ type Loop struct {
 	MaxTokens int64
 	// InOrder makes the calls of one reply one after another, so that they can be repeated.
 	InOrder bool
+	Watch   Watcher
 
 	history []Message
 }
@@ -49,14 +50,21 @@ func (l *Loop) Ask(ctx context.Context, prompt string) (steps []Step, err error)
 			return steps, err
 		}
 		l.history = append(l.history, reply.Message)
+		for _, use := range reply.Calls[:min(len(reply.Calls), mostCallsAtOnce)] {
+			step.Calls = append(step.Calls, Call{Tool: use.Name, Arguments: []byte(use.Arguments)})
+		}
 		if limit := l.limitReached(len(steps)+1, used, len(reply.Calls)); limit != nil {
-			for _, use := range reply.Calls[:min(len(reply.Calls), mostCallsAtOnce)] {
-				step.Calls = append(step.Calls, Call{Tool: use.Name, Arguments: []byte(use.Arguments), Problem: "not sent: " + limit.Message})
+			for i := range step.Calls {
+				step.Calls[i].Problem = "not sent: " + limit.Message
 			}
 			return append(steps, step), limit
 		}
+		if l.Watch.Show(len(steps), step); len(reply.Calls) == 0 {
+			return append(steps, step), nil
+		}
 		step.Calls, err = l.makeCalls(ctx, reply.Calls)
-		if steps = append(steps, step); err != nil || len(reply.Calls) == 0 {
+		l.Watch.Show(len(steps), step)
+		if steps = append(steps, step); err != nil {
 			return steps, err
 		}
 		results := Message{Role: result.RoleUser}

@@ -14,6 +14,17 @@ type Agent interface {
 	Ask(ctx context.Context, prompt string) ([]Step, error)
 }
 
+// Watcher is shown each step that follows a prompt, by its index among those, and again whenever it has changed.
+// It keeps nothing of the step. A nil one does nothing.
+type Watcher func(index int, step Step)
+
+// Show calls the watcher, if there is one.
+func (w Watcher) Show(index int, step Step) {
+	if w != nil {
+		w(index, step)
+	}
+}
+
 // Transcript is what an agent was asked and what it did. Checks, judges and reports read nothing else.
 type Transcript struct {
 	System   string
@@ -44,7 +55,10 @@ type Call struct {
 }
 
 // OK says that the server answered, and not with an error.
-func (c Call) OK() bool { return c.Problem == "" && c.Reply.Error == nil }
+func (c Call) OK() bool { return c.Sent && c.Problem == "" && c.Reply.Error == nil }
+
+// UnderWay says that the call has no outcome yet, as only a Watcher can see.
+func (c Call) UnderWay() bool { return !c.Sent && c.Problem == "" }
 
 // Text is the agent's last reply.
 func (t *Transcript) Text() string {
@@ -108,21 +122,25 @@ func (t *Transcript) Report() result.Conversation {
 		conversation.Tools = append(conversation.Tools, result.Shorten(tool.Name, longestPastThat))
 	}
 	for _, step := range t.Steps {
-		message := result.Message{
-			Role: step.Role, Text: result.Shorten(step.Text, longestReported), Thinking: keep(step.Thinking),
-			Usage: step.Usage, DurationMs: result.Ms(step.Duration),
-		}
-		for _, call := range step.Calls {
-			problem := call.Problem
-			if call.Reply.Result == nil && call.Reply.Error != nil {
-				problem = call.Reply.Error.Message
-			}
-			message.Calls = append(message.Calls, result.AgentCall{
-				Server: call.Server, Tool: result.Shorten(call.Tool, longestPastThat), OK: call.OK(), DurationMs: result.Ms(call.Reply.Duration),
-				Arguments: keep(string(call.Arguments)), Result: keep(string(call.Reply.Result)), Error: keep(problem),
-			})
-		}
+		message := step.Report(keep)
+		message.Text = result.Shorten(step.Text, longestReported) // an answer is kept whatever came before it
 		conversation.Messages = append(conversation.Messages, message)
 	}
 	return conversation
+}
+
+// Report gives the step as a message, with what keep leaves of each text.
+func (s Step) Report(keep func(string) string) result.Message {
+	message := result.Message{Role: s.Role, Text: keep(s.Text), Thinking: keep(s.Thinking), Usage: s.Usage, DurationMs: result.Ms(s.Duration)}
+	for _, call := range s.Calls {
+		problem := call.Problem
+		if call.Reply.Result == nil && call.Reply.Error != nil {
+			problem = call.Reply.Error.Message
+		}
+		message.Calls = append(message.Calls, result.AgentCall{
+			Server: call.Server, Tool: result.Shorten(call.Tool, longestPastThat), OK: call.OK(), DurationMs: result.Ms(call.Reply.Duration),
+			Arguments: keep(string(call.Arguments)), Result: keep(string(call.Reply.Result)), Error: keep(problem),
+		})
+	}
+	return message
 }

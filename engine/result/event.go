@@ -23,6 +23,8 @@ const (
 	ServerSeen EventType = "server"
 	// LoadProgressed carries Slot, TestID and Progress, about once a second.
 	LoadProgressed EventType = "load_progress"
+	// AgentProgressed carries Slot, TestID and Agent, as a conversation goes on. None comes from a load.
+	AgentProgressed EventType = "agent_progress"
 	// Printed carries Slot.File and the Output of a top level that is not a test.
 	Printed EventType = "output"
 	// Warned carries a Warning that belongs to no one test.
@@ -51,6 +53,7 @@ type Event struct {
 	Inputs []string `json:"inputs,omitempty"`
 	// Outputs are the files that the script wrote.
 	Outputs    []string      `json:"outputs,omitempty"`
+	Agent *AgentProgress `json:"agent,omitempty"`
 	Server     *Server       `json:"server,omitempty"`
 	Progress   *LoadProgress `json:"progress,omitempty"`
 	Output     []string      `json:"output,omitempty"`
@@ -85,6 +88,18 @@ type LoadProgress struct {
 	Iterations int64 `json:"iterations"`
 	Errors     int64 `json:"errors"`
 	Dropped    int64 `json:"dropped"`
+}
+
+// AgentProgress previews a message of a conversation, with its texts cut short. It replaces any earlier one
+// of the same Conversation and Index. The test's end has the conversation whole.
+type AgentProgress struct {
+	// Conversation tells it from the run's others, and Index is the message's place in it, from 0.
+	Conversation int64   `json:"conversation"`
+	Index        int     `json:"index"`
+	Model        string  `json:"model"`
+	Message      Message `json:"message"`
+	// Calling is set while the message's calls are under way, and so have no outcome.
+	Calling bool `json:"calling,omitempty"`
 }
 
 // End closes a run. Status and Summary are there for readers that do not fold the stream.

@@ -36,6 +36,8 @@ type runAgents struct {
 	recorded sync.Map
 	// reportedBytes counts the text of the conversations that the report keeps.
 	reportedBytes atomic.Int64
+	// previewed counts the conversations that the event stream shows as they go on, and previewedBytes their text.
+	previewed, previewedBytes atomic.Int64
 }
 
 // testAgents is what one execution keeps of models.

@@ -53,6 +53,8 @@ type Conversation struct {
 	// modelName is asked late, since a replay learns it from the recording.
 	modelName func() string
 	startMs   float64
+	// preview is given each message as it comes, by its index.
+	preview agent.Watcher
 
 	// whole may be read during a turn, by a function that answers a server.
 	whole atomic.Pointer[AgentRun]
@@ -73,10 +75,13 @@ func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
 		return nil, err
 	}
 	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, startMs: result.Ms(time.Since(s.test.record.start))}
+	if !s.UnderLoad {
+		c.preview = s.test.previewer(c)
+	}
 	if model.isHarness() {
 		return c, c.seatHarness(s, model, setup)
 	}
-	loop := &agent.Loop{MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens}
+	loop := &agent.Loop{MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens, Watch: c.previewReply}
 	if err := c.seat(s, loop, model, setup.Volatile); err != nil {
 		return nil, err
 	}
@@ -144,19 +149,26 @@ func (c *Conversation) Ask(s *Scope, prompt string, dialogue Dialogue) (*AgentRu
 	ctx, cancel := c.bound(s.Ctx)
 	defer cancel()
 	s.Latest.Connection, c.dialogue = nil, dialogue
+	asked := agent.Step{Role: result.RoleUser, Text: prompt}
+	c.preview.Show(len(c.Whole().Steps), asked)
 	steps, err := c.agent.Ask(ctx, prompt)
 	if err == nil {
 		err = dialogue.Finish()
 	}
 
 	turn, whole := *c.Whole(), *c.Whole()
-	turn.Steps, turn.Duration = slices.Insert(steps, 0, agent.Step{Role: result.RoleUser, Text: prompt}), time.Since(start)
+	turn.Steps, turn.Duration = slices.Insert(steps, 0, asked), time.Since(start)
 	whole.Steps, whole.Duration, c.broken = slices.Concat(whole.Steps, turn.Steps), whole.Duration+turn.Duration, err != nil
 	c.whole.Store(&whole)
 	report := whole.Report()
 	report.Model, report.Source, report.StartMs = c.modelName(), c.source, c.startMs
 	c.reported = s.test.reportConversation(c.reported, report)
 	return &turn, err
+}
+
+// previewReply takes a step of the present turn, which follows the earlier turns and its own prompt.
+func (c *Conversation) previewReply(index int, step agent.Step) {
+	c.preview.Show(len(c.Whole().Steps)+1+index, step)
 }
 
 // Whole gives all the turns so far.

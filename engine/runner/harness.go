@@ -44,7 +44,8 @@ func (c *Conversation) seatHarness(s *Scope, model *Model, setup AgentSetup) err
 	s.Owner.Release(session.Close)
 	ctx, cancel := c.bound(s.Ctx)
 	defer cancel()
-	if err := session.Start(ctx, harness.Brief{Toolbox: toolbox, System: setup.System, MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens}); err != nil {
+	brief := harness.Brief{Toolbox: toolbox, System: setup.System, MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens, Watch: c.previewReply}
+	if err := session.Start(ctx, brief); err != nil {
 		return result.AsFailure(err, result.KindSpawn)
 	}
 	c.agent, c.source = session, result.SourceHarness

@@ -42,6 +42,8 @@ type Brief struct {
 	System    string
 	MaxSteps  int
 	MaxTokens int64
+	// Watch must be safe for concurrent use.
+	Watch agent.Watcher
 }
 
 // Session is the agent.Agent that a harness stands behind. It is not safe for concurrent use, nor after an error.

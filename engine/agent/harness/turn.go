@@ -31,8 +31,8 @@ type turn struct {
 	// answered counts the steps whose call has ended, and idleSince is when the latest did.
 	answered  int
 	idleSince time.Time
-	// remarks holds what was said on the way, by the step that it preceded.
-	remarks        map[int]string
+	// remarks holds what was said and thought on the way, by the step that it preceded.
+	remarks        map[int]remark
 	text, thinking strings.Builder
 	textBytes      int
 	usage          result.Tokens
@@ -40,8 +40,18 @@ type turn struct {
 	fault error
 }
 
+type remark struct{ text, thinking string }
+
+// addTo gives a step that follows the remark.
+func (r remark) addTo(step agent.Step) agent.Step {
+	step.Text, step.Thinking = joinLines(step.Text, r.text), joinLines(step.Thinking, r.thinking)
+	return step
+}
+
+func joinLines(first, second string) string { return strings.TrimSpace(first + "\n" + second) }
+
 func newTurn(ctx context.Context, brief Brief) *turn {
-	t := &turn{brief: brief, idleSince: time.Now(), remarks: map[int]string{}}
+	t := &turn{brief: brief, idleSince: time.Now(), remarks: map[int]remark{}}
 	t.ctx, t.stop = context.WithCancelCause(ctx)
 	return t
 }
@@ -57,7 +67,7 @@ func (t *turn) call(alias, arguments string) (agent.Call, error) {
 	t.mu.Lock()
 	defer t.mu.Unlock()
 	t.steps[index].Calls[0], t.answered, t.idleSince = call, t.answered+1, time.Now()
-	if err != nil {
+	if t.show(index); err != nil {
 		t.abort(err)
 	}
 	return call, err
@@ -85,7 +95,15 @@ func (t *turn) begin(call agent.Call) (index int, err error) {
 	}
 	t.steps = append(t.steps, agent.Step{Role: result.RoleAssistant, Calls: []agent.Call{call}, Duration: time.Since(t.idleSince)})
 	t.idleSince = time.Now()
+	t.show(len(t.steps) - 1)
 	return len(t.steps) - 1, t.fault
+}
+
+// show tells the watcher of a step, if that has begun. The caller holds the lock.
+func (t *turn) show(index int) {
+	if index < len(t.steps) {
+		t.brief.Watch.Show(index, t.remarks[index].addTo(t.steps[index]))
+	}
 }
 
 // fail ends the turn with this error, unless it has an earlier one.
@@ -120,9 +138,11 @@ func (t *turn) write(to *strings.Builder, text string) {
 func (t *turn) goOn() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	if t.text.Len() > 0 {
-		t.remarks[t.answered] += t.text.String() + "\n"
+	if earlier := t.remarks[t.answered]; t.text.Len()+t.thinking.Len() > 0 {
+		t.remarks[t.answered] = remark{joinLines(earlier.text, t.text.String()), joinLines(earlier.thinking, t.thinking.String())}
 		t.text.Reset()
+		t.thinking.Reset()
+		t.show(t.answered)
 	}
 }
 
@@ -141,8 +161,7 @@ func (t *turn) end(harnessErr error) ([]agent.Step, error) {
 	}
 	if last := len(t.steps) - 1; last >= 0 {
 		for index := range t.answered + 1 {
-			step := &t.steps[min(index, last)]
-			step.Text = strings.TrimSpace(step.Text + "\n" + t.remarks[index])
+			t.steps[min(index, last)] = t.remarks[index].addTo(t.steps[min(index, last)])
 		}
 	}
 	answer := agent.Step{Role: result.RoleAssistant, Text: t.text.String(), Thinking: t.thinking.String(), Usage: t.usage, Duration: time.Since(t.idleSince)}
@@ -152,5 +171,6 @@ func (t *turn) end(harnessErr error) ([]agent.Step, error) {
 	if harnessErr != nil {
 		harnessErr = agent.BlameModel(harnessErr)
 	}
+	t.brief.Watch.Show(len(t.steps), answer)
 	return append(t.steps, answer), harnessErr
 }

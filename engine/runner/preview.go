@@ -1,0 +1,35 @@
+package runner
+
+import (
+	"slices"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/result"
+)
+
+// The limits on previews, which a reader of the event stream may keep in memory.
+const (
+	longestPreviewed = 2 << 10
+	previewBytes     = 8 << 20
+	// previewOverhead stands for the members of an event, or of a call, beside their texts.
+	previewOverhead = 300
+)
+
+// previewer gives the watcher that puts a conversation's messages on the event stream.
+func (e *execution) previewer(c *Conversation) agent.Watcher {
+	run := e.file.Run
+	number := run.agents.previewed.Add(1)
+	return func(index int, step agent.Step) {
+		size := previewOverhead * (1 + len(step.Calls))
+		message := step.Report(func(text string) string {
+			size += min(len(text), longestPreviewed)
+			return result.Shorten(text, longestPreviewed)
+		})
+		if run.agents.previewedBytes.Add(int64(size)) > previewBytes {
+			return
+		}
+		run.stream.Emit(result.Event{Type: result.AgentProgressed, Slot: &e.slot, TestID: e.test.ID, Agent: &result.AgentProgress{
+			Conversation: number, Index: index, Model: c.modelName(), Message: message, Calling: slices.ContainsFunc(step.Calls, agent.Call.UnderWay),
+		}})
+	}
+}
