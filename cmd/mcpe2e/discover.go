@@ -22,7 +22,7 @@ const (
 )
 
 type discoverFlags struct {
-	benchFlags
+	draftingFlags
 	reports reportFlags
 	search  discover.Search
 }
@@ -44,7 +44,7 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
 	}
-	f.benchFlags.register(command)
+	f.draftingFlags.register(command)
 	f.reports.register(command)
 	flags := command.Flags()
 	_ = flags.MarkHidden("verbose")
@@ -75,20 +75,20 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 		return err
 	}
 	f.modelVariable = "MCPE2E_MODEL"
-	bench, origin, err := f.prepare(args)
+	testbed, origin, err := f.prepare(args)
 	if err != nil {
 		return err
 	}
 	if f.model == "" {
 		return errors.New("discover needs a model: give --model PROVIDER/NAME")
 	}
-	if err := survey(ctx, bench); err != nil {
+	if err := survey(ctx, testbed); err != nil {
 		return err
 	}
-	bench.Options.Header.Suite = "discover " + bench.Server().Name
-	f.search.Bench, f.search.ModelName = bench, f.model
-	f.search.Writer, err = writerOf(bench)
-	if err = cmp.Or(err, bench.RequireTools()); err != nil {
+	testbed.Options.Header.Suite = "discover " + testbed.Server().Name
+	f.search.Testbed, f.search.ModelName = testbed, f.model
+	f.search.Writer, err = writerOf(testbed)
+	if err = cmp.Or(err, testbed.RequireTools()); err != nil {
 		return failWith(ctx, err)
 	}
 	found, err := f.search.Run(ctx)

@@ -21,7 +21,7 @@ func draftingCommands() []*cobra.Command {
 }
 
 type generateFlags struct {
-	benchFlags
+	draftingFlags
 	kind, from string
 	given      []string
 }
@@ -93,16 +93,16 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 		}
 		origin = observed.Origin
 	}
-	var bench *generate.Bench
+	var testbed *generate.Testbed
 	if len(args) > 0 {
-		if bench, origin, err = f.prepare(args); err != nil {
+		if testbed, origin, err = f.prepare(args); err != nil {
 			return err
 		}
-		if err := survey(ctx, bench); err != nil {
+		if err := survey(ctx, testbed); err != nil {
 			return err
 		}
 	}
-	script, err := f.script(ctx, bench, observed, given)
+	script, err := f.script(ctx, testbed, observed, given)
 	if err == nil {
 		err = f.writeScript(script, origin)
 	}
@@ -115,10 +115,10 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 	return nil
 }
 
-func (f *generateFlags) script(ctx context.Context, bench *generate.Bench, observed *generate.Observed, given map[string]string) (*generate.Script, error) {
+func (f *generateFlags) script(ctx context.Context, testbed *generate.Testbed, observed *generate.Observed, given map[string]string) (*generate.Script, error) {
 	kind := generate.Kind(f.kind)
-	if bench != nil {
-		confinement := bench.Options.Servers.Confinement
+	if testbed != nil {
+		confinement := testbed.Options.Servers.Confinement
 		if kind == generate.Load && !confinement.AllowLoad {
 			return nil, result.Failf(result.KindConfig, "a load cannot be tried: the server does not allow one")
 		}
@@ -126,15 +126,15 @@ func (f *generateFlags) script(ctx context.Context, bench *generate.Bench, obser
 	}
 	switch {
 	case observed != nil:
-		return observed.Freeze(ctx, kind, filepath.Base(f.from), bench)
+		return observed.Freeze(ctx, kind, filepath.Base(f.from), testbed)
 	case f.model == "":
-		return bench.FromSchemas(ctx, kind, given)
+		return testbed.FromSchemas(ctx, kind, given)
 	}
-	writer, err := writerOf(bench)
-	if err = errors.Join(err, bench.RequireTools()); err != nil {
+	writer, err := writerOf(testbed)
+	if err = errors.Join(err, testbed.RequireTools()); err != nil {
 		return nil, err
 	}
-	return bench.Draft(ctx, generate.Brief{Model: writer, ModelName: f.model, Kind: kind, Given: given, DataName: f.dataName()})
+	return testbed.Draft(ctx, generate.Brief{Model: writer, ModelName: f.model, Kind: kind, Given: given, DataName: f.dataName()})
 }
 
 // readObserved tells a recording from a report by its content, since either may have any name.

@@ -14,8 +14,8 @@ import (
 
 // Search says how to look.
 type Search struct {
-	Bench *generate.Bench
-	// Writer writes the requests. ModelName is that of the bench's agent.
+	Testbed *generate.Testbed
+	// Writer writes the requests. ModelName is that of the testbed's agent.
 	Writer    agent.Model
 	ModelName string
 	// Prompts are spread over Rounds. A failure counts once it has come Reruns times more.
@@ -24,7 +24,7 @@ type Search struct {
 
 // Run searches. Once a round has run, whatever ends the search is in the findings, and no error.
 func (s *Search) Run(ctx context.Context) (*Findings, error) {
-	found := &Findings{Tools: s.Bench.Allowed()}
+	found := &Findings{Tools: s.Testbed.Allowed()}
 	for round := 1; round <= s.Rounds && len(found.Probes) < s.Prompts; round++ {
 		roundsLeft := s.Rounds - round + 1
 		err := s.round(ctx, found, round, (s.Prompts-len(found.Probes)+roundsLeft-1)/roundsLeft)
@@ -39,7 +39,7 @@ func (s *Search) Run(ctx context.Context) (*Findings, error) {
 }
 
 func (s *Search) round(ctx context.Context, found *Findings, round, count int) error {
-	s.Bench.Progress("Round %d of %d: writing %d requests.", round, s.Rounds, count)
+	s.Testbed.Progress("Round %d of %d: writing %d requests.", round, s.Rounds, count)
 	requests, err := s.write(ctx, found, count)
 	if err != nil {
 		return err
@@ -48,10 +48,10 @@ func (s *Search) round(ctx context.Context, found *Findings, round, count int) e
 	for i, request := range requests {
 		probes[i] = &Probe{Request: request, Name: fmt.Sprintf("%d %s", len(found.Probes)+i+1, strings.ReplaceAll(request.Kind, "_", " "))}
 	}
-	s.Bench.Progress("Round %d of %d: running and judging %d requests.", round, s.Rounds, len(probes))
+	s.Testbed.Progress("Round %d of %d: running and judging %d requests.", round, s.Rounds, len(probes))
 	script := s.script("A round of mcpe2e discover.")
 	script.Body += testOf("request", probes, s.Reruns)
-	run, err := s.Bench.Run(ctx, generate.File{Name: fmt.Sprintf("round_%d.star", round), Text: script.Text(generate.Origin{})})
+	run, err := s.Testbed.Run(ctx, generate.File{Name: fmt.Sprintf("round_%d.star", round), Text: script.Text(generate.Origin{})})
 	switch {
 	case run == nil:
 		return err
@@ -61,14 +61,14 @@ func (s *Search) round(ctx context.Context, found *Findings, round, count int) e
 		return result.Failf(result.KindScript, "round %d ran %d tests for %d requests: %s", round, len(run.Tests), len(probes), run.Reason)
 	}
 	found.add(probes, run)
-	s.Bench.Progress("Round %d of %d: %d passed, %d failed, %d had no verdict; %d of %d tools reached so far.", round, s.Rounds,
+	s.Testbed.Progress("Round %d of %d: %d passed, %d failed, %d had no verdict; %d of %d tools reached so far.", round, s.Rounds,
 		run.Summary.Passed, run.Summary.Failed, run.Summary.Errors+run.Summary.Skipped, len(found.Tools)-len(found.Unreached()), len(found.Tools))
 	return err
 }
 
 // Regressions gives a script of the confirmed failures, a test for each cause, or nil where there are none.
 func (s *Search) Regressions(found *Findings) *generate.Script {
-	script := s.script(fmt.Sprintf("Requests that failed on %s, found by mcpe2e discover. A model wrote what each expects: review that.", s.Bench.Offer.Name))
+	script := s.script(fmt.Sprintf("Requests that failed on %s, found by mcpe2e discover. A model wrote what each expects: review that.", s.Testbed.Offer.Name))
 	var tests string
 	for _, cause := range causes {
 		if probes := found.confirmed(cause); len(probes) > 0 {

@@ -42,7 +42,7 @@ const longestQuoted = 300
 
 // order asks for the next requests, and from the second round on says where to aim.
 func (s *Search) order(found *Findings, count int) string {
-	lines := []string{"The tools:", s.Bench.DescribeTools(), "", fmt.Sprintf("Write %d new requests.", count)}
+	lines := []string{"The tools:", s.Testbed.DescribeTools(), "", fmt.Sprintf("Write %d new requests.", count)}
 	if len(found.Probes) == 0 {
 		return strings.Join(lines, "\n")
 	}
@@ -106,10 +106,10 @@ func (f *Findings) usable(reply string) (requests []Request) {
 
 // script gives a script whose function request checks one case.
 func (s *Search) script(title string) *generate.Script {
-	script := s.Bench.NewScript(title)
+	script := s.Testbed.NewScript(title)
 	script.Imports = []string{`load("@std/discover.star", "check_request")`}
 	script.Defaults = append(script.Defaults, "model = "+generate.Quote(s.ModelName), `tags = ["drafted"]`, `timeout = "5m"`)
-	script.Body = "TOOLS = " + generate.QuoteAll(s.Bench.Allowed()) + "\n\ndef request(client, row):\n    check_request(client, row, TOOLS)\n"
+	script.Body = "TOOLS = " + generate.QuoteAll(s.Testbed.Allowed()) + "\n\ndef request(client, row):\n    check_request(client, row, TOOLS)\n"
 	return script
 }
 

@@ -28,14 +28,14 @@ type Brief struct {
 }
 
 // Draft has a model write a script, and mend it. Tests that then still fail are kept, and named, since the fault may be the server's.
-func (b *Bench) Draft(ctx context.Context, brief Brief) (*Script, error) {
-	found, err := b.explore(ctx, brief.Given)
+func (t *Testbed) Draft(ctx context.Context, brief Brief) (*Script, error) {
+	found, err := t.explore(ctx, brief.Given)
 	if err != nil {
 		return nil, err
 	}
 	shown := found.examples()
 	request := agent.Request{System: guide, Messages: []agent.Message{
-		agent.Prompt(tasks[brief.Kind] + "\n\nThe tools:\n" + b.DescribeTools() + "\n\nCalls that worked:\n" + shown),
+		agent.Prompt(tasks[brief.Kind] + "\n\nThe tools:\n" + t.DescribeTools() + "\n\nCalls that worked:\n" + shown),
 	}}
 	if brief.DataName != "" {
 		request.System += "\n" + fmt.Sprintf(dataGuide, Quote(brief.DataName))
@@ -43,7 +43,7 @@ func (b *Bench) Draft(ctx context.Context, brief Brief) (*Script, error) {
 	var best *Script
 	var problems []string
 	for attempt := range MostRepairs + 1 {
-		b.Progress("Asking %s for draft %d of at most %d.", brief.ModelName, attempt+1, MostRepairs+1)
+		t.Progress("Asking %s for draft %d of at most %d.", brief.ModelName, attempt+1, MostRepairs+1)
 		reply, err := brief.Model.Complete(ctx, request)
 		if err != nil && best != nil && ctx.Err() == nil {
 			best.notef("It could be repaired no further: %v", err)
@@ -51,14 +51,14 @@ func (b *Bench) Draft(ctx context.Context, brief Brief) (*Script, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		script, usable := b.scriptOf(brief, reply.Text, shown), false
-		if problems, usable, err = b.try(ctx, script, brief.Kind); err != nil || len(problems) == 0 {
+		script, usable := t.scriptOf(brief, reply.Text, shown), false
+		if problems, usable, err = t.try(ctx, script, brief.Kind); err != nil || len(problems) == 0 {
 			return script, err
 		}
 		if usable {
 			best = script
 		}
-		b.Progress("%d problems, such as: %s", len(problems), strings.SplitN(problems[0], "\n", 2)[0])
+		t.Progress("%d problems, such as: %s", len(problems), strings.SplitN(problems[0], "\n", 2)[0])
 		complaint := strings.Join(problems, "\n\n")
 		shown += "\n" + complaint
 		request.Messages = append(request.Messages, reply.Message, agent.Prompt(complaint+
@@ -84,8 +84,8 @@ func block(pattern *regexp.Regexp, reply string) string {
 }
 
 // scriptOf reads a model's reply. shown is all that the model has seen of the server's answers.
-func (b *Bench) scriptOf(brief Brief, reply, shown string) *Script {
-	script := b.NewScript(fmt.Sprintf("Tests of %s, drafted by %s for mcpe2e generate. Read them before you run them: only the draft was confined.", b.Offer.Name, brief.ModelName))
+func (t *Testbed) scriptOf(brief Brief, reply, shown string) *Script {
+	script := t.NewScript(fmt.Sprintf("Tests of %s, drafted by %s for mcpe2e generate. Read them before you run them: only the draft was confined.", t.Offer.Name, brief.ModelName))
 	script.Defaults = append(script.Defaults, `tags = ["drafted"]`)
 	if brief.Kind == Agent {
 		script.Defaults = append(script.Defaults, "model = "+Quote(brief.ModelName))
@@ -101,10 +101,10 @@ func (b *Bench) scriptOf(brief Brief, reply, shown string) *Script {
 }
 
 // preamble defines what a kind's task promises. An agent is held to the tools that were let through, since the written script has no guard.
-func (b *Bench) preamble(kind Kind) string {
+func (t *Testbed) preamble(kind Kind) string {
 	switch kind {
 	case Agent:
-		return "TOOLS = " + QuoteAll(b.Allowed()) + "\n\ndef ask(prompt):\n" + indent + "return agent.ask(prompt, tools = TOOLS)\n\n"
+		return "TOOLS = " + QuoteAll(t.Allowed()) + "\n\ndef ask(prompt):\n" + indent + "return agent.ask(prompt, tools = TOOLS)\n\n"
 	case Load:
 		return loadSize + "\n"
 	default:
@@ -113,19 +113,19 @@ func (b *Bench) preamble(kind Kind) string {
 }
 
 // try completes a draft and runs it. It is usable if all that is wrong with it could be the server's fault.
-func (b *Bench) try(ctx context.Context, script *Script, kind Kind) (problems []string, usable bool, err error) {
+func (t *Testbed) try(ctx context.Context, script *Script, kind Kind) (problems []string, usable bool, err error) {
 	if strings.TrimSpace(script.Body) == "" {
 		return []string{"The reply holds no block fenced as ```python."}, false, nil
 	}
 	if name := closedName(script.Body); name != "" {
 		return []string{"The script may not use " + name + "."}, false, nil
 	}
-	script.Body = b.preamble(kind) + script.Body
+	script.Body = t.preamble(kind) + script.Body
 	files := []File{{"draft.star", script.Text(Origin{})}}
 	if script.Data.Text != "" {
 		files = append(files, script.Data)
 	}
-	run, err := b.Run(ctx, files...)
+	run, err := t.Run(ctx, files...)
 	if err != nil {
 		return nil, false, err
 	}

@@ -29,15 +29,15 @@ type findings map[string]*finding
 const mostExplored = 25
 
 // explore calls the tools that are let through, with arguments from given, their schemas and each other's answers.
-func (b *Bench) explore(ctx context.Context, given map[string]string) (findings, error) {
-	if err := b.checkGiven(given); err != nil {
+func (t *Testbed) explore(ctx context.Context, given map[string]string) (findings, error) {
+	if err := t.checkGiven(given); err != nil {
 		return nil, err
 	}
-	found, tools := findings{}, b.Allowed()
+	found, tools := findings{}, t.Allowed()
 	if len(tools) == 0 {
 		return found, nil
 	}
-	b.Progress("Looking for arguments that work, for %d of %d tools.", len(tools), len(b.Offer.Tools))
+	t.Progress("Looking for arguments that work, for %d of %d tools.", len(tools), len(t.Offer.Tools))
 	for _, tool := range tools {
 		found[tool] = &finding{problem: "no arguments could be made from its schema"}
 	}
@@ -49,7 +49,7 @@ func (b *Bench) explore(ctx context.Context, given map[string]string) (findings,
 	for i, some := range slices.Collect(slices.Chunk(tools, mostExplored)) {
 		script.Body += define(fmt.Sprintf("test_%d", i), []string{fmt.Sprintf("explore(client, %s, %s)", QuoteAll(some), bracket("{", values, "}"))})
 	}
-	run, err := b.runOwn(ctx, script.Text(Origin{}))
+	run, err := t.runOwn(ctx, script.Text(Origin{}))
 	if err != nil {
 		return nil, err
 	}
@@ -65,9 +65,9 @@ func (b *Bench) explore(ctx context.Context, given map[string]string) (findings,
 }
 
 // checkGiven refuses a value that no tool would be given.
-func (b *Bench) checkGiven(given map[string]string) error {
+func (t *Testbed) checkGiven(given map[string]string) error {
 	var known []string
-	for _, tool := range b.allowed() {
+	for _, tool := range t.allowed() {
 		for name := range gjson.GetBytes(tool, "inputSchema.properties").ForEach {
 			known = append(known, name.Str, nameOf(tool)+"."+name.Str)
 		}

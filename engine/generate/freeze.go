@@ -136,8 +136,8 @@ func (o *Observed) distinct(kind Kind) (kept []*workflow) {
 	return kept[:min(len(kept), mostWorkflows)]
 }
 
-// Freeze writes the calls as direct tests, or as a load. With a bench it also tries them, where the guard allows; with nil it runs nothing.
-func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, bench *Bench) (*Script, error) {
+// Freeze writes the calls as direct tests, or as a load. With a testbed it also tries them, where the guard allows; with nil it runs nothing.
+func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, testbed *Testbed) (*Script, error) {
 	workflows := o.distinct(kind)
 	if len(workflows) == 0 {
 		return nil, result.Failf(result.KindData, "%s holds no tool call to freeze. %s", from, strings.Join(o.notes, " ")).
@@ -145,12 +145,12 @@ func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, bench *Be
 	}
 	script := &Script{Title: "The calls of " + from + ", frozen by mcpe2e generate.", Notes: o.notes, Defaults: []string{"serial = True"}}
 	expect, obstacle := newExpecter(wire.Server{}), "no TARGET was given"
-	if bench != nil {
-		expect, obstacle = newExpecter(bench.Server()), bench.obstacleTo(workflows)
+	if testbed != nil {
+		expect, obstacle = newExpecter(testbed.Server()), testbed.obstacleTo(workflows)
 	}
 	if obstacle != "" {
 		script.notef("This script has not been run, as %s.", obstacle)
-	} else if err := bench.replayTwice(ctx, workflows); err != nil {
+	} else if err := testbed.replayTwice(ctx, workflows); err != nil {
 		return nil, err
 	}
 	var functions, texts []string
@@ -166,12 +166,12 @@ func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, bench *Be
 	if script.Body = strings.Join(texts, "\n"); obstacle != "" {
 		return script, nil
 	}
-	return script, bench.verify(ctx, script)
+	return script, testbed.verify(ctx, script)
 }
 
 // obstacleTo says why the workflows cannot be tried, or gives "".
-func (b *Bench) obstacleTo(workflows []*workflow) string {
-	withheld := b.Withheld()
+func (t *Testbed) obstacleTo(workflows []*workflow) string {
+	withheld := t.Withheld()
 	for _, w := range workflows {
 		for _, c := range w.calls {
 			if slices.Contains(withheld, c.tool) {
@@ -186,10 +186,10 @@ func (b *Bench) obstacleTo(workflows []*workflow) string {
 }
 
 // replayTwice learns which values change by themselves. The expected ones stay those that were recorded, so a server that has changed since fails.
-func (b *Bench) replayTwice(ctx context.Context, workflows []*workflow) error {
-	b.Progress("Replaying %d workflows twice, to see which answers stay the same.", len(workflows))
+func (t *Testbed) replayTwice(ctx context.Context, workflows []*workflow) error {
+	t.Progress("Replaying %d workflows twice, to see which answers stay the same.", len(workflows))
 	for range 2 {
-		again, _, err := b.replay(ctx, workflows) // what fails here fails again when the script is run
+		again, _, err := t.replay(ctx, workflows) // what fails here fails again when the script is run
 		if err != nil {
 			return err
 		}

@@ -18,31 +18,31 @@ type piece struct {
 }
 
 // FromSchemas writes a script with no model. given holds arguments' values, by "NAME" or "TOOL.NAME".
-func (b *Bench) FromSchemas(ctx context.Context, kind Kind, given map[string]string) (*Script, error) {
-	found, err := b.explore(ctx, given)
+func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]string) (*Script, error) {
+	found, err := t.explore(ctx, given)
 	if err != nil {
 		return nil, err
 	}
-	if err := b.settle(ctx, found); err != nil {
+	if err := t.settle(ctx, found); err != nil {
 		return nil, err
 	}
-	script := b.NewScript(fmt.Sprintf("Tests of %s, written by mcpe2e generate from its schemas.", b.Offer.Name))
+	script := t.NewScript(fmt.Sprintf("Tests of %s, written by mcpe2e generate from its schemas.", t.Offer.Name))
 	var pieces []piece
 	if kind == Functional {
-		script.Imports, pieces = []string{`load("@std/catalog.star", "has_tools", "names")`}, b.catalogue()
+		script.Imports, pieces = []string{`load("@std/catalog.star", "has_tools", "names")`}, t.catalogue()
 	}
-	expect, names := newExpecter(b.Server()), namer{}
+	expect, names := newExpecter(t.Server()), namer{}
 	for _, p := range pieces {
 		names[p.name]++
 	}
-	for _, tool := range b.Allowed() {
+	for _, tool := range t.Allowed() {
 		if f := found[tool]; f.valid == nil {
 			script.notef("No test calls %s (see --arg): %s", tool, f.problem)
 		} else {
 			pieces = append(pieces, f.pieces(script, kind, tool, names, expect)...)
 		}
 	}
-	if pieces, err = b.keepPassing(ctx, script, kind, pieces); err != nil || kind != Load {
+	if pieces, err = t.keepPassing(ctx, script, kind, pieces); err != nil || kind != Load {
 		return script, err
 	}
 	var functions []string
@@ -50,7 +50,7 @@ func (b *Bench) FromSchemas(ctx context.Context, kind Kind, given map[string]str
 		functions = append(functions, p.name)
 	}
 	script.Body += "\n" + loadTest(functions, slices.Repeat([]int{1}, len(functions)))
-	return script, b.verify(ctx, script)
+	return script, t.verify(ctx, script)
 }
 
 func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, expect expecter) []piece {
@@ -74,11 +74,11 @@ func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, ex
 }
 
 // settle makes each working call twice more, on connections of its own, to learn which parts of its answer last.
-func (b *Bench) settle(ctx context.Context, found findings) error {
+func (t *Testbed) settle(ctx context.Context, found findings) error {
 	for pass := range 2 {
 		var working []*finding
 		var workflows []*workflow
-		for _, tool := range b.Allowed() {
+		for _, tool := range t.Allowed() {
 			if f := found[tool]; f.valid != nil {
 				working, workflows = append(working, f), append(workflows, f.valid)
 			}
@@ -86,8 +86,8 @@ func (b *Bench) settle(ctx context.Context, found findings) error {
 		if len(working) == 0 {
 			return nil
 		}
-		b.Progress("Calling %d tools again, to see which answers stay the same.", len(working))
-		again, failures, err := b.replay(ctx, workflows)
+		t.Progress("Calling %d tools again, to see which answers stay the same.", len(working))
+		again, failures, err := t.replay(ctx, workflows)
 		if err != nil {
 			return err
 		}
@@ -112,7 +112,7 @@ func (w *workflow) noteReplay(again []call) {
 }
 
 // keepPassing runs the pieces, and weakens or drops those that fail, until all pass. They become the script's body.
-func (b *Bench) keepPassing(ctx context.Context, script *Script, kind Kind, pieces []piece) ([]piece, error) {
+func (t *Testbed) keepPassing(ctx context.Context, script *Script, kind Kind, pieces []piece) ([]piece, error) {
 	for len(pieces) > 0 {
 		var texts []string
 		var registered string
@@ -122,8 +122,8 @@ func (b *Bench) keepPassing(ctx context.Context, script *Script, kind Kind, piec
 			}
 		}
 		script.Body = strings.Join(texts, "\n")
-		b.Progress("Running the draft's %d tests.", len(pieces))
-		run, err := b.runOwn(ctx, script.Text(Origin{})+registered)
+		t.Progress("Running the draft's %d tests.", len(pieces))
+		run, err := t.runOwn(ctx, script.Text(Origin{})+registered)
 		if err != nil || run.Status == result.Passed {
 			return pieces, err
 		}
@@ -148,9 +148,9 @@ func (b *Bench) keepPassing(ctx context.Context, script *Script, kind Kind, piec
 }
 
 // verify runs a script that can be mended no further, and notes what fails.
-func (b *Bench) verify(ctx context.Context, script *Script) error {
-	b.Progress("Running the script.")
-	run, err := b.runOwn(ctx, script.Text(Origin{}))
+func (t *Testbed) verify(ctx context.Context, script *Script) error {
+	t.Progress("Running the script.")
+	run, err := t.runOwn(ctx, script.Text(Origin{}))
 	if err == nil {
 		script.noteFailures(run)
 	}
@@ -167,11 +167,11 @@ func (s *Script) noteFailures(run *result.Run) {
 }
 
 // catalogue checks what the server lists.
-func (b *Bench) catalogue() (pieces []piece) {
+func (t *Testbed) catalogue() (pieces []piece) {
 	add := func(name string, body ...string) {
 		pieces = append(pieces, piece{name, []string{define(name, append([]string{reviewMark}, body...))}})
 	}
-	if tools := b.Offer.Tools; len(tools) > 0 {
+	if tools := t.Offer.Tools; len(tools) > 0 {
 		var required []string
 		for _, tool := range tools {
 			arguments := each(gjson.GetBytes(tool, "inputSchema.required").Array(), gjson.Result.String)
@@ -180,11 +180,11 @@ func (b *Bench) catalogue() (pieces []piece) {
 		add("test_tools_are_listed", "required = "+bracket("{", required, "}"), "has_tools(client, list(required))",
 			"for name in required:", indent+`assert.eq(sorted(client.tool(name)["inputSchema"].get("required") or []), required[name], msg = "what %s requires" % name)`)
 	}
-	if prompts := b.Offer.Prompts; len(prompts) > 0 {
+	if prompts := t.Offer.Prompts; len(prompts) > 0 {
 		add("test_prompts_are_listed", "listed = names(client.prompts())", "for name in "+QuoteAll(namesOf(prompts))+":", indent+"assert.contains(listed, name)")
 	}
 	const mostResources = 20
-	if resources := b.Offer.Resources; len(resources) > 0 {
+	if resources := t.Offer.Resources; len(resources) > 0 {
 		add("test_resources_are_listed", "listed = names(client.resources())",
 			"for name in "+QuoteAll(namesOf(resources[:min(len(resources), mostResources)]))+":", indent+"assert.contains(listed, name)")
 	}

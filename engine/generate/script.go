@@ -40,7 +40,7 @@ func (s *Script) notef(format string, args ...any) {
 	s.Notes = append(s.Notes, fmt.Sprintf(format, args...))
 }
 
-// Text gives the script on a server. With the zero Origin it names none, as for a bench.
+// Text gives the script on a server. With the zero Origin it names none, as for a testbed.
 func (s *Script) Text(origin Origin) string {
 	comments := []string{Comment(s.Title)}
 	for _, note := range s.Notes {
@@ -60,19 +60,19 @@ func (s *Script) Text(origin Origin) string {
 	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), "\n\n") + "\n"
 }
 
-// NewScript starts a script for the bench's server.
-func (b *Bench) NewScript(title string) *Script {
+// NewScript starts a script for the testbed's server.
+func (t *Testbed) NewScript(title string) *Script {
 	script := &Script{Title: title}
-	if b.Writes() {
+	if t.Writes() {
 		script.Defaults = []string{"serial = True"}
 	}
-	if withheld := b.Withheld(); len(withheld) > 0 {
+	if withheld := t.Withheld(); len(withheld) > 0 {
 		script.notef("Not called, as they are not marked read-only (see --allow-tool): %s.", strings.Join(withheld, ", "))
 	}
 	return script
 }
 
-// loadSize lets a bench, and later the user, size a load with --var.
+// loadSize lets a testbed, and later the user, size a load with --var.
 const loadSize = `USERS = int(var("users", 10))
 DURATION = var("duration", "30s")
 `

@@ -200,13 +200,13 @@ func (w *workflow) function(name string, check func(*writer) []string) string {
 }
 
 // replay makes the workflows' calls again. It gives them as they then went, or for each that failed, why.
-func (b *Bench) replay(ctx context.Context, workflows []*workflow) (again [][]call, failures []*result.Failure, err error) {
-	script := b.NewScript("Replays")
+func (t *Testbed) replay(ctx context.Context, workflows []*workflow) (again [][]call, failures []*result.Failure, err error) {
+	script := t.NewScript("Replays")
 	script.Imports = []string{`load("@std/explore.star", "observe")`}
 	for i, w := range workflows {
 		script.Body += define(fmt.Sprintf("test_%d", i), newWriter(w).statements("observe(client, ", nil))
 	}
-	run, err := b.runOwn(ctx, script.Text(Origin{}))
+	run, err := t.runOwn(ctx, script.Text(Origin{}))
 	if err != nil {
 		return nil, nil, err
 	}

@@ -20,8 +20,8 @@ import (
 	"mcpe2e/engine/wire"
 )
 
-// Bench is where drafts are tried. Its Options have a confinement of one server, which is guarded and stands in for the tests' own.
-type Bench struct {
+// Testbed is where drafts are tried. Its Options have a confinement of one server, which is guarded and stands in for the tests' own.
+type Testbed struct {
 	Options runner.Options
 	// Offer is what that server offers, with secrets masked.
 	Offer inspect.Offer
@@ -34,7 +34,7 @@ type File struct{ Name, Text string }
 
 // Run runs the first of some files, in a folder that holds them alone. The run names them without that folder.
 // The error is set where the run could not be made, or was interrupted; in that case the run is given too.
-func (b *Bench) Run(ctx context.Context, files ...File) (*result.Run, error) {
+func (t *Testbed) Run(ctx context.Context, files ...File) (*result.Run, error) {
 	folder, err := os.MkdirTemp("", "mcpe2e-draft-")
 	if err != nil {
 		return nil, err
@@ -45,7 +45,7 @@ func (b *Bench) Run(ctx context.Context, files ...File) (*result.Run, error) {
 			return nil, err
 		}
 	}
-	options, confinement, prefix := b.Options, *b.Options.Servers.Confinement, filepath.ToSlash(folder)+"/"
+	options, confinement, prefix := t.Options, *t.Options.Servers.Confinement, filepath.ToSlash(folder)+"/"
 	confinement.Folder = folder
 	options.Servers.Confinement, options.Header.Files = &confinement, []string{prefix + files[0].Name}
 	run, err := runner.New(options)
@@ -68,8 +68,8 @@ func (b *Bench) Run(ctx context.Context, files ...File) (*result.Run, error) {
 }
 
 // runOwn is Run for a script that no model wrote, which must compile.
-func (b *Bench) runOwn(ctx context.Context, text string) (*result.Run, error) {
-	run, err := b.Run(ctx, File{"draft.star", text})
+func (t *Testbed) runOwn(ctx context.Context, text string) (*result.Run, error) {
+	run, err := t.Run(ctx, File{"draft.star", text})
 	if err == nil && len(run.Errors) > 0 {
 		return nil, run.Errors[0]
 	}
@@ -77,9 +77,9 @@ func (b *Bench) runOwn(ctx context.Context, text string) (*result.Run, error) {
 }
 
 // Server is the one that drafts run on.
-func (b *Bench) Server() wire.Server { return b.Options.Servers.Confinement.Servers[0] }
+func (t *Testbed) Server() wire.Server { return t.Options.Servers.Confinement.Servers[0] }
 
-func (b *Bench) guard() *wire.Guard { return b.Options.Servers.Confinement.ReadOnly }
+func (t *Testbed) guard() *wire.Guard { return t.Options.Servers.Confinement.ReadOnly }
 
 func nameOf(definition json.RawMessage) string { return gjson.GetBytes(definition, "name").Str }
 
@@ -90,28 +90,28 @@ func namesOf(definitions []json.RawMessage) (names []string) {
 	return names
 }
 
-func (b *Bench) allowed() []json.RawMessage {
-	return slices.DeleteFunc(slices.Clone(b.Offer.Tools), func(tool json.RawMessage) bool { return !b.guard().Allows(tool) })
+func (t *Testbed) allowed() []json.RawMessage {
+	return slices.DeleteFunc(slices.Clone(t.Offer.Tools), func(tool json.RawMessage) bool { return !t.guard().Allows(tool) })
 }
 
 // Allowed names the tools that the guard lets through, in the server's order.
-func (b *Bench) Allowed() []string { return namesOf(b.allowed()) }
+func (t *Testbed) Allowed() []string { return namesOf(t.allowed()) }
 
 // Withheld names the other tools.
-func (b *Bench) Withheld() []string {
-	allowed := b.Allowed()
-	return slices.DeleteFunc(namesOf(b.Offer.Tools), func(name string) bool { return slices.Contains(allowed, name) })
+func (t *Testbed) Withheld() []string {
+	allowed := t.Allowed()
+	return slices.DeleteFunc(namesOf(t.Offer.Tools), func(name string) bool { return slices.Contains(allowed, name) })
 }
 
 // Writes says whether a tool that may write is let through, so that tests could disturb each other.
-func (b *Bench) Writes() bool {
-	return slices.ContainsFunc(b.allowed(), func(tool json.RawMessage) bool { return !new(wire.Guard).Allows(tool) })
+func (t *Testbed) Writes() bool {
+	return slices.ContainsFunc(t.allowed(), func(tool json.RawMessage) bool { return !new(wire.Guard).Allows(tool) })
 }
 
 // CheckGuard refuses a misspelt name among the tools that the user let through.
-func (b *Bench) CheckGuard() error {
-	offered := namesOf(b.Offer.Tools)
-	for _, name := range b.guard().Allow {
+func (t *Testbed) CheckGuard() error {
+	offered := namesOf(t.Offer.Tools)
+	for _, name := range t.guard().Allow {
 		if !slices.Contains(offered, name) {
 			return result.Failf(result.KindConfig, "--allow-tool: the server has no tool %q", name).WithHint(suggest.Hint(name, offered, "tools"))
 		}
@@ -120,8 +120,8 @@ func (b *Bench) CheckGuard() error {
 }
 
 // RequireTools refuses work that is pointless with no tool to call.
-func (b *Bench) RequireTools() error {
-	if len(b.allowed()) == 0 {
+func (t *Testbed) RequireTools() error {
+	if len(t.allowed()) == 0 {
 		return result.Failf(result.KindConfig, "the server marks no tool as read-only, so none may be called").
 			WithHint("name those that are safe to call with --allow-tool")
 	}
@@ -131,9 +131,9 @@ func (b *Bench) RequireTools() error {
 const longestDefinition = 4000
 
 // DescribeTools tells a model of the tools that are let through, a line of JSON each.
-func (b *Bench) DescribeTools() string {
+func (t *Testbed) DescribeTools() string {
 	var lines []string
-	for _, tool := range b.allowed() {
+	for _, tool := range t.allowed() {
 		lines = append(lines, result.Shorten(gjson.GetBytes(tool, "{name,description,inputSchema}|@ugly").Raw, longestDefinition))
 	}
 	return strings.Join(lines, "\n")

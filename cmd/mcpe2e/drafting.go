@@ -25,8 +25,8 @@ import (
 	"mcpe2e/engine/wire"
 )
 
-// benchFlags are those of the commands that try drafts on a server, and write a script.
-type benchFlags struct {
+// draftingFlags are those of the commands that try drafts on a server, and write a script.
+type draftingFlags struct {
 	targetFlags
 	allow             []string
 	out, model, judge string
@@ -35,7 +35,7 @@ type benchFlags struct {
 	modelVariable string
 }
 
-func (f *benchFlags) register(command *cobra.Command) {
+func (f *draftingFlags) register(command *cobra.Command) {
 	f.targetFlags.register(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.allow, "allow-tool", nil, "also call this `TOOL`, which is not marked read-only (repeatable)")
@@ -44,7 +44,7 @@ func (f *benchFlags) register(command *cobra.Command) {
 }
 
 // prepare reads the command line. Its error is a mistake there.
-func (f *benchFlags) prepare(args []string) (*generate.Bench, generate.Origin, error) {
+func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Origin, error) {
 	server, err := f.server(args)
 	if err != nil {
 		return nil, generate.Origin{}, err
@@ -59,13 +59,13 @@ func (f *benchFlags) prepare(args []string) (*generate.Bench, generate.Origin, e
 		name, _, _ := strings.Cut(setting, "=")
 		place.Env = append(place.Env, strings.TrimSpace(name))
 	}
-	return &generate.Bench{Progress: progress, Options: runner.Options{
+	return &generate.Testbed{Progress: progress, Options: runner.Options{
 		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Agents: agents, Vars: generate.TrialLoad, LoadLimits: generate.TrialLimits,
 		Servers: runner.ServerOptions{Confinement: confinement}, Header: result.Header{ID: runner.NewID(), Version: version.Current()},
 	}}, generate.OriginOf(server, place), err
 }
 
-func (f *benchFlags) agents() (options runner.AgentOptions, err error) {
+func (f *draftingFlags) agents() (options runner.AgentOptions, err error) {
 	f.model = cmp.Or(f.model, os.Getenv(f.modelVariable))
 	flags := agentFlags{judge: f.judge, maxTokens: f.maxTokens}
 	if flags.Require = true; f.model != "" {
@@ -75,7 +75,7 @@ func (f *benchFlags) agents() (options runner.AgentOptions, err error) {
 }
 
 // confinementOf narrows the user's confinement, if there is one, to the server, and adds the guard.
-func (f *benchFlags) confinementOf(server *runner.Server, agents runner.AgentOptions) (*runner.Confinement, error) {
+func (f *draftingFlags) confinementOf(server *runner.Server, agents runner.AgentOptions) (*runner.Confinement, error) {
 	config := server.Config
 	config.Name = server.Label()
 	confinement := runner.Confinement{AllowLoad: true, Keyring: config.Keyring}
@@ -100,20 +100,20 @@ func (f *benchFlags) confinementOf(server *runner.Server, agents runner.AgentOpt
 	return &confinement, nil
 }
 
-// survey fills in what the bench's server offers.
-func survey(ctx context.Context, bench *generate.Bench) error {
-	offer, err := inspect.Server(ctx, bench.Server())
+// survey fills in what the testbed's server offers.
+func survey(ctx context.Context, testbed *generate.Testbed) error {
+	offer, err := inspect.Server(ctx, testbed.Server())
 	if err != nil {
 		return failWith(ctx, err)
 	}
-	bench.Offer = result.MaskAll(masker, offer)
-	return bench.CheckGuard()
+	testbed.Offer = result.MaskAll(masker, offer)
+	return testbed.CheckGuard()
 }
 
-// writerOf opens the model that writes drafts, within the budget that the bench's agents and judges share.
-func writerOf(bench *generate.Bench) (agent.Model, error) {
-	agents := bench.Options.Agents
-	spec, gate, err := bench.Options.Servers.Confinement.ReachModel(agents.Models[0].Spec, nil)
+// writerOf opens the model that writes drafts, within the budget that the testbed's agents and judges share.
+func writerOf(testbed *generate.Testbed) (agent.Model, error) {
+	agents := testbed.Options.Agents
+	spec, gate, err := testbed.Options.Servers.Confinement.ReachModel(agents.Models[0].Spec, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -158,7 +158,7 @@ func writeNew(path, text string) error {
 }
 
 // writeScript writes a script with its data, and repeats what its reader must know.
-func (f *benchFlags) writeScript(script *generate.Script, origin generate.Origin) error {
+func (f *draftingFlags) writeScript(script *generate.Script, origin generate.Origin) error {
 	for _, note := range script.Notes {
 		progress("%s", note)
 	}
