@@ -26,6 +26,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"s.yaml", "# note\ntrials: many\ntest_cases: [{query: a, expected: b}]", 2, "whole number"},
 		{"s.yaml", "test_cases: [{query: a, expected: b}]\nmodel: gpt-5", 2, "PROVIDER/NAME"},
 		{"s.yaml", "test_cases:\n  - query: a\n    query: b\n", 3, "not valid YAML"},
+		{"s.yaml", "test_cases:\n  - query: a # 1st\n    expected: Order #12 is paid\n", 3, "for a comment"},
 		{"s.yaml", "test_cases:\n  - *none\n", 2, "no anchor"},
 		{"s.yaml", "test_cases: []\n---\ntest_cases: []\n", 1, "2 YAML documents"},
 	} {

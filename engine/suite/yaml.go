@@ -11,6 +11,7 @@ import (
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/textfile"
@@ -131,8 +132,18 @@ func (w *jsonWriter) write(node ast.Node, depth int) {
 	case *ast.LiteralNode:
 		w.writeString(node.Value.Value)
 	default:
+		if cutAtNumberSign(node.GetToken()) {
+			w.fail(`YAML takes the rest of this line, from the "#", for a comment: put the text in quotes, or a space after the "#"`)
+		}
 		w.writeString(node.GetToken().Value)
 	}
+}
+
+// cutAtNumberSign spots the likes of `expected: Order #12 is paid`, which would expect only "Order".
+func cutAtNumberSign(value *token.Token) bool {
+	next := value.Next
+	return value.Type == token.StringType && next != nil && next.Type == token.CommentType &&
+		next.Position.Line == value.Position.Line && strings.IndexAny(next.Value, "0123456789") == 0
 }
 
 // writeMembers writes a mapping's own members, then those that "<<" adds to them.
