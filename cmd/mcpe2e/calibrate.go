@@ -83,10 +83,13 @@ func (f *calibrateFlags) judgeAll(ctx context.Context, model agent.Model, exampl
 	judging.SetLimit(f.jobs)
 	for i, example := range examples {
 		judging.Go(func() error {
-			trace, _ := example.Trace.Shown(masker)
-			decision, err := example.Rubric.Decide(ctx, model, trace, f.votes)
+			rubric, trace, cut := example.Rubric.Shown(example.Trace, masker)
+			if cut {
+				printError(fmt.Errorf("%s: a text is too long for the judge, which reads only its start", example.Name))
+			}
+			decision, err := rubric.Decide(ctx, model, trace, f.votes)
 			if errs[i] = err; err == nil {
-				verdicts[i] = example.Rubric.Score(decision.Criteria)
+				verdicts[i] = rubric.Score(decision.Criteria)
 			}
 			return nil
 		})

@@ -62,15 +62,9 @@ func toolName(call agent.Call, transcript *agent.Transcript) string {
 	return call.Tool
 }
 
-// Shown gives the trace as a judge may see it: without secrets, bounded, and with something to
-// quote in every entry. cut says that some text was too long.
-func (t Trace) Shown(masker *result.Masker) (shown Trace, cut bool) {
-	_, shown, cut = Rubric{}.Shown(t, masker)
-	return shown, cut
-}
-
-// Shown is Trace.Shown for criteria that may hold secrets too. Those are numbered alike in both,
-// so that a judge can still see a secret leak, or the wrong one given.
+// Shown gives the criteria and a trace as a judge may see them: bounded, and with something to quote in every entry.
+// Secrets are numbered alike in both, so that a judge can still see one leak, or the wrong one given.
+// cut says that some text was too long.
 func (r Rubric) Shown(trace Trace, masker *result.Masker) (rubric Rubric, shown Trace, cut bool) {
 	var secrets []string
 	hidden := func(text string) string {
