@@ -36,6 +36,14 @@ func (p *Probe) attempts() []result.Outcome {
 	return append(slices.Clone(p.Test.Attempts), p.Test.Outcome)
 }
 
+// doubtUnconfirmed leaves a request without a verdict where it failed at last, but a model's error took the place of a try.
+func (p *Probe) doubtUnconfirmed() {
+	test := p.Test
+	if i := slices.IndexFunc(test.Attempts, func(try result.Outcome) bool { return try.Status == result.Errored }); i >= 0 && test.Status == result.Failed {
+		test.Outcome, test.Attempts[i] = test.Attempts[i], test.Outcome
+	}
+}
+
 // Failure is the latest of the request's failures that says something of the server, or nil.
 func (p *Probe) Failure() *result.Failure {
 	for _, outcome := range slices.Backward(p.attempts()) {
@@ -76,9 +84,13 @@ func (f *Findings) add(probes []*Probe, run *result.Run) {
 	for i, probe := range probes {
 		probe.Test = run.Tests[i]
 		probe.Test.Description = probe.Prompt
+		probe.doubtUnconfirmed()
 		if probe.Cause = causeOf(probe.Failure()); probe.Test.Status == result.Failed {
 			probe.Test.Tags = append(probe.Test.Tags, string(probe.Cause))
 		}
+	}
+	if run.Status != result.Interrupted {
+		run.Judge()
 	}
 	if f.Probes = append(f.Probes, probes...); f.Run == nil {
 		f.Run = run
