@@ -10,6 +10,7 @@ import (
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/textfile"
 )
 
 // MostRepairs is how often a model is shown what is wrong with its draft.
@@ -78,7 +79,7 @@ var (
 
 func block(pattern *regexp.Regexp, reply string) string {
 	if match := pattern.FindStringSubmatch(reply); match != nil {
-		return match[1]
+		return string(textfile.WithLF([]byte(match[1])))
 	}
 	return ""
 }
@@ -117,8 +118,8 @@ func (t *Testbed) try(ctx context.Context, script *Script, kind Kind) (problems 
 	if strings.TrimSpace(script.Body) == "" {
 		return []string{"The reply holds no block fenced as ```python."}, false, nil
 	}
-	if name := closedName(script.Body); name != "" {
-		return []string{"The script may not use " + name + "."}, false, nil
+	if problems = t.oversteps(script.Body); len(problems) > 0 {
+		return problems, false, nil
 	}
 	script.Body = t.preamble(kind) + script.Body
 	files := []File{{"draft.star", script.Text(Origin{})}}
@@ -160,7 +161,7 @@ func problemOf(test *result.Test, kind Kind) (problem string, serversFault bool)
 		return "asks no agent.", false
 	case test.Calls == 0 && kind == Functional:
 		return "makes no call.", false
-	case test.Checks == 0 && !slices.ContainsFunc(test.Trace, func(e result.Exchange) bool { return e.Error != "" }):
+	case test.Checks == 0 && !slices.ContainsFunc(test.Trace, func(e result.Exchange) bool { return e.Method == "tools/call" && e.Error != "" }):
 		return "checks nothing.", false
 	}
 	return "", false

@@ -1,44 +1,91 @@
 package generate
 
 import (
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
+	"go.starlark.net/resolve"
+	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
+
+	"mcpe2e/engine/script"
 )
 
 var (
-	loadCall   = regexp.MustCompile(`\bload\s*\(`)
-	shownValue = regexp.MustCompile(`\d+(\.\d+)?`)
+	// openBuiltins are all that a model's draft may use beside Starlark's own.
+	openBuiltins = []string{
+		"test", "assert", "step", "fail", "sleep", "eventually", "parallel", "fixture", "cleanup", "elicit", "csv",
+		"load", "load_test", "scenario", "judge", "evaluate", "sum", "round", "struct", "json", "re", "math", "time",
+	}
+	// closedMethods send a message of the script's choosing, and closedKeywords excuse a failure.
+	closedMethods  = []string{"request", "notify", "send_raw"}
+	closedKeywords = []string{"quarantine", "pass_rate", "retries", "required"}
 )
 
-// walkDraft visits a draft's syntax. One that does not parse has none, and will not compile either.
-func walkDraft(body string, visit func(syntax.Node) bool) {
-	dialect := syntax.FileOptions{Set: true, While: true, TopLevelControl: true}
-	// Starlark's own parser takes load for a keyword.
-	if tree, err := dialect.Parse("", loadCall.ReplaceAllString(body, "load_test("), 0); err == nil {
-		syntax.Walk(tree, visit)
+// oversteps lists what a draft may not do. Running it confined does not show all that: a line may not be reached,
+// or its refusal may be caught, and the written script has no guard. One that does not parse will not compile either.
+func (t *Testbed) oversteps(body string) (problems []string) {
+	tree, err := script.Parse(body)
+	if err != nil {
+		return nil
 	}
-}
-
-// closedName finds a name by which a draft would choose its own server or tools, drop its tag, or excuse its own failure.
-func closedName(body string) (found string) {
-	walkDraft(body, func(node syntax.Node) bool {
-		if name, isName := node.(*syntax.Ident); isName && slices.Contains([]string{"agent", "mcp", "defaults", "quarantine", "pass_rate"}, name.Name) {
-			found = name.Name
+	refuse := func(format string, args ...any) {
+		if problem := "The script may not " + fmt.Sprintf(format, args...) + "."; !slices.Contains(problems, problem) {
+			problems = append(problems, problem)
+		}
+	}
+	_ = resolve.File(tree, func(name string) bool { // it asks about each name that the draft does not bind
+		if t.Options.Language.Predeclared.Has(name) && !starlark.Universe.Has(name) && !slices.Contains(openBuiltins, name) {
+			refuse("use %s", name)
+		}
+		return true
+	}, starlark.Universe.Has)
+	withheld := t.Withheld()
+	syntax.Walk(tree, func(node syntax.Node) bool {
+		switch node := node.(type) {
+		case *syntax.LoadStmt:
+			refuse("import %s", node.Module.Raw)
+		case *syntax.DotExpr:
+			if slices.Contains(closedMethods, node.Name.Name) {
+				refuse("use .%s", node.Name.Name)
+			}
+		case *syntax.BinaryExpr:
+			if keyword, isName := node.X.(*syntax.Ident); isName && node.Op == syntax.EQ && slices.Contains(closedKeywords, keyword.Name) {
+				refuse("use %s =", keyword.Name)
+			}
+		case *syntax.CallExpr:
+			if tool := toolCalled(node); slices.Contains(withheld, tool) {
+				refuse("call %q, which is not marked read-only", tool)
+			}
 		}
 		return true
 	})
-	return found
+	return problems
 }
+
+// toolCalled gives the tool that X.call("tool") spells out, or "".
+func toolCalled(call *syntax.CallExpr) (tool string) {
+	if method, isMethod := call.Fn.(*syntax.DotExpr); isMethod && method.Name.Name == "call" && len(call.Args) > 0 {
+		if name, isLiteral := call.Args[0].(*syntax.Literal); isLiteral {
+			tool, _ = name.Value.(string)
+		}
+	}
+	return tool
+}
+
+var shownNumber = regexp.MustCompile(`\d+(\.\d+)?`)
 
 // markCopied marks each check that expects a value which the model was shown.
 func markCopied(body, shown string) string {
-	lines := strings.Split(body, "\n")
-	numbers := shownValue.FindAllString(shown, -1)
-	walkDraft(body, func(node syntax.Node) bool {
+	tree, err := script.Parse(body)
+	if err != nil {
+		return body
+	}
+	lines, numbers := strings.Split(body, "\n"), shownNumber.FindAllString(shown, -1)
+	syntax.Walk(tree, func(node syntax.Node) bool {
 		statement, isExpression := node.(*syntax.ExprStmt)
 		if !isExpression {
 			return true

@@ -13,6 +13,9 @@ var dialect = &syntax.FileOptions{
 	Set: true, While: true, TopLevelControl: true, GlobalReassign: true, Recursion: true, LoadBindsGlobally: true,
 }
 
+// Parse gives the syntax of a script whose lines end in LF.
+func Parse(text string) (*syntax.File, error) { return parse("", text, scan(text)) }
+
 // parse reads a file in which `load` is both the import statement and an ordinary name. Only the
 // scanner knows keywords, so each `load` that is no import is parsed under an alias of the same
 // width, which moves no position, and gets its name back in the tree.
