@@ -24,16 +24,19 @@ def explore(client, names, given):
 
     given holds values by "NAME" or "TOOL.NAME". The others come from the schemas, and from the answers of other tools.
     """
-    waiting, leaves, tried = list(names), [], set()
+    waiting, leaves, tried, working = list(names), [], set(), {}
     while waiting:
         before = len(waiting)
         for name in list(waiting):
-            if _explore_tool(client, name, given, leaves, tried):
+            if _explore_tool(client, name, given, leaves, tried, working):
                 waiting.remove(name)
         if len(waiting) == before:
             break
+    for name, args in working.items():
+        _try_invalid(client, name, client.tool(name)["inputSchema"], args)
 
-def _explore_tool(client, name, given, leaves, tried):
+def _explore_tool(client, name, given, leaves, tried, working):
+    """Says whether the tool is done with. An answer with nothing in it will do only until other arguments find something."""
     schema = client.tool(name).get("inputSchema")
     if type(schema) != "dict" or probe.schema_error(schema):
         return True
@@ -48,12 +51,25 @@ def _explore_tool(client, name, given, leaves, tried):
             if attempt.error.kind not in ["tool_error", "rpc_error"]:
                 return True  # other arguments would not mend a timeout or a crash
             continue
-        _show({"tool": name, "args": args, "after": sources}, attempt.value)
+        empty = _is_empty(attempt.value)
+        if not empty or name not in working:
+            working[name] = args
+            _show({"tool": name, "args": args, "after": sources, "empty": empty}, attempt.value)
+        if empty:
+            continue
         sent = [value for _, value in _leaves("", args)]
         leaves.extend([(name, key, value) for key, value in _leaves_of(attempt.value)[:_MOST_LEAVES] if value not in sent])
-        _try_invalid(client, name, schema, args)
         return True
     return False
+
+def _is_empty(reply):
+    """Says whether an answer has lists, and nothing in any of them."""
+    data = _data_of(reply)
+    lists = [value for value in (data.values() if type(data) == "dict" else [data]) if type(value) == "list"]
+    return len(lists) > 0 and not any(lists)
+
+def _data_of(reply):
+    return reply.raw.get("structuredContent") or json.decode(reply.text, None)
 
 def _try_invalid(client, name, schema, valid):
     invalid = [case for case in cases(schema, base = valid) if case["kind"] == "invalid" and not re.search("(unknown member|: null)$", case["name"])]
@@ -113,8 +129,7 @@ def _plain(name):
 
 def _leaves_of(reply):
     """Lists (key, value) for the strings and whole numbers of an answer. A line of its text has no key."""
-    data = reply.raw.get("structuredContent") or json.decode(reply.text, None)
-    return _leaves("value", data) + [("", line) for line in reply.text.split("\n")]
+    return _leaves("value", _data_of(reply)) + [("", line) for line in reply.text.split("\n")]
 
 def _leaves(key, value):
     if type(value) == "dict":

@@ -21,13 +21,16 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// TestGenerate gives each archive a model of its own behind OPENAI_BASE_URL, and a library at $LIBRARY.
+// TestGenerate gives each archive a model of its own behind OPENAI_BASE_URL, a library at $LIBRARY, and a server of its own answers at $CANNED.
 func TestGenerate(t *testing.T) {
 	runArchives(t, "generate", func(params *testscript.Params) {
 		usual := params.Setup
 		params.Setup = func(env *testscript.Env) error {
 			model := httptest.NewServer(authorModel(env.WorkDir))
 			library := httptest.NewServer(mcp.NewStreamableHTTPHandler(libraryServer(env.WorkDir), nil))
+			canned := httptest.NewServer(mcp.NewStreamableHTTPHandler(cannedServer(env.WorkDir), nil))
+			env.Defer(canned.Close)
+			env.Setenv("CANNED", canned.URL)
 			env.Defer(model.Close)
 			env.Defer(library.Close)
 			env.Setenv("OPENAI_BASE_URL", model.URL)
@@ -54,6 +57,25 @@ func authorModel(folder string) http.HandlerFunc {
 		reply, _ := os.ReadFile(filepath.Join(folder, fmt.Sprint("reply-", n)))
 		content, _ := json.Marshal(string(reply))
 		_, _ = fmt.Fprintf(w, `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":%s}}],"usage":{"prompt_tokens":90,"completion_tokens":10}}`, content)
+	}
+}
+
+// cannedServer has a read-only tool for each line of the file "answers": its name, then its text, which is an error if it starts with "!".
+// In a text, $UUID and $NUMBER are new each time, $LONG is a list of 200 products, and \n ends a line.
+func cannedServer(folder string) func(*http.Request) *mcp.Server {
+	var number atomic.Int64
+	return func(*http.Request) *mcp.Server {
+		server := mcp.NewServer(&mcp.Implementation{Name: "canned", Version: "1"}, nil)
+		for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(folder, "answers"))))) {
+			name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
+			tool := &mcp.Tool{Name: name, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}, InputSchema: json.RawMessage(`{"type":"object"}`)}
+			server.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				fresh := strings.NewReplacer("$UUID", uuid.NewString(), "$NUMBER", fmt.Sprint(number.Add(1)), `\n`, "\n",
+					"$LONG", strings.Repeat(`{"name":"kettle","price":3},`, 200))
+				return &mcp.CallToolResult{IsError: text[0] == '!', Content: []mcp.Content{&mcp.TextContent{Text: fresh.Replace(text)}}}, nil
+			})
+		}
+		return server
 	}
 }
 

@@ -2,172 +2,273 @@ package generate
 
 import (
 	"fmt"
-	"maps"
-	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
-
-	"mcpe2e/engine/result"
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/wire"
 )
 
 // reviewMark stands above a check whose expected value was copied from the server.
 const reviewMark = "# REVIEW: copied from the server's answer"
 
+// The limits on the checks of one answer. A value that is longer than longestCheck is checked in parts.
 const (
-	longestExpected = 300
-	longestCheck    = 3000
-	mostLines       = 5
+	longestCheck = 3000
+	mostChecks   = 20
 )
 
-var (
-	// changingValue matches dates, clock times, UUIDs and other long hexadecimals, Unix times, and ids such as cart-7.
-	changingValue = regexp.MustCompile(`\d{4}-\d\d-\d\d|\d\d?:\d\d:\d\d|\b[0-9a-fA-F]{12,}\b|\b[12]\d{9}(\d{3})?\b|\b[A-Za-z]+[-_]\d+\b|\b[a-z]+_[A-Za-z]*\d\w{5,}`)
-	changingKey   = regexp.MustCompile(`(?i)(^|_)(id|time|timestamp|date|token|cursor|elapsed|uptime|at|ms)$`)
-	camelHump     = regexp.MustCompile(`([a-z])([A-Z])`)
-)
-
-// expecter writes the checks on answers. It leaves out what is likely to differ next time, or on another machine, and what may be secret.
-type expecter struct {
-	// private holds the values of variables and headers.
-	private []string
+// part is an answer, or something within one.
+type part struct {
+	// path is its Starlark expression, and key the name of the nearest member.
+	path, key string
+	value     gjson.Result
+	// replays hold the same part of the answers that came when the call was made again. Where those differ from each other,
+	// it changes by itself. Where they agree and value does not, the server has changed, which the script must catch.
+	replays []gjson.Result
 }
 
-func newExpecter(server wire.Server) expecter {
-	const shortest = 8 // anything shorter turns up by chance
-	values := slices.Concat(slices.Collect(maps.Values(server.Env)), slices.Collect(maps.Values(server.Headers)))
-	for _, setting := range os.Environ() {
-		_, value, _ := strings.Cut(setting, "=")
-		values = append(values, value)
+func (p part) members() (members []part) {
+	maps := each(p.replays, gjson.Result.Map)
+	for name, value := range p.value.ForEach {
+		replays := each(maps, func(replay map[string]gjson.Result) gjson.Result { return replay[name.Str] })
+		members = append(members, part{p.path + "[" + Quote(name.Str) + "]", name.Str, value, replays})
 	}
-	return expecter{append(slices.DeleteFunc(values, func(value string) bool { return len(value) < shortest }), result.Masked)}
+	return members
 }
 
-func (e expecter) lasts(key, text string) bool {
-	_, isVariable := os.LookupEnv(key)
-	return !isVariable && len(text) <= longestExpected && !changingValue.MatchString(text) &&
-		!changingKey.MatchString(camelHump.ReplaceAllString(key, "${1}_$2")) &&
-		len(serverconfig.Credentials(map[string]string{key: text}, nil, nil, "")) == 0 &&
-		!slices.ContainsFunc(e.private, func(value string) bool { return strings.Contains(text, value) })
+func (p part) items() (items []part) {
+	lists := each(p.replays, gjson.Result.Array)
+	for i, value := range p.value.Array() {
+		items = append(items, part{fmt.Sprintf("%s[%d]", p.path, i), p.key, value, each(lists, at[gjson.Result](i))})
+	}
+	return items
+}
+
+func (p part) keepsItsLength() bool {
+	return alike(p.replays, func(replay gjson.Result) string { return replay.Get("#").Raw })
+}
+
+// expecter writes the checks on the answer of a writer's present call.
+type expecter struct {
+	sieve
+	*writer
 }
 
 // values checks what an answer holds, or failing that its shape.
-func (e expecter) values(w *writer) []string {
-	c, name := w.calls[w.at], w.results[w.at]
+func (s sieve) values(w *writer) []string {
+	e, c, name := expecter{s, w}, w.calls[w.at], w.results[w.at]
 	var checks []string
 	if data := dataOf(c.answer); data.Exists() {
-		want := e.subset(w, "", data, each(c.replays, dataOf))
-		if want == "" || len(want) > longestCheck {
-			return e.shape(w)
-		}
-		checks = []string{fmt.Sprintf("assert.subset(%s.data, %s)", name, want)}
-		if want == "{}" || want == "[]" {
-			checks[0] = fmt.Sprintf("assert.eq(%s.data, %s)", name, want)
-		}
-	} else if checks = e.text(w, name, c); len(checks) == 0 {
-		return e.shape(w)
+		checks = e.checks(part{path: name + ".data", value: data, replays: each(c.replays, dataOf)})
+	} else {
+		checks = e.text(name+".text", textOf(c.answer), each(c.replays, textOf))
 	}
-	return append([]string{reviewMark}, checks...)
+	if len(checks) == 0 {
+		return s.shape(w)
+	}
+	return append([]string{reviewMark}, checks[:min(len(checks), mostChecks)]...)
 }
 
 // shape checks the members of an answer's data, or else the types of its content.
-func (e expecter) shape(w *writer) []string {
+func (s sieve) shape(w *writer) []string {
 	c, name := w.calls[w.at], w.results[w.at]
-	var members, types []string
-	for key := range dataOf(c.answer).ForEach {
-		everywhere := !slices.ContainsFunc(c.replays, func(replay gjson.Result) bool { return !dataOf(replay).Map()[key.Str].Exists() })
-		if _, isVariable := os.LookupEnv(key.Str); key.Type == gjson.String && everywhere && !isVariable && e.lasts("", key.Str) && len(members) < mostLines {
-			members = append(members, fmt.Sprintf("assert.contains(%s.data, %s)", name, Quote(key.Str)))
-		}
-	}
-	if len(members) > 0 {
-		return append([]string{reviewMark}, members...)
-	}
 	if !c.answer.Exists() {
-		return []string{fmt.Sprintf("assert.true(%s.content)", name)}
+		return []string{"# The answer was too long to keep.", fmt.Sprintf("assert.true(%s.content)", name)}
 	}
-	for _, block := range c.answer.Get("content.#.type").Array() {
-		types = append(types, block.Str)
-	}
-	return []string{reviewMark, fmt.Sprintf(`assert.eq([block["type"] for block in %s.content], %s)`, name, QuoteAll(types))}
-}
-
-func (e expecter) text(w *writer, name string, c call) (checks []string) {
-	text, replays := textOf(c.answer), each(c.replays, textOf)
-	lasts := func(text string) bool {
-		for spelt := range w.flows {
-			if strings.Contains(Quote(text), strings.Trim(spelt, `"`)) {
-				return false
+	var checks []string
+	if data := dataOf(c.answer); data.IsObject() {
+		for _, member := range (part{value: data, replays: each(c.replays, dataOf)}).members() {
+			if s.lastsAsName(member.key) && alike(member.replays, gjson.Result.Exists) {
+				checks = append(checks, fmt.Sprintf("assert.contains(%s.data, %s)", name, Quote(member.key)))
 			}
 		}
-		return strings.TrimSpace(text) != "" && e.lasts("", text)
 	}
-	if lasts(text) && !slices.ContainsFunc(replays, func(replay string) bool { return replay != text }) {
-		return []string{fmt.Sprintf("assert.eq(%s.text, %s)", name, Quote(text))}
+	if len(checks) == 0 {
+		types := each(c.answer.Get("content.#.type").Array(), gjson.Result.String)
+		checks = []string{fmt.Sprintf(`assert.eq([block["type"] for block in %s.content], %s)`, name, QuoteAll(types))}
 	}
-	for line := range strings.SplitSeq(text, "\n") {
-		if len(checks) < mostLines && lasts(line) && !slices.ContainsFunc(replays, func(replay string) bool { return !strings.Contains(replay, line) }) {
-			checks = append(checks, fmt.Sprintf("assert.contains(%s.text, %s)", name, Quote(strings.TrimSpace(line))))
+	return append([]string{"# Nothing in the answer can be expected to stay, so only its shape is checked."}, checks[:min(len(checks), mostChecks)]...)
+}
+
+// checks expects what lasts of a part exactly, and of the rest as much as can be.
+func (e expecter) checks(p part) (checks []string) {
+	want, rest := e.subset(p)
+	switch {
+	case len(want) > longestCheck && p.value.IsObject():
+		for _, member := range p.members() {
+			if e.lastsAsName(member.key) {
+				checks = append(checks, e.checks(member)...)
+			}
+		}
+		return checks
+	case len(want) > longestCheck && p.value.IsArray():
+		items := p.items()
+		if checks = append(e.loosely(p), e.checks(items[0])...); len(items) > 1 {
+			checks = append(checks, e.checks(items[len(items)-1])...)
+		}
+		return checks
+	case want == "":
+	case p.value.Type != gjson.JSON || want == "{}" || want == "[]":
+		checks = []string{fmt.Sprintf("assert.eq(%s, %s)", p.path, want)}
+	default:
+		checks = []string{fmt.Sprintf("assert.subset(%s, %s)", p.path, want)}
+	}
+	for _, left := range rest {
+		checks = append(checks, e.loosely(left)...)
+	}
+	return checks
+}
+
+// loosely checks a part that cannot be expected exactly: by its lines or its length, or else that it is there.
+func (e expecter) loosely(p part) []string {
+	if p.value.Type == gjson.String && !e.hides(p.key, "any value") {
+		if checks := e.text(p.path, p.value.Str, each(p.replays, gjson.Result.String)); len(checks) > 0 {
+			return checks
+		}
+	}
+	switch {
+	case p.value.IsArray() && p.keepsItsLength():
+		return []string{fmt.Sprintf("assert.len(%s, %s)", p.path, p.value.Get("#").Raw)}
+	case !isFilled(p.value) || !alike(p.replays, isFilled):
+		return nil
+	case p.value.Type == gjson.String || p.value.IsArray():
+		return []string{fmt.Sprintf("assert.true(%s)", p.path)}
+	default:
+		return []string{fmt.Sprintf("assert.ne(%s, None)", p.path)}
+	}
+}
+
+func isFilled(value gjson.Result) bool {
+	return value.String() != "" && (!value.IsArray() || value.Get("#").Int() > 0)
+}
+
+// subset spells what lasts of a part, for assert.subset, or gives "" where nothing does. rest is what it leaves out.
+func (e expecter) subset(p part) (want string, rest []part) {
+	switch {
+	case p.value.IsObject():
+		return e.object(p)
+	case p.value.IsArray():
+		return e.list(p)
+	}
+	if expression := e.flowing(p.key, p.value); expression != "" {
+		return expression, nil
+	}
+	if _, flows := e.flows[scalar(p.value)]; flows && mayFlow(p.key, p.value) || !e.lasts(p.key, p.value.String()) || !alike(p.replays, scalar) {
+		return "", []part{p}
+	}
+	return scalar(p.value), nil
+}
+
+func (e expecter) object(p part) (want string, rest []part) {
+	var entries []string
+	members := p.members()
+	for _, member := range members {
+		if e.lastsAsName(member.key) {
+			want, left := e.subset(member)
+			if rest = append(rest, left...); want != "" {
+				entries = append(entries, Quote(member.key)+": "+want)
+			}
+		}
+	}
+	if len(entries) == 0 && (len(members) > 0 || !alike(p.replays, gjson.Result.String)) {
+		return "", rest
+	}
+	return bracket("{", entries, "}"), rest
+}
+
+// list matches by position and length, so no item can be left out. The first stands for all in rest.
+func (e expecter) list(p part) (want string, rest []part) {
+	if !p.keepsItsLength() {
+		return "", []part{p}
+	}
+	var wants []string
+	for i, item := range p.items() {
+		want, left := e.subset(item)
+		if want == "" && !item.value.IsObject() {
+			return "", []part{p}
+		} else if want == "" {
+			want = "{}"
+		}
+		if wants = append(wants, want); i == 0 {
+			rest = left
+		}
+	}
+	return bracket("[", wants, "]"), rest
+}
+
+// text checks a text whole where it all lasts, and otherwise its lines.
+func (e expecter) text(path, text string, replays []string) []string {
+	lines := strings.Split(text, "\n")
+	changes := func(line string) bool { return !e.lasts("", line) || e.holdsFlow(line) }
+	switch {
+	case strings.TrimSpace(text) == "":
+		return nil
+	case len(text) > longestCheck || slices.ContainsFunc(lines, changes) || len(slices.Compact(slices.Clone(replays))) > 1:
+		return e.lines(path, text, replays)
+	case len(lines) == 1:
+		return []string{fmt.Sprintf("assert.eq(%s, %s)", path, Quote(text))}
+	default:
+		return []string{fmt.Sprintf(`assert.eq(%s.split("\n"), %s)`, path, QuoteAll(lines))}
+	}
+}
+
+// lines checks those that last, whatever their ids: the first few, and the last.
+func (e expecter) lines(path, text string, replays []string) (checks []string) {
+	const most = 8
+	replayed := each(replays, func(replay string) []string { return strings.Split(replay, "\n") })
+	for i, line := range strings.Split(text, "\n") {
+		pattern := e.pattern(line)
+		if pattern == "" || e.holdsFlow(mintedID.ReplaceAllString(line, " ")) {
+			continue
+		}
+		finder := regexp.MustCompile(pattern)
+		if slices.Contains(each(replays, finder.MatchString), false) && !alike(each(replayed, at[string](i)), func(line string) string { return mintedID.ReplaceAllString(line, " ") }) {
+			continue
+		}
+		check := fmt.Sprintf("assert.contains(%s, %s)", path, Quote(strings.TrimSpace(line)))
+		if mintedID.MatchString(line) {
+			check = fmt.Sprintf("assert.matches(%s, %s)", path, Quote(pattern))
+		}
+		if !slices.Contains(checks, check) {
+			checks = append(checks[:min(len(checks), most-1)], check)
 		}
 	}
 	return checks
 }
 
-// subset spells the part of a value that lasts, for assert.subset, or gives "" where none does.
-func (e expecter) subset(w *writer, key string, value gjson.Result, replays []gjson.Result) string {
-	var items []string
-	switch {
-	case value.IsObject():
-		for name, member := range value.ForEach {
-			want := e.subset(w, name.Str, member, each(replays, func(replay gjson.Result) gjson.Result { return replay.Map()[name.Str] }))
-			if want != "" && e.lasts("", name.Str) {
-				items = append(items, Quote(name.Str)+": "+want)
-			}
+// holdsFlow says that a text has a value which flows between calls, and so may be new each time.
+func (e expecter) holdsFlow(text string) bool {
+	for spelt := range e.flows {
+		value, err := strconv.Unquote(spelt)
+		if err != nil {
+			value = spelt
 		}
-		if len(items) == 0 && (len(value.Map()) > 0 || !alike(replays, func(replay gjson.Result) string { return replay.Raw })) {
-			return ""
-		}
-		return bracket("{", items, "}")
-	case value.IsArray():
-		return e.list(w, key, value.Array(), replays)
-	}
-	if expression := w.flowing(key, value); expression != "" {
-		return expression
-	}
-	if _, flows := w.flows[scalar(value)]; flows && mayFlow(key, value) || !e.lasts(key, value.String()) || !alike(replays, scalar) {
-		return ""
-	}
-	return scalar(value)
-}
-
-// list is subset for a list, which matches by position and length, so that no item can be left out.
-func (e expecter) list(w *writer, key string, values, replays []gjson.Result) string {
-	if !alike(replays, func(replay gjson.Result) string { return replay.Get("#").Raw }) {
-		return ""
-	}
-	items := make([]string, len(values))
-	for i, item := range values {
-		items[i] = e.subset(w, key, item, each(replays, func(replay gjson.Result) gjson.Result { return replay.Get(fmt.Sprint(i)) }))
-		if items[i] == "" && !item.IsObject() {
-			return ""
-		} else if items[i] == "" {
-			items[i] = "{}"
+		if strings.Contains(text, value) {
+			return true
 		}
 	}
-	return bracket("[", items, "]")
+	return false
 }
 
-func each[T any](answers []gjson.Result, part func(gjson.Result) T) (parts []T) {
-	for _, answer := range answers {
-		parts = append(parts, part(answer))
+func each[From, To any](all []From, change func(From) To) (changed []To) {
+	for _, one := range all {
+		changed = append(changed, change(one))
 	}
-	return parts
+	return changed
 }
 
-func alike(answers []gjson.Result, spell func(gjson.Result) string) bool {
-	return len(slices.Compact(each(answers, spell))) <= 1
+// at gives a function that picks an item of a list, or the zero value where the list is too short.
+func at[T any](index int) func([]T) T {
+	return func(list []T) (item T) {
+		if index < len(list) {
+			item = list[index]
+		}
+		return item
+	}
+}
+
+func alike[T any, Aspect comparable](all []T, aspect func(T) Aspect) bool {
+	return len(slices.Compact(each(all, aspect))) <= 1
 }

@@ -18,6 +18,8 @@ type finding struct {
 	// valid ends in a call of the tool that worked. Where it is nil, problem says why.
 	valid   *workflow
 	problem string
+	// empty is set where no call that worked found anything.
+	empty bool
 	// refused and accepted are calls that break its schema.
 	refused, accepted []call
 }
@@ -96,7 +98,7 @@ func (f findings) add(line string) {
 			tool.accepted = append(tool.accepted, made)
 		}
 	default:
-		tool.valid = &workflow{weight: 1}
+		tool.valid, tool.empty = &workflow{weight: 1}, event.Get("empty").Bool()
 		for _, earlier := range event.Get("after").Array() {
 			if before := f[earlier.Str]; before != nil && before.valid != nil {
 				tool.valid.lead(before.valid.calls)

@@ -35,7 +35,7 @@ func (o *Observed) note(text string) {
 	}
 }
 
-// add takes a call, with its arguments and result as JSON.
+// add takes a call, with its arguments and its result or JSON-RPC error as JSON.
 func (o *Observed) add(to *workflow, tool, args, answer string, ok bool) {
 	args = cmp.Or(args, "{}")
 	switch {
@@ -70,7 +70,7 @@ func FromRecording(recording *proxy.Recording) *Observed {
 			o.note("Calls that got no reply, or got a question or a task for one, are left out.")
 		default:
 			sessions[c.Session] = cmp.Or(sessions[c.Session], &workflow{})
-			o.add(sessions[c.Session], c.Name, string(c.Arguments), string(c.Result), c.Error == nil && !gjson.GetBytes(c.Result, "isError").Bool())
+			o.add(sessions[c.Session], c.Name, string(c.Arguments), cmp.Or(string(c.Result), string(c.Error)), c.Error == nil && !gjson.GetBytes(c.Result, "isError").Bool())
 		}
 	}
 	return o
@@ -144,12 +144,15 @@ func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, testbed *
 			WithHint("give a run in which a test with an agent passed, or a recording of mcpe2e proxy")
 	}
 	script := &Script{Title: "The calls of " + from + ", frozen by mcpe2e generate.", Notes: o.notes, Defaults: []string{"serial = True"}}
-	expect, obstacle := newExpecter(wire.Server{}), "no TARGET was given"
+	expect, obstacle := newSieve(wire.Server{}), "no TARGET was given"
 	if testbed != nil {
-		expect, obstacle = newExpecter(testbed.Server()), testbed.obstacleTo(workflows)
+		expect, obstacle = newSieve(testbed.Server()), testbed.obstacleTo(workflows)
+	}
+	for _, w := range workflows {
+		w.expectErrors(expect)
 	}
 	if obstacle != "" {
-		script.notef("This script has not been run, as %s.", obstacle)
+		script.notef("This script has not been run, as %s. It repeats every recorded call, including any that writes.", obstacle)
 	} else if err := testbed.replayTwice(ctx, workflows); err != nil {
 		return nil, err
 	}
@@ -167,6 +170,17 @@ func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, testbed *
 		return script, nil
 	}
 	return script, testbed.verify(ctx, script)
+}
+
+// expectErrors has each refused call demand the first line of its error, so that a crash does not pass for the refusal.
+func (w *workflow) expectErrors(expect sieve) {
+	spelt := expecter{expect, newWriter(w)}
+	for i, c := range w.calls {
+		line, _, _ := strings.Cut(cmp.Or(textOf(c.answer), c.answer.Get("message").Str), "\n")
+		if c.refused && !spelt.holdsFlow(mintedID.ReplaceAllString(line, " ")) {
+			w.calls[i].complaint = expect.pattern(line)
+		}
+	}
 }
 
 // obstacleTo says why the workflows cannot be tried, or gives "".

@@ -31,7 +31,7 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 	if kind == Functional {
 		script.Imports, pieces = []string{`load("@std/catalog.star", "has_tools", "names")`}, t.catalogue()
 	}
-	expect, names := newExpecter(t.Server()), namer{}
+	expect, names := newSieve(t.Server()), namer{}
 	for _, p := range pieces {
 		names[p.name]++
 	}
@@ -53,13 +53,16 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 	return script, t.verify(ctx, script)
 }
 
-func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, expect expecter) []piece {
+func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, expect sieve) []piece {
 	format := "test_%s"
 	if kind == Load {
 		format = "use_%s"
 	}
 	name := names.name(format, tool)
 	pieces := []piece{{name, []string{f.valid.function(name, expect.values), f.valid.function(name, expect.shape)}}}
+	if f.empty {
+		script.notef("%s found nothing, so %s would pass if it never did (see --arg).", tool, name)
+	}
 	if len(f.refused) > 0 && kind == Functional {
 		name = names.name("test_%s_refuses_bad_arguments", tool)
 		pieces = append(pieces, piece{name, []string{f.invalid(f.refused).function(name, nil)}})

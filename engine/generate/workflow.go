@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"regexp"
@@ -18,9 +19,9 @@ type call struct {
 	args gjson.Result
 	// answer is the whole result. It does not exist where that was too long to keep.
 	answer gjson.Result
-	// refused is set for a call that must get an error, and remark says why.
-	refused bool
-	remark  string
+	// refused is set for a call that must get an error, and remark says why. complaint, where set, is a pattern for its message.
+	refused           bool
+	remark, complaint string
 	// replays are the answers of the times that it was made again. Only what they agree on is expected.
 	replays []gjson.Result
 }
@@ -183,7 +184,7 @@ func (w *writer) statements(callee string, check func(*writer) []string) (lines 
 		w.at = i
 		statement := callee + Quote(c.tool) + ", " + literal("", c.args, w.argument)
 		if c.refused {
-			lines = append(lines, statement+`, expect_error = ".*")  `+Comment(c.remark))
+			lines = append(lines, statement+", expect_error = "+Quote(cmp.Or(c.complaint, ".*"))+")  "+Comment(c.remark))
 			continue
 		}
 		lines = append(lines, w.results[i]+" = "+statement+")")

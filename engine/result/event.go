@@ -52,17 +52,17 @@ type Event struct {
 	// Inputs are the files that the script read, or tried to: itself, its imports and its data.
 	Inputs []string `json:"inputs,omitempty"`
 	// Outputs are the files that the script wrote.
-	Outputs    []string      `json:"outputs,omitempty"`
-	Agent *AgentProgress `json:"agent,omitempty"`
-	Server     *Server       `json:"server,omitempty"`
-	Progress   *LoadProgress `json:"progress,omitempty"`
-	Output     []string      `json:"output,omitempty"`
-	Warning    *Warning      `json:"warning,omitempty"`
-	Error      *Failure      `json:"error,omitempty"`
-	Gate       *Gate         `json:"gate,omitempty"`
-	Comparison *Comparison   `json:"comparison,omitempty"`
-	Trend      *Trend        `json:"trend,omitempty"`
-	End        *End          `json:"end,omitempty"`
+	Outputs    []string       `json:"outputs,omitempty"`
+	Agent      *AgentProgress `json:"agent,omitempty"`
+	Server     *Server        `json:"server,omitempty"`
+	Progress   *LoadProgress  `json:"progress,omitempty"`
+	Output     []string       `json:"output,omitempty"`
+	Warning    *Warning       `json:"warning,omitempty"`
+	Error      *Failure       `json:"error,omitempty"`
+	Gate       *Gate          `json:"gate,omitempty"`
+	Comparison *Comparison    `json:"comparison,omitempty"`
+	Trend      *Trend         `json:"trend,omitempty"`
+	End        *End           `json:"end,omitempty"`
 }
 
 // Slot is a test's place in the report, whenever it ends. File indexes Header.Files.
