@@ -6,10 +6,12 @@ import (
 	"hash/fnv"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
 )
 
 // Kind is what happens to a reply. The request always reaches the server.
@@ -27,6 +29,10 @@ const (
 
 // DefaultMethods leave handshakes and lists alone, so that a client gets as far as its work.
 var DefaultMethods = []string{"tools/call", "resources/read", "prompts/get"}
+
+// knownMethods are the requests that the specification lets a client send.
+var knownMethods = append(strings.Fields(`initialize server/discover ping tools/list prompts/list resources/list resources/templates/list
+	resources/subscribe resources/unsubscribe completion/complete logging/setLevel tasks/get tasks/result tasks/list tasks/cancel tasks/update`), DefaultMethods...)
 
 // Plan says how often each fault strikes. The zero Plan does no harm.
 type Plan struct {
@@ -64,6 +70,12 @@ func New(plan Plan) (*Dice, error) {
 		return nil, result.Failf(result.KindConfig, "drop, cut and malformed are shares from 0 to 1, and must add up to 1 at most")
 	case plan.MinLatency < 0 || plan.MaxLatency < plan.MinLatency:
 		return nil, result.Failf(result.KindConfig, "the latency cannot run from %s to %s", plan.MinLatency, plan.MaxLatency)
+	}
+	// A slip here would spare every reply, and a test of faults would pass without meeting one.
+	for _, method := range plan.Methods {
+		if !slices.Contains(knownMethods, method) {
+			return nil, result.Failf(result.KindConfig, "%q is no request of the protocol; %s", method, suggest.Hint(method, knownMethods, "methods"))
+		}
 	}
 	if len(plan.Methods) == 0 {
 		plan.Methods = DefaultMethods

@@ -46,7 +46,7 @@ func TestFaultsFollowThePlanAndItsSeedAlone(t *testing.T) {
 }
 
 func TestImpossiblePlansAreRefused(t *testing.T) {
-	for _, plan := range []Plan{{Drop: -0.1}, {Drop: 0.6, Cut: 0.6}, {Cut: math.NaN()}, {MinLatency: 2, MaxLatency: 1}} {
+	for _, plan := range []Plan{{Drop: -0.1}, {Drop: 0.6, Cut: 0.6}, {Cut: math.NaN()}, {MinLatency: 2, MaxLatency: 1}, {Methods: []string{"tool/call"}}} {
 		if _, err := New(plan); err == nil {
 			t.Errorf("%+v was taken", plan)
 		}

@@ -37,7 +37,7 @@ func (c *chaosDice) standIn(s *Scope, server wire.Server, plan *chaos.Plan) (wir
 	})
 	url, err := p.ListenPrivately()
 	return wire.Server{
-		Name: server.Name, URL: url, Transport: "http", Protocol: server.Protocol,
+		Name: server.Name, URL: url, Transport: "http", Protocol: server.Protocol, Guard: server.Guard, KeepLogLevel: server.KeepLogLevel,
 		Timeout: server.Timeout, StartupTimeout: server.StartupTimeout, MaxMessageBytes: server.MaxMessageBytes,
 	}, err
 }
