@@ -12,7 +12,7 @@ import (
 )
 
 // seal puts a server in the sandbox that an argument asks for. One that is varied from a sealed server stays sealed.
-func seal(a api.Arg, server wire.Server) wire.Server {
+func seal(a api.Arg, base, server wire.Server) wire.Server {
 	var err error
 	switch wanted := a.Given() && a.Value != starlark.False; {
 	case wanted:
@@ -27,6 +27,8 @@ func seal(a api.Arg, server wire.Server) wire.Server {
 		a.Fail("the server is in a sandbox already, and cannot be taken out")
 	case sandbox.IsSealed(server):
 		server, err = sandbox.PassVariables(server)
+	case sandbox.IsSealed(base) && !a.Given():
+		err = a.Call().Errorf("a new command replaces the server's sandbox too, so give sandbox again")
 	}
 	a.Abort(err)
 	return server

@@ -108,7 +108,7 @@ func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
 	set(&config.MaxMessageBytes, c.Arg("max_message_bytes"), api.Arg.Count)
 	set(&server.Chaos, c.Arg("chaos"), readChaos)
 	set(&config.KeepLogLevel, c.Arg("keep_log_level"), api.Arg.Bool)
-	*config = seal(c.Arg("sandbox"), *config)
+	*config = seal(c.Arg("sandbox"), base.Config, *config)
 	return &server
 }
 

@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/sandbox"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/wire"
 )
@@ -110,6 +111,7 @@ type Request struct {
 // Explain turns an error of the script into a failure with its position.
 func (s *Scope) Explain(err error) *result.Failure {
 	failure, latest := s.File.Run.compiler.Explain(err), s.Latest
+	sandbox.Blame(failure)
 	if failure.Call == nil && latest.Connection != nil && (failure.Kind == result.KindAssertion || failure.Kind == result.KindScript) {
 		failure.Call = &result.Call{
 			Server: latest.Connection.Label, Method: latest.Method, Name: latest.Name,

@@ -108,6 +108,16 @@ func IsSealed(server wire.Server) bool {
 	return server.Command == self && len(server.Args) > 0 && server.Args[0] == CommandName
 }
 
+// Blame makes a spawn failure of the exit of a sandbox that could not start its server, as that says nothing of the server.
+func Blame(failure *result.Failure) {
+	if failure.Kind != result.KindServerExited || len(failure.Stderr) == 0 || !strings.Contains(failure.Message, "code "+strconv.Itoa(ExitBroken)) {
+		return
+	}
+	if why, ours := strings.CutPrefix(failure.Stderr[len(failure.Stderr)-1], Voice); ours {
+		failure.Kind, failure.Message = result.KindSpawn, "the sandbox could not start the server: "+why
+	}
+}
+
 // PassVariables hands a sealed server the variables that were added to it since it was sealed.
 func PassVariables(server wire.Server) (wire.Server, error) {
 	if server.InheritEnv {
@@ -174,7 +184,7 @@ func WithSetup(setup, command []string) []string {
 		return command
 	}
 	script := `while [ "$1" != -- ]; do
-  sh -ec "$1" </dev/null >&2 || { printf '` + Voice + `the setup failed: %s\n' "$1" >&2; exit ` + strconv.Itoa(ExitBroken) + `; }
+  sh -ec "$1" </dev/null >&2 || { printf '` + Voice + `the setup failed: %s\n' "$(printf %s "$1" | tr '\n' ' ')" >&2; exit ` + strconv.Itoa(ExitBroken) + `; }
   shift
 done
 shift

@@ -7,6 +7,7 @@ import (
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"time"
 
 	"mcpe2e/engine/proc"
@@ -37,6 +38,14 @@ func complain(stderr io.Writer, code int, err error) int {
 }
 
 func supervise(ctx context.Context, o Options, command []string, variables map[string]string, log *transcript, stderr io.Writer) (int, error) {
+	for _, path := range slices.Concat(o.Read, o.Write) {
+		if _, err := os.Stat(path); err != nil {
+			return ExitBroken, err
+		}
+	}
+	if err := o.Available(); err != nil {
+		return ExitBroken, err
+	}
 	private, err := os.MkdirTemp("", "mcpe2e-sandbox-")
 	if err != nil {
 		return ExitBroken, err
