@@ -1,6 +1,7 @@
 package main
 
 import (
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -18,6 +19,9 @@ func TestOAuth(t *testing.T) {
 			site := oauthtest.Protect(t, demo.Handler(), 3600)
 			env.Setenv("SHOP", site.URL)
 			env.Setenv("ISSUER", site.Issuer)
+			open := httptest.NewServer(demo.Handler())
+			env.Defer(open.Close)
+			env.Setenv("OPEN", open.URL+"/mcp")
 			return nil
 		}
 		params.Cmds["private"] = func(ts *testscript.TestScript, _ bool, args []string) {

@@ -33,13 +33,13 @@ func (s *Source) authorize(ctx context.Context, issuer *authority, from access, 
 	if err := s.permit(issuer.AuthorizationEndpoint); err != nil {
 		return nil, err
 	}
-	if from.Client.ID == "" {
-		if from.Client, err = s.enrol(ctx, issuer, redirect); err != nil {
-			return nil, err
-		}
-	}
 	if s.config.Scopes == nil && slices.Contains(issuer.ScopesSupported, offlineAccess) {
 		from.Scopes = union(from.Scopes, []string{offlineAccess})
+	}
+	if from.Client.ID == "" {
+		if from.Client, err = s.enrol(ctx, issuer, redirect, from.Scopes); err != nil {
+			return nil, err
+		}
 	}
 	verifier, state := oauth2.GenerateVerifier(), rand.Text()
 	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", from.Resource)}
@@ -64,7 +64,8 @@ func (s *Source) authorize(ctx context.Context, issuer *authority, from access, 
 }
 
 // enrol comes by a client id, in the order that the specification prefers.
-func (s *Source) enrol(ctx context.Context, issuer *authority, redirect string) (client, error) {
+// A registration names the scopes, since some issuers grant a client no others.
+func (s *Source) enrol(ctx context.Context, issuer *authority, redirect string, scopes []string) (client, error) {
 	switch {
 	case s.config.ClientID != "":
 		return s.ownClient(issuer), nil
@@ -74,7 +75,7 @@ func (s *Source) enrol(ctx context.Context, issuer *authority, redirect string) 
 		return client{}, refusal("the issuer %s does not register clients by itself", quote(issuer.Issuer)).WithHint("register one there, and give its client id")
 	}
 	wanted := &oauthex.ClientRegistrationMetadata{
-		ClientName: "mcpe2e", ApplicationType: "native", RedirectURIs: []string{redirect},
+		ClientName: "mcpe2e", ApplicationType: "native", RedirectURIs: []string{redirect}, Scope: strings.Join(scopes, " "),
 		GrantTypes: []string{string(AuthorizationCode), "refresh_token"}, ResponseTypes: []string{"code"},
 	}
 	for _, method := range []string{secretInBody, secretInHeader, "none"} {
@@ -107,7 +108,7 @@ func (s *Source) followRedirects(ctx context.Context, request consent) (answer u
 		return nil, explain("the request for authorization", err)
 	case answer == nil:
 		return nil, refusal("the issuer wants a person to sign in: it answered with HTTP %d: %s", status, quote(strings.TrimSpace(string(body)))).
-			WithHint(s.loginHint() + ", and leave oauth out")
+			WithHint("leave oauth out, and " + s.server.LoginHint())
 	}
 	return answer, nil
 }

@@ -59,6 +59,8 @@ type authority struct {
 	oauthex.AuthServerMeta
 	resource string
 	scopes   []string
+	// guessed is set where nothing was published, and the endpoints are the defaults of revision 2025-03-26.
+	guessed bool
 }
 
 func (s *Source) discover(ctx context.Context, challenge Challenge) (*authority, error) {
@@ -87,12 +89,7 @@ func (s *Source) discover(ctx context.Context, challenge Challenge) (*authority,
 			found.scopes = protected.ScopesSupported
 		}
 	}
-	metadata, err := s.describeIssuer(ctx, issuer, protected == nil)
-	if err != nil {
-		return nil, err
-	}
-	found.AuthServerMeta = *metadata
-	return found, nil
+	return found, s.describeIssuer(ctx, found, issuer, protected == nil)
 }
 
 func (s *Source) chooseIssuer(protected *oauthex.ProtectedResourceMetadata) (string, error) {
@@ -119,10 +116,10 @@ func (s *Source) covers(resource string) bool {
 
 func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
 
-func (s *Source) describeIssuer(ctx context.Context, issuer string, guessed bool) (*oauthex.AuthServerMeta, error) {
+func (s *Source) describeIssuer(ctx context.Context, found *authority, issuer string, mayGuess bool) error {
 	address, isWeb := parseWebURL(issuer)
 	if !isWeb {
-		return nil, refusal("the server's issuer %q is not an http or https URL", quote(issuer))
+		return refusal("the server's issuer %q is not an http or https URL", quote(issuer))
 	}
 	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
 	metadata, err := firstDocument[oauthex.AuthServerMeta](ctx, s.client, slices.Compact([]string{
@@ -132,16 +129,17 @@ func (s *Source) describeIssuer(ctx context.Context, issuer string, guessed bool
 	})...)
 	switch {
 	case err != nil:
-		return nil, err
-	case metadata == nil && guessed:
-		return &oauthex.AuthServerMeta{
+		return err
+	case metadata == nil && mayGuess:
+		found.guessed, metadata = true, &oauthex.AuthServerMeta{
 			Issuer: issuer, AuthorizationEndpoint: origin + path + "/authorize", TokenEndpoint: origin + path + "/token",
 			RegistrationEndpoint: origin + path + "/register", CodeChallengeMethodsSupported: []string{"S256"},
-		}, nil
+		}
 	case metadata == nil:
-		return nil, refusal("the issuer %s publishes no OAuth metadata", quote(issuer)).WithHint("client credentials can do without, given a token_url")
+		return refusal("the issuer %s publishes no OAuth metadata", quote(issuer)).WithHint("client credentials can do without, given a token_url")
 	case !sameIssuer(metadata.Issuer, issuer):
-		return nil, refusal("the metadata of the issuer %s is that of %q", quote(issuer), quote(metadata.Issuer))
+		return refusal("the metadata of the issuer %s is that of %q", quote(issuer), quote(metadata.Issuer))
 	}
-	return metadata, nil
+	found.AuthServerMeta = *metadata
+	return nil
 }

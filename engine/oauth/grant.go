@@ -128,7 +128,10 @@ func (s *Source) obtain(ctx context.Context, challenge Challenge, old *access) (
 				return next, nil
 			}
 		}
-		from.Client, from.Scopes = old.Client, union(old.Scopes, from.Scopes)
+		// A client that registered itself did so for the old scopes.
+		if from.Scopes = union(old.Scopes, from.Scopes); len(from.Scopes) == len(old.Scopes) {
+			from.Client = old.Client
+		}
 	case s.config.ClientID != "":
 		return nil, refusal("the server's issuer changed from %s to %s, and the client's credentials belong to the first", old.Issuer, quote(from.Issuer))
 	}

@@ -67,7 +67,7 @@ func (k *Keyring) Source(server Server, config Config) (*Source, error) {
 		case err != nil:
 			return nil, err
 		case stored == nil && demanded:
-			return nil, misconfigured("there is no stored login for %s", server.canonical()).WithHint(source.loginHint())
+			return nil, misconfigured("there is no stored login for %s", server.canonical()).WithHint(server.LoginHint())
 		case stored == nil:
 			return nil, nil
 		}

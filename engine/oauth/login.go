@@ -35,6 +35,9 @@ func (k *Keyring) Login(ctx context.Context, server Server, config Config, show 
 	if err != nil {
 		return "", err
 	}
+	if issuer.guessed && challenge.status != http.StatusUnauthorized {
+		return "", refusal("the server does not ask for a sign-in: it answers a request without a token with HTTP %d, and publishes no OAuth metadata", challenge.status)
+	}
 	from := access{Server: server.canonical(), Resource: issuer.resource, Issuer: issuer.Issuer, TokenURL: issuer.TokenEndpoint, Scopes: union(issuer.scopes, extra)}
 	if earlier, _ := s.load(); earlier != nil && earlier.Issuer == from.Issuer {
 		from.Scopes = union(earlier.Scopes, from.Scopes)

@@ -97,7 +97,7 @@ func (s *Source) Replace(ctx context.Context, refused *Token, challenge Challeng
 			return nil, nil
 		}
 	case s.config.Grant == StoredLogin:
-		return nil, refusal("the stored login lacks the scope %q", quote(challenge.scope)).WithHint(s.loginHint() + " --scope " + quote(strings.Join(strings.Fields(challenge.scope), ",")))
+		return nil, refusal("the stored login lacks the scope %q", quote(challenge.scope)).WithHint(s.server.LoginHint(strings.Fields(challenge.scope)...))
 	case s.config.Scopes != nil, len(union(refused.Scopes, strings.Fields(challenge.scope))) == len(refused.Scopes):
 		return nil, nil
 	}

@@ -10,8 +10,11 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
+	"time"
 
+	"github.com/gofrs/flock"
 	"golang.org/x/net/http/httpguts"
 
 	"mcpe2e/engine/host"
@@ -24,7 +27,23 @@ func loginFile(server Server) string {
 	return filepath.Join(host.StateDir(), "logins", fmt.Sprintf("%x.json", name[:12]))
 }
 
-func (s *Source) loginHint() string { return "sign in with: mcpe2e login " + s.server.canonical() }
+// LoginHint gives the command that signs in to the server. A server chooses its scopes, so they are quoted for the shell.
+func (s Server) LoginHint(scopes ...string) string {
+	hint := "sign in with: mcpe2e login " + shellWord(s.canonical())
+	if len(scopes) > 0 {
+		hint += " --scope " + shellWord(quote(strings.Join(scopes, ",")))
+	}
+	return hint
+}
+
+var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+
+func shellWord(text string) string {
+	if plainWord.MatchString(text) {
+		return text
+	}
+	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"
+}
 
 // load gives nil where there is no login, or the gate hides it.
 func (s *Source) load() (*access, error) {
@@ -44,7 +63,7 @@ func (s *Source) load() (*access, error) {
 		err = errors.New("it holds no token")
 	}
 	if err != nil {
-		return nil, misconfigured("the stored login %s cannot be read: %v", path, err).WithHint(s.loginHint())
+		return nil, misconfigured("the stored login %s cannot be read: %v", path, err).WithHint(s.server.LoginHint())
 	}
 	s.keyring.masker.Add(stored.AccessToken, stored.RefreshToken, stored.Client.Secret)
 	return stored, nil
@@ -78,31 +97,32 @@ func writePrivately(path string, login *access) error {
 	return os.Rename(draft.Name(), path)
 }
 
-// refreshLogin looks at the file before and after, since another process may have used the refresh token.
+// refreshLogin takes turns with other processes, and starts from what the last one stored: an issuer may end
+// a login whose refresh token is used twice.
 func (s *Source) refreshLogin(ctx context.Context, old *access) (*access, error) {
-	renewedElsewhere := func() *access {
-		if stored, _ := s.load(); stored != nil && stored.AccessToken != old.AccessToken {
-			return stored
-		}
-		return nil
+	const lockPoll = 20 * time.Millisecond
+	lock := flock.New(loginFile(s.server) + ".lock")
+	if _, err := lock.TryLockContext(ctx, lockPoll); err != nil {
+		return nil, misconfigured("the stored login cannot be locked for a refresh: %v", err)
 	}
-	if stored := renewedElsewhere(); stored != nil {
-		if old = stored; stored.isCurrent() {
-			return stored, nil
-		}
-	}
-	if old.RefreshToken == "" {
-		return nil, refusal("the stored login has expired, and the issuer gave no way to refresh it").WithHint(s.loginHint())
-	}
-	s.storedTokenURL = old.TokenURL
-	next, err := s.refresh(ctx, old)
-	if err == nil {
-		return next, s.save(next)
-	}
-	if stored := renewedElsewhere(); stored != nil {
+	defer lock.Close()
+	stored, err := s.load()
+	switch {
+	case err != nil:
+		return nil, err
+	case stored == nil:
+		return nil, refusal("the stored login has been deleted").WithHint(s.server.LoginHint())
+	case stored.AccessToken != old.AccessToken && stored.isCurrent():
 		return stored, nil
+	case stored.RefreshToken == "":
+		return nil, refusal("the stored login has expired, and the issuer gave no way to refresh it").WithHint(s.server.LoginHint())
 	}
-	return nil, result.AsFailure(err, result.KindAuth).WithHint(s.loginHint())
+	s.storedTokenURL = stored.TokenURL
+	next, err := s.refresh(ctx, stored)
+	if err != nil {
+		return nil, result.AsFailure(err, result.KindAuth).WithHint(s.server.LoginHint())
+	}
+	return next, s.save(next)
 }
 
 // Logout forgets a server's login, and reports whether there was one.

@@ -134,7 +134,7 @@ func (w *web) authHint(challenge string) string {
 	case w.tokens != nil:
 		return "the server refused the OAuth token; check its scopes, and that the issuer gave it for this server"
 	case !given && strings.HasPrefix(strings.ToLower(challenge), "bearer"):
-		return "sign in with: mcpe2e login " + w.home.URL.Redacted() + "; or give the server oauth = {...}, or credentials in its headers"
+		return w.protected().LoginHint() + "; or give the server oauth = {...}, or credentials in its headers"
 	default:
 		return "check the credentials in the server's headers"
 	}

@@ -25,7 +25,8 @@ const (
 )
 
 // Site is a protected server and its issuer, on two origins. Every request needs the scope "read", and one
-// that mentions "privileged" needs "write" too. Refresh tokens and codes work once.
+// that mentions "privileged" needs "write" too. Refresh tokens and codes work once, and a client that
+// registers itself gets only the scopes that it named then.
 type Site struct {
 	// URL is that of the server, and Issuer that of the issuer, where /revoke does what Revoke does.
 	URL, Issuer string
@@ -59,7 +60,11 @@ func Protect(t testing.TB, handler http.Handler, expiresIn int) *Site {
 		fmt.Fprintf(w, `{"issuer":"%s","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token","registration_endpoint":"%[1]s/register",
 			"code_challenge_methods_supported":["S256"],"token_endpoint_auth_methods_supported":["client_secret_post","none"]}`, s.Issuer)
 	})
-	issuing.HandleFunc("/register", func(w http.ResponseWriter, _ *http.Request) { fmt.Fprint(w, `{"client_id":"registered"}`) })
+	issuing.HandleFunc("/register", func(w http.ResponseWriter, r *http.Request) {
+		var wanted struct{ Scope string }
+		_ = json.NewDecoder(r.Body).Decode(&wanted) // One that cannot be read gets no scope.
+		fmt.Fprintf(w, `{"client_id":%q}`, "for "+wanted.Scope)
+	})
 	issuing.HandleFunc("/authorize", s.authorize)
 	issuing.HandleFunc("/token", s.issue)
 	issuing.HandleFunc("/revoke", func(http.ResponseWriter, *http.Request) { s.Revoke() })
@@ -104,6 +109,10 @@ func (s *Site) authorize(w http.ResponseWriter, r *http.Request) {
 	query, code := r.URL.Query(), rand.Text()
 	if query.Get("prompt") == "login" {
 		fmt.Fprint(w, "<h1>Sign in</h1>")
+		return
+	}
+	if query.Get("client_id") != "for "+query.Get("scope") {
+		http.Error(w, "invalid_scope", http.StatusBadRequest)
 		return
 	}
 	s.mu.Lock()
