@@ -7,6 +7,7 @@ def changes(client, path, kinds = CATALOGS.keys()):
 
     kinds are any of "tools", "prompts", "resources" and "resourceTemplates". With --update-snapshots the file is written instead.
     """
+    assert.true(kinds, msg = "a contract of no kinds holds the server to nothing")
     for kind in kinds:
         assert.contains(CATALOGS.keys(), kind, msg = "no such kind")
     return probe.contract_changes({kind: listed(client, kind) for kind in kinds}, path)

@@ -1,6 +1,7 @@
 package probe
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"io/fs"
@@ -20,8 +21,9 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		file = path.Join(path.Dir(s.File.Path), filepath.ToSlash(file))
 	}
 	var now contract.Offer
-	if json.Unmarshal(s.File.Run.Masker.MaskJSON(c.Arg("offer").JSON(nil)), &now) != nil {
-		c.Arg("offer").Reject("a dict of lists")
+	offer := json.NewDecoder(bytes.NewReader(s.File.Run.Masker.MaskJSON(c.Arg("offer").JSON(nil))))
+	if offer.DisallowUnknownFields(); offer.Decode(&now) != nil {
+		c.Arg("offer").Reject("a dict of the lists tools, prompts, resources and resourceTemplates")
 	}
 	if err := s.SideEffect("a snapshot"); err != nil {
 		return nil, err
@@ -48,16 +50,19 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		return nil, result.Failf(result.KindData, "cannot read the contract in %s: %v", file, err)
 	}
 	var changes []starlark.Value
-	add := func(kind string, found []contract.Change) {
-		for _, change := range found {
+	add := func(kind string, diff func(old, now []json.RawMessage) []contract.Change, old, now []json.RawMessage) {
+		if now == nil { // The offer leaves this kind out, whereas an empty list says that there is none.
+			return
+		}
+		for _, change := range diff(old, now) {
 			changes = append(changes, api.Struct(starlark.StringDict{
 				"kind": starlark.String(kind), "name": starlark.String(change.Name), "message": starlark.String(change.Message), "breaking": starlark.Bool(change.Breaking),
 			}))
 		}
 	}
-	add("tool", contract.DiffTools(old.Tools, now.Tools))
-	add("prompt", contract.DiffPrompts(old.Prompts, now.Prompts))
-	add("resource", contract.DiffResources(old.Resources, now.Resources))
-	add("resource template", contract.DiffResourceTemplates(old.ResourceTemplates, now.ResourceTemplates))
+	add("tool", contract.DiffTools, old.Tools, now.Tools)
+	add("prompt", contract.DiffPrompts, old.Prompts, now.Prompts)
+	add("resource", contract.DiffResources, old.Resources, now.Resources)
+	add("resource template", contract.DiffResourceTemplates, old.ResourceTemplates, now.ResourceTemplates)
 	return starlark.NewList(changes), nil
 }

@@ -55,6 +55,11 @@ func TestSchemaChangesAreClassedByDirection(t *testing.T) {
 		{`{"anyOf":[{"type":"null"},{"type":"string"}]}}`, `{"anyOf":[{"type":"null"}]}}`, "breaks", "safe"},
 		{tree + `{"maximum":5}}}}`, tree + `{"maximum":4}}}}`, "breaks", "safe"},
 		{`{"type":"string"}}`, `{"$ref":"#/$defs/s"}},"$defs":{"s":{"type":"string"}}`, "same", "same"},
+		{`{"$ref":"#/$defs/a%3Cb%3E"}},"$defs":{"a<b>":{"maximum":5}}`, `{"$ref":"#/$defs/a%3Cb%3E"}},"$defs":{"a<b>":{"maximum":4}}`, "breaks", "safe"},
+		{`{"$ref":"#s"}},"$defs":{"s":{"$anchor":"s","maximum":5}}`, `{"$ref":"#s"}},"$defs":{"s":{"$anchor":"s","maximum":4}}`, "breaks", "breaks"},
+		{`{"$ref":"#/$defs/s","required":["x"]}},"$defs":{"s":{"required":["y"]}}`, `{"$ref":"#/$defs/s","required":["x"]}},"$defs":{"s":{"required":["y","z"]}}`, "breaks", "breaks"},
+		{`{"type":"string","maxLength":5}}`, `{"anyOf":[{"type":"string","maxLength":5},{"type":"null"}],"default":null}}`, "safe", "breaks"},
+		{`{"anyOf":[{"type":"string"},{"type":"null"}]}}`, `{"type":"string"}}`, "breaks", "safe"},
 		{`{"not":{"$ref":"#/$defs/s"}}},"$defs":{"s":{"const":1}}`, `{"not":{"$ref":"#/$defs/s"}}},"$defs":{"s":{"const":2}}`, "breaks", "breaks"},
 	} {
 		for member, want := range map[string]string{"inputSchema": c.asInput, "outputSchema": c.asOutput} {

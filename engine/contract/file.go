@@ -3,6 +3,7 @@ package contract
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -49,6 +50,13 @@ func (o Offer) Encode() ([]byte, error) {
 func Decode(content []byte) (Offer, error) {
 	var stored document
 	content, err := textfile.Decode(content)
+	if err == nil {
+		// Unlike a Decoder, this refuses what follows the document, such as the other half of a merge conflict.
+		err = json.Unmarshal(content, new(json.RawMessage))
+	}
+	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
+		err = fmt.Errorf("line %d: %w", textfile.LineAt(content, int(syntax.Offset)), err)
+	}
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(content))
 		decoder.DisallowUnknownFields() // A misspelt list would otherwise promise nothing.

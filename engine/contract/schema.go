@@ -3,7 +3,6 @@ package contract
 import (
 	"cmp"
 	"fmt"
-	"maps"
 	"math/big"
 	"slices"
 	"strings"
@@ -39,9 +38,6 @@ var (
 	// restrictions can only rule values out.
 	restrictions = []string{"pattern", "format", "const", "multipleOf", "enum", "type", "not", "allOf", "anyOf", "oneOf", "propertyNames"}
 )
-
-// keywords are the members of a schema.
-type keywords = map[string]gjson.Result
 
 // comparison walks two schemas side by side.
 type comparison struct {
@@ -89,6 +85,9 @@ func (c *comparison) compare(path string, old, now gjson.Result) {
 		c.followed[pair] = true
 	}
 	before, after := resolve(c.oldRoot, old), resolve(c.nowRoot, now)
+	if before["anyOf"].Exists() != after["anyOf"].Exists() {
+		before, after = withoutNullBranch(c.oldRoot, before), withoutNullBranch(c.nowRoot, after)
+	}
 	for _, keyword := range keysOf(before, after) {
 		was, is := before[keyword], after[keyword]
 		switch {
@@ -99,7 +98,7 @@ func (c *comparison) compare(path string, old, now gjson.Result) {
 			c.compareBranches(path, was.Array(), is.Array())
 		case equal(was, is):
 			// What it refers to may have changed all the same, in a place whose sense is not followed.
-			if strings.Contains(was.Raw, `"$ref"`) && !c.sameDefinitions() {
+			if (keyword == "$ref" || keyword == "$dynamicRef" || holdsReference(was)) && !c.sameDefinitions() {
 				c.note(path, both, keyword+" refers to definitions, and those changed")
 			}
 		case (keyword == "enum" || keyword == "type") && was.Exists() && is.Exists() && !lacks(was.Array(), is.Array()) && !lacks(is.Array(), was.Array()):
@@ -108,6 +107,10 @@ func (c *comparison) compare(path string, old, now gjson.Result) {
 		}
 	}
 	c.compareProperties(path, before, after)
+}
+
+func holdsReference(schema gjson.Result) bool {
+	return strings.Contains(schema.Raw, `"$ref"`) || strings.Contains(schema.Raw, `"$dynamicRef"`)
 }
 
 func (c *comparison) sameDefinitions() bool {
@@ -129,27 +132,6 @@ func (c *comparison) compareBranches(path string, old, now []gjson.Result) {
 	for i, branch := range changed {
 		c.compare(path, branch, now[i])
 	}
-}
-
-// resolve gives a schema's keywords, with those of the local schemas that it refers to.
-func resolve(root, schema gjson.Result) keywords {
-	const mostHops = 16
-	found := schema.Map()
-	for range mostHops {
-		pointer, isLocal := strings.CutPrefix(found["$ref"].Str, "#")
-		target := root
-		for _, name := range strings.Split(pointer, "/")[1:] {
-			target = target.Get(gjson.Escape(strings.NewReplacer("~1", "/", "~0", "~").Replace(name)))
-		}
-		if !isLocal || !target.IsObject() {
-			break
-		}
-		delete(found, "$ref")
-		inherited := target.Map()
-		maps.Copy(inherited, found)
-		found = inherited
-	}
-	return found
 }
 
 func (c *comparison) compareProperties(parent string, old, now keywords) {
@@ -195,7 +177,7 @@ func (c *comparison) effectOf(keyword string, old, now gjson.Result) effect {
 		return lostOrGained(tighter, !tighter)
 	case keyword == "type":
 		return loses(withIntegers(old), withIntegers(now))
-	case keyword == "enum", keyword == "anyOf" && (c.sameDefinitions() || !strings.Contains(old.Raw, `"$ref"`)):
+	case keyword == "enum", keyword == "anyOf" && (c.sameDefinitions() || !holdsReference(old)):
 		return loses(old.Array(), now.Array())
 	default:
 		return both
