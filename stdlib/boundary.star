@@ -9,7 +9,7 @@ _EXTRA = "mcpe2e_extra"
 def cases(schema, seed = 0, base = {}):
     """Lists dicts of "name", "kind" ("valid", "boundary" or "invalid") and "args". One seed gives one list.
 
-    Each case differs from a valid one in one place, and a validator has confirmed its kind. base gives values for
+    Each case differs from the required arguments in one place, and a validator has confirmed its kind. base gives values for
     arguments that cannot be made up, such as an id that exists. The list is empty where no valid arguments were found.
     """
     random = new_random(seed)
@@ -19,6 +19,10 @@ def cases(schema, seed = 0, base = {}):
     most = _valid(schema, random, least, True) or least
     candidates = [("required arguments", "valid", least), ("all arguments", "valid", most)]
     for name, kind, path, args in _changed(schema, schema, most, random, 0):
+        # A made-up value in another optional argument could be refused, and hide that this change is not.
+        alone = _only(most, least.keys() + path[:1])
+        if probe.schema_error(schema, alone) == None:
+            args = _only(args, alone.keys() + [_EXTRA])
         candidates.append(("%s: %s" % (".".join(path), name) if path else name, kind, args))
 
     found, seen = [], set()
@@ -28,6 +32,9 @@ def cases(schema, seed = 0, base = {}):
             seen.add(text)
             found.append({"name": name, "kind": kind, "args": args})
     return found
+
+def _only(args, names):
+    return {name: value for name, value in args.items() if name in names}
 
 def _valid(schema, random, base, optional):
     """Gives valid arguments, or None. An optional one that cannot be made up is left out."""
