@@ -117,7 +117,7 @@ func (f *proxyFlags) run(ctx context.Context, server wire.Server, dice *chaos.Di
 		options.Failed = printError
 	}
 	if f.record != "" {
-		file, openErr := os.OpenFile(f.record, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+		file, openErr := createPrivately(f.record)
 		if openErr != nil {
 			return fmt.Errorf("--record: %w", openErr)
 		}
@@ -141,6 +141,16 @@ func (f *proxyFlags) run(ctx context.Context, server wire.Server, dice *chaos.Di
 		return failWith(ctx, err)
 	}
 	return nil
+}
+
+// createPrivately gives an empty file that the user alone can read, whoever could read the one that it replaces.
+func createPrivately(path string) (*os.File, error) {
+	if info, err := os.Stat(path); err == nil && info.Mode().IsRegular() {
+		if err := os.Chmod(path, 0o600); err != nil {
+			return nil, err
+		}
+	}
+	return os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
 }
 
 // maskedWriter hides the secrets that lie within one write.
