@@ -20,14 +20,18 @@ const mostAliases = 20_000
 type reader struct {
 	file     string
 	anchors  map[string]ast.Node
+	targets  map[*ast.AliasNode]ast.Node
 	aliases  int
 	mistakes []*result.Failure
 }
 
-// Visit collects the anchors.
+// Visit ties each alias to the nearest anchor above it, since a name may be anchored again.
 func (r *reader) Visit(visited ast.Node) ast.Visitor {
-	if anchor, ok := visited.(*ast.AnchorNode); ok {
-		r.anchors[anchor.Name.GetToken().Value] = anchor.Value
+	switch typed := visited.(type) {
+	case *ast.AnchorNode:
+		r.anchors[typed.Name.GetToken().Value] = typed.Value
+	case *ast.AliasNode:
+		r.targets[typed] = r.anchors[typed.Value.GetToken().Value]
 	}
 	return r
 }
@@ -64,16 +68,15 @@ func (n node) child(tree ast.Node, key string, at ast.Node) node {
 		case *ast.TagNode:
 			tree = typed.Value
 		case *ast.AliasNode:
-			name := typed.Value.GetToken().Value
 			n.aliases++
-			switch tree = n.anchors[name]; {
+			switch tree = n.targets[typed]; {
 			case n.aliases == mostAliases:
 				part.mistake("aliases are used more than %d times, or refer to themselves", mostAliases)
 				return part
 			case n.aliases > mostAliases:
 				return part
 			case tree == nil:
-				part.mistake("there is no anchor &%s", name)
+				part.mistake("there is no anchor &%s above", typed.Value.GetToken().Value)
 			}
 		case nil, *ast.NullNode, *ast.CommentGroupNode:
 			return part
@@ -102,6 +105,12 @@ func (n node) text() string {
 }
 
 func (n node) trimmed() string { return strings.TrimSpace(n.text()) }
+
+// saysNo reports whether the value is one of the words with which people switch a key off.
+func (n node) saysNo() bool {
+	_, isScalar := n.tree.(ast.ScalarNode)
+	return isScalar && slices.Contains([]string{"false", "no", "off", "none"}, strings.ToLower(n.trimmed()))
+}
 
 // choice reads one of some words, in any case. It gives "" for any other.
 func (n node) choice(words []string, plural string) string {

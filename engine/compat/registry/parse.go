@@ -26,7 +26,7 @@ var Name = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,79}$`)
 
 // Parse reads a registry, or gives all its mistakes in the order of their lines.
 func Parse(file string, raw []byte) (*Registry, []*result.Failure) {
-	top := node{reader: &reader{file: file, anchors: map[string]ast.Node{}}, key: "registry", line: 1}
+	top := node{reader: &reader{file: file, anchors: map[string]ast.Node{}, targets: map[*ast.AliasNode]ast.Node{}}, key: "registry", line: 1}
 	var registry *Registry
 	if root, ok := top.parse(raw); ok {
 		registry = readRegistry(root)
@@ -62,7 +62,7 @@ func (n node) parse(raw []byte) (root node, ok bool) {
 	}
 	root = n
 	for _, document := range tree.Docs {
-		if document.Body == nil {
+		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
 			continue
 		}
 		ast.Walk(n.reader, document.Body)
@@ -99,7 +99,7 @@ func readRegistry(root node) *Registry {
 			entry.mistake("want an entry that starts with - name:")
 			continue
 		}
-		server := readServer(entry)
+		server := readServer(entry, slices.Sorted(maps.Keys(registry.Services)))
 		// Names are file names too, which some systems compare without case.
 		if name := strings.ToLower(server.Name); lines[name] > 0 && name != "" {
 			entry.mistake("line %d has the name %s too", lines[name], server.Name)

@@ -51,11 +51,23 @@ func TestAFileAsPeopleSaveItReadsAlike(t *testing.T) {
 	for name, text := range map[string]string{
 		"CRLF": strings.ReplaceAll(clean, "\n", "\r\n"), "mark": "\ufeff" + clean, "UTF-16": utf16,
 		"title": "# Ours\n\n---\n" + clean + "\n\n", "no last line break": strings.TrimSpace(clean),
-		"case": strings.NewReplacer("tier: core", "Tier: Core", "env_vars", "env-vars").Replace(clean),
+		"case":      strings.NewReplacer("tier: core", "Tier: Core", "env_vars", "env-vars").Replace(clean),
+		"directive": "%YAML 1.2\n---\n" + clean, "switched off": clean + "    skip: no\n    requires_service: None\n",
 	} {
 		if diff := cmp.Diff(parse(t, clean), parse(t, text)); diff != "" {
 			t.Errorf("%s: %s", name, diff)
 		}
+	}
+}
+
+func TestAnAliasMeansTheAnchorAboveIt(t *testing.T) {
+	servers := parse(t, `servers:
+  - {name: a, install: local, command: a, args: &args --mode "first one"}
+  - {name: b, install: local, command: b, args: *args}
+  - {name: c, install: local, command: c, args: &args [second]}
+`).Servers
+	if diff := cmp.Diff([]string{"--mode", "first one"}, servers[1].Args); diff != "" {
+		t.Error(diff)
 	}
 }
 

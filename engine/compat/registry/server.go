@@ -3,6 +3,8 @@ package registry
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"math"
 	"net/url"
 	"regexp"
@@ -13,6 +15,7 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"mcpe2e/engine/runner"
+	"mcpe2e/engine/suggest"
 )
 
 // An installer is handed these, so they must be neither an option, a path, a URL nor a range.
@@ -39,7 +42,8 @@ var (
 	defaultPaths = map[string]string{"http": "/mcp", "sse": "/sse"}
 )
 
-func readServer(entry node) *Server {
+// readServer takes the names of the services that the registry starts.
+func readServer(entry node, services []string) *Server {
 	field := entry.fields("name", "description", "repository", "package", "install", "version", "versions", "command", "args",
 		"transports", "serve", "category", "popularity", "tier", "maintainer", "env_vars", "requires_service", "memory_mb", "skip", "test_config")
 	server := &Server{
@@ -50,7 +54,7 @@ func readServer(entry node) *Server {
 			Tier: cmp.Or(field("tier").choice(Tiers, "tiers"), Tiers[len(Tiers)-1]),
 		},
 		Install: Installer(field("install").choice([]string{string(Npx), string(Pip), string(Docker), string(Local)}, "installers")),
-		Command: readCommand(field("command")), Args: field("args").texts(), Env: readVariables(field("env_vars")),
+		Command: readWords(field("command")), Args: readWords(field("args")), Env: readVariables(field("env_vars")),
 		MemoryMB: int(math.Ceil(field("memory_mb").positive())),
 	}
 	if !Name.MatchString(server.Name) {
@@ -59,21 +63,22 @@ func readServer(entry node) *Server {
 	if address, err := url.Parse(server.Repository); server.Repository != "" && (err != nil || address.Host == "" || address.Scheme != "http" && address.Scheme != "https") {
 		field("repository").mistake("want an http or https URL")
 	}
-	if skip := field("skip"); !isFalse(skip) {
+	if skip := field("skip"); !skip.saysNo() {
 		server.Skip = skip.trimmed()
 	}
-	if services := field("requires_service"); !isFalse(services) {
-		server.Services = services.texts()
+	if required := field("requires_service"); !required.saysNo() {
+		server.Services = required.texts()
+	}
+	// A service that is not defined skips the server, which a slip must not do.
+	for _, name := range server.Services {
+		if nearest := suggest.Nearest(name, services); nearest != "" && !slices.Contains(services, name) {
+			field("requires_service").mistake("%q is not among the services", name).hint(fmt.Sprintf("did you mean %q? If not, give the entry a skip: in its place", nearest))
+		}
 	}
 	server.readPackage(field)
 	server.readTransports(field("transports"), field("serve"))
 	server.readTests(field("test_config"))
 	return server
-}
-
-func isFalse(n node) bool {
-	flag, ok := n.tree.(*ast.BoolNode)
-	return ok && !flag.Value
 }
 
 func (s *Server) readPackage(field func(string) node) {
@@ -83,7 +88,7 @@ func (s *Server) readPackage(field func(string) node) {
 		return
 	case s.Install == "":
 		return
-	case s.Install == Local && !field("command").given():
+	case s.Install == Local && len(field("command").items()) == 0:
 		field("command").mistake("a local server needs one")
 	case s.Install != Local && !packageNames[s.Install].MatchString(s.Package):
 		field("package").mistake("got %q, want the name of a package for %s, without its version", s.Package, s.Install)
@@ -104,12 +109,9 @@ func (s *Server) readPackage(field func(string) node) {
 	}
 }
 
-// readCommand reads a list of words or a command line.
-func readCommand(n node) []string {
+// readWords reads a list of words, or a line of them as a shell would split it.
+func readWords(n node) []string {
 	if _, isList := n.tree.(*ast.SequenceNode); isList || !n.given() {
-		if isList && len(n.items()) == 0 {
-			n.mistake("it is empty")
-		}
 		return n.texts()
 	}
 	words, err := runner.SplitCommand(n.text())
@@ -164,12 +166,17 @@ func (s *Server) readTransports(listed, serve node) {
 			continue
 		}
 		field := way.fields("args", "env_vars", "path")
-		s.Serve[transport] = Serving{Args: field("args").texts(), Env: readVariables(field("env_vars")), Path: cmp.Or(field("path").trimmed(), path)}
+		s.Serve[transport] = Serving{Args: readWords(field("args")), Env: readVariables(field("env_vars")), Path: cmp.Or(field("path").trimmed(), path)}
 		if !strings.HasPrefix(s.Serve[transport].Path, "/") {
 			field("path").mistake("want one that starts with /")
 		}
 		if !slices.Contains(s.Transports, transport) {
 			way.mistake("transports does not list it")
+		}
+		serving := s.Serve[transport]
+		words := slices.Concat(s.Command, s.Args, serving.Args, slices.Collect(maps.Values(s.Env)), slices.Collect(maps.Values(serving.Env)))
+		if !strings.Contains(strings.Join(words, " "), "{port}") {
+			way.mistake("nothing tells the server its port").hint(`put "{port}", in quotes, in its args or env_vars`)
 		}
 	}
 }
