@@ -18,7 +18,7 @@ import (
 )
 
 const (
-	// marker is written last, so a folder without it is a broken install.
+	// marker holds the package's stamp. It is written last, so a folder without it is a broken install.
 	marker = ".installed"
 	// patience bounds one command of a package manager or scanner.
 	patience = 15 * time.Minute
@@ -48,15 +48,24 @@ func (p Package) Cached(ctx context.Context) bool {
 		_, err := run(ctx, "", nil, "docker", "image", "inspect", p.Image())
 		return err == nil && p.Version != LatestImage
 	}
-	_, err := os.Stat(filepath.Join(p.Folder(), marker))
-	return err == nil
+	stamp, err := os.ReadFile(filepath.Join(p.Folder(), marker))
+	return err == nil && string(stamp) == p.stamp()
 }
 
-// Install fetches the package. npm runs no scripts, and pip takes only wheels, since building one runs its code.
+// stamp names what an install cannot outlive. A Python environment works only in its own folder, and with its own Python.
+func (p Package) stamp() string {
+	if p.Installer != registry.Pip {
+		return ""
+	}
+	python, _ := filepath.EvalSymlinks(filepath.Join(p.Programs(), "python")) // One that has gone gives another stamp.
+	return p.Folder() + "\n" + python
+}
+
+// Install fetches the package. Building one runs its code, so npm runs no scripts and takes nothing from Git, and pip takes only wheels.
 func (p Package) Install(ctx context.Context) error {
 	folder := p.Folder()
 	commands := map[registry.Installer][][]string{
-		registry.Npx: {{"npm", "install", "--prefix", folder, "--ignore-scripts", "--no-audit", "--no-fund", "--save-exact", "--", p.Name + "@" + p.Version}},
+		registry.Npx: {{"npm", "install", "--prefix", folder, "--ignore-scripts", "--allow-git=none", "--no-audit", "--no-fund", "--save-exact", "--", p.Name + "@" + p.Version}},
 		registry.Pip: {
 			{"python3", "-m", "venv", folder},
 			{filepath.Join(folder, "bin", "pip"), "install", "--quiet", "--only-binary", ":all:", "--", p.Name + "==" + p.Version},
@@ -74,7 +83,7 @@ func (p Package) Install(ctx context.Context) error {
 			return err
 		}
 	}
-	return os.WriteFile(filepath.Join(folder, marker), nil, 0o666)
+	return os.WriteFile(filepath.Join(folder, marker), []byte(p.stamp()), 0o666)
 }
 
 // Latest asks the package's index for its newest version.
