@@ -42,11 +42,18 @@ jobs:
       - uses: actions/cache@v4
         if: github.event_name != 'pull_request'
         with:
-          path: |
-            baseline.json
-            site
+          path: baseline.json
           key: baseline-${{ github.run_id }}-${{ github.run_attempt }}
           restore-keys: baseline-
+
+      # The site is saved however the run ends, so that its history has the bad nights too.
+      - uses: actions/cache/restore@v4
+        id: site
+        if: github.event_name != 'pull_request'
+        with:
+          path: site
+          key: site-${{ github.run_id }}-${{ github.run_attempt }}
+          restore-keys: site-
 
       - name: Full run
         if: github.event_name != 'pull_request'
@@ -55,7 +62,7 @@ jobs:
         run: |
           run=(mcpe2e compat run registry.yaml --json run.json --matrix matrix.json --matrix matrix.md --matrix matrix.html)
           if [ -e baseline.json ]; then
-            "${run[@]}" --baseline baseline.json --notify-slack env:SLACK_WEBHOOK
+            "${run[@]}" --baseline baseline.json ${SLACK_WEBHOOK:+--notify-slack=env:SLACK_WEBHOOK}
           else
             "${run[@]}" || [ $? -eq 1 ] # The first run only sets the baseline.
           fi
@@ -65,6 +72,12 @@ jobs:
         run: |
           cat matrix.md >> "$GITHUB_STEP_SUMMARY"
           if [ -e matrix.json ]; then mcpe2e compat site matrix.json --out site; fi
+
+      - uses: actions/cache/save@v4
+        if: ${{ !cancelled() && hashFiles('matrix.json') }}
+        with:
+          path: site
+          key: ${{ steps.site.outputs.cache-primary-key }}
 
       - uses: actions/upload-artifact@v4
         if: ${{ !cancelled() }}
