@@ -13,11 +13,10 @@ def define(target, register, mcpe2e):
         server = _start(target, budgets)
         route = _through(target, server, register, mcpe2e, budgets) if target["gateway"] else _direct(server, budgets)
         client = route.client
-        offered = client.capabilities
+        client.protocol  # A client connects on first use, which must fall in this phase.
 
         step("discovery")
-        tools = client.tools() if "tools" in offered else []
-        resources, prompts = [_list_if_served(client, kind) if kind in offered else [] for kind in ["resources", "prompts"]]
+        tools, resources, prompts = _discover(client)
         assert.true(tools or resources or prompts, msg = "it offers no tool, resource or prompt")
 
         answers = []
@@ -31,13 +30,15 @@ def define(target, register, mcpe2e):
         for sample, answer in answers:
             if sample["expect"]:
                 assert.matches(answer.text, sample["expect"], msg = "the answer of " + sample["name"])
-        if resources == None or prompts == None:
-            fail("it declares {0}, but refuses {0}/list".format("resources" if resources == None else "prompts"))
-        _check_tools(tools)
         _check_listed("tool", [route.tool_name(name) for name in target["expected_tools"] or []], [tool["name"] for tool in tools])
-        _check_listed("resource", target["expected_resources"] or [], [resource.get("uri") for resource in resources])
+        _check_listed("resource", target["expected_resources"] or [], _uris(resources))
         if target["gateway"]:
-            _check_nothing_lost(_direct(server, budgets).client, route, tools)
+            _check_nothing_lost(_direct(server, budgets).client, route, tools, resources, prompts)
+
+        # The faults that a server may have for years come last, where they hide no new one.
+        _check_tools(tools)
+        assert.true(resources != None, msg = "it declares resources, but refuses resources/list")
+        assert.true(prompts != None, msg = "it declares prompts, but refuses prompts/list")
 
     test(phases, name = target["name"], tags = target["tags"], timeout = target["timeout"], skip = target["skip"] or None)
 
@@ -94,10 +95,18 @@ def _through(target, server, register, mcpe2e, budgets):
     client = mcp.connect(entry.server, name = target["gateway"]["name"], keep_log_level = True, startup_timeout = budgets.registration, timeout = budgets.discovery)
     return struct(client = client, tool_name = entry.tool_name, call_budget = start + budgets.call)
 
-def _list_if_served(client, kind):
-    """Gives None for a list that is refused, which does not keep the tools from being tried."""
-    first = client.request(kind + "/list", check = False)
-    return getattr(client, kind)() if first.ok else None
+def _discover(client):
+    """Lists tools, resources and prompts. Either of the last is None if refused, which does not keep the tools from being tried."""
+
+    def unless_refused(kind):
+        if kind not in client.capabilities:
+            return []
+        return getattr(client, kind)() if client.request(kind + "/list", check = False).ok else None
+
+    return client.tools() if "tools" in client.capabilities else [], unless_refused("resources"), unless_refused("prompts")
+
+def _uris(resources):
+    return [resource.get("uri") for resource in resources or []]
 
 def _check_tools(tools):
     seen = set()
@@ -108,13 +117,16 @@ def _check_tools(tools):
         assert.eq(schema.get("type") if type(schema) == "dict" else schema, "object", msg = "the type of the input schema of " + name)
         for key in ["inputSchema", "outputSchema"]:
             if tool.get(key) != None:
-                assert.eq(compat.schema_problem(tool[key]), None, msg = "the %s of %s cannot be used" % (key, name))
+                assert.eq(probe.schema_error(tool[key]), None, msg = "the %s of %s cannot be used" % (key, name))
 
 def _check_listed(what, wanted, listed):
     for name in wanted:
         assert.contains(listed, name, msg = "an expected %s is not listed" % what)
 
-def _check_nothing_lost(direct, route, tools):
+def _check_nothing_lost(direct, route, tools, resources, prompts):
+    """An adapter says only how tools are renamed, so resources and prompts are counted."""
+    own_tools, own_resources, own_prompts = _discover(direct)
     listed = [tool["name"] for tool in tools]
-    own = direct.tools() if "tools" in direct.capabilities else []
-    assert.eq([tool["name"] for tool in own if route.tool_name(tool["name"]) not in listed], [], msg = "the gateway leaves out tools of the server")
+    assert.eq([tool["name"] for tool in own_tools if route.tool_name(tool["name"]) not in listed], [], msg = "the gateway leaves out tools of the server")
+    assert.ge(len(resources or []), len(set(_uris(own_resources))), msg = "the gateway leaves out resources of the server")
+    assert.ge(len(prompts or []), len(own_prompts or []), msg = "the gateway leaves out prompts of the server")

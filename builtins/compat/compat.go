@@ -13,7 +13,6 @@ import (
 	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
-	"mcpe2e/engine/schema"
 )
 
 // Library holds the compat module.
@@ -30,10 +29,6 @@ var Library = api.Library{
 			Name: "needs", Params: "name, path", Run: needs,
 			Doc:     "Skips the test, naming an optional server, where the file at `path` is missing. Under `--require` that is a `config` error.",
 			Example: `compat.needs("server-memory", "node_modules/.bin/mcp-server-memory")`,
-		}, {
-			Name: "schema_problem", Params: "schema", Run: schemaProblem,
-			Doc:     "Says why a value is no usable JSON Schema, or gives None.",
-			Example: `assert.eq(compat.schema_problem(client.tool("search")["inputSchema"]), None)`,
 		}},
 	}},
 }
@@ -55,12 +50,4 @@ func needs(c *api.Call) (starlark.Value, error) {
 		return nil, result.Failf(result.KindConfig, "%s", missing).WithHint("without --require the test is skipped")
 	}
 	return nil, &runner.Skip{Reason: missing}
-}
-
-func schemaProblem(c *api.Call) (starlark.Value, error) {
-	var problem starlark.Value
-	if _, err := schema.Compile(c.Arg("schema").JSON(nil)); err != nil {
-		problem = starlark.String(err.Error())
-	}
-	return problem, nil
 }

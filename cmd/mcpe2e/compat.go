@@ -72,7 +72,7 @@ func newCompatSiteCommand() *cobra.Command {
 	var folder, base string
 	command := &cobra.Command{
 		Use: "site MATRIX...", Short: "Write a static dashboard, with a page and a badge for each server", Args: cobra.MinimumNArgs(1),
-		Long:    "Adds JSON matrices to the history that the site's folder keeps, and draws the newest of all.",
+		Long:    "Adds JSON matrices to the history that the site's folder keeps, and draws the newest of all.\nThe shards of one run, given together, count as one.",
 		Example: "  mcpe2e compat site matrix.json --out site --base-url https://example.com/compat",
 		RunE: func(_ *cobra.Command, paths []string) error {
 			matrices := make([]*matrix.Matrix, len(paths))
@@ -82,7 +82,11 @@ func newCompatSiteCommand() *cobra.Command {
 					return err
 				}
 			}
-			return site.Build(folder, base, matrices)
+			whole, err := matrix.JoinShards(matrices)
+			if err != nil {
+				return err
+			}
+			return site.Build(folder, base, whole)
 		},
 	}
 	command.Flags().StringVar(&folder, "out", "site", "write to this `FOLDER`")

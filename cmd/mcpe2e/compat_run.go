@@ -83,7 +83,11 @@ func (f *compatFlags) run(ctx context.Context, path string) error {
 	if err != nil {
 		return err
 	}
-	servers, err := f.selected(from)
+	shard, err := parseShard(f.shard)
+	if err != nil {
+		return err
+	}
+	servers, err := f.selected(from, shard)
 	if err != nil {
 		return err
 	}
@@ -98,14 +102,13 @@ func (f *compatFlags) run(ctx context.Context, path string) error {
 	}
 
 	options := runner.Options{
-		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Jobs: f.jobs,
-		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Files: []string{compat.Script}},
+		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Jobs: f.jobs, OnlyItsShard: true,
+		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Files: []string{compat.Script}, Selection: result.Selection{Shard: shard}},
 	}
 	if options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib); err != nil {
 		return err
 	}
-	f.saving.suite = cmp.Or(f.saving.suite, strings.Join(strings.Fields(fmt.Sprint(
-		"compat ", runner.Relative(path), " ", strings.Join(slices.Concat(f.tiers, f.names), ","), " ", f.shard)), " "))
+	f.saving.suite = cmp.Or(f.saving.suite, strings.TrimSpace("compat "+runner.Relative(path)+" "+strings.Join(slices.Concat(f.tiers, f.names), ",")))
 	f.judge = func(baseline, run *result.Run) (*result.Comparison, *result.Gate) {
 		return matrix.Judge(baseline, run, from, f.baseline.tolerance, *allowed)
 	}
@@ -125,7 +128,7 @@ func (f *compatFlags) run(ctx context.Context, path string) error {
 	return err
 }
 
-func (f *compatFlags) selected(from *registry.Registry) ([]*registry.Server, error) {
+func (f *compatFlags) selected(from *registry.Registry, shard result.Shard) ([]*registry.Server, error) {
 	var names []string
 	for _, server := range from.Servers {
 		names = append(names, server.Name)
@@ -133,8 +136,7 @@ func (f *compatFlags) selected(from *registry.Registry) ([]*registry.Server, err
 	if err := cmp.Or(allKnown("--tier", f.tiers, registry.Tiers, "tiers"), allKnown("--only", f.names, names, "servers")); err != nil {
 		return nil, err
 	}
-	shard, err := parseShard(f.shard)
-	return compat.Select(from.Servers, f.tiers, f.names, shard), err
+	return compat.Select(from.Servers, f.tiers, f.names, shard), nil
 }
 
 func allKnown(flag string, given, known []string, plural string) error {

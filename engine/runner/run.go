@@ -40,6 +40,8 @@ type Options struct {
 	Header   result.Header
 	Jobs     int
 	FailFast bool
+	// OnlyItsShard says that the scripts define no test outside the Header's shard, so that none is left out here.
+	OnlyItsShard bool
 	// Vars are the values of --var.
 	Vars            map[string]string
 	Servers         ServerOptions
@@ -84,7 +86,11 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // New checks the options. Its error is a mistake in the command line.
 func New(options Options) (*Run, error) {
-	selector, err := newSelector(options.Header.Selection)
+	selection := options.Header.Selection
+	if options.OnlyItsShard {
+		selection.Shard = result.Shard{}
+	}
+	selector, err := newSelector(selection)
 	if err != nil {
 		return nil, err
 	}

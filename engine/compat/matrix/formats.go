@@ -70,16 +70,25 @@ func CSV(w io.Writer, m *Matrix) error {
 
 // Method says how the run was made.
 func (m Metadata) Method() string {
-	var budgets []string
-	for _, name := range slices.Sorted(maps.Keys(m.BudgetsMs)) {
-		budgets = append(budgets, name+" "+view.Duration(m.BudgetsMs[name]))
+	list := func(budgets map[string]float64) string {
+		var words []string
+		for _, name := range slices.Sorted(maps.Keys(budgets)) {
+			words = append(words, name+" "+view.Duration(budgets[name]))
+		}
+		return strings.Join(words, ", ")
 	}
 	where := "Each server ran in a sandbox with no network."
 	if !m.Sandbox {
 		where = "Servers ran without a sandbox."
 	}
-	return fmt.Sprintf("Run on %s (%s), in %s. %s Budgets, unless a server has its own: %s.",
-		m.StartedAt.Format(view.MinuteLayout), m.Machine, view.Duration(m.DurationMs), where, strings.Join(budgets, ", "))
+	method := fmt.Sprintf("Run on %s (%s), in %s. %s Budgets: %s.", m.StartedAt.Format(view.MinuteLayout), m.Machine, view.Duration(m.DurationMs), where, list(m.BudgetsMs))
+	if len(m.OwnBudgetsMs) > 0 {
+		method += " Servers with a budget of their own: " + list(m.OwnBudgetsMs) + "."
+	}
+	if m.Shard.Count > 0 {
+		method += fmt.Sprintf(" This is only shard %d/%d.", m.Shard.Index, m.Shard.Count)
+	}
+	return method
 }
 
 // ListedOnly explains the results whose tools were not called.

@@ -61,7 +61,10 @@ type Metadata struct {
 	Machine   string             `json:"machine"`
 	Sandbox   bool               `json:"sandbox"`
 	BudgetsMs map[string]float64 `json:"budgets_ms"`
-	Baseline  *result.RunRef     `json:"baseline,omitempty"`
+	// OwnBudgetsMs holds, by server, the timeout that replaces every budget.
+	OwnBudgetsMs map[string]float64 `json:"own_budgets_ms"`
+	Shard        result.Shard       `json:"shard,omitzero"`
+	Baseline     *result.RunRef     `json:"baseline,omitempty"`
 }
 
 // Versions are those of what did the testing. A gateway's is the name that it was given.
@@ -106,13 +109,14 @@ func Draw(run *result.Run, from *registry.Registry) *Matrix {
 		Format: result.Format, Results: []*Result{}, Regressions: []Regression{}, Slower: []Slowdown{},
 		Metadata: Metadata{
 			RunID: run.ID, RunStatus: run.Status, StartedAt: run.StartedAt, DurationMs: run.DurationMs, Commit: run.Commit,
-			Versions: Versions{Mcpe2e: run.Version, Gateways: []string{}}, BudgetsMs: map[string]float64{},
+			Versions: Versions{Mcpe2e: run.Version, Gateways: []string{}}, BudgetsMs: map[string]float64{}, OwnBudgetsMs: map[string]float64{},
+			Shard: run.Selection.Shard,
 		},
 	}
-	about := map[string]registry.About{}
+	entries := map[string]registry.Server{}
 	if from != nil {
 		for _, server := range from.Servers {
-			about[server.Name] = server.About
+			entries[server.Name] = *server
 		}
 		for name, budget := range from.Budgets {
 			m.Metadata.BudgetsMs[name] = result.Ms(budget)
@@ -124,7 +128,11 @@ func Draw(run *result.Run, from *registry.Registry) *Matrix {
 		if !ok {
 			continue
 		}
-		drawn := drawResult(cell, about[cell.Server], test)
+		entry := entries[cell.Server]
+		if entry.Timeout > 0 {
+			m.Metadata.OwnBudgetsMs[cell.Server] = result.Ms(entry.Timeout)
+		}
+		drawn := drawResult(cell, entry.About, test)
 		m.Results = append(m.Results, drawn)
 		if cell.Gateway == "" {
 			direct[cell] = drawn
@@ -145,7 +153,7 @@ type Server struct {
 	Name string
 	registry.About
 	Results []*Result
-	// Status is the worst of those that were tried.
+	// Status is the worst of those that were tried. It is not Compatible where one of them ended with no verdict.
 	Status Status
 	Called bool
 }
@@ -178,6 +186,11 @@ func (m *Matrix) Servers() (servers []*Server) {
 		server.Results, server.Called = append(server.Results, r), server.Called || r.Calls > 0
 		if r.Status != Skipped && (server.Status == Skipped || r.Status.rank() > server.Status.rank()) {
 			server.Status = r.Status
+		}
+	}
+	for _, server := range servers {
+		if server.Status == Compatible && slices.ContainsFunc(server.Results, func(r *Result) bool { return r.Error != nil }) {
+			server.Status = Skipped
 		}
 	}
 	return servers

@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 	"fmt"
+	"strings"
 	"time"
 
 	"mcpe2e/engine/compare"
@@ -91,7 +92,7 @@ func (m *Matrix) HoldTo(baseline *result.Run, tolerance compare.Tolerance) (comp
 		worse := r.Status == Partial || r.Status == Incompatible
 		if before != nil && before.Status != Skipped {
 			shared[r.Server] = true
-			worse = r.Status.rank() > before.Status.rank() || r.Status == Partial && before.Status == Partial && r.Calls < before.Calls
+			worse = r.Status.rank() > before.Status.rank() || r.Status == Partial && before.Status == Partial && r.hasNewFault(before)
 		}
 		if worse {
 			m.Regressions = append(m.Regressions, regression)
@@ -103,6 +104,13 @@ func (m *Matrix) HoldTo(baseline *result.Run, tolerance compare.Tolerance) (comp
 		}
 	}
 	return len(shared)
+}
+
+// hasNewFault compares two partial results. A validation's message starts with what was checked; the values that follow may vary.
+func (r *Result) hasNewFault(before *Result) bool {
+	was, _, _ := strings.Cut(before.Error.Message, ": ")
+	is, _, _ := strings.Cut(r.Error.Message, ": ")
+	return r.Calls < before.Calls || before.Error.Phase == "validation" && is != was
 }
 
 func (p Phases) totalMs() (total float64) {

@@ -19,6 +19,12 @@ func failing(name string) *result.Test {
 	return test
 }
 
+func invalid(name, message string) *result.Test {
+	test := failing(name)
+	test.Steps[0].Name, test.Error = "validation", result.Failf(result.KindAssertion, "%s", message)
+	return test
+}
+
 func skipped(name string) *result.Test {
 	return &result.Test{Name: name, File: compat.Script, Outcome: result.Outcome{Status: result.Skipped}}
 }
@@ -36,6 +42,8 @@ func TestRegressions(t *testing.T) {
 		"a new gateway breaks":         {runOf(passing("a@1/stdio", 1), passing("a@1/stdio/g1", 1)), runOf(passing("a@1/stdio", 1), failing("a@1/stdio/g2")), "[a@1/stdio/g2 since g1]"},
 		"a skip hides nothing":         {runOf(passing("a@1/stdio", 1)), runOf(skipped("a@1/stdio")), "[a@1/stdio since 1]"},
 		"a skip excuses nothing":       {runOf(skipped("a@1/stdio")), runOf(failing("a@1/stdio")), "[a@1/stdio since 1]"},
+		"an old fault is none":         {runOf(invalid("a@1/stdio", "old")), runOf(invalid("a@1/stdio", "old: got 2")), "[]"},
+		"and hides no new one":         {runOf(invalid("a@1/stdio", "old")), runOf(invalid("a@1/stdio", "new")), "[a@1/stdio since 1]"},
 		"a new server has to work too": {runOf(), runOf(failing("a@1/stdio")), "[a@1/stdio since ]"},
 	} {
 		m := Draw(c.after, nil)
@@ -47,6 +55,15 @@ func TestRegressions(t *testing.T) {
 		if fmt.Sprint(got) != c.want {
 			t.Errorf("%s: got %v, want %s", name, got, c.want)
 		}
+	}
+}
+
+func TestAServerWithARouteThatHadNoVerdictIsNotCompatible(t *testing.T) {
+	unreached := failing("a@1/stdio/g")
+	unreached.Status, unreached.Error = result.Errored, result.Failf(result.KindConfig, "the gateway refuses the token")
+	m := Draw(runOf(passing("a@1/stdio", 1), unreached, passing("b@1/stdio", 1), skipped("b@1/sse")), nil)
+	if a, b := m.Servers()[0], m.Servers()[1]; a.Status != Skipped || b.Status != Compatible {
+		t.Errorf("got %s and %s", a.Status, b.Status)
 	}
 }
 
