@@ -17,9 +17,9 @@ var Library = api.Library{
 		Name: "csv",
 		Doc:  "Test data as spreadsheets save it. [Test data](data.md) has the details.",
 		Funcs: []*api.Func{{
-			Name: "read", Params: "path, *, types = None, delimiter = None, encoding = None, header_row = None, decimal = None", Run: read,
+			Name: "read", Params: "path, *, types = None, delimiter = None, encoding = None, header_row = None, decimal = None, totals = None", Run: read,
 			Doc: "Gives a list of rows, which read like dicts, whatever the case of a column's name. " +
-				"Cells stay text unless `types` makes a column `int`, `float`, `bool`, `date` or `json`.",
+				"Cells stay text unless `types` makes a column `int`, `float`, `bool`, `date`, `datetime` or `json`.",
 			Example: `products = csv.read("products.csv", types = {"price": "float"})`,
 		}},
 	}},
@@ -29,7 +29,7 @@ func read(c *api.Call) (starlark.Value, error) {
 	path := c.Arg("path")
 	rows, err := ReadTable(&runner.Table{Path: path.Path(), Options: data.Options{
 		Types: c.Arg("types").WordMap(), Delimiter: c.Arg("delimiter").Text(), Encoding: c.Arg("encoding").Text(),
-		HeaderRow: c.Arg("header_row").Count(), Decimal: c.Arg("decimal").Text(),
+		HeaderRow: c.Arg("header_row").Count(), Decimal: c.Arg("decimal").Text(), Totals: c.Arg("totals").Text(),
 	}}, path.File(result.KindData))
 	return starlark.NewList(rows), err
 }

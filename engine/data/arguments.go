@@ -42,7 +42,7 @@ func (t *Table) Arguments(row Row, properties []schema.Property) ([]byte, error)
 	return append(object, '}'), nil
 }
 
-// columnFor keeps a column from two properties that differ only in case: it goes to the exact match.
+// columnFor keeps a column from two properties that differ only in spelling: it goes to the exact match.
 func (t *Table) columnFor(name string, properties []schema.Property) (int, bool) {
 	column, ok := t.Column(name)
 	if !ok || t.Columns[column] == name {

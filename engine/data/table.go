@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
 )
 
 // longestQuoted is how much of a cell an error shows.
@@ -23,6 +24,8 @@ type Options struct {
 	Decimal string
 	// HeaderRow is the line, from 1, that names the columns.
 	HeaderRow int
+	// Totals says what to do with a closing row of totals: "skip" or "keep".
+	Totals string
 }
 
 // Table is a file that has been read. It does not change, so it is safe for concurrent use.
@@ -34,6 +37,8 @@ type Table struct {
 	headerLine int
 	// indexes holds each column under its own name and its folded one.
 	indexes map[string]int
+	// byWords holds the columns under their names less what parts the words.
+	byWords map[string][]int
 	formats []format
 }
 
@@ -62,12 +67,19 @@ func Read(path string, raw []byte, o Options) (*Table, error) {
 	return table, nil
 }
 
-// Column finds a column by name, whatever its case and outer spaces.
+// Column finds a column by name, whatever its case and outer spaces. Failing that, "Max price"
+// stands for max_price and maxPrice, unless another column could too.
 func (t *Table) Column(name string) (index int, ok bool) {
-	if index, ok = t.indexes[name]; !ok {
-		index, ok = t.indexes[fold(name)]
+	if index, ok = t.indexes[name]; ok {
+		return index, true
 	}
-	return index, ok
+	if index, ok = t.indexes[fold(name)]; ok {
+		return index, true
+	}
+	if alike := t.byWords[suggest.Fold(name)]; len(alike) == 1 {
+		return alike[0], true
+	}
+	return 0, false
 }
 
 func fold(name string) string { return strings.ToLower(strings.Join(strings.Fields(name), " ")) }
@@ -93,22 +105,27 @@ func (t *Table) read(raw []byte, o Options) *result.Failure {
 			return failure
 		}
 	}
+	if failure := t.settleTotals(o.Totals); failure != nil {
+		return failure
+	}
 	return t.applyTypes(o)
 }
 
 // nameColumns gives the place in a record of each column. A field with no name is no column.
 func (t *Table) nameColumns(header record) ([]int, *result.Failure) {
-	t.headerLine, t.indexes = header.line, map[string]int{}
+	t.headerLine, t.indexes, t.byWords = header.line, map[string]int{}, map[string][]int{}
 	var fields []int
 	for field, name := range header.fields {
 		if name = strings.TrimSpace(name); name == "" {
 			continue
 		}
-		if _, taken := t.Column(name); taken {
+		if _, taken := t.indexes[fold(name)]; taken {
 			return nil, failAt(header.line, "two columns are named %s", quote(name)).
 				WithHint("rename one: names match whatever their case. If this line is not the header, name that with header_row =")
 		}
 		t.indexes[name], t.indexes[fold(name)] = len(fields), len(fields)
+		words := suggest.Fold(fold(name))
+		t.byWords[words] = append(t.byWords[words], len(fields))
 		t.Columns = append(t.Columns, name)
 		fields = append(fields, field)
 	}

@@ -19,14 +19,14 @@ func Nearest(name string, candidates []string) string {
 	if len(name) > longestName {
 		return ""
 	}
-	name = fold(name)
+	name = Fold(name)
 	best, bestDistance := "", min(len(name)/4+2, len(name))
 	for _, candidate := range candidates {
 		if len(candidate) > longestName {
 			continue
 		}
-		distance := levenshtein.ComputeDistance(name, fold(candidate))
-		if distance == 2 && letters(name) == letters(fold(candidate)) {
+		distance := levenshtein.ComputeDistance(name, Fold(candidate))
+		if distance == 2 && letters(name) == letters(Fold(candidate)) {
 			distance = 1 // two letters swapped are one slip
 		}
 		if distance < bestDistance {
@@ -53,6 +53,7 @@ func Hint(name string, candidates []string, plural string) string {
 
 var separators = strings.NewReplacer("_", "", "-", "", " ", "")
 
-func fold(name string) string { return separators.Replace(strings.ToLower(name)) }
+// Fold gives one spelling for max_price, maxPrice and "Max price".
+func Fold(name string) string { return separators.Replace(strings.ToLower(name)) }
 
 func letters(name string) string { return string(slices.Sorted(slices.Values([]rune(name)))) }
