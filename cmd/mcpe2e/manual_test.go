@@ -1,0 +1,124 @@
+package main
+
+import (
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"strings"
+	"testing"
+
+	"mcpe2e/engine/host"
+)
+
+func manualPages(t *testing.T) map[string]string {
+	paths, _ := filepath.Glob(filepath.Join(repository, "docs", "*.md"))
+	pages := map[string]string{}
+	for _, path := range append(paths, filepath.Join(repository, "README.md")) {
+		content, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		pages[path] = string(content)
+	}
+	return pages
+}
+
+func TestManualLinksLeadSomewhere(t *testing.T) {
+	link := regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
+	for path, page := range manualPages(t) {
+		for _, match := range link.FindAllStringSubmatch(page, -1) {
+			if _, err := os.Stat(filepath.Join(filepath.Dir(path), match[1])); err != nil {
+				t.Errorf("%s links to %s, which is not there", filepath.Base(path), match[1])
+			}
+		}
+	}
+}
+
+var exampleBlock = regexp.MustCompile("(?s)```python\n(.*?)```")
+
+// exampleContext defines what the text around a fragment introduces.
+const exampleContext = `
+shop = mcp.demo()
+defaults(server = shop)
+client = mcp.connect(shop)
+products = csv.read("products.csv")
+orders = products
+order = "order-1"
+browse = lambda client, row: client.call("search", {"query": row["name"]})
+buy = lambda client, row: client.call("add_to_cart", row)
+
+def test_the_server_answers(client):
+    assert(client.tools())
+`
+
+// exampleFiles stand in for the reader's own. The commands start the demo server.
+var exampleFiles = map[string]string{
+	"products.csv":     "sku,name,price\n00742,Blue Kettle,34.50\n",
+	"accounts.csv":     "name,sku,token\nBlue Kettle,00742,first-token\nBlue Kettle,00742,second-token\n",
+	".vscode/mcp.json": `{"servers": {"shop": {"command": "node"}}}`,
+	"node":             "#!/bin/sh\nexec mcpe2e demo ${PORT:+--http 127.0.0.1:$PORT}\n",
+}
+
+var (
+	// unrunnable marks the examples that need a model, a remote or another server, or minutes. They are only read.
+	unrunnable = regexp.MustCompile(`agent\.|example\.com|SHOP_URL|add_note|sandbox|capacity\(|think =`)
+	loadShape  = regexp.MustCompile(`\b(vus|ramp|duration|iterations) = "?\w+"?,\s*`)
+	loadBound  = regexp.MustCompile(`< \d+m?s`)
+)
+
+// shortened gives an example whose loads are brief, and bound no time that a busy machine could pass.
+func shortened(example string) string {
+	if !strings.Contains(example, "mix =") {
+		return example
+	}
+	example = loadBound.ReplaceAllString(loadShape.ReplaceAllString(example, ""), "< 1m")
+	return strings.ReplaceAll(example, "mix =", "vus = 2, iterations = 20, mix =")
+}
+
+func TestManualExamplesPass(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("the stand-in for node is a shell script")
+	}
+	for path, page := range manualPages(t) {
+		if filepath.Base(path) == "builtins.md" { // single lines, which builtins holds to their declarations
+			continue
+		}
+		for i, match := range exampleBlock.FindAllStringSubmatch(page, -1) {
+			t.Run(fmt.Sprintf("%s/%d", filepath.Base(path), i+1), func(t *testing.T) {
+				t.Parallel()
+				tryExample(t, match[1])
+			})
+		}
+	}
+}
+
+func tryExample(t *testing.T, example string) {
+	folder := t.TempDir()
+	write := func(name, content string) {
+		if err := host.Create(filepath.Join(folder, name), content); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for name, content := range exampleFiles {
+		write(name, content)
+	}
+	if err := os.Chmod(filepath.Join(folder, "node"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	if strings.Contains(example, "cancel_order") {
+		example = `client.call("checkout", {"cart": client.call("add_to_cart", {"sku": "00742"}).data["id"]})` + "\n" + example
+	}
+	write("example_test.star", exampleContext+shortened(example))
+	command := exec.Command("mcpe2e", "script", "run", "--no-save")
+	if unrunnable.MatchString(example) {
+		command = exec.Command("mcpe2e", "script", "check")
+	}
+	command.Dir = folder
+	command.Env = []string{"PATH=" + folder + ":" + os.Getenv("PATH"), "SHOP_URL=http://127.0.0.1:1/mcp", "SHOP_TOKEN=a-token", "SHOP_SECRET=a-secret", "GEMINI_API_KEY=a-key-1"}
+	if output, err := command.CombinedOutput(); err != nil {
+		t.Errorf("%v\n%s", err, output)
+	}
+}
