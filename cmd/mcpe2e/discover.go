@@ -67,7 +67,7 @@ func (f *discoverFlags) check() error {
 	case slices.Contains(f.reports.paths, f.out):
 		return fmt.Errorf("--out and a report both name %s", f.out)
 	}
-	return cmp.Or(checkNew(f.out), checkOutputs(f.reports.paths))
+	return cmp.Or(checkNew(f.out), f.reports.check())
 }
 
 func (f *discoverFlags) run(ctx context.Context, args []string) error {

@@ -17,6 +17,7 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/generate"
+	"mcpe2e/engine/host"
 	"mcpe2e/engine/inspect"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
@@ -143,13 +144,7 @@ func writeNew(path, text string) error {
 		_, err := fmt.Print(text)
 		return err
 	}
-	_ = os.MkdirAll(filepath.Dir(path), 0o777) // opening the file says what is wrong
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
-	if err == nil {
-		_, err = file.WriteString(text)
-		err = errors.Join(err, file.Close())
-	}
-	if err != nil {
+	if err := host.Create(path, text); err != nil {
 		fmt.Print(text)
 		return fmt.Errorf("%w; its text went to standard output", err)
 	}

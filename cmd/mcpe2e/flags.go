@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"os"
 	"strconv"
@@ -37,6 +38,9 @@ func (f *serverFlags) register(command *cobra.Command) {
 	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
 }
 
+// prepare must come before ServerOptions or the environment is used.
+func (f *serverFlags) prepare() error { return errors.Join(f.readConfinement(), f.loadEnvFiles()) }
+
 // readConfinement is as strict as a policy must be: a misspelt field is an error.
 func (f *serverFlags) readConfinement() (err error) {
 	if f.confine == "" {
@@ -58,12 +62,8 @@ func (f *serverFlags) readConfinement() (err error) {
 	return nil
 }
 
-// loadEnvFiles reads the files that the flags name, the confinement among them. The environment
-// wins over a .env file, and a later file over an earlier one.
+// loadEnvFiles lets the environment win over a .env file, and a later file over an earlier one.
 func (f *serverFlags) loadEnvFiles() error {
-	if err := f.readConfinement(); err != nil {
-		return err
-	}
 	for i := len(f.envFiles) - 1; i >= 0; i-- {
 		raw, err := os.ReadFile(f.envFiles[i])
 		if err != nil {
@@ -107,7 +107,7 @@ func (f *targetFlags) register(command *cobra.Command) {
 
 // server gives the server that the arguments name.
 func (f *targetFlags) server(args []string) (*runner.Server, error) {
-	if err := f.loadEnvFiles(); err != nil {
+	if err := f.prepare(); err != nil {
 		return nil, err
 	}
 	directory, err := runner.NewDirectory(f.ServerOptions, masker)
@@ -172,7 +172,7 @@ func (f *scriptFlags) register(command *cobra.Command) {
 
 // options gives what the runner needs to read the scripts at these paths.
 func (f *scriptFlags) options(paths []string) (options runner.Options, err error) {
-	if err := f.loadEnvFiles(); err != nil {
+	if err := f.prepare(); err != nil {
 		return options, err
 	}
 	options = runner.Options{

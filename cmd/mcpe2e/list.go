@@ -99,7 +99,9 @@ func printTests(found runner.Survey, asJSON bool) error {
 		if test.Description != "" {
 			line += "  " + test.Description
 		}
-		fmt.Println(view.OneLine(line))
+		if _, err := fmt.Println(view.OneLine(line)); err != nil {
+			return err
+		}
 	}
 	if asJSON {
 		return printJSON(os.Stdout, all)

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,6 +17,7 @@ import (
 
 	"mcpe2e/engine/compare"
 	"mcpe2e/engine/load/prom"
+	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 )
@@ -57,7 +59,7 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	if err != nil {
 		return err
 	}
-	if err := checkOutputs(f.outputs()); err != nil {
+	if err := f.check(f.events); err != nil {
 		return err
 	}
 	// A reader that goes away, as head does, must not end the run before its clean-up and reports.
@@ -73,30 +75,29 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 		defer serveInBackground(listener, exporter)()
 		listeners = append(listeners, exporter.Observe)
 	}
-	eventsErr := func() error { return nil }
+	closeEvents := func() error { return nil }
 	if f.events != "" {
-		file := os.Stdout
-		if f.events != standardOutput {
-			if file, err = os.Create(f.events); err != nil {
-				return fmt.Errorf("--events: %w", err)
-			}
-			defer file.Close()
+		var write func(result.Event)
+		if write, closeEvents, err = openEvents(f.events); err != nil {
+			return err
 		}
-		writer := result.NewEventWriter(file)
-		listeners, eventsErr = append(listeners, writer.Write), writer.Err
+		listeners = append(listeners, write)
 	}
-	finish := func(*result.Run) {}
+	var console *report.Console
 	if !f.quiet {
-		console := newConsole(consoleFile(f.outputs()), f.verbose)
-		listeners, finish = append(listeners, console.Observe), console.Finish
+		console = newConsole(consoleFile(f.outputs()), f.verbose)
+		listeners = append(listeners, console.Observe)
 	}
 
 	document := run.Execute(ctx, listeners...)
-	outputErr := errors.Join(eventsErr(), f.write(document, consoleFile(f.outputs())))
+	outputErr := errors.Join(closeEvents(), f.write(document, consoleFile(f.outputs())))
 	if f.alsoWrite != nil {
 		outputErr = errors.Join(outputErr, f.alsoWrite(document))
 	}
-	finish(document)
+	if console != nil {
+		console.Finish(document)
+		outputErr = errors.Join(outputErr, consoleError(console))
+	}
 	var previous *result.Run
 	if len(f.notices.channels) > 0 {
 		previous = saver.previous(document)
@@ -104,6 +105,27 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	saver.finish(document)
 	f.notices.send(ctx, document, previous, &f.baseline)
 	return conclude(document, outputErr)
+}
+
+// openEvents gives the listener for --events, and a function that ends the stream and says whether it is whole.
+func openEvents(path string) (write func(result.Event), end func() error, err error) {
+	file := os.Stdout
+	if path != standardOutput {
+		if file, err = os.Create(path); err != nil {
+			return nil, nil, fmt.Errorf("--events: %w", err)
+		}
+	}
+	writer := result.NewEventWriter(file)
+	return writer.Write, func() error {
+		err := writer.Err()
+		if path != standardOutput {
+			err = cmp.Or(err, file.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("--events: %w", err)
+		}
+		return nil
+	}, nil
 }
 
 // review holds a run to its baseline, and then places it, with that verdict, in its history.

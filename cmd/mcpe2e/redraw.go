@@ -3,6 +3,8 @@ package main
 import (
 	"context"
 	"errors"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
@@ -44,7 +46,7 @@ func (f *redrawFlags) redraw(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(checkOutputs(f.paths), f.notices.prepare(), f.baseline.read(ctx)); err != nil {
+	if err := errors.Join(f.check(), spareShards(f.paths), f.notices.prepare(), f.baseline.read(ctx)); err != nil {
 		return err
 	}
 	run, err := readWhole(ctx, names)
@@ -62,13 +64,26 @@ func (f *redrawFlags) redraw(ctx context.Context, names []string) error {
 	}
 	outputErr := f.write(run, consoleFile(f.paths))
 	if !f.quiet {
-		showAgain(newConsole(consoleFile(f.paths), f.verbose), run)
+		outputErr = errors.Join(outputErr, showAgain(newConsole(consoleFile(f.paths), f.verbose), run))
 	}
 	f.notices.send(ctx, run, nil, &f.baseline)
 	if run.Status == result.Interrupted {
 		run.Status = result.Errored // 130 would say that this command was
 	}
 	return conclude(run, outputErr)
+}
+
+// spareShards refuses "report --json shard-*.json", which would write over the first of them.
+func spareShards(outputs []string) error {
+	for _, path := range outputs {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if run, err := result.ReadReport(path); err == nil && run.Selection.Shard.Count > 0 {
+			return fmt.Errorf("an output flag needs a file of its own, and %s is the report of a shard", path)
+		}
+	}
+	return nil
 }
 
 // readWhole gives one run, or else the merger of shards. A lone shard is one of several that are missing.

@@ -1,11 +1,13 @@
 package main
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -48,6 +50,27 @@ func (f *reportFlags) register(command *cobra.Command) {
 	}
 	command.Flags().BoolVar(&f.github, "github", false, "annotate failures for GitHub Actions, and add to the job's summary")
 	command.Flags().BoolVarP(&f.verbose, "verbose", "v", false, "show every case on a line of its own")
+}
+
+// check is checkOutputs for the reports and some other outputs. It also spares a file of test data,
+// since --csv is easily taken for the way to name one.
+func (f *reportFlags) check(others ...string) error {
+	for i, format := range reportFormats {
+		if path := f.paths[i]; format.flag == "csv" && holdsOtherThan(path, report.SeriesHeader) {
+			return result.Failf(result.KindConfig, "--csv writes the figures of loads, and would overwrite %s, which holds something else", path).
+				WithHint("give it another file. Test data is named in the script, with csv.read")
+		}
+	}
+	return checkOutputs(slices.Concat(f.paths, others))
+}
+
+// holdsOtherThan says that a file has content, and that it does not start with opening.
+func holdsOtherThan(path, opening string) bool {
+	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
+		return false
+	}
+	content, err := os.ReadFile(path)
+	return err == nil && !bytes.HasPrefix(content, []byte(opening))
 }
 
 // checkOutputs refuses, before the work, files that could not be written after it, or should not be.
@@ -97,7 +120,7 @@ func (f *reportFlags) write(run *result.Run, console io.Writer) error {
 			err = host.Replace(path, func(w io.Writer) error { return format.render(w, run) })
 		}
 		if err != nil {
-			errs = append(errs, fmt.Errorf("--%s %s: %w", format.flag, f.paths[i], err))
+			errs = append(errs, fmt.Errorf("--%s: %w", format.flag, err))
 		}
 	}
 	if f.github {

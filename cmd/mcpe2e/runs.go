@@ -125,8 +125,7 @@ func newRunsShowCommand() *cobra.Command {
 				fmt.Println("Server  ", view.OneLine(fmt.Sprintf("%s %s (%s, %s)", server.Name, server.Version, server.Transport, server.Protocol)))
 			}
 			fmt.Println()
-			showAgain(newConsole(os.Stdout, verbose), run)
-			return nil
+			return showAgain(newConsole(os.Stdout, verbose), run)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the JSON report")
@@ -135,7 +134,7 @@ func newRunsShowCommand() *cobra.Command {
 }
 
 // showAgain plays a run that has ended to the console.
-func showAgain(console *report.Console, run *result.Run) {
+func showAgain(console *report.Console, run *result.Run) error {
 	header := run.Header
 	header.Files = nil
 	var events []result.Event
@@ -152,6 +151,7 @@ func showAgain(console *report.Console, run *result.Run) {
 		console.Observe(event)
 	}
 	console.Finish(run)
+	return consoleError(console)
 }
 
 func newRunsFlakyCommand() *cobra.Command {

@@ -5,6 +5,8 @@ import (
 	"os/exec"
 	"path/filepath"
 	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
 )
 
 func TestScripts(t *testing.T) { runArchives(t, "script") }
@@ -31,4 +33,13 @@ func TestExamples(t *testing.T) {
 			}
 		})
 	}
+}
+
+// TestDisk gives its archives the condition [tmpfs]: whether they can mount one in a namespace of their own.
+func TestDisk(t *testing.T) {
+	runArchives(t, "disk", func(params *testscript.Params) {
+		params.Condition = func(string) (bool, error) {
+			return exec.Command("unshare", "--mount", "--map-root-user", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() == nil, nil
+		}
+	})
 }

@@ -52,7 +52,7 @@ func newDoctorCommand() *cobra.Command {
 often need. It starts none of your servers. Exits 1 if something is broken.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := f.loadEnvFiles(); err != nil {
+			if err := f.prepare(); err != nil {
 				return err
 			}
 			code := result.ExitPassed

@@ -2,8 +2,10 @@ package main
 
 import (
 	"encoding/json"
+	"errors"
 	"io"
 	"os"
+	"syscall"
 
 	"golang.org/x/term"
 
@@ -22,6 +24,14 @@ func hasColor(file *os.File) bool {
 func newConsole(file *os.File, verbose bool) *report.Console {
 	width, _, _ := term.GetSize(int(file.Fd())) // 0, for no terminal, means the default
 	return report.NewConsole(file, report.ConsoleOptions{Color: hasColor(file), Live: isTerminal(file), Verbose: verbose, Width: width})
+}
+
+// consoleError says that a console could not be written. A reader that has seen enough, as head has, is no error.
+func consoleError(console *report.Console) error {
+	if err := console.Err(); !errors.Is(err, syscall.EPIPE) {
+		return err
+	}
+	return nil
 }
 
 func printJSON[T any](w io.Writer, value T) error {

@@ -29,7 +29,7 @@ func (f *runFlags) watch(command *cobra.Command, paths []string) error {
 	if f.events != "" || slices.Contains(f.outputs(), standardOutput) {
 		return errors.New("--watch makes many runs, so it takes neither --events nor a report on standard output")
 	}
-	if err := checkOutputs(f.outputs()); err != nil {
+	if err := f.reportFlags.check(); err != nil {
 		return err
 	}
 	err := watch.Run(command.Context(), watch.Options{

@@ -75,10 +75,8 @@ func withinChance(comparison *result.Comparison, run *result.Run) bool {
 		slices.ContainsFunc(comparison.Tests, func(change result.TestChange) bool { return change.Change == result.RateFell })
 }
 
-func fails(test *result.Test) bool { return test.Broken() && test.Quarantine == "" }
-
 func whyNotPassed(run *result.Run) string {
-	if at := slices.IndexFunc(run.Tests, fails); run.Reason == "" && at >= 0 && run.Tests[at].Error != nil {
+	if at := slices.IndexFunc(run.Tests, view.Gating); run.Reason == "" && at >= 0 && run.Tests[at].Error != nil {
 		return fmt.Sprintf("%s: %s", run.Tests[at].ID, view.Brief(run.Tests[at].Error.Message, 300))
 	}
 	return cmp.Or(run.Reason, "the run did not pass")
@@ -89,7 +87,7 @@ func recovered(run, previous *result.Run) bool {
 	if run.Status != result.Passed {
 		return false
 	}
-	if !slices.ContainsFunc(run.Tests, fails) && slices.ContainsFunc(previous.Tests, fails) {
+	if !slices.ContainsFunc(run.Tests, view.Gating) && slices.ContainsFunc(previous.Tests, view.Gating) {
 		return true
 	}
 	return previous.Status != result.Passed && baselineOf(run) == baselineOf(previous)

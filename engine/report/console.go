@@ -2,6 +2,7 @@ package report
 
 import (
 	"bytes"
+	"cmp"
 	"io"
 	"maps"
 	"slices"
@@ -54,9 +55,11 @@ type Console struct {
 	live     *liveView
 	// spaced says that the last line was empty, or that there was none.
 	spaced bool
+	// err is the first that a write met.
+	err error
 }
 
-// NewConsole makes a console that writes to w, and ignores its errors. Finish must be called.
+// NewConsole makes a console that writes to w. Finish must be called.
 func NewConsole(w io.Writer, o ConsoleOptions) *Console {
 	return &Console{
 		w: w, options: o, spaced: true,
@@ -175,6 +178,14 @@ func (c *Console) space() {
 }
 
 func (c *Console) write() {
-	_, _ = c.unwritten.WriteTo(c.w) // A closed pipe must not cost the run its other reports.
+	_, err := c.unwritten.WriteTo(c.w)
+	c.err = cmp.Or(c.err, err)
 	c.unwritten.Reset()
+}
+
+// Err says, after Finish, why some of the output is missing.
+func (c *Console) Err() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.err
 }

@@ -44,7 +44,7 @@ func (c *Console) printTest(test *result.Test) {
 	loads := view.TestLoads(test)
 	if test.Case != nil && !c.options.Verbose {
 		c.cases.add(test)
-		if view.Broken(test) && c.cases.broken() > failuresPerTest || !view.Broken(test) && len(loads) == 0 {
+		if test.Broken() && c.cases.broken() > failuresPerTest || !test.Broken() && len(loads) == 0 {
 			return
 		}
 	}
@@ -54,7 +54,7 @@ func (c *Console) printTest(test *result.Test) {
 		note = strings.TrimSuffix("skipped: "+view.Brief(test.SkipReason, 300), ": ")
 	}
 	c.print(2, withRemarks(view.Line{view.Mark(test.Status), plain(" " + view.Brief(test.Label(), 300)), muted("  " + note)}, view.Remarks(test)))
-	if view.Broken(test) || test.Flaky {
+	if test.Broken() || test.Flaky {
 		c.print(4, view.TestLines(test)...)
 	} else {
 		c.print(4, view.TrialLines(test)...)
@@ -64,7 +64,7 @@ func (c *Console) printTest(test *result.Test) {
 		c.space()
 		c.print(4, view.LoadLines(load, c.options.Width-4)...)
 	}
-	if view.Broken(test) || len(loads) > 0 {
+	if test.Broken() || len(loads) > 0 {
 		c.space()
 	}
 }

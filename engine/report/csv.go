@@ -5,19 +5,21 @@ import (
 	"io"
 	"regexp"
 	"strconv"
+	"strings"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 )
 
+// SeriesHeader is the first line that SeriesCSV writes.
+const SeriesHeader = "test,load,load_number,end_ms,duration_ms,warmup,vus,calls,iterations,errors,dropped," +
+	"rps,p50_ms,p95_ms,p99_ms,server_cpu_percent,server_memory_bytes"
+
 // SeriesCSV writes the time series of every load, a row for each interval.
 // A figure that was not measured is an empty cell.
 func SeriesCSV(w io.Writer, run *result.Run) error {
 	out := csv.NewWriter(w) // It keeps its first error for Error.
-	_ = out.Write([]string{
-		"test", "load", "load_number", "end_ms", "duration_ms", "warmup", "vus", "calls", "iterations", "errors", "dropped",
-		"rps", "p50_ms", "p95_ms", "p99_ms", "server_cpu_percent", "server_memory_bytes",
-	})
+	_ = out.Write(strings.Split(SeriesHeader, ","))
 	for _, test := range run.Tests {
 		for i, load := range view.TestLoads(test) {
 			id, name := TextCell(test.ID), TextCell(load.Name)

@@ -25,7 +25,7 @@ func GitHubAnnotations(w io.Writer, run *result.Run) error {
 	var out strings.Builder
 	counts := map[string]int{}
 	for _, test := range slices.Concat(runCases(run), run.Tests) {
-		if !view.Broken(test) && !test.Flaky {
+		if !test.Broken() && !test.Flaky {
 			continue
 		}
 		level := "warning"

@@ -54,7 +54,7 @@ type junitProblem struct {
 func JUnit(w io.Writer, run *result.Run) error {
 	tests := slices.Concat(runCases(run), run.Tests)
 	for i, test := range tests {
-		if view.Broken(test) && !view.Gating(test) {
+		if test.Broken() && !view.Gating(test) {
 			skipped := *test
 			skipped.Status, skipped.SkipReason = result.Skipped, "in quarantine, and did not pass: "+test.Quarantine
 			tests[i] = &skipped

@@ -5,9 +5,10 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
+
+	"mcpe2e/engine/host"
 )
 
 //go:embed files
@@ -36,7 +37,7 @@ func Write(folder string, stubs map[string]string) (files []File, err error) {
 		}
 		// The templates' names keep this repository's own tools from acting on them.
 		name := strings.TrimSuffix(strings.Replace(entry.Name(), "dot-", ".", 1), ".template")
-		file, err := create(filepath.Join(folder, name), content)
+		file, err := create(filepath.Join(folder, name), string(content))
 		if err != nil {
 			return files, err
 		}
@@ -44,7 +45,7 @@ func Write(folder string, stubs map[string]string) (files []File, err error) {
 	}
 	all := File{Path: filepath.Join(folder, StubFolder), Kept: true}
 	for name, content := range stubs {
-		stub, err := create(filepath.Join(all.Path, name), []byte(content))
+		stub, err := create(filepath.Join(all.Path, name), content)
 		if err != nil {
 			return files, err
 		}
@@ -53,16 +54,10 @@ func Write(folder string, stubs map[string]string) (files []File, err error) {
 	return append(files, all), nil
 }
 
-func create(path string, content []byte) (File, error) {
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
-		return File{}, err
-	}
-	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_EXCL, 0o666)
+func create(path, content string) (File, error) {
+	err := host.Create(path, content)
 	if errors.Is(err, fs.ErrExist) {
 		return File{Path: path, Kept: true}, nil
-	} else if err != nil {
-		return File{}, err
 	}
-	_, err = file.Write(content)
-	return File{Path: path}, errors.Join(err, file.Close())
+	return File{Path: path}, err
 }

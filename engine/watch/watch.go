@@ -141,7 +141,7 @@ func brief(paths []string) string {
 func (w *watcher) start() (err error) {
 	scripts := slices.DeleteFunc(slices.Clone(w.graph.scripts), func(script string) bool { return !w.due[script] })
 	if len(scripts) == 0 {
-		w.Say("No script to run. " + waiting)
+		w.Say("No script to run. " + w.waiting())
 		return nil
 	}
 	for _, script := range scripts {
@@ -152,7 +152,12 @@ func (w *watcher) start() (err error) {
 	return err
 }
 
-const waiting = "Watching for changes; Ctrl-C ends."
+func (w *watcher) waiting() string {
+	if len(w.Folders) == 0 {
+		return "Watching the scripts and their data (--watch-path DIR adds the server's source); Ctrl-C ends."
+	}
+	return "Watching the scripts, their data and " + brief(w.Folders) + "; Ctrl-C ends."
+}
 
 func (w *watcher) observe(event result.Event) {
 	w.current.observe(event)
@@ -182,7 +187,7 @@ func (w *watcher) finish() error {
 			return err
 		}
 	}
-	w.Say(waiting)
+	w.Say(w.waiting())
 	return nil
 }
 

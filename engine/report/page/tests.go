@@ -131,7 +131,7 @@ func (m *rowMaker) group(tests []*result.Test) *testGroup {
 			left = &m.broken
 		}
 		for _, test := range tests {
-			if view.Broken(test) != broken {
+			if test.Broken() != broken {
 				continue
 			}
 			if left.tests == 0 || cases && len(tests) > fewCases && shown == left.perTest {

@@ -36,7 +36,7 @@ func newVerdictSection(run *result.Run, tests testsSection) verdictSection {
 	for _, file := range tests.Files {
 		for _, group := range file.Groups {
 			for _, row := range group.Rows {
-				if !view.Broken(row.Test) || len(section.Broken) == brokenShown {
+				if !row.Test.Broken() || len(section.Broken) == brokenShown {
 					continue
 				}
 				section.Broken = append(section.Broken, row)

@@ -9,7 +9,7 @@ import (
 )
 
 // Gating says whether a test failed or ended in error outside quarantine.
-func Gating(test *result.Test) bool { return Broken(test) && test.Quarantine == "" }
+func Gating(test *result.Test) bool { return test.Broken() && test.Quarantine == "" }
 
 // Troubled gives the tests that did not pass at once: those that gate, those in quarantine, then the flaky.
 func Troubled(run *result.Run) []*result.Test {
@@ -18,7 +18,7 @@ func Troubled(run *result.Run) []*result.Test {
 		switch {
 		case Gating(test):
 			gating = append(gating, test)
-		case Broken(test):
+		case test.Broken():
 			quarantined = append(quarantined, test)
 		case test.Flaky:
 			flaky = append(flaky, test)

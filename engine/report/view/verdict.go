@@ -44,11 +44,6 @@ func StatusOf(passed bool) result.Status {
 	return result.Failed
 }
 
-// Broken says whether a test failed or ended in error.
-func Broken(test *result.Test) bool {
-	return test.Status != result.Passed && test.Status != result.Skipped
-}
-
 // Worst is the status that stands for several tests.
 func Worst(counts result.Summary) result.Status {
 	switch {
@@ -152,7 +147,7 @@ func AddTo(counts *result.Summary, test *result.Test) {
 	if test.Flaky {
 		counts.Flaky++
 	}
-	if Broken(test) && test.Quarantine != "" {
+	if test.Broken() && test.Quarantine != "" {
 		counts.Quarantined++
 	}
 }
