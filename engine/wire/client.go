@@ -96,6 +96,9 @@ func (c *Client) reconnect(ctx context.Context, observer *Observer) (*connection
 	if closed {
 		return nil, errClosed
 	}
+	if c.load && !c.endpoint.server.IsStdio() {
+		defer c.endpoint.awaitScout(ctx)()
+	}
 	start := time.Now()
 	conn, err := newHandshake(c, observer).run(ctx)
 	if err != nil {

@@ -52,11 +52,17 @@ func TestLoadClientsShareOneListAndCloseTheirSessions(t *testing.T) {
 		http.MethodGet:    func(*wiretest.Message) { listened.Add(1) },
 	}))
 	heard := newRecord()
+	var users sync.WaitGroup
 	for range 5 {
-		client := endpoint.NewClient(wire.Options{Load: true})
-		mustCall(t, client, &heard.Observer, echoHi)
-		_, _ = client.Close(), client.Close()
+		users.Go(func() {
+			client := endpoint.NewClient(wire.Options{Load: true})
+			if reply, err := client.CallTool(t.Context(), &heard.Observer, echoHi); reply.Text() != "hi" {
+				t.Errorf("got %q, %v", reply.Text(), err)
+			}
+			_, _ = client.Close(), client.Close()
+		})
 	}
+	users.Wait()
 	if got := fmt.Sprint(opened.Load(), closed.Load(), listened.Load(), heard.count("tools/list"), heard.count("server/discover")); got != "5 5 0 1 1" {
 		t.Errorf("sessions opened and closed, streams, lists and probes: %s", got)
 	}

@@ -19,6 +19,8 @@ type Endpoint struct {
 	web    *web // nil over stdio
 
 	found     atomic.Pointer[approach] // what worked last
+	scouting  atomic.Bool              // a load client has begun the first handshake
+	scouted   chan struct{}            // closed once that has ended
 	loadTools toolCache
 	schemas   sync.Map     // a schema's text → a func that compiles it once
 	outages   atomic.Int64 // failures to reach the server since its last result
@@ -33,7 +35,7 @@ func NewEndpoint(server Server) (*Endpoint, error) {
 	if err := server.Validate(); err != nil {
 		return nil, err
 	}
-	e := &Endpoint{server: server, live: map[*connection]bool{}}
+	e := &Endpoint{server: server, live: map[*connection]bool{}, scouted: make(chan struct{})}
 	if server.IsStdio() {
 		return e, nil
 	}
@@ -105,6 +107,23 @@ func (e *Endpoint) compiler(raw []byte) compiler {
 	text := string(raw)
 	compile, _ := e.schemas.LoadOrStore(text, sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile([]byte(text)) }))
 	return compile.(compiler)
+}
+
+// awaitScout lets one user of a load find out what the server speaks while the others wait, though not for long.
+// Otherwise each would probe, and a server that is slow to answer would get two connections a user.
+// The caller calls done after its handshake.
+func (e *Endpoint) awaitScout(ctx context.Context) (done func()) {
+	if e.scouting.CompareAndSwap(false, true) {
+		return func() { close(e.scouted) }
+	}
+	if e.found.Load() == nil {
+		select {
+		case <-e.scouted:
+		case <-ctx.Done():
+		case <-time.After(2 * probePatience):
+		}
+	}
+	return func() {}
 }
 
 // backOff holds back a user who could not reach the server, for longer the more often that has happened.
