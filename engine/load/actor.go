@@ -12,7 +12,7 @@ import (
 // lateStart is the delay, of the generator's own making, from which a start counts as late.
 const lateStart = 20 * time.Millisecond
 
-// longThink is the pause beside which starting a goroutine costs nothing.
+// longThink is the pause beside which a few switches of goroutine cost nothing.
 const longThink = 100 * time.Millisecond
 
 // actor drives one virtual user, for either executor.
@@ -22,6 +22,8 @@ type actor struct {
 	random *rand.Rand
 	alarm  alarm
 	it     Iteration
+	// outcome brings a stand-in's result.
+	outcome chan *result.Failure
 
 	// These are set between enter and leave. user is made for the first iteration.
 	ctx    context.Context
@@ -38,7 +40,7 @@ type start struct {
 
 func (r *run) newActor(vu int) *actor {
 	return &actor{
-		run: r, vu: vu, random: rand.New(rand.NewPCG(uint64(r.plan.Seed), uint64(vu))),
+		run: r, vu: vu, random: rand.New(rand.NewPCG(uint64(r.plan.Seed), uint64(vu))), outcome: make(chan *result.Failure, 1),
 		it: Iteration{run: r, shard: r.recorder.shardOf(r.plan.Share.Nth(vu)), finished: true},
 	}
 }
@@ -78,7 +80,7 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 	it.begin(a.ctx, s.due, began)
 	pause := r.plan.thinkOf(it.Group)
 	if pause.Max >= longThink {
-		failure = a.iterateAside()
+		failure = r.standIns.iterate(a)
 	} else {
 		failure = a.user.Iterate(it)
 	}
@@ -112,14 +114,6 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 		r.halt(failure)
 	}
 	return think, failure.Kind
-}
-
-// iterateAside runs the iteration on a goroutine of its own, so that the user does not keep its deep
-// stack while it thinks. Stacks would be most of the memory of a load with many users.
-func (a *actor) iterateAside() *result.Failure {
-	done := make(chan *result.Failure)
-	go func() { done <- a.user.Iterate(&a.it) }()
-	return <-done
 }
 
 // isFatal says whether a kind of failure points away from the server, so that a load which ends in it means nothing.

@@ -51,6 +51,7 @@ type run struct {
 	mix      *mix
 	rows     *rowDealer
 	recorder *recorder
+	standIns standIns
 	began    time.Time
 
 	// ctx ends when the load is interrupted or halted.
@@ -87,6 +88,7 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
+	r.standIns.waiting, r.standIns.ended = make(chan *actor), r.ended
 	r.recorder.maskName = hooks.MaskName
 	for _, took := range hooks.Opened {
 		r.recorder.shardOf(0).record(sample{subject: aConnect, took: took})

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"runtime"
 	"time"
 
 	"mcpe2e/engine/result"
@@ -16,10 +17,12 @@ type crew struct {
 	spread time.Duration
 	// spent closes when the last of Plan.Iterations has been taken. It is nil where time ends the load.
 	spent chan struct{}
+	// turnstile holds the one user who is about to start after a long think.
+	turnstile chan struct{}
 }
 
 func (r *run) startUsers() {
-	c := &crew{run: r, profile: r.plan.profile()}
+	c := &crew{run: r, profile: r.plan.profile(), turnstile: make(chan struct{}, 1)}
 	if r.plan.Iterations > 0 {
 		c.spent = make(chan struct{})
 	}
@@ -69,6 +72,9 @@ func (c *crew) work(a *actor, shift span) {
 			if !a.alarm.wait(a.ctx, min(next, shift.to)-now, c.spent) {
 				return
 			}
+			if pause >= longThink {
+				c.giveWay()
+			}
 			now = c.now()
 		}
 		if now >= shift.to || a.ctx.Err() != nil {
@@ -91,6 +97,14 @@ func (c *crew) work(a *actor, shift span) {
 			a.it.shard.account(effort{backedOff: extra.Seconds()})
 		}
 	}
+}
+
+// giveWay lets work that is under way go first. Go's scheduler would start every user who is due before it read one
+// reply, so users whom a hiccup had bunched would stay one wave for good, and time the wave instead of the server.
+func (c *crew) giveWay() {
+	c.turnstile <- struct{}{}
+	runtime.Gosched()
+	<-c.turnstile
 }
 
 func (c *crew) takeTurn() (turn int64, ok bool) {
