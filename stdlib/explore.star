@@ -54,7 +54,7 @@ def _explore_tool(client, name, given, leaves, tried, working):
         empty = _is_empty(attempt.value)
         if not empty or name not in working:
             working[name] = args
-            _show({"tool": name, "args": args, "after": sources, "empty": empty}, attempt.value)
+            _show({"tool": name, "args": args, "after": sources}, attempt.value)
         if empty:
             continue
         sent = [value for _, value in _leaves("", args)]

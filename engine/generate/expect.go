@@ -13,6 +13,9 @@ import (
 // reviewMark stands above a check whose expected value was copied from the server.
 const reviewMark = "# REVIEW: copied from the server's answer"
 
+// shapeMark stands above checks that expect no value.
+const shapeMark = "# No value in the answer can be expected to stay, so only its shape is checked."
+
 // The limits on the checks of one answer. A value that is longer than longestCheck is checked in parts.
 const (
 	longestCheck = 3000
@@ -65,10 +68,19 @@ func (s sieve) values(w *writer) []string {
 	} else {
 		checks = e.text(name+".text", textOf(c.answer), each(c.replays, textOf))
 	}
-	if len(checks) == 0 {
+	switch checks = checks[:min(len(checks), mostChecks)]; {
+	case len(checks) == 0:
 		return s.shape(w)
+	case slices.ContainsFunc(checks, expectsValue):
+		return append([]string{reviewMark}, checks...)
+	default:
+		return append([]string{shapeMark}, checks...)
 	}
-	return append([]string{reviewMark}, checks[:min(len(checks), mostChecks)]...)
+}
+
+// expectsValue tells a check from those by which loosely sees only that something is there.
+func expectsValue(check string) bool {
+	return !strings.HasPrefix(check, "assert.true(") && !strings.HasPrefix(check, "assert.ne(")
 }
 
 // shape checks the members of an answer's data, or else the types of its content.
@@ -89,7 +101,7 @@ func (s sieve) shape(w *writer) []string {
 		types := each(c.answer.Get("content.#.type").Array(), gjson.Result.String)
 		checks = []string{fmt.Sprintf(`assert.eq([block["type"] for block in %s.content], %s)`, name, QuoteAll(types))}
 	}
-	return append([]string{"# Nothing in the answer can be expected to stay, so only its shape is checked."}, checks[:min(len(checks), mostChecks)]...)
+	return append([]string{shapeMark}, checks[:min(len(checks), mostChecks)]...)
 }
 
 // checks expects what lasts of a part exactly, and of the rest as much as can be.

@@ -18,8 +18,6 @@ type finding struct {
 	// valid ends in a call of the tool that worked. Where it is nil, problem says why.
 	valid   *workflow
 	problem string
-	// empty is set where no call that worked found anything.
-	empty bool
 	// refused and accepted are calls that break its schema.
 	refused, accepted []call
 }
@@ -98,7 +96,7 @@ func (f findings) add(line string) {
 			tool.accepted = append(tool.accepted, made)
 		}
 	default:
-		tool.valid, tool.empty = &workflow{weight: 1}, event.Get("empty").Bool()
+		tool.valid = &workflow{}
 		for _, earlier := range event.Get("after").Array() {
 			if before := f[earlier.Str]; before != nil && before.valid != nil {
 				tool.valid.lead(before.valid.calls)
@@ -120,14 +118,7 @@ func (w *workflow) lead(calls []call) {
 // invalid gives a workflow of calls that must be refused, after those that supply their other arguments.
 func (f *finding) invalid(calls []call) *workflow {
 	w := &workflow{calls: slices.Concat(f.valid.calls[:f.valid.checkedFrom], calls)}
-	flows, led := w.flows(), false
-	for _, c := range calls {
-		walk("", "", c.args, func(_, _ string, value gjson.Result) {
-			_, flowing := flows[scalar(value)]
-			led = led || flowing
-		})
-	}
-	if !led {
+	if !w.feeds(calls) {
 		w.calls = calls
 	}
 	return w
@@ -139,7 +130,7 @@ func (f findings) examples() string {
 	var lines []string
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		if valid := f[name].valid; valid != nil {
-			last := valid.calls[valid.checkedFrom]
+			last := valid.last()
 			answer := ".text = " + Quote(textOf(last.answer))
 			if data := dataOf(last.answer); data.Exists() {
 				answer = ".data = " + data.Get("@ugly").Raw

@@ -23,6 +23,9 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 	if err != nil {
 		return nil, err
 	}
+	if err := t.dropNeedlessLeads(ctx, found); err != nil {
+		return nil, err
+	}
 	if err := t.settle(ctx, found); err != nil {
 		return nil, err
 	}
@@ -60,8 +63,10 @@ func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, ex
 	}
 	name := names.name(format, tool)
 	pieces := []piece{{name, []string{f.valid.function(name, expect.values), f.valid.function(name, expect.shape)}}}
-	if f.empty {
+	if isEmpty(f.valid.last().answer) {
 		script.notef("%s found nothing, so %s would pass if it never did (see --arg).", tool, name)
+	} else if strings.Contains(pieces[0].forms[0], shapeMark) {
+		script.notef("%s checks only the shape of its answer: add what must hold.", name)
 	}
 	if len(f.refused) > 0 && kind == Functional {
 		name = names.name("test_%s_refuses_bad_arguments", tool)
@@ -74,6 +79,27 @@ func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, ex
 			fmt.Sprintf("\ntest(%s, quarantine = \"the server did not refuse these when the script was written\")\n", name)}})
 	}
 	return pieces
+}
+
+// dropNeedlessLeads tries alone each call that takes no value from those before it, lest a test of a product buy one first.
+func (t *Testbed) dropNeedlessLeads(ctx context.Context, found findings) error {
+	var doubted []*finding
+	var alone []*workflow
+	for _, tool := range t.Allowed() {
+		if w := found[tool].valid; w != nil && w.checkedFrom > 0 && !w.feeds(w.calls[w.checkedFrom:]) {
+			doubted, alone = append(doubted, found[tool]), append(alone, &workflow{calls: []call{w.last()}})
+		}
+	}
+	if len(alone) == 0 {
+		return nil
+	}
+	again, _, err := t.replay(ctx, alone)
+	for i, calls := range again {
+		if calls != nil && !isEmpty(calls[0].answer) {
+			doubted[i].valid = alone[i]
+		}
+	}
+	return err
 }
 
 // settle makes each working call twice more, on connections of its own, to learn which parts of its answer last.
@@ -89,7 +115,7 @@ func (t *Testbed) settle(ctx context.Context, found findings) error {
 		if len(working) == 0 {
 			return nil
 		}
-		t.Progress("Calling %d tools again, to see which answers stay the same.", len(working))
+		t.Progress("Calling %d tools again (%d of 2), to see which answers stay the same.", len(working), pass+1)
 		again, failures, err := t.replay(ctx, workflows)
 		if err != nil {
 			return err

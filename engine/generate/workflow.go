@@ -42,6 +42,19 @@ func (w *workflow) tools() (names []string) {
 	return names
 }
 
+func (w *workflow) last() call { return w.calls[len(w.calls)-1] }
+
+// isEmpty says that an answer has lists, and nothing in any of them.
+func isEmpty(answer gjson.Result) bool {
+	data := dataOf(answer)
+	lists := []gjson.Result{data}
+	if data.IsObject() {
+		lists = data.Get("@values").Array()
+	}
+	lists = slices.DeleteFunc(lists, func(value gjson.Result) bool { return !value.IsArray() })
+	return len(lists) > 0 && !slices.ContainsFunc(lists, isFilled)
+}
+
 // textOf is a result's .text.
 func textOf(answer gjson.Result) string {
 	var blocks []string
@@ -118,6 +131,18 @@ func (w *workflow) flows() map[string]source {
 		offerText(textOf(c.answer), offer)
 	}
 	return flows
+}
+
+// feeds says whether an earlier answer supplies an argument of these, which are the workflow's last calls.
+func (w *workflow) feeds(calls []call) (fed bool) {
+	flows := w.flows()
+	for _, c := range calls {
+		walk("", "", c.args, func(_, _ string, value gjson.Result) {
+			_, flowing := flows[scalar(value)]
+			fed = fed || flowing
+		})
+	}
+	return fed
 }
 
 // idInText is a word with a digit. Scripts find it again by the same pattern.
