@@ -27,17 +27,26 @@ func TestReferenceIsCurrent(t *testing.T) {
 	}
 }
 
-func declaredFuncs() (funcs []*api.Func) {
-	for _, library := range libraries {
-		funcs = append(funcs, library.Funcs...)
-		for _, module := range library.Modules {
-			funcs = append(funcs, module.Funcs...)
-		}
-		for _, kind := range library.Types {
-			funcs = append(funcs, kind.Methods...)
+// declaredFuncs gives each under the name that the reference shows.
+func declaredFuncs() map[string]*api.Func {
+	all := map[string]*api.Func{}
+	add := func(prefix string, funcs ...*api.Func) {
+		for _, fn := range funcs {
+			all[prefix+fn.Name] = fn
 		}
 	}
-	return funcs
+	for _, library := range libraries {
+		add("", library.Funcs...)
+		for _, module := range library.Modules {
+			if add(module.Name+".", module.Funcs...); module.Self != nil {
+				add("", module.Self)
+			}
+		}
+		for _, kind := range library.Types {
+			add(kind.Name+".", kind.Methods...)
+		}
+	}
+	return all
 }
 
 // Parameters are parsed only on a builtin's first call, so a mistake could otherwise ship.
