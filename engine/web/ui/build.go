@@ -29,7 +29,7 @@ type builderPage struct {
 	Target    targetPage
 	DataFiles []string
 	// Script is whole only where Lacking is nil.
-	Script  app.File
+	Script  builder.Script
 	Lacking error
 	Refusal string
 }
@@ -72,7 +72,7 @@ func (v *visit) built() (data builderPage, err error) {
 			data.DataFiles = append(data.DataFiles, file.Path)
 		}
 	}
-	if data.Script, data.Lacking = data.Kind.Script(v.Form, data.Target.Tools); data.Kind.Name == "load" {
+	if data.Script, data.Lacking = data.Kind.Script(v.Form, data.Target.Tools, snapshot.Files); data.Kind.Name == "load" {
 		data.Refusal = builder.Refusal(v.Form, data.Target.Target)
 	}
 	return data, nil
@@ -98,7 +98,7 @@ func saveBuilt(v *visit) error {
 	if data.Lacking != nil {
 		return data.Lacking
 	}
-	suite, script := v.Form.Line("suite"), data.Script
+	suite, script := v.Form.Line("suite"), data.Script.File
 	message := view.Brief("Build "+script.Path, longestMessage)
 	err = v.amend(suite, message, func(in *app.SuiteInput) error {
 		if _, taken := find(in.Files, script.Path); taken {
@@ -113,12 +113,15 @@ func saveBuilt(v *visit) error {
 	if err != nil && app.AsError(err).Field == "name" {
 		return form.Invalid("suite", "%v", err)
 	}
-	next := "/suites/" + suite
+	next, model := "/suites/"+suite, ""
 	if err == nil && v.Form.Get("save") == "run" {
 		// The script is saved, so a run that needs more, or is refused, goes on at its own form.
 		if next = "/new/run"; data.Kind.Name != "benchmark" && v.start(app.RunRequest{Suite: suite, Target: data.Target.Name}) == nil {
 			return nil
 		}
+		if data.Kind.Name == "benchmark" && len(data.Models) > 0 {
+			model = data.Models[0]
+		}
 	}
-	return v.done(err, link(next, "suite", suite, "target", data.Target.Name), script.Path+" is saved.")
+	return v.done(err, link(next, "suite", suite, "target", data.Target.Name, "models", model), script.Path+" is saved.")
 }

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"encoding/json"
+	"fmt"
 	"net/url"
 	"strings"
 	"testing"
@@ -45,10 +46,26 @@ func TestArgumentsTakeTheSchemasTypes(t *testing.T) {
 	if want := `{"b":false,"n":9007199254740993,"o":{"k":[null,"${unique}"]},"s":"42","x":"00742"}`; err != nil || string(arguments) != want {
 		t.Errorf("got %s, %v", arguments, err)
 	}
-	script, err := Kinds[0].Script(f, testTools)
+	script, err := Kinds[0].Script(f, testTools, nil)
 	want := "def test_test(client, ctx):\n" + `    step1 = client.call("t", {"s": "42", "n": 9007199254740993, "b": False, "o": {"k": [None, ctx.unique()]}, "x": "00742"})` + "\n"
 	if err != nil || script.Text != want {
 		t.Errorf("got %s, %v", script.Text, err)
+	}
+}
+
+var testFiles = []app.File{
+	{Path: "a.csv", Text: "query;expected;n;b;note\nhi;hello;1.234;WAHR;\n"},
+	app.FileOf("old.csv", []byte("query,expected\nGr\xf6\xdfe,x\n")),
+}
+
+func TestCellsTakeTheTypesOfTheirUses(t *testing.T) {
+	f := formOf(t, `title=Größe+prüfen&data=a.csv&decimal=,&steps=1&steps.1.tool=t&steps.1.arg.s=${row.Query}&steps.1.arg.n=${row.n}&steps.1.arg.b=${row.b}`)
+	script, err := Kinds[0].Script(f, testTools, testFiles)
+	if want := `csv.read("a.csv", types = {"b": "bool", "n": "int"}, decimal = ",")`; err != nil || !strings.Contains(script.Text, want) {
+		t.Errorf("got %s, %v", script.Text, err)
+	}
+	if got := fmt.Sprint(script.Path, script.Unused); got != "größe_prüfen_test.star[expected note]" {
+		t.Errorf("got %s", got)
 	}
 }
 
@@ -57,12 +74,16 @@ func TestAFaultNamesItsField(t *testing.T) {
 	const load = "&groups=1&groups.1.steps=1&groups.1.steps.1.tool=t&groups.1.steps.1.arg.s=a&vus=1&duration=1&limits=1&limits.1.p95=1"
 	for kind, faults := range [][]string{
 		{"steps.1.tool=gone", "steps.1.arg.s=", "steps.1.arg.n=1.5", "steps.1.arg.o=[]", "steps.1.arg.s=${step1.id}", "steps.1.arg.s=${row.a}",
-			"steps.1.arg.s=${fail(1)}", "steps.1.checks.1.path=a[b]", "steps.1.checks.1.value=", "steps.1.checks.1.value=1)&steps.1.checks.1.is=ge"},
-		{"pairs.1.expected=&pairs=1&pairs.1.query=q", "pass_percent=0&data=a.csv"},
-		{"vus=0", "ramp=1m", "groups.1.weight=0", "limits.1.tool=other", "limits.1.p95=", "limits.1.errors=-1"},
+			"steps.1.arg.s=${fail(1)}", "steps.1.checks.1.path=a[b]", "steps.1.checks.1.value=", "steps.1.checks.1.value=1)&steps.1.checks.1.is=ge",
+			"steps.1.checks.1.path=a&steps.1.checks.1.is=time", "steps.1.checks.1.value=${step1.a}&steps.1.checks.1.path=a", "steps.1.checks.1.value=${unique}",
+			"steps.1.checks.1.value=${row.a", `steps.1.checks.1.value=\d*&steps.1.checks.1.is=matches`, "steps.1.error=${row.a}",
+			"data=a.csv", "data=gone.csv", "data=a.csv&steps.1.arg.n=${row.n}", "steps.1.arg.s=${row.gone}&data=a.csv",
+			"steps.1.arg.b=${row.b}&steps.1.arg.s=${row.b}&data=a.csv"},
+		{"pairs.1.expected=&pairs=1&pairs.1.query=q", "pass_percent=0&data=a.csv", "pass_percent=80&data=a.csv", "data=old.csv"},
+		{"vus=0", "ramp=1m", "groups.1.weight=0", "limits.1.tool=other", "limits.1.p95=", "limits.1.errors=-1", "limits.1.errors=100", "data=a.csv"},
 	} {
 		for _, fault := range faults {
-			_, err := Kinds[kind].Script(formOf(t, fault+step+load), testTools)
+			_, err := Kinds[kind].Script(formOf(t, fault+step+load), testTools, testFiles)
 			if field, _, _ := strings.Cut(fault, "="); err == nil || app.AsError(err).Field != field {
 				t.Errorf("%s: got %v", fault, err)
 			}

@@ -74,7 +74,7 @@ func (w *writer) load() error {
 			w.printf("        "+setting.format+",\n", setting.value)
 		}
 	}
-	if w.Line("data") != "" {
+	if w.data != nil {
 		w.printf("        data = rows,\n")
 	}
 	if limits != "" {
@@ -132,6 +132,9 @@ func (w *writer) limits(called []string) (lines string, err error) {
 			} else if typed != "" {
 				return "", form.Invalid(limit.Name(rule[0]), "a limit is a number such as 400 or 0.5, with no unit")
 			}
+		}
+		if percent, _ := strconv.ParseFloat(w.Line(limit.Name("errors")), 64); percent >= 100 { // a blank is 0
+			return "", form.Invalid(limit.Name("errors"), "allow for under 100%% of errors, or the limit cannot be broken")
 		}
 		if len(rules) == 0 {
 			return "", form.Invalid(limit.Name("p95"), "give each limit a number, or remove it")

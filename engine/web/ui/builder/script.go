@@ -3,7 +3,9 @@ package builder
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"mcpe2e/engine/runner"
@@ -28,87 +30,70 @@ var Kinds = []Kind{
 	{"load", "Load test", startLoad, (*writer).load},
 }
 
+// Script is what a form comes to.
+type Script struct {
+	app.File
+	// Columns are those of its data file, and Unused the ones that it does not read.
+	Columns, Unused []string
+}
+
 type writer struct {
 	*form.Form
 	tools Tools
+	// data is nil where no file is chosen.
+	data *dataFile
 	// function is the name of the test.
 	function string
-	out      strings.Builder
+	// helpers are the functions of helperLibrary that out calls.
+	helpers map[string]bool
+	out     strings.Builder
 }
+
+const helperLibrary = "@std/builder.star"
 
 func (w *writer) printf(format string, args ...any) { fmt.Fprintf(&w.out, format, args...) }
 
-var notInName = regexp.MustCompile(`[^a-z0-9]+`)
+// helper gives a call of one.
+func (w *writer) helper(name string, arguments ...string) string {
+	w.helpers[name] = true
+	return name + "(" + strings.Join(arguments, ", ") + ")"
+}
 
-// Script writes the file that a form describes. Its error names the field at fault.
-func (k Kind) Script(f *form.Form, tools Tools) (app.File, error) {
+var notInName = regexp.MustCompile(`[^\pL0-9]+`)
+
+// Script writes the file that a form describes, for a suite with these files. Its error names the field at fault,
+// and then only Path and Columns are set.
+func (k Kind) Script(f *form.Form, tools Tools, files []app.File) (script Script, err error) {
 	name := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(f.Get("title")), "_"), "_"), k.Name)
-	w := &writer{Form: f, tools: tools, function: "test_" + name}
-	if data := f.Line("data"); data != "" {
-		w.printf("rows = csv.read(%s)\n\n", quote(data))
+	w := &writer{Form: f, tools: tools, function: "test_" + name, helpers: map[string]bool{}}
+	script.Path = name + runner.TestFileSuffix
+	if w.data, err = openData(f, files); err != nil {
+		return script, err
+	} else if w.data != nil {
+		script.Columns = w.data.table.Columns
 	}
-	err := k.write(w)
-	return app.File{Path: name + runner.TestFileSuffix, Text: strings.TrimRight(w.out.String(), "\n") + "\n"}, err
+	if err := k.write(w); err != nil {
+		return script, err
+	}
+	var head string
+	if names := slices.Sorted(maps.Keys(w.helpers)); len(names) > 0 {
+		head = `load("` + helperLibrary + `", "` + strings.Join(names, `", "`) + "\")\n\n"
+	}
+	if w.data != nil {
+		read, err := w.data.call()
+		if err != nil {
+			return script, err
+		}
+		head, script.Unused = head+"rows = "+read+"\n\n", w.data.unused()
+	}
+	script.Text = head + strings.TrimRight(w.out.String(), "\n") + "\n"
+	return script, nil
 }
 
 func (w *writer) test() error {
 	err := w.workflow(w.function, "steps")
-	if w.Line("data") != "" {
+	if w.data != nil {
 		w.printf("test(%s, cases = rows)\n", w.function)
 	}
 	return err
-}
-
-func (w *writer) benchmark() error {
-	fromFile := w.Line("data") != ""
-	if !fromFile {
-		if err := w.pairs(); err != nil {
-			return err
-		}
-	}
-	w.printf("def %s(row):\n    run = agent.ask(row[\"query\"])\n", w.function)
-	if !fromFile {
-		w.printf("    if row[\"tool\"]:\n        assert.called(run, row[\"tool\"])\n")
-	}
-	if w.Get("grading") == "contains" {
-		w.printf("    assert.ne(row[\"expected\"].strip(), \"\", msg = \"the row expects nothing\")\n")
-		w.printf("    assert.contains(run.text.lower(), row[\"expected\"].lower())\n")
-	} else {
-		w.printf("    judge(run, row[\"expected\"])\n")
-	}
-	trials, err := w.Count("trials")
-	if err != nil {
-		return err
-	}
-	percent, err := w.Count("pass_percent")
-	if err != nil || percent > 100 || percent == 0 && w.Line("pass_percent") != "" {
-		return form.Invalid("pass_percent", "enter a whole number from 1 to 100")
-	}
-	w.printf("\ntest(%s, cases = rows", w.function)
-	if trials > 1 {
-		w.printf(", trials = %d, pass_rate = %g", trials, float64(cmp.Or(percent, 100))/100)
-	}
-	w.printf(")\n")
-	return nil
-}
-
-func (w *writer) pairs() error {
-	pairs := w.Rows("pairs")
-	if len(pairs) == 0 {
-		return form.Invalid("pairs", "add a query")
-	}
-	w.printf("rows = [\n")
-	for _, pair := range pairs {
-		w.printf("    {\n")
-		for _, column := range []string{"query", "expected", "tool"} {
-			text := strings.TrimSpace(w.Text(pair.Name(column)))
-			if text == "" && column != "tool" {
-				return form.Invalid(pair.Name(column), "pair %d needs both a query and what is expected", pair.Number)
-			}
-			w.printf("        %s: %s,\n", quote(column), quote(text))
-		}
-		w.printf("    },\n")
-	}
-	w.printf("]\n\n")
-	return nil
 }

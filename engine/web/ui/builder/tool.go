@@ -4,6 +4,7 @@ package builder
 
 import (
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -128,8 +129,21 @@ func typesOf(value gjson.Result) []string {
 	return []string{strings.ToLower(value.Type.String())}
 }
 
-func (p parameter) mismatch(step form.Row) error {
-	return form.Invalid(p.field(step), "the argument %s takes a JSON %s", view.Brief(p.Name, 100), strings.Join(p.Types, " or "))
+// cellType is that of a column which fills a parameter that takes no text.
+func (p parameter) cellType() cellType {
+	switch {
+	case p.only("integer"):
+		return intCell
+	case p.only("number"):
+		return floatCell
+	case p.only("boolean"):
+		return boolCell
+	}
+	return jsonCell
+}
+
+func (p parameter) mismatch() error {
+	return fmt.Errorf("the argument %s takes a JSON %s", view.Brief(p.Name, 100), strings.Join(p.Types, " or "))
 }
 
 // Arguments gives the JSON object that the tool's Fields hold. A blank field is left out.
@@ -139,7 +153,7 @@ func (t Tool) Arguments(f *form.Form, step form.Row) (json.RawMessage, error) {
 		if text := f.Text(p.field(step)); text != "" {
 			value, ok := p.value(text)
 			if !ok {
-				return nil, p.mismatch(step)
+				return nil, form.Invalid(p.field(step), "%v", p.mismatch())
 			}
 			arguments[p.Name] = json.RawMessage(value.Raw)
 		}

@@ -16,10 +16,12 @@ func quote(text string) string { return syntax.Quote(strings.ToValidUTF8(text, "
 
 // scope is what a value may refer to.
 type scope struct {
+	*writer
 	// steps are the names of those that have run.
-	steps   []string
-	hasRows bool
+	steps []string
 }
+
+const uniqueText = "ctx.unique()"
 
 // reference is ${...}, or $${ for those two characters themselves.
 var reference = regexp.MustCompile(`\$\$\{|\$\{([^{}]*)\}`)
@@ -33,19 +35,20 @@ func lone(text string) (inside string, ok bool) {
 	return strings.TrimSpace(match[1]), true
 }
 
-// isCell says whether a text is one reference to a row's cell, which is always text.
+// isCell says whether a text is one reference to a row's cell.
 func isCell(text string) bool {
 	inside, _ := lone(text)
 	return strings.HasPrefix(inside, "row.")
 }
 
-func (s scope) resolve(inside string) (string, error) {
+// resolve gives the expression for what is inside a reference. A cell is read as kind.
+func (s scope) resolve(inside string, kind cellType) (string, error) {
 	head, rest, _ := strings.Cut(inside, ".")
 	switch {
 	case inside == "unique":
-		return "ctx.unique()", nil
-	case head == "row" && rest != "" && s.hasRows:
-		return "row[" + quote(rest) + "]", nil
+		return uniqueText, nil
+	case head == "row" && rest != "" && s.data != nil:
+		return s.data.cell(rest, kind)
 	case head == "row" && rest != "":
 		return "", fmt.Errorf("${%s} needs a data file", inside)
 	case slices.Contains(s.steps, head):
@@ -81,8 +84,37 @@ func within(step, path string) (string, error) {
 	return code, nil
 }
 
+// refersTo says whether a text has a reference that stands for this expression.
+func (s scope) refersTo(text, code string) bool {
+	return slices.ContainsFunc(reference.FindAllStringSubmatch(text, -1), func(match []string) bool {
+		referred, _ := s.resolve(strings.TrimSpace(match[1]), anyCell) // one that is wrong stands for nothing
+		return referred == code
+	})
+}
+
+// asText makes a string of an expression that within or resolve gave.
+func (s scope) asText(code string) string {
+	if strings.HasPrefix(code, "step") && !strings.HasSuffix(code, ".text") {
+		return s.helper("text_of", code)
+	}
+	return code
+}
+
 // text gives an expression for a string, with its references filled in.
 func (s scope) text(text string) (string, error) {
+	return s.join(text, func(code string) string { return code })
+}
+
+// sought is text for what an answer must hold, no part of which may turn out blank.
+func (s scope) sought(text string) (string, error) {
+	return s.join(text, func(code string) string { return s.helper("filled", code) })
+}
+
+// join puts a text's plain parts together with its references, each as a string that has been through wrap.
+func (s scope) join(text string, wrap func(code string) string) (string, error) {
+	if strings.Contains(reference.ReplaceAllLiteralString(text, " "), "${") {
+		return "", errors.New("close the ${ with }, or write $${ for those characters themselves")
+	}
 	var parts []string
 	plain, end := "", 0
 	flush := func() {
@@ -95,15 +127,12 @@ func (s scope) text(text string) (string, error) {
 			plain += "${"
 			continue
 		}
-		code, err := s.resolve(strings.TrimSpace(text[at[2]:at[3]]))
+		code, err := s.resolve(strings.TrimSpace(text[at[2]:at[3]]), textCell)
 		if err != nil {
 			return "", err
 		}
-		if strings.Contains(code, ".data[") && strings.HasPrefix(code, "step") {
-			code = "str(" + code + ")"
-		}
 		flush()
-		parts = append(parts, code)
+		parts = append(parts, wrap(s.asText(code)))
 	}
 	plain += text[end:]
 	if flush(); len(parts) == 0 {
@@ -117,7 +146,7 @@ func (s scope) literal(value gjson.Result) (code string, err error) {
 	switch value.Type {
 	case gjson.String:
 		if inside, ok := lone(value.Str); ok {
-			return s.resolve(inside)
+			return s.resolve(inside, textCell)
 		}
 		return s.text(value.Str)
 	case gjson.JSON:
@@ -127,7 +156,11 @@ func (s scope) literal(value gjson.Result) (code string, err error) {
 				return "", err
 			}
 			if value.IsObject() {
-				code = quote(key.Str) + ": " + code
+				name, err := s.text(key.Str)
+				if err != nil {
+					return "", err
+				}
+				code = name + ": " + code
 			}
 			members = append(members, code)
 		}
