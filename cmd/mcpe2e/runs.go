@@ -18,6 +18,7 @@ import (
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/store"
+	"mcpe2e/engine/web/app"
 )
 
 // filterFlags choose saved runs.
@@ -202,7 +203,8 @@ func newRunsPruneCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "prune", Short: "Delete old runs", Args: cobra.NoArgs,
 		Long: `Deletes the runs that neither --keep nor --older-than spares. A run that has not ended stays, and so
-do the newest complete run of each label, which may be a baseline, and each suite's last on a named target.`,
+do the newest complete run of each label, which may be a baseline, each suite's last on a named target,
+and the web app's baselines.`,
 		Example: "  mcpe2e runs prune --keep 200\n  mcpe2e runs prune --older-than 90d --dry-run",
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if keep.Newest < 0 || olderThan == "" && !command.Flags().Changed("keep") {
@@ -212,8 +214,14 @@ do the newest complete run of each label, which may be a baseline, and each suit
 				return err
 			}
 			ctx := command.Context()
+			baselines, err := app.Baselines(ctx, host.StateDir())
+			if err != nil {
+				return err
+			}
 			err = withHistory(ctx, func(history *store.Store) (err error) {
-				if done.Removed, err = history.Expired(ctx, keep); err != nil || done.DryRun {
+				done.Removed, err = history.Expired(ctx, keep)
+				done.Removed = slices.DeleteFunc(done.Removed, func(id string) bool { return slices.Contains(baselines, id) })
+				if err != nil || done.DryRun {
 					return err
 				}
 				return history.Prune(ctx, done.Removed)

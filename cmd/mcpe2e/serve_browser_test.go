@@ -15,7 +15,7 @@ func TestBrowserWalksANewUsersWay(t *testing.T) {
 	server := webtest.Serve(t, "mcpe2e", filepath.Join(t.TempDir(), "data"))
 	b := newTab(t, server.URL)
 	for _, stage := range []func(*tab){
-		func(b *tab) { walkIn(b, server.Link) }, walkTargets, walkTest, walkSuite, walkLoad, walkSchedule, walkBenchmark, walkAdmin,
+		func(b *tab) { walkIn(b, server.Link) }, walkTargets, walkTest, walkSuite, walkLoad, walkSchedule, walkBenchmark, walkLapse, walkAdmin,
 	} {
 		stage(b)
 	}
@@ -172,6 +172,33 @@ func walkBenchmark(b *tab) {
 	b.look("build-benchmark")
 	b.press("Save")
 	b.see("The scripts compile")
+}
+
+// walkLapse ends the session under an open page, as another tab or the twelfth hour does.
+func walkLapse(b *tab) {
+	const signOut = `fetch("/signout", {method: "POST", body: new URLSearchParams({csrf: document.querySelector("[name=csrf]").value})})`
+	b.open("/suites/smoke/file")
+	b.fill("path", "notes.txt", "text", "an hour's work")
+	b.await(signOut + `.then(() => window.signedOut = true)`)
+	b.await(`window.signedOut`)
+	b.press("Save a version")
+	b.see("Your session has ended")
+	b.look("lapsed")
+	b.await(`fetch("/signin", {method: "POST", body: new URLSearchParams({email: "admin@example.com", password: "` + webtest.Password + `"})}).then(() => window.signedOut = false)`)
+	b.await(`!window.signedOut`)
+	b.press("Save a version")
+	b.see("Saved as a new version")
+	b.await(`field("text").value === "an hour's work"`)
+
+	b.open("/new/run?suite=load")
+	b.press("Start the run")
+	b.heading("Running")
+	b.await(signOut)
+	b.heading("Sign in")
+	b.fill("email", "admin@example.com", "password", webtest.Password)
+	b.press("Sign in")
+	b.press("Stop")
+	b.heading("Interrupted")
 }
 
 func walkAdmin(b *tab) {

@@ -1,13 +1,19 @@
 package main
 
 import (
+	"fmt"
 	"html"
 	"net/http"
+	"net/http/httptest"
 	"net/url"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
+
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/webtest"
@@ -35,7 +41,7 @@ func TestPagesBuildScriptsThatCanPassAndFail(t *testing.T) {
 	_, admin, _ := serveForTest(t)
 	submit(t, admin, 303, "/new/demo")
 	submit(t, admin, 400, "/new/demo")
-	saveScript(admin, "built", 0, "", app.File{Path: "rows.csv", Text: "sku;price;count\n00742;34.5;2\n"})
+	saveScript(admin, "built", 0, "", app.File{Path: "rows.csv", Text: "sku;price;count;blank\n00742;34,50;2;\n"})
 	build := func(kind, title string, fields ...string) {
 		submit(t, admin, 303, "/build/"+kind, append(fields, "title", title, "suite", "built", "target", "demo", "save", "only")...)
 	}
@@ -43,7 +49,7 @@ func TestPagesBuildScriptsThatCanPassAndFail(t *testing.T) {
 	for _, check := range []struct{ is, path, holds, breaks string }{
 		{"eq", "items[0].sku", "00742", "742"}, {"contains", "", "Kettle", "Teapot"}, {"not_contains", "items", "Teapot", "Kettle"},
 		{"matches", "items.0.name", `^Blue\b`, `^Red`}, {"ge", "total", "1", "2"}, {"le", "items[-1].price", "34.5", "34"},
-		{"len", "items", "1", "0"}, {"time", "", "60000", "0"},
+		{"len", "items", "1", "0"}, {"time", "", "60000", "0"}, {"number", "items[0].price", "34.50", "34"},
 	} {
 		for status, value := range map[string]string{"passed": check.holds, "failed": check.breaks} {
 			build("test", check.is+" "+status, "steps", "1", "steps.1.tool", "search", "steps.1.arg.query", "blue kettle",
@@ -58,6 +64,23 @@ func TestPagesBuildScriptsThatCanPassAndFail(t *testing.T) {
 		"steps.3.tool", "checkout", "steps.3.arg.cart", "${step1.id}",
 		"steps.3.checks", "1", "steps.3.checks.1.path", "total", "steps.3.checks.1.is", "eq", "steps.3.checks.1.value", "${step1.total}",
 		"steps.4.tool", "add_to_cart", "steps.4.arg.sku", "01377", "steps.4.error", "sold out")
+	// Each of these could pass for the wrong reason.
+	for name, check := range map[string][4]string{
+		"blank":    {"failed", "contains", "", "${row.blank}"},
+		"pattern":  {"failed", "matches", "", "${row.blank}"},
+		"json":     {"failed", "not_contains", "items", `"quantity":2`},
+		"comma":    {"passed", "number", "items[0].price", "${row.price}"},
+		"code":     {"passed", "eq", "items[0].sku", "${row.sku}"},
+		"count":    {"passed", "eq", "items[0].quantity", "${row.count}"},
+		"referred": {"passed", "matches", "items[0].sku", "^${row.sku}$"},
+	} {
+		build("test", name, "data", "rows.csv", "steps", "1", "steps.1.tool", "add_to_cart", "steps.1.arg.sku", "${row.sku}", "steps.1.arg.quantity", "${row.count}",
+			"steps.1.arg.cart", "${row.blank}", "steps.1.checks", "1", "steps.1.checks.1.is", check[1], "steps.1.checks.1.path", check[2], "steps.1.checks.1.value", check[3])
+		want[name] = check[0]
+	}
+	build("test", "structured", "steps", "1", "steps.1.tool", "echo", "steps.1.arg.message", "hi",
+		"steps.1.checks", "1", "steps.1.checks.1.is", "not_contains", "steps.1.checks.1.value", "message")
+	want["structured"] = "failed"
 	for status, p95 := range map[string]string{"passed": "60000", "failed": "0"} {
 		build("load", "load "+status, "groups", "1", "groups.1.name", "look around", "groups.1.steps", "1", "groups.1.steps.1.tool", "search", "groups.1.steps.1.arg.query", "kettle",
 			"vus", "2", "duration", "1", "think", "20", "limits", "1", "limits.1.tool", "search", "limits.1.p95", p95, "limits.1.errors", "0")
@@ -74,6 +97,49 @@ func TestPagesBuildScriptsThatCanPassAndFail(t *testing.T) {
 			t.Errorf("%s: got %q, want %s: %s %s", name, test.Get("status"), status, test.Get("error"), run.Get("report.errors"))
 		}
 	}
+}
+
+func TestPagesBuildABenchmarkFromAFileAsExcelSavesIt(t *testing.T) {
+	t.Parallel()
+	model := httptest.NewServer(http.HandlerFunc(obedientModel))
+	defer model.Close()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/demo")
+	admin.Want(200, "PUT /models/openai/obedient", app.Model{BaseURL: model.URL})
+	const query = `"echo {""message"": ""Gr` + "\xf6\xdf" + `e""}"`
+	saveScript(admin, "s", 0, "", app.FileOf("pairs.csv", []byte("Query;Expected;Tool\r\n"+query+";gr\xf6\xdfe;echo\r\n"+query+";gr\xf6\xdfe;search\r\n"+query+";;\r\n")))
+	fields := []string{"title", "b", "suite", "s", "target", "demo", "save", "only", "data", "pairs.csv", "grading", "contains",
+		"pairs", "1", "pairs", "2", "pairs.2.query", `echo {"message": "typed"}`, "pairs.2.expected", "typed"}
+	if page := submit(t, admin, 400, "/build/benchmark", fields...); !strings.Contains(page.Body, "line 2 is not UTF-8") {
+		t.Errorf("got %s", page.Body)
+	}
+	submit(t, admin, 303, "/build/benchmark", append(fields, "encoding", "windows-1252")...)
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "demo", Models: []string{"openai/obedient"}}))
+	wantValues(t, run, "report.tests.#.status", `["passed","failed","failed","passed"]`, "report.tests.1.error.message", "~no successful call of search")
+}
+
+func TestPagesKeepTheReportOfADiscovery(t *testing.T) {
+	t.Parallel()
+	folder := t.TempDir()
+	for i, tool := range []string{"fines", "hours", "hours"} {
+		reply := fmt.Sprintf(`{"requests": [{"kind": "plain", "prompt": "%s {%*s}", "tools": [%[1]q], "expected": "Found"}]}`, tool, i, "")
+		if err := os.WriteFile(filepath.Join(folder, fmt.Sprint("reply-", i+1)), []byte(reply), 0o600); err != nil {
+			t.Fatal(err)
+		}
+	}
+	model, library := httptest.NewServer(authorModel(folder)), httptest.NewServer(mcp.NewStreamableHTTPHandler(libraryServer(folder), nil))
+	defer model.Close()
+	defer library.Close()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/target", "name", "library", "url", library.URL)
+	admin.Want(200, "PUT /models/openai/author", app.Model{BaseURL: model.URL})
+	path := submit(t, admin, 303, "/suites/draft/new", "start", "on", "suite", "found", "target", "library", "kind", "discover", "model", "openai/author").Header.Get("Location")
+	wantValues(t, admin.Finish(strings.TrimPrefix(path, "/runs/")), "report.status", "failed", "job.draft.findings", "~server error (1)")
+	if page := admin.Do(http.MethodGet, path, nil).Body; !strings.Contains(page, path+"/report/html") || !strings.Contains(page, "Conversation") {
+		t.Errorf("got %s", page)
+	}
+	admin.Want(200, "GET "+path+"/report/junit", nil)
+	wantValues(t, admin.Want(200, "GET /readiness", nil), "0.suites", "[]")
 }
 
 func TestPagesKeepTextAsTextAndOfferOnlyWhatARoleMayOpen(t *testing.T) {

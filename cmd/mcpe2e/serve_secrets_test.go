@@ -14,6 +14,7 @@ import (
 	"testing"
 
 	"mcpe2e/engine/demo"
+	"mcpe2e/engine/oauth/oauthtest"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/webtest"
 )
@@ -83,6 +84,39 @@ func TestServeNeverShowsACredential(t *testing.T) {
 	}
 	model.BaseURL = "http://127.0.0.1:2/v1"
 	wantValues(t, admin.Want(200, "PUT /models/openai/small", model), "has_key", "")
+}
+
+func TestServeSignsInToATargetByOAuth(t *testing.T) {
+	t.Parallel()
+	site := oauthtest.Protect(t, demo.Handler(), 3600)
+	_, admin, _ := serveForTest(t)
+	fields := []string{"name", "shop", "url", site.URL, "client_id", oauthtest.ClientID, "allow_load", "on"}
+	submit(t, admin, 400, "/new/target", fields...)
+	submit(t, admin, 303, "/new/target", append(fields, "client_secret", oauthtest.ClientSecret, "scopes", "read")...)
+	submit(t, admin, 400, "/targets/shop/edit", append(fields, "scopes", "read", "token_url", site.Issuer+"/elsewhere")...)
+	submit(t, admin, 303, "/targets/shop/edit", append(fields, "scopes", "read")...)
+	wantConnection(t, admin)
+
+	// The site repeats the token to a caller who lacks a scope.
+	saveScript(admin, "s", 0, echoScript+`
+def test_token(client):
+    refusal = assert.fails(lambda: client.call("echo", {"message": "privileged"}), kind = "auth")
+    assert.not_contains(refusal.message, "`+oauthtest.TokenPrefix+`")
+def test_load():
+    load(vus = 2, iterations = 4, mix = test_echo)
+`)
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "shop"}))
+	wantValues(t, run, "report.status", "passed", "report.tests.#.error", "[]")
+	seen := run.Body + admin.Want(200, "POST /targets/shop/calls", app.Call{Tool: "echo", Arguments: []byte(`{"message": "privileged"}`)}).Body
+	for _, path := range []string{"/targets/shop/edit", "/api/v1/targets", "/api/v1/audit"} {
+		seen += admin.Do(http.MethodGet, path, nil).Body
+	}
+	if strings.Contains(seen, oauthtest.ClientSecret) || strings.Contains(seen, oauthtest.TokenPrefix) {
+		t.Errorf("the secret or a token is shown: %s", seen)
+	}
+	id := admin.Want(202, "POST /drafts", app.DraftRequest{Suite: "drafted", Target: "shop"}).Get("id").Str
+	admin.Want(200, "GET /runs/"+id+"/events", nil)
+	wantValues(t, admin.Want(200, "GET /jobs/"+id, nil), "status", "passed")
 }
 
 func TestServeRotatesItsKeyAndRestoresABackup(t *testing.T) {

@@ -69,7 +69,7 @@ func (b *tab) upload(id, file string) {
 func (b *tab) await(expression string) {
 	b.t.Helper()
 	code := `{ const field = id => document.getElementById(id); window.confirm = () => true;
-		Boolean(document.readyState === "complete" && !window.leaving && (` + expression + `)) }`
+		Boolean(document.readyState === "complete" && !window.leaving && !document.querySelector("form[aria-busy]") && (` + expression + `)) }`
 	for end := time.Now().Add(30 * time.Second); time.Now().Before(end); time.Sleep(50 * time.Millisecond) {
 		if holds, err := chromedp.Run(b.ctx, chromedp.Evaluate[bool](code)); err == nil && holds {
 			return

@@ -36,6 +36,10 @@ type Policy func(action Action, target string) bool
 // AllowAll is the policy of the command line.
 func AllowAll(Action, string) bool { return true }
 
+// SigningIn is the policy of OAuth for a server that a confined script was given: it may reach the server's
+// issuer, wherever that is, and read no stored login.
+func SigningIn(action Action, _ string) bool { return action == Reach }
+
 // Gate applies a policy for one script, and remembers the files that it touched.
 type Gate struct {
 	policy Policy

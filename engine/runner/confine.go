@@ -81,6 +81,7 @@ func (d *Directory) confine(c *Confinement) error {
 	var servers []*Server
 	for _, config := range c.Servers {
 		d.masker.Guard(serverconfig.Credentials(config.Env, config.Headers, config.Args, config.URL)...)
+		d.masker.Guard(config.OAuth.ClientSecret, config.OAuth.PrivateKey)
 		server := &Server{Name: config.Name, Config: config}
 		if err := d.Admit(server); err != nil {
 			return fmt.Errorf("the server %s: %w", config.Name, err)

@@ -141,7 +141,11 @@ func (e *endpoints) keyringOf(run *Run) *oauth.Keyring {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	if e.keyring == nil {
-		e.keyring = oauth.NewKeyring(run.Masker, host.NewGate(run.Policy))
+		policy := run.Policy
+		if run.Servers.Confinement != nil { // whose own servers are the only ones that get this far
+			policy = host.SigningIn
+		}
+		e.keyring = oauth.NewKeyring(run.Masker, host.NewGate(policy))
 	}
 	return e.keyring
 }

@@ -6,7 +6,7 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"io"
+	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -42,13 +42,15 @@ type DraftRequest struct {
 	Args map[string]string `json:"args,omitempty"`
 }
 
-// Draft is the part of a job that drafts a suite. Such a job has no run: its Status is passed
-// where the suite was saved or a discovery found nothing, failed where the suite has a failing test,
-// and error where none could be made.
+// Draft is the part of a job that drafts a suite. Its Status is passed where the suite was saved or a
+// discovery found nothing, failed where the suite has a failing test, and error where none could be made.
+// Only a discovery has a run, which is filed under no target: it says nothing of readiness.
 type Draft struct {
 	DraftRequest
 	// Log is the end of what the command said.
 	Log string `json:"log,omitempty"`
+	// Findings are a discovery's, by cause, with the tools that it reached.
+	Findings string `json:"findings,omitempty"`
 }
 
 // StartDraft queues a draft, as StartRun does a run. Follow waits for it, and StopRun stops it.
@@ -91,50 +93,62 @@ func checkDraft(ctx context.Context, q querier, in DraftRequest) error {
 	return checkLength("request", jsonOf(in), 10*maxParagraph)
 }
 
-// draft runs a job until it ends or ctx does, and saves its suite.
+// drafted is what the command of a draft left.
+type drafted struct {
+	exit  child.Exit
+	files []File
+	// Only a discovery has the rest.
+	findings string
+	report   *result.Run
+}
+
+// draft runs a job until it ends or ctx does, and saves its suite and its report.
 func (a *App) draft(ctx context.Context, job Job) error {
-	files, exit, err := a.generate(ctx, job)
-	status, log := result.Errored, errors.Join(err, exit.Err(true))
+	made, err := a.generate(ctx, job)
 	lasting := context.WithoutCancel(ctx)
+	if made.report != nil {
+		made.report.ID, made.report.Target = job.ID, ""
+		err = errors.Join(err, a.history.Save(lasting, made.report))
+	}
+	status, log := result.Errored, errors.Join(err, made.exit.Err(true))
 	switch {
 	case ctx.Err() != nil:
 		status, log = result.Interrupted, context.Cause(ctx)
-	case err == nil && len(files) == 0 && exit.Code == result.ExitPassed:
+	case err == nil && len(made.files) == 0 && made.exit.Code == result.ExitPassed:
 		status = result.Passed
-	case len(files) > 0:
-		_, err := a.SaveSuite(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: files})
+	case len(made.files) > 0:
+		_, err := a.SaveSuite(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: made.files})
 		if log = errors.Join(log, err); err == nil {
-			if status = result.Failed; exit.Code == result.ExitPassed {
+			if status = result.Failed; made.exit.Code == result.ExitPassed {
 				status = result.Passed
 			}
 		}
 	}
-	return a.endDraft(lasting, job.ID, status, log)
+	return a.endDraft(lasting, job.ID, status, log, made.findings)
 }
 
-func (a *App) endDraft(ctx context.Context, id string, status result.Status, log error) error {
+func (a *App) endDraft(ctx context.Context, id string, status result.Status, log error, findings string) error {
 	_, err := a.advance(ctx, id, Running, func(job *Job) {
-		if job.State, job.EndedAt, job.Status = Ended, now(), status; log != nil {
+		if job.State, job.EndedAt, job.Status, job.Draft.Findings = Ended, now(), status, findings; log != nil {
 			job.Draft.Log = log.Error()
 		}
 	})
 	return errors.Join(err, os.RemoveAll(filepath.Join(a.workFolder(), id)))
 }
 
-// generate gives the files that the command wrote.
-func (a *App) generate(ctx context.Context, job Job) (files []File, exit child.Exit, err error) {
+func (a *App) generate(ctx context.Context, job Job) (made drafted, err error) {
 	scratch, err := a.scratch(job.ID)
 	if err != nil {
-		return nil, exit, err
+		return made, err
 	}
 	reach, err := a.reachOf(ctx, job.Request.targets())
 	if err != nil {
-		return nil, exit, err
+		return made, err
 	}
-	in := job.Draft
+	in, reportFile := job.Draft, filepath.Join(scratch, "report.json")
 	args := commandLine{"generate", in.Target, "--out=" + draftScript, "--kind=" + in.Kind}
 	if in.Kind == Discovery {
-		args = commandLine{Discovery, in.Target, "--out=" + draftScript}
+		args = commandLine{Discovery, in.Target, "--out=" + draftScript, "--json=" + reportFile}
 	}
 	args.add("model", in.Model)
 	args.add("allow-tool", in.AllowTools...)
@@ -145,19 +159,26 @@ func (a *App) generate(ctx context.Context, job Job) (files []File, exit child.E
 	reach.AllowLoad = reach.AllowLoad && reach.maxVUs >= generate.TrialLimits.MaxVUs && reach.maxLoadSeconds >= int(generate.TrialLimits.MaxDuration.Seconds())
 	spec, err := a.confined(scratch, nil, reach.Confinement, args...)
 	if err != nil {
-		return nil, exit, err
+		return made, err
 	}
-	spec.Stdout = io.Discard
-	if exit, err = child.Run(ctx, spec); err != nil || exit.Overrun != nil {
-		return nil, exit, err
+	var output strings.Builder
+	spec.Stdout = &output
+	if made.exit, err = child.Run(ctx, spec); err != nil || made.exit.Overrun != nil {
+		return made, err
+	}
+	if _, err := os.Stat(reportFile); !errors.Is(err, fs.ErrNotExist) {
+		if made.report, err = result.ReadReport(reportFile); err != nil {
+			return made, err
+		}
+		made.findings = output.String()
 	}
 	written, err := os.ReadDir(spec.Dir)
 	for _, entry := range written {
 		content, err := os.ReadFile(filepath.Join(spec.Dir, entry.Name()))
 		if err != nil {
-			return nil, exit, err
+			return made, err
 		}
-		files = append(files, FileOf(entry.Name(), content))
+		made.files = append(made.files, FileOf(entry.Name(), content))
 	}
-	return files, exit, err
+	return made, err
 }

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"net/url"
 	"regexp"
 	"unicode/utf8"
 
@@ -56,6 +57,14 @@ const (
 func checkLength(field, text string, limit int) error {
 	if utf8.RuneCountInString(text) > limit {
 		return invalid(field, "the %s is longer than %d characters", field, limit)
+	}
+	return nil
+}
+
+// checkPlainURL takes "", or a URL that can be shown to every viewer.
+func checkPlainURL(field, address string) error {
+	if u, err := url.Parse(address); address != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "") {
+		return invalid(field, "this URL starts with http:// or https://, and has no password or query")
 	}
 	return nil
 }

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"net/url"
 	"slices"
 	"strings"
 
@@ -40,8 +39,8 @@ func (a *App) SaveModel(ctx context.Context, actor Actor, in Model) (shown Model
 		if _, err := runner.NamedModel(in.Name); err != nil {
 			return invalid("name", "%v", err)
 		}
-		if u, err := url.Parse(in.BaseURL); in.BaseURL != "" && (err != nil || u.Scheme != "http" && u.Scheme != "https" || u.Host == "" || u.User != nil || u.RawQuery != "") {
-			return invalid("base_url", "a base URL starts with http:// or https://, and has no password or query")
+		if err := checkPlainURL("base_url", in.BaseURL); err != nil {
+			return err
 		}
 		_, old, err := models.earlier(ctx, a, tx, in.Name)
 		if err != nil {

@@ -7,7 +7,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/host"
 	"mcpe2e/engine/inspect"
+	"mcpe2e/engine/oauth"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/wire"
 )
@@ -61,7 +63,9 @@ func probe[T any](ctx context.Context, a *App, d *deed, talk func(context.Contex
 	defer leave()
 	ctx, cancel := context.WithTimeout(ctx, probeTime)
 	defer cancel()
-	return result.MaskAll(maskerOf(connection.secrets()...), talk(ctx, server)), nil
+	masker := maskerOf(connection.secrets()...)
+	server.Keyring = oauth.NewKeyring(masker, host.NewGate(host.SigningIn))
+	return result.MaskAll(masker, talk(ctx, server)), nil
 }
 
 // InspectTarget tests the connection and reads the server's lists. It calls no tool.

@@ -223,7 +223,7 @@ func (a *App) settleOrphans(ctx context.Context) error {
 func (a *App) settle(ctx context.Context, job Job) error {
 	const reason = "the server stopped during the run"
 	if job.Draft != nil {
-		return a.endDraft(ctx, job.ID, result.Interrupted, errors.New(reason))
+		return a.endDraft(ctx, job.ID, result.Interrupted, errors.New(reason), "")
 	}
 	run, err := a.salvage(ctx, job.ID)
 	if err != nil {

@@ -5,6 +5,9 @@ import (
 	"database/sql"
 	"errors"
 	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"slices"
 
 	"mcpe2e/engine/compare"
@@ -63,7 +66,7 @@ func (a *App) Run(ctx context.Context, actor Actor, id string) (run Run, err err
 		}
 		return run, nil
 	}
-	if job.Draft != nil {
+	if job.Draft != nil && job.Draft.Findings == "" {
 		return run, conflict("this job was to draft the suite %s, so it has no report; it ended as %s", job.Draft.Suite, job.Status)
 	}
 	if run.Report, err = a.load(ctx, id); err != nil {
@@ -95,7 +98,21 @@ func (a *App) baselineID(ctx context.Context, run *result.Run) (string, error) {
 	return doc[string](ctx, a.db, nil, `SELECT json_quote(run) FROM baselines WHERE suite = ? AND target = ?`, run.Suite, run.Target)
 }
 
-// baseline gives nil where none is set, it is the run itself, or it has been pruned.
+// Baselines gives the ids of the runs that the app in a folder compares with, and none where no app has been there.
+func Baselines(ctx context.Context, folder string) ([]string, error) {
+	path := filepath.Join(folder, DatabaseName)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	db, err := openDatabase(ctx, path)
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	return docs[string](ctx, db, `SELECT json_quote(run) FROM baselines`)
+}
+
+// baseline gives nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.
 func (a *App) baseline(ctx context.Context, run *result.Run) (*result.Run, error) {
 	id, err := a.baselineID(ctx, run)
 	if err != nil || id == "" || id == run.ID {
@@ -103,7 +120,7 @@ func (a *App) baseline(ctx context.Context, run *result.Run) (*result.Run, error
 	}
 	baseline, err := a.history.Load(ctx, id)
 	if errors.Is(err, store.ErrNoRun) {
-		return nil, nil
+		return nil, conflict("the baseline, run %s, is no longer in the history; make another run the baseline", id)
 	}
 	return baseline, err
 }

@@ -34,7 +34,7 @@ type Target struct {
 	AllowLoad      bool `json:"allow_load,omitempty"`
 	MaxVUs         int  `json:"max_vus,omitempty"`
 	MaxLoadSeconds int  `json:"max_load_seconds,omitempty"`
-	// MovedAt is when its address or a plain setting last changed. The app sets it.
+	// MovedAt is when its address, its OAuth client or a plain setting last changed. The app sets it.
 	MovedAt time.Time `json:"moved_at,omitzero"`
 }
 
@@ -42,11 +42,12 @@ type Target struct {
 type Connection struct {
 	Address
 	// Transport is "http" or "sse", or "" to find out.
-	Transport      string    `json:"transport,omitempty"`
-	Protocol       string    `json:"protocol,omitempty"`
-	TimeoutSeconds int       `json:"timeout_seconds,omitempty"`
-	Headers        []Setting `json:"headers,omitempty"`
-	Env            []Setting `json:"env,omitempty"`
+	Transport      string      `json:"transport,omitempty"`
+	Protocol       string      `json:"protocol,omitempty"`
+	TimeoutSeconds int         `json:"timeout_seconds,omitempty"`
+	Headers        []Setting   `json:"headers,omitempty"`
+	Env            []Setting   `json:"env,omitempty"`
+	OAuth          OAuthClient `json:"oauth,omitzero"`
 }
 
 // Address is where a target's credentials go: exactly one of Demo, URL and Command.
@@ -65,7 +66,7 @@ type Address struct {
 func (a Address) equal(other Address) bool { return jsonOf(a) == jsonOf(other) }
 
 // Setting is a header or a variable. Unless Plain, its Value is a credential: it reads as "", and
-// saving "" keeps it as long as the Address and the plain settings stay the same.
+// saving "" keeps it as long as the Address, the OAuthClient and the plain settings stay the same.
 type Setting struct {
 	Name  string `json:"name"`
 	Value string `json:"value,omitempty"`
@@ -89,13 +90,14 @@ func (c Connection) sameWay(other Connection) bool {
 	plain := func(settings []Setting) map[string]string {
 		return table(slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return !setting.Plain }))
 	}
-	return c.Address.equal(other.Address) && maps.Equal(plain(c.Headers), plain(other.Headers)) && maps.Equal(plain(c.Env), plain(other.Env))
+	return c.Address.equal(other.Address) && jsonOf(c.OAuth.shown()) == jsonOf(other.OAuth.shown()) &&
+		maps.Equal(plain(c.Headers), plain(other.Headers)) && maps.Equal(plain(c.Env), plain(other.Env))
 }
 
 // secrets gives the values to mask.
 func (c Connection) secrets() []string {
 	found := serverconfig.Credentials(table(c.Env), table(c.Headers), c.Args, c.URL)
-	for _, setting := range slices.Concat(c.Headers, c.Env) {
+	for _, setting := range slices.Concat(c.Headers, c.Env, []Setting{{Value: c.OAuth.ClientSecret}}) {
 		if !setting.Plain {
 			// Whatever its name. A value so short that masking it would garble reports is left out.
 			found = append(found, serverconfig.Credentials(map[string]string{"secret": setting.Value}, nil, nil, "")...)
@@ -121,9 +123,11 @@ func (c Connection) shown() Connection {
 		return hidden
 	}
 	c.Address = result.MaskAll(maskerOf(c.secrets()...), c.Address)
-	c.Headers, c.Env = hide(c.Headers), hide(c.Env)
+	c.Headers, c.Env, c.OAuth = hide(c.Headers), hide(c.Env), c.OAuth.shown()
 	return c
 }
+
+const keptWhile = "a stored one is kept only while the address, the OAuth client and the plain values stay the same"
 
 // keeping fills in the credentials that a save left as they were shown. None follows a change of
 // address, or an admin could read it by sending it somewhere.
@@ -135,6 +139,9 @@ func (c Connection) keeping(old Connection) (kept Connection, err error) {
 	}
 	if !c.sameWay(old) {
 		old = Connection{}
+	}
+	if c.OAuth, err = c.OAuth.keeping(old.OAuth); err != nil {
+		return c, err
 	}
 	if c.Headers, err = keepSettings("headers", c.Headers, old.Headers); err == nil {
 		c.Env, err = keepSettings("env", c.Env, old.Env)
@@ -153,7 +160,7 @@ func keepSettings(field string, settings, old []Setting) (kept []Setting, err er
 		case setting.Name == "" || slices.ContainsFunc(kept, named):
 			return nil, invalid(field, "each of the %s needs a name of its own", field)
 		case setting.Value == "" && !setting.Plain:
-			return nil, invalid(field, "enter the value of %s; a stored one is kept only while the address and the plain values stay the same", setting.Name)
+			return nil, invalid(field, "enter the value of %s; %s", setting.Name, keptWhile)
 		case setting.Plain && len(serverconfig.Credentials(table([]Setting{setting}), nil, nil, "")) > 0:
 			return nil, invalid(field, "%s looks like a credential, so it cannot be plain", setting.Name)
 		}
@@ -166,7 +173,7 @@ func keepSettings(field string, settings, old []Setting) (kept []Setting, err er
 func (c Connection) server(name string) (wire.Server, error) {
 	server := wire.Server{
 		Name: name, URL: c.URL, Command: c.Command, Args: c.Args, Env: table(c.Env), Headers: table(c.Headers), TLS: wire.TLS{CA: []byte(c.CA)},
-		Transport: c.Transport, Protocol: c.Protocol, Timeout: time.Duration(c.TimeoutSeconds) * time.Second,
+		Transport: c.Transport, Protocol: c.Protocol, Timeout: time.Duration(c.TimeoutSeconds) * time.Second, OAuth: c.OAuth.config(),
 	}
 	if c.CA == "" {
 		server.TLS = wire.TLS{}

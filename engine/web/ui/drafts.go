@@ -55,6 +55,8 @@ type draftPage struct {
 	app.Job
 	// Saved says that its suite is there. A discovery that found nothing passes without one.
 	Saved bool
+	// Report has its own Report only for a discovery.
+	Report runPage
 }
 
 func showDraft(v *visit, job app.Job) error {
@@ -62,5 +64,11 @@ func showDraft(v *visit, job app.Job) error {
 	if err != nil && !missing(err) {
 		return err
 	}
-	return render(v, "draft", "Draft of "+job.Draft.Suite, draftPage{job, err == nil && (job.Status == result.Passed || job.Status == result.Failed)})
+	data := draftPage{Job: job, Saved: err == nil && (job.Status == result.Passed || job.Status == result.Failed)}
+	if job.Draft.Findings != "" {
+		if data.Report, err = v.run(); err != nil && !missing(err) { // it may have been pruned
+			return err
+		}
+	}
+	return render(v, "draft", "Draft of "+job.Draft.Suite, data)
 }

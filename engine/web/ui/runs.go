@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"html/template"
-	"maps"
 	"net/http"
 	"slices"
 	"strings"
@@ -67,10 +66,10 @@ func readRequest(f *form.Form) (request app.RunRequest, err error) {
 }
 
 func fillRequest(f *form.Form, r app.RunRequest) {
-	vars := namesOf(slices.Sorted(maps.Keys(r.Vars)), func(name string) string { return name + "=" + r.Vars[name] })
+	f.SetSettings("vars", r.Vars)
 	for name, value := range map[string]string{
 		"suite": r.Suite, "target": r.Target, "judge_model": r.JudgeModel, "match": r.Match, "label": r.Label,
-		"tags": strings.Join(r.Tags, ", "), "skip_tags": strings.Join(r.SkipTags, ", "), "vars": strings.Join(vars, "\n"),
+		"tags": strings.Join(r.Tags, ", "), "skip_tags": strings.Join(r.SkipTags, ", "),
 	} {
 		f.Set(name, value)
 	}
@@ -90,8 +89,8 @@ func runAgain(v *visit) error {
 	if err != nil {
 		return err
 	}
-	if run.Job == nil {
-		return app.Errorf(http.StatusConflict, "a run of the command line cannot be repeated here")
+	if run.Job == nil || run.Job.Draft != nil {
+		return app.Errorf(http.StatusConflict, "a draft, or a run of the command line, cannot be repeated here")
 	}
 	run.Job.Request.Version = 0
 	return v.start(run.Job.Request)
@@ -99,9 +98,9 @@ func runAgain(v *visit) error {
 
 type runPage struct {
 	app.Run
-	Suite, Target     string
-	Verdict, Findings template.HTML
-	Formats           []app.ReportFormat
+	Suite, Target, State string
+	Verdict, Findings    template.HTML
+	Formats              []app.ReportFormat
 	// Live is nil once the run has ended.
 	Live *liveRun
 }
@@ -118,26 +117,31 @@ func showRun(v *visit) error {
 	if job, err := v.App.Job(v.Context(), v.Actor, v.name()); err == nil && job.Draft != nil {
 		return showDraft(v, job)
 	}
-	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	data, err := v.run()
 	if err != nil {
 		return err
 	}
-	data, state := runPage{Run: run, Formats: app.ReportFormats}, ""
-	if run.Job != nil {
-		data.Suite, data.Target, state = run.Job.Request.Suite, run.Job.Request.Target, sentence(string(run.Job.State))
+	return render(v, "run", data.State+" · "+cmp.Or(data.Suite, data.ID), data)
+}
+
+func (v *visit) run() (data runPage, err error) {
+	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	if err != nil {
+		return data, err
+	}
+	if data = (runPage{Run: run, Formats: app.ReportFormats}); run.Job != nil {
+		data.Suite, data.Target, data.State = run.Job.Request.Suite, run.Job.Request.Target, sentence(string(run.Job.State))
 	}
 	if run.Report != nil {
-		data.Suite, data.Target, state = run.Report.Suite, run.Report.Target, verdict(run.Report.Status).Text
+		data.Suite, data.Target, data.State = run.Report.Suite, run.Report.Target, verdict(run.Report.Status).Text
 		if data.Verdict, data.Findings, err = page.Sections(run.Report); err != nil {
-			return err
+			return data, err
 		}
 	}
 	if run.Report == nil && run.Job.State != app.Withdrawn || run.Report != nil && run.Report.Status == store.Running {
-		if data.Live, err = v.live(run); err != nil {
-			return err
-		}
+		data.Live, err = v.live(run)
 	}
-	return render(v, "run", state+" · "+cmp.Or(data.Suite, run.ID), data)
+	return data, err
 }
 
 func (v *visit) live(run app.Run) (*liveRun, error) {

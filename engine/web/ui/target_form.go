@@ -33,9 +33,11 @@ func fillTarget(f *form.Form, t app.Target) {
 	for name, value := range map[string]string{
 		"kind": kind, "description": t.Description, "environment": t.Environment, "url": t.URL, "transport": t.Transport, "ca": t.CA,
 		"command": t.Command, "args": strings.Join(t.Args, "\n"), "cwd": t.Cwd, "protocol": t.Protocol,
+		"client_id": t.OAuth.ClientID, "scopes": strings.Join(t.OAuth.Scopes, " "), "issuer": t.OAuth.Issuer, "token_url": t.OAuth.TokenURL, "resource": t.OAuth.Resource,
 	} {
 		f.Set(name, value)
 	}
+	f.SetSettings("params", t.OAuth.Params)
 	f.Tick("allow_load", t.AllowLoad)
 	f.SetCount("max_vus", t.MaxVUs)
 	f.SetCount("max_load_seconds", t.MaxLoadSeconds)
@@ -72,6 +74,13 @@ func readTarget(f *form.Form) (t app.Target, err error) {
 		}
 	default:
 		t.URL, t.Transport, t.CA, t.Headers = f.Line("url"), f.Get("transport"), f.Text("ca"), readSettings(f, "headers")
+		t.OAuth = app.OAuthClient{
+			ClientID: f.Line("client_id"), ClientSecret: f.Line("client_secret"), Scopes: f.Split("scopes", " "),
+			Issuer: f.Line("issuer"), TokenURL: f.Line("token_url"), Resource: f.Line("resource"),
+		}
+		if t.OAuth.Params, err = f.Settings("params"); err != nil {
+			return t, err
+		}
 	}
 	for name, number := range map[string]*int{"max_vus": &t.MaxVUs, "max_load_seconds": &t.MaxLoadSeconds, "timeout_seconds": &t.TimeoutSeconds} {
 		if *number, err = f.Count(name); err != nil {

@@ -13,10 +13,6 @@ document.addEventListener("click", async ({ target }) => {
 const menu = document.querySelector(".side nav");
 if (menu) menu.scrollLeft = (menu.querySelector("[aria-current]")?.offsetLeft ?? 0) - menu.clientWidth / 2;
 
-let unsaved = false;
-document.addEventListener("input", ({ target }) => (unsaved ||= Boolean(target.closest("[data-guard]"))));
-addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
-
 // A form is sent once, however often its button is pressed.
 addEventListener("submit", (event) => {
   const form = event.target;
@@ -24,7 +20,6 @@ addEventListener("submit", (event) => {
   if (form.ariaBusy || (form.dataset.confirm && !confirm(form.dataset.confirm))) return event.preventDefault();
   form.ariaBusy = "true";
   setTimeout(() => (form.ariaBusy = null), 10_000);
-  unsaved = false;
 });
 addEventListener("pageshow", () => document.querySelectorAll("[aria-busy]").forEach((form) => (form.ariaBusy = null)));
 

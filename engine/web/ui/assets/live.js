@@ -3,6 +3,7 @@
 //   data-refresh   asks again after so many milliseconds, at data-source; with data-reload the whole page follows its end
 //   data-load      a part that comes from another page
 //   data-preview   a form that is previewed as it is typed; data-redraw marks a control that changes its fields
+//   data-guard     a form that holds work, and so is sent only once the server is known to take it
 
 /** @param {ParentNode} root */
 function localiseTimes(root) {
@@ -30,6 +31,26 @@ async function fetchPage(url, options) {
   } catch {
     return null;
   }
+}
+
+/** @param {Document} page */
+const signedOut = (page) => page.body.classList.contains("door");
+
+/** Shows one of the layout's notes on the connection, or none. @param {"offline" | "signed-out" | ""} id */
+function note(id) {
+  for (const banner of document.querySelectorAll(".connection")) banner.hidden = banner.id !== id;
+}
+
+/**
+ * Says whether the server would take a form now, and gives it the token of a session that was opened in another tab.
+ * @param {HTMLFormElement} form
+ */
+async function renew(form) {
+  const page = await fetchPage("/account");
+  note(!page ? "offline" : signedOut(page) ? "signed-out" : "");
+  const token = page?.querySelector("[name=csrf]");
+  if (token) form.elements.csrf.value = token.value;
+  return Boolean(token);
 }
 
 /**
@@ -70,18 +91,14 @@ function swap(page) {
 /** @param {HTMLElement} marker */
 async function refresh({ dataset }) {
   const source = dataset.source ?? location.href;
-  const offline = Object.assign(document.createElement("p"), { className: "banner warn", role: "status", textContent: "The server does not answer, so this page may be out of date." });
   for (let goesOn = true; goesOn; ) {
     await new Promise((resolve) => setTimeout(resolve, Number(dataset.refresh)));
     if (document.hidden) continue;
     const page = await fetchPage(source);
-    if (!page) {
-      document.querySelector("main").prepend(offline);
-      continue;
-    }
-    offline.remove();
+    note(page ? "" : "offline");
+    if (!page) continue;
     goesOn = Boolean(page.querySelector("[data-refresh]"));
-    if (!goesOn && "reload" in dataset) return location.replace(source);
+    if (signedOut(page) || (!goesOn && "reload" in dataset)) return location.replace(source);
     document.title = page.title;
     swap(page);
   }
@@ -96,7 +113,10 @@ function preview(form) {
   /** Asks again if the user typed meanwhile, so that an answer never undoes an edit. @param {string[]} pressed */
   const ask = async (pressed) => {
     const asOf = edits;
-    const page = await fetchPage(form.action, { method: "POST", body: new URLSearchParams([...new FormData(form), pressed]) });
+    const post = () => fetchPage(form.action, { method: "POST", body: new URLSearchParams([...new FormData(form), pressed]) });
+    let page = await post();
+    if (page?.querySelector("[data-preview]")) note("");
+    else page = (await renew(form)) ? await post() : null;
     return asOf === edits ? page : ask(pressed);
   };
 
@@ -143,9 +163,31 @@ function preview(form) {
   });
 }
 
+/** @param {HTMLFormElement} form */
+function guard(form) {
+  let unsaved = false;
+  let renewed = false;
+  form.addEventListener("input", () => (unsaved = true));
+  addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
+  form.addEventListener("submit", async (event) => {
+    if (renewed) unsaved = false;
+    if (renewed || event.defaultPrevented) return;
+    event.preventDefault();
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    renewed = await renew(form);
+    form.ariaBusy = null;
+    // The form may have been drawn again meanwhile.
+    const { name, value } = event.submitter ?? {};
+    if (renewed) form.requestSubmit([...form.querySelectorAll("button")].find((button) => button.name === name && button.value === value));
+    renewed = false;
+  });
+}
+
 localiseTimes(document);
 document.querySelectorAll("[data-refresh]").forEach(refresh);
 document.querySelectorAll("form[data-preview]").forEach(preview);
+document.querySelectorAll("form[data-guard]").forEach(guard);
 for (const part of document.querySelectorAll("[data-load]")) {
   fetchPage(part.dataset.load).then((page) => part.replaceWith(page?.getElementById(part.id) ?? part));
 }

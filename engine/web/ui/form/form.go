@@ -59,6 +59,15 @@ func (f *Form) Settings(name string) (map[string]string, error) {
 	return settings, nil
 }
 
+// SetSettings is the reverse of Settings.
+func (f *Form) SetSettings(name string, settings map[string]string) {
+	var lines []string
+	for _, key := range slices.Sorted(maps.Keys(settings)) {
+		lines = append(lines, key+"="+settings[key])
+	}
+	f.Set(name, strings.Join(lines, "\n"))
+}
+
 // Count reads a whole number that is not negative. A blank is 0.
 func (f *Form) Count(name string) (int, error) {
 	if f.Line(name) == "" {
@@ -118,7 +127,9 @@ func (f *Form) AddRow(list string) Row {
 // Reshape obeys the button "add", whose value is a list, or "remove", whose value is a row's Name(""),
 // and says whether either was pressed.
 func (f *Form) Reshape() bool {
-	if list := f.Get("add"); list != "" {
+	if list := f.Get("add"); len(f.Rows(list)) == maxRows {
+		f.Problem = app.Errorf(http.StatusBadRequest, "a list of this form holds at most %d entries", maxRows)
+	} else if list != "" {
 		f.AddRow(list)
 	}
 	if prefix := f.Get("remove"); prefix != "" {
