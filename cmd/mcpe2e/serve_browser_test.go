@@ -75,7 +75,7 @@ func walkTest(b *tab) {
 	b.press("Add a step")
 	b.await(`document.activeElement.id === "steps.2.tool"`)
 	b.fill("steps.2.tool", "add_to_cart", "steps.2.arg.sku", "${step1.items[0].sku}", "steps.2.arg.quantity", "2", "suite", "smoke")
-	b.see(`"sku": str(step1.data["items"][0]["sku"]), "quantity": 2`)
+	b.see(`"sku": text_of(step1.data["items"][0]["sku"]), "quantity": 2`)
 	b.look("build-test")
 	b.press("Save and run")
 	b.heading("Passed")
