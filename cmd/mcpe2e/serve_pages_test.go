@@ -118,6 +118,27 @@ func TestPagesBuildABenchmarkFromAFileAsExcelSavesIt(t *testing.T) {
 	wantValues(t, run, "report.tests.#.status", `["passed","failed","failed","passed"]`, "report.tests.1.error.message", "~no successful call of search")
 }
 
+func TestPagesShowAnAgentWhileItsTestRuns(t *testing.T) {
+	t.Parallel()
+	model := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		fmt.Fprint(w, `{"choices": [{"finish_reason": "tool_calls", "message": {"role": "assistant", "reasoning_content": "<i x=> must be tracked",
+			"tool_calls": [{"id": "1", "type": "function", "function": {"name": "track_delivery", "arguments": "{\"seconds\": 25}"}}]}}]}`)
+	}))
+	defer model.Close()
+	_, admin, _ := serveForTest(t)
+	admin.Want(200, "PUT /targets/shop", demoTarget)
+	admin.Want(200, "PUT /models/openai/slow", app.Model{BaseURL: model.URL})
+	saveScript(admin, "s", 0, "def test_a(client):\n    agent.ask('Where is my parcel?')\n")
+	id := startRun(admin, app.RunRequest{Suite: "s", Target: "shop", Models: []string{"openai/slow"}})
+	awaitEvent(t, admin, id, `"calling":true`)
+	page := admin.Do(http.MethodGet, "/runs/"+id, nil).Body
+	for _, want := range []string{"0 of 1 test ended", "Where is my parcel?", "&lt;i x=&gt; must be tracked", ">calling</span><b>track_delivery"} {
+		if !strings.Contains(page, want) {
+			t.Errorf("%q is not in %s", want, page)
+		}
+	}
+}
+
 func TestPagesKeepTheReportOfADiscovery(t *testing.T) {
 	t.Parallel()
 	folder := t.TempDir()

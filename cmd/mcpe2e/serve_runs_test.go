@@ -67,17 +67,17 @@ func wantValues(t *testing.T, answer webtest.Answer, pathsAndValues ...string) {
 	}
 }
 
-// awaitTestEnd watches a run live until one of its tests has ended.
-func awaitTestEnd(t *testing.T, c *webtest.Client, id string) {
+// awaitEvent watches a run live until an event holds a text.
+func awaitEvent(t *testing.T, c *webtest.Client, id, text string) {
 	t.Helper()
 	stream := c.Open("GET", "/api/v1/runs/"+id+"/events", nil)
 	defer stream.Body.Close()
 	for lines := bufio.NewScanner(stream.Body); lines.Scan(); {
-		if strings.Contains(lines.Text(), `"type":"test_end"`) {
+		if strings.Contains(lines.Text(), text) {
 			return
 		}
 	}
-	t.Fatalf("no test ended: %s", c.Want(200, "GET /runs/"+id, nil).Body)
+	t.Fatalf("no event held %s: %s", text, c.Want(200, "GET /runs/"+id, nil).Body)
 }
 
 func TestServeFromTargetToComparison(t *testing.T) {
@@ -149,7 +149,7 @@ func TestServeQueuesStopsAndSurvivesBeingKilled(t *testing.T) {
 	slow, quick := app.RunRequest{Suite: "slow", Target: "shop"}, app.RunRequest{Suite: "quick", Target: "shop"}
 
 	stopped, withdrawn, killed, waiting := startRun(admin, slow), startRun(admin, quick), startRun(admin, slow), startRun(admin, quick)
-	awaitTestEnd(t, admin, stopped)
+	awaitEvent(t, admin, stopped, `"type":"test_end"`)
 	wantValues(t, admin.Want(200, "GET /queue", nil), "#.state", `["running","queued","queued","queued"]`)
 	wantValues(t, admin.Want(200, "GET /runs/"+stopped, nil), "report.status", "running", "report.summary.passed", "1")
 	admin.Want(409, "GET /runs/"+stopped+"/report/junit", nil)
@@ -158,7 +158,7 @@ func TestServeQueuesStopsAndSurvivesBeingKilled(t *testing.T) {
 	wantValues(t, admin.Finish(stopped), "report.status", "interrupted", "report.reason", "admin@example.com stopped the run")
 	admin.Want(409, "PUT /runs/"+stopped+"/baseline", nil)
 
-	awaitTestEnd(t, admin, killed)
+	awaitEvent(t, admin, killed, `"type":"test_end"`)
 	if output, err := exec.Command("mcpe2e", "serve", "--addr=127.0.0.1:0", "--data", folder).CombinedOutput(); err == nil || !strings.Contains(string(output), "another mcpe2e serve") {
 		t.Errorf("a second server on the same data: %v: %s", err, output)
 	}

@@ -24,6 +24,8 @@ type conversation struct {
 type message struct {
 	result.Message
 	CallsLeftOut int
+	// Live is set while its test runs, and Calling while its calls have no outcome.
+	Live, Calling bool
 }
 
 // evaluation is the part of one that the page has room for.
@@ -67,7 +69,7 @@ func newConversations(all []*result.Conversation, bytesLeft *int) (shown []conve
 			said.Calls = fitting(said.Calls, itemsShown, bytesLeft, func(c result.AgentCall) []string {
 				return []string{indented(c.Arguments), indented(c.Result), c.Error}
 			})
-			kept.Shown = append(kept.Shown, message{said, calls - len(said.Calls)})
+			kept.Shown = append(kept.Shown, message{Message: said, CallsLeftOut: calls - len(said.Calls)})
 		}
 		kept.LeftOut = len(each.Messages) - len(kept.Shown)
 		shown = append(shown, kept)

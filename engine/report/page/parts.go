@@ -38,6 +38,13 @@ func Comparison(comparison *result.Comparison) (template.HTML, error) {
 // Failure renders one, with its place and details.
 func Failure(failure *result.Failure) (template.HTML, error) { return part("failure", failure) }
 
+// Turn renders a message of a conversation that is going on.
+func Turn(progress *result.AgentProgress) (template.HTML, error) {
+	shown := message{Message: progress.Message, CallsLeftOut: max(len(progress.Message.Calls)-itemsShown, 0), Live: true, Calling: progress.Calling}
+	shown.Calls = shown.Calls[:len(shown.Calls)-shown.CallsLeftOut]
+	return part("turn", shown)
+}
+
 // Mark renders a status as a small sign.
 func Mark(status result.Status) (template.HTML, error) { return part("mark", status) }
 

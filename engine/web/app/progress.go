@@ -15,6 +15,28 @@ type Progress struct {
 	Tests []string
 	// Load holds the reports of the load that is going on, oldest first.
 	Load []*result.LoadProgress
+	// Conversations are those of Tests, oldest first.
+	Conversations []Conversation
+}
+
+// Conversation is an agent's, as far as it has come.
+type Conversation struct {
+	TestID string
+	// Messages has at least one.
+	Messages []*result.AgentProgress
+}
+
+func (p *Progress) hear(testID string, message *result.AgentProgress) {
+	i := slices.IndexFunc(p.Conversations, func(c Conversation) bool { return c.Messages[0].Conversation == message.Conversation })
+	if i < 0 {
+		i, p.Conversations = len(p.Conversations), append(p.Conversations, Conversation{TestID: testID})
+	}
+	messages := &p.Conversations[i].Messages
+	if earlier := slices.IndexFunc(*messages, func(m *result.AgentProgress) bool { return m.Index == message.Index }); earlier >= 0 {
+		(*messages)[earlier] = message
+	} else {
+		*messages = append(*messages, message)
+	}
 }
 
 // Progress gives the zero value for a job that is not running.
@@ -36,9 +58,12 @@ func (a *App) Progress(ctx context.Context, actor Actor, id string) (progress Pr
 			progress.Tests = append(progress.Tests, event.TestID)
 		case event.Type == result.TestEnded && event.Test != nil:
 			progress.Tests = slices.DeleteFunc(progress.Tests, func(id string) bool { return id == event.Test.ID })
+			progress.Conversations = slices.DeleteFunc(progress.Conversations, func(c Conversation) bool { return c.TestID == event.Test.ID })
 			if loading == event.Test.ID {
 				progress.Load = nil
 			}
+		case event.Type == result.AgentProgressed && event.Agent != nil:
+			progress.hear(event.TestID, event.Agent)
 		case event.Type == result.LoadProgressed && event.Progress != nil:
 			if n := len(progress.Load); n > 0 && (loading != event.TestID || event.Progress.Interval.EndMs <= progress.Load[n-1].Interval.EndMs) {
 				progress.Load = nil

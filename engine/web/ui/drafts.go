@@ -14,6 +14,8 @@ type draftForm struct {
 	catalog
 	// Writers are the target's tools that are not marked read-only.
 	Writers []string
+	// Listed says that its tools are known.
+	Listed bool
 }
 
 func showDraftForm(v *visit) (err error) {
@@ -24,10 +26,14 @@ func showDraftForm(v *visit) (err error) {
 	if len(data.Targets) > 0 {
 		v.suggest("target", data.Targets[0])
 	}
+	if len(data.Models) > 0 && v.Form.Get("kind") == app.Discovery {
+		v.suggest("model", data.Models[0])
+	}
 	target, err := v.target(v.Form.Get("target"))
 	if err != nil && !missing(err) {
 		return err
 	}
+	data.Listed = target.Inspection.Offer != nil
 	for _, tool := range target.Tools {
 		if !tool.ReadOnly {
 			data.Writers = append(data.Writers, tool.Name)

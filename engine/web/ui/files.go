@@ -3,6 +3,7 @@ package ui
 import (
 	"bytes"
 	"cmp"
+	"fmt"
 	"io"
 	"mime"
 	"net/http"
@@ -108,8 +109,8 @@ type filePage struct {
 	Suite, Path string
 	// Old is set for a version that was asked for by number, which is only read.
 	Old bool
-	// Unshown is set for a file that is too large for a page, or not text.
-	Unshown bool
+	// Unshown says why the file cannot be on a page, if it cannot.
+	Unshown string
 }
 
 func showFile(v *visit) error {
@@ -120,7 +121,11 @@ func showFile(v *visit) error {
 	data := filePage{Suite: v.name(), Path: v.file(), Old: v.R.URL.Query().Has("version")}
 	if v.fresh() {
 		text, err := textfile.Decode(file.Content())
-		data.Unshown = err != nil || len(text) > longestShown
+		if err != nil {
+			data.Unshown = fmt.Sprintf("Its %v. It is kept as it is, and a CSV file is read once its encoding is named.", err)
+		} else if len(text) > longestShown {
+			data.Unshown = "It is too large for a page."
+		}
 		v.Form.Set("text", string(textfile.WithLF(text)))
 		v.Form.Set("path", file.Path)
 		v.Form.SetCount("version", snapshot.Number)

@@ -41,6 +41,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"pretty":      func(raw []byte) string { return readable(string(raw)) },
 		"readable":    readable,
 		"failure":     page.Failure,
+		"turn":        page.Turn,
 		"mark":        page.Mark,
 		"link":        link,
 		"segment":     url.PathEscape,

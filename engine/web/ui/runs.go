@@ -144,16 +144,22 @@ func (v *visit) run() (data runPage, err error) {
 	return data, err
 }
 
+func last[T any](items []T, most int) []T { return items[max(len(items)-most, 0):] }
+
 func (v *visit) live(run app.Run) (*liveRun, error) {
-	const mostPoints = 600
+	const mostPoints, mostConversations, mostMessages = 600, 6, 10
 	progress, err := v.App.Progress(v.Context(), v.Actor, run.ID)
 	live := &liveRun{Progress: progress}
 	if run.Report != nil {
 		live.Summary = run.Report.Summary
 	}
 	live.Planned = max(live.Planned, live.Summary.Total+len(live.Tests))
+	live.Conversations = last(live.Conversations, mostConversations)
+	for i := range live.Conversations {
+		live.Conversations[i].Messages = last(live.Conversations[i].Messages, mostMessages)
+	}
 	var series []result.Interval
-	for _, live.Latest = range progress.Load[max(len(progress.Load)-mostPoints, 0):] {
+	for _, live.Latest = range last(progress.Load, mostPoints) {
 		series = append(series, live.Latest.Interval)
 	}
 	live.Charts = page.LoadCharts(series)

@@ -61,7 +61,8 @@ async function renew(form) {
 function landmarks(part) {
   const found = new Map();
   for (const element of part.querySelectorAll("summary, a")) {
-    let key = `${element.closest(".test")?.querySelector(".aside").textContent} ${element.href ?? element.querySelector(".name")?.textContent}`;
+    const owner = element.closest("[data-key]")?.dataset.key ?? element.closest(".test")?.querySelector(".aside").textContent;
+    let key = `${owner} ${element.href ?? element.querySelector(".name")?.textContent}`;
     while (found.has(key)) key += "+";
     found.set(key, element);
   }

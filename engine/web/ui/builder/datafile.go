@@ -47,7 +47,7 @@ func openData(f *form.Form, files []app.File) (*dataFile, error) {
 		return nil, err
 	}
 	d := &dataFile{File: files[i], used: map[string]cellType{}}
-	d.options = data.Options{Encoding: f.Line("encoding"), Delimiter: f.Get("delimiter"), Decimal: f.Get("decimal"), HeaderRow: headerRow}
+	d.options = data.Options{Encoding: f.Line("encoding"), Delimiter: f.Get("delimiter"), Decimal: f.Get("decimal"), Totals: f.Get("totals"), HeaderRow: headerRow}
 	return d, d.read()
 }
 
@@ -58,10 +58,13 @@ func (d *dataFile) read() (err error) {
 	}
 	failure := result.AsFailure(err, result.KindData)
 	message := failure.Message
+	if failure.Line > 0 && !strings.HasPrefix(message, "line ") {
+		message = fmt.Sprintf("line %d: %s", failure.Line, message)
+	}
 	if failure.Hint != "" {
 		message += " (" + failure.Hint + ")"
 	}
-	return form.Invalid("data", "in %s, %s", failure.Position, message)
+	return form.Invalid("data", "in %s, %s", d.Path, message)
 }
 
 // cell gives the expression for a column, which is then read as that type throughout.
@@ -103,7 +106,7 @@ func (d *dataFile) call() (string, error) {
 	if types != nil {
 		arguments = append(arguments, "types = {"+strings.Join(types, ", ")+"}")
 	}
-	for _, option := range [][2]string{{"encoding", d.options.Encoding}, {"delimiter", d.options.Delimiter}, {"decimal", d.options.Decimal}} {
+	for _, option := range [][2]string{{"encoding", d.options.Encoding}, {"delimiter", d.options.Delimiter}, {"decimal", d.options.Decimal}, {"totals", d.options.Totals}} {
 		if option[1] != "" {
 			arguments = append(arguments, option[0]+" = "+quote(option[1]))
 		}

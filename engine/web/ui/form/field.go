@@ -31,6 +31,9 @@ type Option struct {
 // Field gives the control of that name, with its value and its error.
 func (f *Form) Field(kind, name, label string) Field {
 	field := Field{Kind: kind, Name: name, Label: label, Value: f.Text(name), Complete: "off", chosen: f.Values[name]}
+	if kind == "password" {
+		field.Complete = "new-password" // browsers ignore "off" here, and would offer the user's own as a target's or a model's
+	}
 	if f.Problem != nil && f.Problem.Field == name {
 		field.Error, f.placed = f.Problem.Message, true
 	}
