@@ -1,7 +1,8 @@
-GOLANGCI_LINT_VERSION := v2.15.0
-GOLANGCI_LINT := $(CURDIR)/.cache/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOLANGCI_LINT_VERSION := 2.12.2
+GOLANGCI_LINT_HOME := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_LINT_VERSION)
+GOLANGCI_LINT := $(GOLANGCI_LINT_HOME)/bin/golangci-lint
 
-.PHONY: build test test-browser lint vet docs clean
+.PHONY: build test test-race fuzz test-browser lint vet docs clean
 
 build:
 	go build -o bin/mcpe2e ./cmd/mcpe2e
@@ -9,6 +10,17 @@ build:
 # Needs only Go.
 test:
 	go test -timeout 15m ./...
+
+# Without that setting, every process that a test starts would wait a second before it exits.
+test-race:
+	GORACE=atexit_sleep_ms=0 go test -race -count 1 -timeout 30m ./...
+
+FUZZ_TIME ?= 2m
+
+fuzz:
+	set -e; git grep -Eo '^func Fuzz[A-Za-z]+' -- '*_test.go' | sed 's/:func / /' | while read -r file name; do \
+		go test "./$$(dirname $$file)" -run - -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME); \
+	done
 
 # Needs Chromium on the PATH.
 test-browser:
@@ -28,9 +40,13 @@ docs:
 clean:
 	rm -rf bin dist .cache
 
+# Compiling it takes minutes, which micromamba saves.
 $(GOLANGCI_LINT):
-	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
-	mv $(dir $@)golangci-lint $@
+ifneq ($(shell command -v micromamba),)
+	micromamba create --quiet --yes --prefix $(GOLANGCI_LINT_HOME) --channel conda-forge golangci-lint=$(GOLANGCI_LINT_VERSION)
+else
+	GOBIN=$(@D) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@v$(GOLANGCI_LINT_VERSION)
+endif
 
 # Each suite that needs more than Go keeps its targets beside its files.
 include $(wildcard scripts/*/targets.mk)

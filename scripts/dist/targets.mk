@@ -7,8 +7,13 @@ VERSION ?= $(shell git describe --tags --always --dirty)
 dist:
 	scripts/dist/build $(VERSION) $(PLATFORMS)
 
-# Compiles and vets the program for every platform.
+# Compiles and vets the program for every platform but this machine's, which build and vet cover.
+# The result is thrown away, so it is not optimised.
+cross: export CGO_ENABLED = 0
+cross: UNOPTIMISED = -gcflags='all=-N -l -dwarf=false'
 cross:
-	set -e; for platform in $(PLATFORMS); do \
-		echo $$platform; GOOS=$${platform%/*} GOARCH=$${platform#*/} go vet ./cmd/mcpe2e ./builtins/... ./engine/...; \
+	set -e; for platform in $(filter-out $(shell go env GOOS)/$(shell go env GOARCH),$(PLATFORMS)); do \
+		echo $$platform; export GOOS=$${platform%/*} GOARCH=$${platform#*/}; \
+		go build $(UNOPTIMISED) -ldflags=-w -o /dev/null ./cmd/mcpe2e; \
+		go vet $(UNOPTIMISED) ./cmd/mcpe2e ./builtins/... ./engine/...; \
 	done

@@ -50,4 +50,11 @@ def findings(row):
     assert.eq(ended.code, 1 if failing else 0)
     assert.ge(len([test for test in tests if test["status"] == "passed"]), 18)
 
-test(findings, cases = [{"server": name} for name in SERVERS], key = "server", serial = True, timeout = "10m")
+# Each check starts its server afresh, which takes Python seconds.
+SLOW = ["time", "git", "python sdk"]
+
+def check_each(name, servers, tags):
+    test(findings, name = name, cases = [{"server": server} for server in servers], key = "server", tags = tags, serial = True, timeout = "10m")
+
+check_each("findings", [server for server in SERVERS if server not in SLOW], [])
+check_each("findings_over_python_stdio", SLOW, ["slow"])

@@ -1,4 +1,6 @@
 REAL := .cache/real
+# Further flags of script run, such as REAL_FLAGS='--skip-tag slow'.
+REAL_FLAGS ?=
 
 .PHONY: real-servers test-real test-generate
 
@@ -7,7 +9,7 @@ real-servers: $(REAL)/npm/installed $(REAL)/python/installed
 
 # Needs Linux and git too.
 test-real: build real-servers
-	scripts/real/sealed bin/mcpe2e script run scripts/real
+	scripts/real/sealed bin/mcpe2e script run scripts/real $(REAL_FLAGS)
 
 # Needs Linux.
 test-generate: build $(REAL)/npm/installed
