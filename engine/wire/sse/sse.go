@@ -141,7 +141,7 @@ func (r *Reader) cutLine(data []byte, atEOF bool) (advance int, line []byte, err
 	if r.afterCR && len(data) > 0 && data[0] == '\n' {
 		start = 1
 	}
-	from := max(start, r.searched)
+	from := max(start, min(r.searched, len(data))) // At the end the scanner drops an LF that it had shown.
 	length := bytes.IndexByte(data[from:], '\n')
 	if length < 0 {
 		length = len(data) - from

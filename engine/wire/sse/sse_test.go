@@ -27,6 +27,7 @@ var streams = map[string]string{
 	"event: message\ndata: a\n\nevent: x\ndata: b\n\n": `:"a":false x:"b":false { 0s} EOF`,
 	"event: x\n\ndata: a\n\n":                          `:"a":false { 0s} EOF`,
 	"id: 1\n\nid: 2\nretry: soon\ndata: cut":           `:"cut":true {1 0s} EOF`,
+	"data: cut\r\n":                                    `:"cut":true { 0s} EOF`,
 	"data: 12345\ndata: 12345\n\n":                     `{ 0s} event too large`,
 	"data: " + strings.Repeat("x", 2*bufferBytes):      `{ 0s} event too large`,
 }
