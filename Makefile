@@ -19,7 +19,7 @@ FUZZ_TIME ?= 2m
 
 fuzz:
 	set -e; git grep -Eo '^func Fuzz[A-Za-z]+' -- '*_test.go' | sed 's/:func / /' | while read -r file name; do \
-		go test "./$$(dirname $$file)" -run - -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME); \
+		go test "./$$(dirname $$file)" -run - -fuzz "^$$name$$" -fuzztime $(FUZZ_TIME) -fuzzminimizetime 2s; \
 	done
 
 # Needs Chromium on the PATH.

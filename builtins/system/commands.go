@@ -33,7 +33,7 @@ var Commands = api.Library{
 	}, {
 		Name: "spawn", Params: `argv, *, ready = None, timeout = "60s", ` + commandParams, Run: spawn,
 		Doc: "Starts a background process, such as the HTTP server under test, which stops when the test or file ends. " +
-			"It waits up to `timeout` for the URL `ready` to answer with a status below 500.",
+			"It waits up to `timeout` for the URL `ready` to answer with a status below 500, or with 501.",
 		Example: `spawn(["node", "server.js"], env = {"PORT": port}, ready = "http://127.0.0.1:%d/mcp" % port)`,
 	}, {
 		Name: "free_port", Run: freePort,

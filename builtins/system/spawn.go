@@ -72,7 +72,7 @@ func spawn(c *api.Call) (starlark.Value, error) {
 		case exited(process):
 			failure = result.Failf(result.KindServerExited, "%s %s before %s answered", spec.Command, process.ExitText(), ready.Text())
 		case time.Now().After(deadline):
-			failure = result.Failf(result.KindTimeout, "%s did not answer within %s", ready.Text(), timeout)
+			failure = result.Failf(result.KindTimeout, "%s gave no answer, or only server errors, for %s", ready.Text(), timeout)
 		default:
 			if err := s.Sleep(readyPollEvery); err != nil {
 				return nil, err
@@ -85,7 +85,7 @@ func spawn(c *api.Call) (starlark.Value, error) {
 	return processType.New(process), nil
 }
 
-// answers takes any status below 500, since an MCP endpoint may well refuse a bare GET.
+// answers takes any status but a server error other than 501, since an MCP endpoint may well refuse a bare GET.
 func answers(s *runner.Scope, probe *http.Request) bool {
 	ctx, cancel := context.WithTimeout(s.Ctx, readyPollTimeout)
 	defer cancel()
@@ -94,7 +94,7 @@ func answers(s *runner.Scope, probe *http.Request) bool {
 		return false
 	}
 	defer response.Body.Close()
-	return response.StatusCode < http.StatusInternalServerError
+	return response.StatusCode < http.StatusInternalServerError || response.StatusCode == http.StatusNotImplemented
 }
 
 // readyTransport reads nothing but a status, so it need not trust a local server's certificate.

@@ -105,9 +105,14 @@ func (g *Gate) Read(path string) ([]byte, error) {
 		return nil, err
 	}
 	defer file.Close()
+	tooLarge := &fs.PathError{Op: "read", Path: path, Err: errors.New("larger than the limit of 256 MB")}
+	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
+		return nil, tooLarge
+	}
+	// A pipe states no size.
 	content, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
 	if len(content) > MaxFileBytes {
-		return nil, &fs.PathError{Op: "read", Path: path, Err: errors.New("larger than the limit of 256 MB")}
+		return nil, tooLarge
 	}
 	return content, err
 }

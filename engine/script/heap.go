@@ -2,6 +2,7 @@ package script
 
 import (
 	"runtime"
+	"runtime/debug"
 	"runtime/metrics"
 	"sync"
 	"sync/atomic"
@@ -11,7 +12,8 @@ import (
 )
 
 // heapLimit is the size of the process's heap, in bytes, past which scripts are stopped.
-var heapLimit uint64 = 2 << 30
+// Half of GOMEMLIMIT leaves room for the time that this takes, and for all that is not heap.
+var heapLimit = uint64(min(2<<30, debug.SetMemoryLimit(-1)/2))
 
 const (
 	// graceSteps lets a thread that mostly waits for servers outlast another's runaway loop.

@@ -91,7 +91,7 @@ func (c *connection) noteNoise(data []byte, owner *request) {
 // receiveUnreadable tells a spoilt reply, which fails its request, from a log line, which draws a warning.
 func (c *connection) receiveUnreadable(data []byte, why error, owner *request) {
 	failure := violation("a message from the server %v: %s", why, quote(data))
-	if errors.Is(why, jsonrpc.ErrTooDeep) {
+	if _, tooLarge := errors.AsType[jsonrpc.SizeError](why); tooLarge {
 		failure.Kind = result.KindTooLarge
 	}
 	// A reply may have been glued to the end of a log line. It may also just be quoted in one, and follow soon.

@@ -13,10 +13,12 @@ import (
 
 	startime "go.starlark.net/lib/time"
 	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/wire/jsonrpc"
 )
 
 // MaxDepth is how many arrays and objects may stand inside one another.
-const MaxDepth = 200
+const MaxDepth = jsonrpc.MaxDepth
 
 // maxBytes bounds the output: a list that holds another twice doubles its text at each level.
 const maxBytes = 256 << 20

@@ -13,42 +13,38 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/wire/jsonrpc"
 )
 
-const (
-	// maxDigits bounds an integer, whose cost grows with the square of its length.
-	maxDigits = 20_000
-	// maxObjects bounds memory: the two bytes "{}" become a dict of some 500.
-	maxObjects = 2_000_000
-)
+// maxDigits bounds an integer, whose cost grows with the square of its length.
+const maxDigits = 20_000
 
 // Decode reads exactly one JSON value into new, unfrozen dicts, lists and scalars. A number with a
 // fraction or an exponent is a float, any other an int. As in encoding/json, the last of a repeated
 // key wins, and invalid UTF-8 and lone surrogates become U+FFFD.
 func Decode(data []byte) (starlark.Value, error) {
+	if err := jsonrpc.CheckSize(data); err != nil {
+		return nil, fmt.Errorf("it %w", err)
+	}
 	if !json.Valid(data) {
 		return nil, whyInvalid(data)
 	}
 	d := decoder{text: string(data)}
-	return d.value(0)
+	return d.value()
 }
 
 func whyInvalid(data []byte) error {
 	err := json.Unmarshal(data, new(json.RawMessage))
-	if strings.Contains(err.Error(), "exceeded max depth") {
-		return errTooDeep
-	}
 	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
 		return fmt.Errorf("%w at byte %d", err, syntax.Offset)
 	}
 	return err
 }
 
-// decoder builds values from text that is known to be valid JSON.
+// decoder builds values from text that is known to be valid JSON, and within the limits.
 type decoder struct {
-	text    string
-	at      int
-	objects int
+	text string
+	at   int
 	// pending holds the elements of the arrays that are still open.
 	pending []starlark.Value
 }
@@ -62,14 +58,14 @@ func (d *decoder) next() byte {
 	}
 }
 
-func (d *decoder) value(depth int) (starlark.Value, error) {
+func (d *decoder) value() (starlark.Value, error) {
 	switch d.next() {
 	case '"':
 		return d.string()
 	case '{':
-		return d.object(depth + 1)
+		return d.object()
 	case '[':
-		return d.array(depth + 1)
+		return d.array()
 	case 't':
 		d.at += len("true")
 		return starlark.True, nil
@@ -83,20 +79,14 @@ func (d *decoder) value(depth int) (starlark.Value, error) {
 	return d.number()
 }
 
-func (d *decoder) object(depth int) (starlark.Value, error) {
-	if depth > MaxDepth {
-		return nil, errTooDeep
-	}
-	if d.objects++; d.objects > maxObjects {
-		return nil, fmt.Errorf("more than %d objects", maxObjects)
-	}
+func (d *decoder) object() (starlark.Value, error) {
 	dict := new(starlark.Dict)
 	for d.at++; d.next() != '}'; {
 		key, err := d.string()
 		if err != nil {
 			return nil, err
 		}
-		value, err := d.value(depth)
+		value, err := d.value()
 		if err != nil {
 			return nil, err
 		}
@@ -108,13 +98,10 @@ func (d *decoder) object(depth int) (starlark.Value, error) {
 	return dict, nil
 }
 
-func (d *decoder) array(depth int) (starlark.Value, error) {
-	if depth > MaxDepth {
-		return nil, errTooDeep
-	}
+func (d *decoder) array() (starlark.Value, error) {
 	first := len(d.pending)
 	for d.at++; d.next() != ']'; {
-		element, err := d.value(depth)
+		element, err := d.value()
 		if err != nil {
 			return nil, err
 		}

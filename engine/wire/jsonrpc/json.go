@@ -13,45 +13,20 @@ import (
 	"github.com/tidwall/gjson"
 )
 
-// MaxDepth is how deeply a message may nest.
-const MaxDepth = 200
-
 // shortString is the length up to which walking a string is quicker than starting a search. Most names are shorter.
 const shortString = 16
 
-// ErrTooDeep is the error for a message past MaxDepth.
-var ErrTooDeep = fmt.Errorf("is nested more than %d levels deep", MaxDepth)
-
 // Check reports why data is not JSON that is safe to read. Its errors complete "the message …".
 func Check(data []byte) error {
-	switch {
-	case tooDeep(data):
-		return ErrTooDeep
+	switch err := CheckSize(data); {
+	case err != nil:
+		return err
 	case !gjson.ValidBytes(data):
 		return fmt.Errorf("is not valid JSON (%w)", json.Unmarshal(data, new(json.RawMessage)))
 	case !utf8.Valid(data):
 		return errors.New("is not valid UTF-8")
 	}
 	return nil
-}
-
-func tooDeep(data []byte) bool {
-	if len(data) <= MaxDepth || bytes.Count(data, []byte("{"))+bytes.Count(data, []byte("[")) <= MaxDepth {
-		return false
-	}
-	for i, depth := 0, 0; i < len(data); i++ {
-		switch data[i] {
-		case '"':
-			i = endOfString(data, i) - 1
-		case '{', '[':
-			if depth++; depth > MaxDepth {
-				return true
-			}
-		case '}', ']':
-			depth--
-		}
-	}
-	return false
 }
 
 // IsObject reports whether a value, with no space before it, is an object.

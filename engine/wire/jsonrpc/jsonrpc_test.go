@@ -11,12 +11,17 @@ import (
 	"unicode/utf8"
 )
 
-func TestDepthLimit(t *testing.T) {
+func TestSizeLimits(t *testing.T) {
 	nested := func(depth int) []byte {
 		return []byte(strings.Repeat("[", depth) + `"[[["` + strings.Repeat("]", depth))
 	}
-	if atLimit, past := Check(nested(MaxDepth)), Check(nested(MaxDepth+1)); atLimit != nil || !errors.Is(past, ErrTooDeep) {
-		t.Errorf("at the limit: %v; past it: %v", atLimit, past)
+	listOf := func(item string) func(int) []byte {
+		return func(count int) []byte { return []byte("[" + strings.Repeat(item+",", count-1) + item + "]") }
+	}
+	for limit, text := range map[int]func(int) []byte{MaxDepth: nested, maxObjects: listOf("{}"), maxValues: listOf("1")} {
+		if atLimit, past := CheckSize(text(limit)), Check(text(limit+1)); atLimit != nil || !errors.As(past, new(SizeError)) {
+			t.Errorf("at the limit of %d: %v; past it: %v", limit, atLimit, past)
+		}
 	}
 }
 
@@ -34,7 +39,7 @@ func FuzzFrame(f *testing.F) {
 		items := slices.Collect(Items(data))
 		_, _ = Split(data)
 		err := Check(data)
-		if valid := json.Valid(data) && utf8.Valid(data); valid != (err == nil) && !errors.Is(err, ErrTooDeep) {
+		if valid := json.Valid(data) && utf8.Valid(data); valid != (err == nil) && CheckSize(data) == nil {
 			t.Fatalf("Check gave %v, but validity is %v", err, valid)
 		}
 		var object map[string]json.RawMessage
