@@ -20,6 +20,8 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"s.json", "{\"test_cases\": [\r\n{\"query\": \"a\"}]}", 2, "expects nothing"},
 		{"s.json", "{\"test_cases\": [{\"query\": \"a\", \"expected\": \"b\",\n\"Expected\": \"c\"}]}", 2, "twice"},
 		{"s.json", "{\n\"test_cases\": []}", 2, "at least one case"},
+		{"s.json", " \n", 1, "is empty"},
+		{"s.yaml", "x-a: b\ntest_cases:\u00a0\n  - query: a\n", 3, "line 2 has a tab or a no-break space"},
 		{"s.json", "[]", 1, "must be an object"},
 		{"s.yaml", "test_cases:\n  - query: a\n    expected: b\n  - expected: b\n", 4, `no "query"`},
 		{"s.yaml", "test_cases:\n  - query: |\n      a\n      b\n    expected: <important>b\n", 5, "</important>"},
@@ -33,7 +35,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		_, err := Script(c.file, []byte(c.text))
 		if err == nil {
 			t.Errorf("%q was taken", c.text)
-		} else if failure := result.AsFailure(err, ""); failure.Line != c.line || !strings.Contains(failure.Message, c.want) {
+		} else if failure := result.AsFailure(err, ""); failure.Line != c.line || !strings.Contains(failure.Message+failure.Hint, c.want) {
 			t.Errorf("%q: got %s: %s, want line %d: %s", c.text, failure.Position, failure.Message, c.line, c.want)
 		}
 	}

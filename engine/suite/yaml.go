@@ -4,7 +4,9 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -36,7 +38,7 @@ func AsJSON(file string, raw []byte) ([]byte, error) {
 	}
 	parsed, err := parser.ParseBytes(text, 0)
 	if syntaxErr, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, failAt(file, syntaxErr.GetToken().Position.Line, "this is not valid YAML: %s", syntaxErr.GetMessage())
+		return nil, failAt(file, syntaxErr.GetToken().Position.Line, "this is not valid YAML: %s", syntaxErr.GetMessage()).WithHint(unseenCause(text))
 	} else if err != nil {
 		return nil, failAt(file, 1, "this is not valid YAML")
 	}
@@ -57,7 +59,22 @@ func decode(file string, raw []byte) ([]byte, error) {
 	if notText, ok := errors.AsType[*textfile.NotTextError](err); ok {
 		return nil, failAt(file, notText.Line, "this is not UTF-8 text; save the file as UTF-8")
 	}
+	if err == nil && len(bytes.TrimSpace(text)) == 0 {
+		return nil, failAt(file, 1, "the file is empty")
+	}
 	return textfile.WithLF(text), err
+}
+
+// unseenSpace is white space that an editor shows as spaces, and YAML does not take for them.
+var unseenSpace = regexp.MustCompile(`(?m)^ *[\t\x{a0}]|[:-]\x{a0}`)
+
+// unseenCause gives a hint for a file that looks right and does not parse, or "".
+func unseenCause(text []byte) string {
+	found := unseenSpace.FindIndex(text)
+	if found == nil {
+		return ""
+	}
+	return fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", bytes.Count(text[:found[0]], []byte("\n"))+1)
 }
 
 func failAt(file string, line int, format string, args ...any) *result.Failure {
