@@ -3,11 +3,11 @@ package contract
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/textfile"
@@ -25,7 +25,7 @@ type Offer struct {
 }
 
 type document struct {
-	Format int `json:"mcpe2e_contract"`
+	Format float64 `json:"mcpe2e_contract"`
 	Offer
 }
 
@@ -46,16 +46,13 @@ func (o Offer) Encode() ([]byte, error) {
 	return content.Bytes(), err
 }
 
-// Decode reads a contract file.
+// Decode reads a contract file, which may have gained comments and trailing commas.
 func Decode(content []byte) (Offer, error) {
 	var stored document
 	content, err := textfile.Decode(content)
 	if err == nil {
-		// Unlike a Decoder, this refuses what follows the document, such as the other half of a merge conflict.
-		err = json.Unmarshal(content, new(json.RawMessage))
-	}
-	if syntax, ok := errors.AsType[*json.SyntaxError](err); ok {
-		err = fmt.Errorf("line %d: %w", textfile.LineAt(content, int(syntax.Offset)), err)
+		// Unlike a Decoder, this names a mistake's line, and refuses what follows the document.
+		content, err = hujson.Standardize(content)
 	}
 	if err == nil {
 		decoder := json.NewDecoder(bytes.NewReader(content))

@@ -1,8 +1,10 @@
 package registry
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
+	"fmt"
 	"maps"
 	"regexp"
 	"slices"
@@ -57,7 +59,9 @@ func (n node) parse(raw []byte) (root node, ok bool) {
 		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 			n.line, message = syntax.GetToken().Position.Line, syntax.GetMessage()
 		}
-		n.mistake("this is not YAML: %s", message)
+		if noted := n.mistake("this is not YAML: %s", message); bytes.ContainsRune(text, '\u00a0') {
+			noted.hint(fmt.Sprintf("line %d has a no-break space, which YAML does not take for a space", textfile.LineAt(text, bytes.IndexRune(text, '\u00a0'))))
+		}
 		return n, false
 	}
 	root = n
