@@ -11,6 +11,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
+	"mcpe2e/engine/serverconfig"
 	"mcpe2e/engine/suggest"
 	"mcpe2e/engine/wire"
 )
@@ -131,7 +132,7 @@ func Command(a api.Arg, whole bool) []string {
 	if whole && filepath.Base(string(line)) != string(line) {
 		return []string{string(line)} // a path, which may hold spaces
 	}
-	words, err := runner.SplitCommand(string(line))
+	words, err := serverconfig.SplitCommand(string(line))
 	a.Abort(err)
 	return words
 }

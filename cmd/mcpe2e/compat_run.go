@@ -23,6 +23,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 	"mcpe2e/engine/sandbox"
+	"mcpe2e/engine/serverconfig"
 	"mcpe2e/engine/suggest"
 	"mcpe2e/engine/version"
 )
@@ -182,7 +183,7 @@ func (f *compatFlags) readPlan(path string) (err error) {
 	}
 	plan := &f.plan
 	if f.scan != "" {
-		if plan.Scanner, err = runner.SplitCommand(f.scan); err != nil {
+		if plan.Scanner, err = serverconfig.SplitCommand(f.scan); err != nil {
 			return fmt.Errorf("--scan: %w", err)
 		}
 		plan.Scanner[0] = runner.CommandIn(".", plan.Scanner[0])

@@ -11,8 +11,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/mattn/go-shellwords"
-
 	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/serverconfig"
@@ -159,7 +157,7 @@ func (d *Directory) Lookup(target, folder string) (*Server, error) {
 	if hostAndPort.MatchString(target) {
 		return nil, result.Failf(result.KindConfig, "the target %q has no scheme", target).WithHint("write it as http://" + target)
 	}
-	words, err := SplitCommand(target)
+	words, err := serverconfig.SplitCommand(target)
 	if err != nil {
 		return nil, err
 	}
@@ -167,24 +165,6 @@ func (d *Directory) Lookup(target, folder string) (*Server, error) {
 }
 
 var hostAndPort = regexp.MustCompile(`^[\w.-]+:\d+(/\S*)?$`)
-
-// SplitCommand splits a command line as a shell would, but runs no shell.
-func SplitCommand(line string) ([]string, error) {
-	if filepath.Separator == '\\' {
-		line = strings.ReplaceAll(line, `\`, `/`)
-	}
-	parser := shellwords.NewParser()
-	words, err := parser.Parse(line)
-	switch {
-	case err != nil:
-		return nil, result.Failf(result.KindConfig, "cannot read the command line %q: a quote is not closed, or a bracket is not quoted", line)
-	case parser.Position >= 0:
-		return nil, result.Failf(result.KindConfig, "the command line %q needs a shell", line).WithHint(`no shell runs it; write sh -c '...' for pipes and redirection`)
-	case len(words) == 0:
-		return nil, result.Failf(result.KindConfig, "the command line is empty")
-	}
-	return words, nil
-}
 
 // CommandIn makes a command such as ./server independent of the folder that it will run in.
 func CommandIn(folder, command string) string {

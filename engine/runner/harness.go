@@ -8,13 +8,14 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/harness"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/serverconfig"
 )
 
 // NamedHarness reads "KIND", "KIND=MODEL" or "acp=COMMAND".
 func NamedHarness(text string) (model *Model, err error) {
 	spec := &harness.Spec{}
 	if spec.Kind, spec.Model, _ = strings.Cut(text, "="); spec.Kind == harness.ACP && spec.Model != "" {
-		if spec.Command, err = SplitCommand(spec.Model); err != nil {
+		if spec.Command, err = serverconfig.SplitCommand(spec.Model); err != nil {
 			return nil, err
 		}
 		spec.Command[0], spec.Model = CommandIn(".", spec.Command[0]), ""

@@ -14,7 +14,7 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/serverconfig"
 	"mcpe2e/engine/suggest"
 )
 
@@ -114,7 +114,7 @@ func readWords(n node) []string {
 	if _, isList := n.tree.(*ast.SequenceNode); isList || !n.given() {
 		return n.texts()
 	}
-	words, err := runner.SplitCommand(n.text())
+	words, err := serverconfig.SplitCommand(n.text())
 	if err != nil {
 		n.mistake("%v", err)
 	}
