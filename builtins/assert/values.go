@@ -146,6 +146,9 @@ func containment(wanted bool) func(*api.Call) error {
 		if !found && holdsOnly("result", haystack.Value) {
 			haystack.Fail("a list of results holds no other value; pick a field first, as in [r.text for r in results]")
 		}
+		if wanted && haystack.Value.Type() == "string" && needle == starlark.String("") {
+			warnOfBlank(c, "assert.contains")
+		}
 		switch {
 		case found == wanted:
 			return nil
@@ -154,6 +157,11 @@ func containment(wanted bool) func(*api.Call) error {
 		}
 		return failed(brief(needle)+" is not there", show(haystack.Value), "something that holds "+show(needle)).WithHint(nearElement(haystack.Value, needle))
 	}
+}
+
+// warnOfBlank is no error, since a blank cell may be meant to say that its row has nothing to check.
+func warnOfBlank(c *api.Call, check string) {
+	c.Scope.Warn(result.Warnf(result.WarnScript, `%s looks for "", which any text has, so it cannot fail; is a cell blank?`, check))
 }
 
 // holds is Starlark's `in`, but compares elements as assert.eq does, and refuses what cannot be a key.
@@ -215,6 +223,9 @@ func nearElement(haystack, needle starlark.Value) string {
 
 func matches(c *api.Call) error {
 	text, pattern := c.Arg("text").Text(), c.Arg("regex").Pattern()
+	if pattern.String() == "" {
+		warnOfBlank(c, "assert.matches")
+	}
 	if !pattern.MatchString(text) {
 		return failed("the text does not match", show(starlark.String(text)), "a match of "+pattern.String())
 	}

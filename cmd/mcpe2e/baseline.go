@@ -48,6 +48,7 @@ func registerTolerance(command *cobra.Command, tolerance *compare.Tolerance) {
 	flags := command.Flags()
 	flags.Var((*riseFlag)(&tolerance.Warn), "latency-warn", "flag a tool that is this much slower than in the baseline, or off")
 	flags.Var((*riseFlag)(&tolerance.Fail), "latency-fail", "count a tool that is this much slower as a regression, or off")
+	flags.BoolVar(&tolerance.Removed, "allow-removed", false, "count it as no regression that a test of the baseline is gone")
 	flags.DurationVar(&tolerance.Floor, "latency-floor", tolerance.Floor, "ignore a rise in latency that is smaller than this")
 }
 

@@ -15,7 +15,6 @@ import (
 	"mcpe2e/engine/proc"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
 	"mcpe2e/engine/version"
 	"mcpe2e/engine/wire"
 )
@@ -43,10 +42,10 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		Version:       version.Current(),
 		SilenceErrors: true,
 		SilenceUsage:  true,
+		Args:          knownCommand,
+		RunE:          func(root *cobra.Command, _ []string) error { return root.Help() },
 	}
-	root.SetFlagErrorFunc(func(command *cobra.Command, err error) error {
-		return fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
-	})
+	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
 		newGroup("script", "Run, list or check test scripts", newRunCommand(), newListCommand(), newCheckCommand()),
 		newInitCommand(),
@@ -59,29 +58,8 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		conformanceCommands(), signInCommands(), judgeCommands(), historyCommands(),
 		draftingCommands(), compatCommands(), workerCommands(), webCommands(),
 	)...)
+	explainArgumentErrors(root)
 	return root
-}
-
-// newGroup makes a command of subcommands. Left to itself, cobra answers a misspelt one with
-// the help text and exit code 0, which a CI job would take for a pass.
-func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
-	group := &cobra.Command{
-		Use: name, Short: short,
-		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
-		RunE: func(group *cobra.Command, args []string) error {
-			if len(args) == 0 {
-				_ = group.Help()
-				return exitCode(result.ExitUsage)
-			}
-			var names []string
-			for _, command := range commands {
-				names = append(names, command.Name())
-			}
-			return result.Failf(result.KindConfig, "unknown command %q for %q", args[0], group.CommandPath()).WithHint(suggest.Hint(args[0], names, "commands"))
-		},
-	}
-	group.AddCommand(commands...)
-	return group
 }
 
 // exitCode is the error of a command that has already said all there is to say.

@@ -11,7 +11,7 @@ import (
 )
 
 func describeCommand(page *strings.Builder, command *cobra.Command) {
-	if command.Runnable() && (!command.HasSubCommands() || command.HasAvailableLocalFlags()) && !command.Hidden {
+	if command.Runnable() && command.HasParent() && (!command.HasSubCommands() || command.HasAvailableLocalFlags()) && !command.Hidden {
 		text := command.Long
 		if text == "" {
 			text = command.Short + "."

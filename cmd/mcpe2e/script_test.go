@@ -1,6 +1,8 @@
 package main
 
 import (
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -36,8 +38,16 @@ func TestExamples(t *testing.T) {
 }
 
 // TestDisk gives its archives the condition [tmpfs]: whether they can mount one in a namespace of their own.
+// Their model is obedientModel.
 func TestDisk(t *testing.T) {
+	model := httptest.NewServer(http.HandlerFunc(obedientModel))
+	t.Cleanup(model.Close)
 	runArchives(t, "disk", func(params *testscript.Params) {
+		usual := params.Setup
+		params.Setup = func(env *testscript.Env) error {
+			env.Setenv("OPENAI_BASE_URL", model.URL)
+			return usual(env)
+		}
 		params.Condition = func(string) (bool, error) {
 			return exec.Command("unshare", "--mount", "--map-root-user", "mount", "-t", "tmpfs", "tmpfs", t.TempDir()).Run() == nil, nil
 		}

@@ -28,9 +28,12 @@ an .env.example, and stubs of the builtins for a Starlark language server. It ne
 			folder := append(args, ".")[0]
 			files, err := scaffold.Write(folder, builtins.Stubs())
 			for _, file := range files {
-				if file.Kept {
+				switch {
+				case len(file.Lacks) > 0:
+					fmt.Printf("kept    %s (add to it: %s)\n", file.Path, strings.Join(file.Lacks, " "))
+				case file.Kept:
 					fmt.Println("kept   ", file.Path)
-				} else {
+				default:
 					fmt.Println("created", file.Path)
 				}
 			}

@@ -15,7 +15,7 @@ shard:
   stage: test
   parallel: 4
   script:
-    - bin/mcpe2e script run tests --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --json "shards/$CI_NODE_INDEX.json"
+    - bin/mcpe2e script run tests --shard "$CI_NODE_INDEX/$CI_NODE_TOTAL" --seed "$CI_PIPELINE_IID" --json "shards/$CI_NODE_INDEX.json"
   # The next job decides. It exits 3 if a shard's report is missing.
   allow_failure: true
   artifacts:

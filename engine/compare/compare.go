@@ -4,6 +4,7 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"time"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -15,6 +16,19 @@ const GateName = "baseline"
 
 // mostSentences bounds the regressions of one kind that are spelt out. The comparison's tables have them all.
 const mostSentences = 10
+
+// Tolerance says how a run may differ from its baseline.
+type Tolerance struct {
+	// Warn and Fail are rises in a tool's latency, as shares of the baseline's: 0.25 allows a quarter more. +Inf turns one off.
+	Warn, Fail float64
+	// Floor is the least rise that counts at all.
+	Floor time.Duration
+	// Removed lets tests be gone.
+	Removed bool
+}
+
+// DefaultTolerance is wide enough for shared CI machines.
+var DefaultTolerance = Tolerance{Warn: 0.25, Fail: 1, Floor: 20 * time.Millisecond}
 
 // comparer builds a Comparison.
 type comparer struct {
@@ -30,7 +44,7 @@ func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
 		Tests: []result.TestChange{}, Latency: []result.LatencyChange{}, Tools: []result.ToolChange{},
 	}}
 	pairs := c.pair(baseline, run)
-	c.compareTests(pairs)
+	c.compareTests(pairs, tolerance)
 	servers := c.pairServers(baseline.Servers, run.Servers)
 	c.compareLatency(servers, pairs, tolerance)
 	c.compareTools(servers)

@@ -4,22 +4,10 @@ import (
 	"fmt"
 	"maps"
 	"slices"
-	"time"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 )
-
-// Tolerance says how much slower a tool may get.
-type Tolerance struct {
-	// Warn and Fail are shares of the baseline's time: 0.25 allows a quarter more. +Inf turns one off.
-	Warn, Fail float64
-	// Floor is the least rise that counts at all.
-	Floor time.Duration
-}
-
-// DefaultTolerance is wide enough for shared CI machines.
-var DefaultTolerance = Tolerance{Warn: 0.25, Fail: 1, Floor: 20 * time.Millisecond}
 
 // The calls that both runs need for a percentile to fail the run, and for a p95 to be shown.
 // With fewer, one stall of the machine would decide it.

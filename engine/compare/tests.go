@@ -2,6 +2,7 @@ package compare
 
 import (
 	"fmt"
+	"slices"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -10,7 +11,7 @@ import (
 // longestDetail bounds what a comparison repeats of a failure.
 const longestDetail = 300
 
-func (c *comparer) compareTests(pairs []pair) {
+func (c *comparer) compareTests(pairs []pair, tolerance Tolerance) {
 	var before, after []*result.Test
 	for _, p := range pairs {
 		if p.ranInBoth() {
@@ -42,7 +43,7 @@ func (c *comparer) compareTests(pairs []pair) {
 			change.New = p.after.Status
 		}
 		switch {
-		case test.Quarantine != "":
+		case test.Quarantine != "", change.Change == result.Missing && tolerance.Removed:
 			change.Regression = false
 		case change.Regression:
 			sentences = append(sentences, sentence(change))
@@ -52,10 +53,23 @@ func (c *comparer) compareTests(pairs []pair) {
 		c.Tests = append(c.Tests, change)
 	}
 	c.regress(sentences...)
+	c.explainGone(pairs, tolerance)
 	if trials.suiteFell != "" {
 		c.regress(trials.suiteFell)
 	} else if byChance > 0 {
 		c.note("%s passed fewer trials, by no more than chance explains; more trials would show a smaller fall", view.Plural(byChance, "test"))
+	}
+}
+
+// explainGone names the usual reasons why a test of the baseline is not in the run.
+func (c *comparer) explainGone(pairs []pair, tolerance Tolerance) {
+	gone := func(p pair) bool { return p.after == nil && p.before.Status != result.Skipped }
+	switch {
+	case !slices.ContainsFunc(pairs, gone):
+	case c.Compared == 0:
+		c.note("a test's id holds its path from the working folder, so run from the folder that the baseline ran from")
+	case !tolerance.Removed:
+		c.note("--allow-removed accepts tests that were removed or renamed on purpose; a case with no key = is renamed by any edit of its row")
 	}
 }
 

@@ -151,7 +151,7 @@ func (f format) day(written writtenDate) (string, *result.Failure) {
 	case written.orders() != 0:
 		return "", failAt(0, "is not a date in this column's order, %s", dayOrder).WithHint("write every date of a column in one order, or as 2024-03-25")
 	default:
-		return "", failAt(0, "is not a date").WithHint("write it as 2024-03-25, 25/03/2024, 3/25/2024 or 25 Mar 2024")
+		return "", failAt(0, "is not a date").WithHint("write it as 2024-03-25, 25/03/2024, 3/25/2024 or 25 Mar 2024. If it is a count of days, format the column as dates in the spreadsheet")
 	}
 }
 

@@ -112,7 +112,7 @@ func (f format) number(text string) (string, *result.Failure) {
 	case mark != 0 && strings.ContainsAny(text, ".,"):
 		return "", failAt(0, "is not a number with the decimal mark %q", mark)
 	default:
-		return "", failAt(0, "is not a number")
+		return "", failAt(0, "is not a number").WithHint("write the number alone, or leave the cell blank for no value")
 	}
 }
 

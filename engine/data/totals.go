@@ -24,7 +24,7 @@ func (t *Table) settleTotals(choice string) *result.Failure {
 		return nil
 	}
 	return failAt(t.Rows[len(t.Rows)-1].Line, "the last row looks like the totals of the rows above it").
-		WithHint(`say what it is: totals = "skip" leaves it out, and totals = "keep" reads it as data`)
+		WithHint(`in csv.read, totals = "skip" leaves it out, and totals = "keep" reads it as data`)
 }
 
 // endsInTotals is true of a last row of numbers, with at most a label, that shows two of three signs:

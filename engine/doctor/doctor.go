@@ -3,9 +3,11 @@ package doctor
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"os/exec"
+	"path/filepath"
 	"strings"
 
 	"mcpe2e/engine/host"
@@ -66,7 +68,7 @@ func demoServer(ctx context.Context) Finding {
 func temporaryFolder() Finding {
 	folder, err := os.MkdirTemp("", "mcpe2e-")
 	if err == nil {
-		err = os.Remove(folder)
+		err = errors.Join(host.Create(filepath.Join(folder, "probe"), "some bytes"), os.RemoveAll(folder))
 	}
 	return judged("temporary folder", os.TempDir()+" can be written", err)
 }

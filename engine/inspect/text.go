@@ -1,6 +1,7 @@
 package inspect
 
 import (
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"strings"
@@ -12,7 +13,12 @@ import (
 	"mcpe2e/engine/schema"
 )
 
-const longestDescription = 300
+const (
+	longestDescription = 300
+	longestType        = 300
+	// deepestShown is how many lists and objects deep a type is spelt out.
+	deepestShown = 3
+)
 
 // Text shows an offer on a terminal. A parameter that may be left out ends in "?".
 func (o Offer) Text() string {
@@ -55,9 +61,9 @@ func summary(description string) string {
 }
 
 func toolHeading(tool gjson.Result) string {
-	heading := tool.Get("name").String() + "(" + properties(tool.Get("inputSchema")) + ")"
+	heading := tool.Get("name").String() + "(" + properties(tool.Get("inputSchema"), deepestShown) + ")"
 	if output := tool.Get("outputSchema"); output.IsObject() {
-		heading += " -> {" + properties(output) + "}"
+		heading += " -> {" + properties(output, deepestShown) + "}"
 	}
 	if tool.Get("annotations.readOnlyHint").Bool() {
 		heading += "  [read-only]"
@@ -65,16 +71,37 @@ func toolHeading(tool gjson.Result) string {
 	return heading
 }
 
-func properties(object gjson.Result) string {
+func properties(object gjson.Result, depth int) string {
 	var shown []string
+	members := object.Get("properties").Map()
 	for _, property := range schema.Properties([]byte(object.Raw)) {
 		entry := parameter(property.Name, property.Required)
-		if len(property.Types) > 0 {
-			entry += ": " + strings.Join(property.Types, "|")
+		if spelt := cmp.Or(shape(members[property.Name], depth), strings.Join(property.Types, "|")); spelt != "" {
+			entry += ": " + result.Shorten(spelt, longestType)
 		}
 		shown = append(shown, entry)
 	}
 	return strings.Join(shown, ", ")
+}
+
+// shape spells a choice of values, a list or an object that a schema defines in place, and gives "" for any other.
+func shape(node gjson.Result, depth int) string {
+	switch choices, kind := node.Get("enum"), node.Get("type").Str; {
+	case choices.IsArray():
+		var values []string
+		for _, value := range choices.Array() {
+			values = append(values, value.Raw)
+		}
+		return strings.Join(values, "|")
+	case depth == 0:
+	case kind == "array":
+		if item := cmp.Or(shape(node.Get("items"), depth-1), node.Get("items.type").Str); item != "" {
+			return "[" + item + "]"
+		}
+	case kind == "object" && node.Get("properties").Exists():
+		return "{" + properties(node, depth-1) + "}"
+	}
+	return ""
 }
 
 func promptHeading(prompt gjson.Result) string {

@@ -66,7 +66,7 @@ func spawnFailure(spec Spec, err error) error {
 	case missing && providers[spec.Command] != "":
 		failure.Hint = "install " + providers[spec.Command] + ", or add it to PATH"
 	case missing:
-		failure.Hint = "check the spelling and PATH; a program in the working folder needs ./ before its name, and a script needs the interpreter that its #! line names"
+		failure.Hint = "check the spelling and PATH; a server's name needs its config file in the working folder or --config, a program in the working folder needs ./ before its name, and a script needs the interpreter that its #! line names"
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
 		failure.Hint = "make the file executable, or start it through its interpreter, such as node or python3"
 	}

@@ -99,6 +99,9 @@ func (c *Console) closeCases() {
 		return
 	}
 	c.cases = caseTally{}
+	if cases.counts.Total == 1 && cases.broken() == 1 {
+		return // its own line has said so
+	}
 	note := view.Counts(cases.counts, "case")
 	if len(cases.skipReasons) > 0 {
 		note += ": " + view.Brief(strings.Join(cases.skipReasons, "; "), 300)

@@ -181,6 +181,16 @@ func TestHTMLBoundsDetailAndSaysSo(t *testing.T) {
 	wantText(t, page, "left out for 1,200 tests", "Left out: 400 of its messages", "generated_1999")
 }
 
+func TestHTMLShowsNoFaultInFallingBackToAnEarlierRevision(t *testing.T) {
+	for answer, want := range map[result.Kind]int{"": 0, result.KindRPCError: 2} {
+		test := testOf("a_test.star", "test_a", nil)
+		test.Trace = []result.Exchange{{Method: "server/discover", Error: result.KindRPCError}, {Method: "initialize", Error: answer}}
+		if got := strings.Count(render(t, report.HTML, runOf(result.Passed, test)), ">rpc_error<"); got != want {
+			t.Errorf("with %q from initialize, %d errors are marked, want %d", answer, got, want)
+		}
+	}
+}
+
 func BenchmarkReportsOf100000Cases(b *testing.B) {
 	run := runOf(result.Failed, casesOf(100_000, 1000)...)
 	formats := maps.Clone(fileFormats)

@@ -105,6 +105,8 @@ func (r *Run) verdict(counted Summary) (status Status, reason string) {
 		return Failed, fmt.Sprintf("--strict makes a warning fail the run: %s", r.Warnings[0].Message)
 	case counted.Errors > 0:
 		return Errored, ""
+	case r.Summary.Total == 0 && len(r.Files) == 0:
+		return Errored, "no script was found: a folder is searched for files named *_test.star"
 	case r.Summary.Total == 0:
 		return Errored, "no test was selected"
 	case r.Summary.Skipped == r.Summary.Total:

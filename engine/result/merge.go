@@ -42,6 +42,10 @@ func Merge(shards []*Run) (*Run, error) {
 			merged.addServer(server)
 		}
 	}
+	// Each shard has a seed of its own unless one was given. The one to keep is that which repeats a failure.
+	if at := slices.IndexFunc(shards, func(run *Run) bool { return run.Summary.Failed > 0 }); at >= 0 {
+		merged.Seed = shards[at].Seed
+	}
 	merged.ID, merged.DurationMs = fmt.Sprintf("%x", ids.Sum(nil)[:6]), Ms(end.Sub(merged.StartedAt))
 	merged.Tests, merged.Gates = mergeTests(shards), mergeGates(shards)
 	merged.Judge()

@@ -60,6 +60,14 @@ func TestShardsOfDifferentRunsAreRefused(t *testing.T) {
 	}
 }
 
+func TestAMergedRunHasTheSeedOfItsFailure(t *testing.T) {
+	shards := shardsOf("a=P", "b=F")
+	shards[0].Seed, shards[1].Seed = 1, 2
+	if merged, err := result.Merge(shards); err != nil || merged.Seed != 2 {
+		t.Errorf("got %+v, %v", merged, err)
+	}
+}
+
 func TestMergedToolsAddUp(t *testing.T) {
 	shards := shardsOf("a=P", "b=P")
 	shards[0].Servers = []result.Server{{Name: "shop", Tools: []result.Tool{{Name: "search", Calls: 3, P50Ms: new(10.0)}}}}

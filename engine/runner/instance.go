@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -51,6 +52,9 @@ func (d *definition) instances() []*instance {
 	}
 	if d.err != nil {
 		return []*instance{{definition: d, pool: &pool{}}}
+	}
+	if len(d.Cases) > 1 && !d.workflow.takes(rowParam) && !slices.ContainsFunc(d.Servers, (*Server).dependsOnRow) {
+		d.file.Run.warn(result.Warnf(result.WarnScript, "%s: %s has cases, but no row parameter, so every case is the same test", d.file.Path, d.Name))
 	}
 	if len(servers) == 0 {
 		servers = []*Server{nil}

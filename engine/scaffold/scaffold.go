@@ -5,7 +5,9 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
+	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"mcpe2e/engine/host"
@@ -18,6 +20,8 @@ var templates embed.FS
 type File struct {
 	Path string
 	Kept bool
+	// Lacks holds the ignore rules that a .gitignore which was kept does not have.
+	Lacks []string
 }
 
 // StubFolder holds the editor stubs.
@@ -40,6 +44,12 @@ func Write(folder string, stubs map[string]string) (files []File, err error) {
 		file, err := create(filepath.Join(folder, name), string(content))
 		if err != nil {
 			return files, err
+		}
+		if file.Kept && name == ".gitignore" {
+			own, _ := os.ReadFile(file.Path) // one that cannot be read has no rule
+			file.Lacks = slices.DeleteFunc(strings.Fields(string(content)), func(rule string) bool {
+				return slices.Contains(strings.Fields(string(own)), rule)
+			})
 		}
 		files = append(files, file)
 	}

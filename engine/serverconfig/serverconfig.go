@@ -86,6 +86,9 @@ func standardJSON(path string, raw []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, failAt(path, 0, "the file is empty")
+	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > mostBrackets {
 		return nil, failAt(path, 0, "the file has over %d lists and objects", mostBrackets)
 	}

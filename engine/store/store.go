@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"embed"
+	"errors"
 	"fmt"
 	"io/fs"
 	"net/url"
@@ -14,7 +15,8 @@ import (
 
 	"github.com/gofrs/flock"
 	"github.com/pressly/goose/v3"
-	_ "modernc.org/sqlite" // the driver
+	"modernc.org/sqlite"
+	sqlitecodes "modernc.org/sqlite/lib"
 )
 
 // FileName is that of the database within its folder.
@@ -51,6 +53,9 @@ func Open(ctx context.Context, folder string) (*Store, error) {
 	}
 	if err := s.migrate(ctx); err != nil {
 		_ = s.DB.Close()
+		if cause, ok := errors.AsType[*sqlite.Error](err); ok && cause.Code() == sqlitecodes.SQLITE_IOERR_SHMSIZE {
+			err = fmt.Errorf("the disk may be full: %w", err)
+		}
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return s, nil

@@ -10,7 +10,7 @@ import (
 )
 
 const (
-	mostListed  = 12
+	mostListed  = 24
 	longestName = 200
 )
 

@@ -32,6 +32,9 @@ func newFileWatcher(paths, folders []string) (*fileWatcher, error) {
 			w.close()
 			return nil, fmt.Errorf("cannot watch %s: %w", root, err)
 		}
+		if canonical(root) != "." {
+			w.watchFile(root) // a build may remove the folder, and make it again
+		}
 	}
 	return w, nil
 }
@@ -80,7 +83,7 @@ func (w *fileWatcher) changedBy(event fsnotify.Event) []string {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}
 	}
-	if !w.trees[filepath.Dir(path)] || runner.IsForeignFolder(filepath.Base(path)) {
+	if !w.trees[path] && (!w.trees[filepath.Dir(path)] || runner.IsForeignFolder(filepath.Base(path))) {
 		return nil
 	}
 	files, _ := w.watchTree(path) // it may be gone again

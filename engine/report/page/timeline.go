@@ -23,6 +23,8 @@ type timelineEntry struct {
 	result.Step
 	Exchange          *result.Exchange
 	Request, Response string
+	// Fallback marks the refusal by which a server shows that it speaks an earlier revision. It is no fault.
+	Fallback bool
 	// X and Width place its bar, in percent.
 	X, Width float64
 }
@@ -37,7 +39,10 @@ func newTimeline(outcome *result.Outcome, bytesLeft *int) timeline {
 	for i := range outcome.Trace {
 		exchange := &outcome.Trace[i]
 		span := result.Step{Name: exchange.Name, StartMs: exchange.StartMs, DurationMs: exchange.DurationMs}
-		entries = append(entries, timelineEntry{Step: span, Exchange: exchange})
+		fallback := exchange.Method == "server/discover" && slices.ContainsFunc(outcome.Trace[i+1:], func(later result.Exchange) bool {
+			return later.Method == "initialize" && later.Server == exchange.Server && later.Error == ""
+		})
+		entries = append(entries, timelineEntry{Step: span, Exchange: exchange, Fallback: fallback})
 	}
 	slices.SortStableFunc(entries, func(a, b timelineEntry) int { return cmp.Compare(a.StartMs, b.StartMs) })
 	end := max(outcome.DurationMs, 0.001)

@@ -83,10 +83,10 @@ type Figure struct {
 // LoadFigures gives the headline numbers of a load.
 func LoadFigures(load *result.Load) []Figure {
 	figures := []Figure{
-		{plain(Count(load.Count)), "calls"},
+		{plain(Count(load.Count)), nounFor(load.Count, "call")},
 		{plain(Number(load.RPS)), "calls/s"},
 		{plain(Latency(load.P95Ms)), "p95"},
-		{plain(Count(load.Iterations)), "iterations"},
+		{plain(Count(load.Iterations)), nounFor(load.Iterations, "iteration")},
 		{errorCell(load.Errors, load.ErrorRate), "failed"},
 	}
 	if load.Dropped > 0 {

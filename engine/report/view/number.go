@@ -18,11 +18,13 @@ func Count[N int | int64](n N) string {
 }
 
 // Plural gives "1 case" or "2 cases".
-func Plural[N int | int64](n N, noun string) string {
-	if n != 1 {
-		noun += "s"
+func Plural[N int | int64](n N, noun string) string { return Count(n) + " " + nounFor(n, noun) }
+
+func nounFor[N int | int64](n N, noun string) string {
+	if n == 1 {
+		return noun
 	}
-	return Count(n) + " " + noun
+	return noun + "s"
 }
 
 // Number keeps three significant digits, and all those of the whole part.

@@ -1,0 +1,66 @@
+package main
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
+)
+
+// newGroup makes a command of subcommands. Left to itself, cobra answers a misspelt one with
+// the help text and exit code 0, which a CI job would take for a pass.
+func newGroup(name, short string, commands ...*cobra.Command) *cobra.Command {
+	group := &cobra.Command{
+		Use: name, Short: short, Args: knownCommand,
+		FParseErrWhitelist: cobra.FParseErrWhitelist{UnknownFlags: true},
+		RunE: func(group *cobra.Command, _ []string) error {
+			_ = group.Help()
+			return exitCode(result.ExitUsage)
+		},
+	}
+	group.AddCommand(commands...)
+	return group
+}
+
+// knownCommand refuses a word that is left over where a subcommand's name belongs.
+func knownCommand(group *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, command := range group.Commands() {
+		if command.IsAvailableCommand() {
+			names = append(names, command.Name())
+		}
+	}
+	hint := suggest.Hint(args[0], names, "commands")
+	if args[0] == "run" || args[0] == "test" || strings.HasSuffix(args[0], ".star") {
+		hint = "tests run with: mcpe2e script run [PATH...]"
+	}
+	return result.Failf(result.KindConfig, "unknown command %q for %q", args[0], group.CommandPath()).WithHint(hint)
+}
+
+func explainFlagError(command *cobra.Command, err error) error {
+	if strings.Contains(command.Long, targetHelp) && strings.HasPrefix(err.Error(), "unknown ") {
+		err = fmt.Errorf("%w\nA server's command line with flags of its own goes in quotes, or after --", err)
+	}
+	return fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
+}
+
+// explainArgumentErrors adds the usage line to what cobra says of too many or too few arguments.
+func explainArgumentErrors(command *cobra.Command) {
+	for _, below := range command.Commands() {
+		explainArgumentErrors(below)
+	}
+	if check := command.Args; check != nil && !command.HasSubCommands() {
+		command.Args = func(command *cobra.Command, args []string) error {
+			if err := check(command, args); err != nil {
+				return fmt.Errorf("%w\nusage: %s", err, command.UseLine())
+			}
+			return nil
+		}
+	}
+}
