@@ -44,6 +44,9 @@ func knownCommand(group *cobra.Command, args []string) error {
 }
 
 func explainFlagError(command *cobra.Command, err error) error {
+	if words := command.Flags().Args(); !command.HasParent() && len(words) > 0 {
+		return knownCommand(command, words)
+	}
 	if strings.Contains(command.Long, targetHelp) && strings.HasPrefix(err.Error(), "unknown ") {
 		err = fmt.Errorf("%w\nA server's command line with flags of its own goes in quotes, or after --", err)
 	}

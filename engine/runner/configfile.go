@@ -29,7 +29,7 @@ func ReadServers(gate *host.Gate, masker *result.Masker, path string) ([]*Server
 	if err != nil {
 		return nil, err
 	}
-	project := projectFolder(path)
+	project := serverconfig.ProjectFolder(path)
 	servers := make([]*Server, len(entries))
 	for i, entry := range entries {
 		masker.Add(entry.Secrets...)
@@ -47,15 +47,6 @@ func ReadServers(gate *host.Gate, masker *result.Masker, path string) ([]*Server
 	return servers, nil
 }
 
-// projectFolder is where an editor would start the servers of a config file.
-func projectFolder(path string) string {
-	folder := filepath.Dir(path)
-	if base := filepath.Base(folder); base == ".vscode" || base == ".cursor" {
-		return filepath.Dir(folder)
-	}
-	return folder
-}
-
 func within(folder, path string) string {
 	if filepath.IsAbs(path) {
 		return path
@@ -66,7 +57,7 @@ func within(folder, path string) string {
 func withEnvFile(gate *host.Gate, path string, own map[string]string) (map[string]string, error) {
 	raw, err := gate.Read(path)
 	if err != nil {
-		return nil, result.AsFailure(err, result.KindConfig)
+		return nil, result.AsFailure(err, result.KindConfig).WithHint("the server config names this file as a server's envFile")
 	}
 	env, err := serverconfig.ParseEnv(path, raw)
 	if err != nil {

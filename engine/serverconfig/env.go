@@ -3,6 +3,7 @@ package serverconfig
 import (
 	"maps"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/joho/godotenv"
@@ -13,6 +14,9 @@ const undefined = "\x00"
 
 // reference matches what godotenv takes for a variable inside a value.
 var reference = regexp.MustCompile(`\$\{?([A-Z0-9_]+)`)
+
+// lostBackslash matches a value in double quotes from which godotenv would drop one, as in "C:\Users".
+var lostBackslash = regexp.MustCompile(`^[^=#]*=\s*"(?:[^"\\]|\\[nr"\\$])*\\[^nr"\\$]`)
 
 // ParseEnv reads a .env file. Its errors are failures of kind config, and never show a value.
 func ParseEnv(path string, raw []byte) (map[string]string, error) {
@@ -36,8 +40,12 @@ func ParseEnv(path string, raw []byte) (map[string]string, error) {
 		if err != nil && strings.HasPrefix(err.Error(), "unterminated") {
 			continue
 		}
-		if _, nameless := values[""]; err != nil || nameless {
+		if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(values)), isNoName) {
 			return nil, failAt(path, start, "line %d is not NAME=value", start).WithHint("a name holds letters, digits and _, a comment starts with #, and quotes come in pairs")
+		}
+		if lostBackslash.MatchString(statement) {
+			return nil, failAt(path, start, "on line %d, a backslash inside double quotes starts no escape", start).
+				WithHint("to keep the backslash, put the value in single quotes")
 		}
 		own, _ := godotenv.Unmarshal(statement) // It has just parsed, after the stand-ins.
 		for name := range own {
@@ -58,6 +66,9 @@ func ParseEnv(path string, raw []byte) (map[string]string, error) {
 	}
 	return values, nil
 }
+
+// isNoName is true of what godotenv makes of a bare word, and of Windows' "set NAME=value".
+func isNoName(name string) bool { return name == "" || strings.ContainsAny(name, " \t") }
 
 // standIns sets each variable that statement refers to, and the file has not set, to undefined.
 func standIns(statement string, defined map[string]string) string {

@@ -111,11 +111,13 @@ func TestCredentials(t *testing.T) {
 }
 
 func TestParseEnv(t *testing.T) {
-	got, err := ParseEnv(".env", []byte("\ufeff# it's a note\r\nexport A=1 # one\r\nB = \"x\r\ny\"\r\nC='p$WORD'\r\nD=${A}2\r\nE="))
-	if diff := cmp.Diff(map[string]string{"A": "1", "B": "x\ny", "C": "p$WORD", "D": "12", "E": ""}, got); err != nil || diff != "" {
+	got, err := ParseEnv(".env", []byte("\ufeff# it's a note\r\nexport A=1 # one\r\nB = \"x\r\ny\"\r\nC='p$WORD'\r\nD=${A}2\r\nF=\"\\\\x\\n\"\r\nE="))
+	if diff := cmp.Diff(map[string]string{"A": "1", "B": "x\ny", "C": "p$WORD", "D": "12", "E": "", "F": "\\x\n"}, got); err != nil || diff != "" {
 		t.Error(err, diff)
 	}
 	for raw, words := range map[string]string{
+		"A=1\nset B=hunter2":       "not NAME=value",
+		"A=1\nB=\"hunter2\\x\"":    "a backslash",
 		"A=1\nhunter2":             "not NAME=value",
 		"A=1\nB=\"hunter2\nC=3\n":  "never closed",
 		"A=1\nB=pa$HUNTER2\nC=3\n": "single quotes",

@@ -37,11 +37,16 @@ func newVariables(path string, inputs gjson.Result, lookupEnv func(string) (stri
 	if absolute, err := filepath.Abs(path); err == nil {
 		path = absolute
 	}
-	workspace := filepath.Dir(path)
-	if slices.Contains(editorFolders, filepath.Base(workspace)) {
-		workspace = filepath.Dir(workspace)
+	return variables{ProjectFolder(path), inputs, lookupEnv}
+}
+
+// ProjectFolder is where an editor would start the servers of a config file.
+func ProjectFolder(path string) string {
+	folder := filepath.Dir(path)
+	if slices.Contains(editorFolders, filepath.Base(folder)) {
+		return filepath.Dir(folder)
 	}
-	return variables{workspace, inputs, lookupEnv}
+	return folder
 }
 
 // fill gives a placeholder's value. One that has none stays as written, and the failure's message
