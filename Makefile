@@ -7,13 +7,13 @@ GOLANGCI_LINT := $(GOLANGCI_LINT_HOME)/bin/golangci-lint
 build:
 	go build -o bin/mcpe2e ./cmd/mcpe2e
 
-# Needs only Go.
+# Needs only Go. Vetting is a target of its own.
 test:
-	go test -timeout 15m ./...
+	go test -vet=off -timeout 15m ./...
 
 # Without that setting, every process that a test starts would wait a second before it exits.
 test-race:
-	GORACE=atexit_sleep_ms=0 go test -race -count 1 -timeout 30m ./...
+	GORACE=atexit_sleep_ms=0 go test -vet=off -race -count 1 -timeout 30m ./...
 
 FUZZ_TIME ?= 2m
 
@@ -24,7 +24,7 @@ fuzz:
 
 # Needs Chromium on the PATH.
 test-browser:
-	go test -tags browser -run Browser ./cmd/mcpe2e ./engine/report
+	go test -vet=off -tags browser -run Browser ./cmd/mcpe2e ./engine/report
 
 lint: $(GOLANGCI_LINT)
 	$(GOLANGCI_LINT) run

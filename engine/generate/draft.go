@@ -52,7 +52,8 @@ func (t *Testbed) Draft(ctx context.Context, brief Brief) (*Script, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		script, usable := t.scriptOf(brief, reply.Text, shown), false
+		script := t.scriptOf(brief, reply.Text, shown)
+		var usable bool
 		if problems, usable, err = t.try(ctx, script, brief.Kind); err != nil || len(problems) == 0 {
 			return script, err
 		}

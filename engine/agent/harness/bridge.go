@@ -140,7 +140,7 @@ func (b *bridge) call(params gjson.Result) (json.RawMessage, *rpcError) {
 	case call.Problem != "":
 		return nil, &rpcError{Code: codeInvalidParams, Message: call.Problem}
 	case call.Reply.Result == nil && call.Reply.Error != nil:
-		return nil, &rpcError{Code: int(call.Reply.Error.Code), Message: call.Reply.Error.Message, Data: call.Reply.ErrorData}
+		return nil, &rpcError{Code: call.Reply.Error.Code, Message: call.Reply.Error.Message, Data: call.Reply.ErrorData}
 	default:
 		return call.Reply.Result, nil
 	}

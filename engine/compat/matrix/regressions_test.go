@@ -19,8 +19,8 @@ func failing(name string) *result.Test {
 	return test
 }
 
-func invalid(name, message string) *result.Test {
-	test := failing(name)
+func invalid(message string) *result.Test {
+	test := failing("a@1/stdio")
 	test.Steps[0].Name, test.Error = "validation", result.Failf(result.KindAssertion, "%s", message)
 	return test
 }
@@ -42,8 +42,8 @@ func TestRegressions(t *testing.T) {
 		"a new gateway breaks":         {runOf(passing("a@1/stdio", 1), passing("a@1/stdio/g1", 1)), runOf(passing("a@1/stdio", 1), failing("a@1/stdio/g2")), "[a@1/stdio/g2 since g1]"},
 		"a skip hides nothing":         {runOf(passing("a@1/stdio", 1)), runOf(skipped("a@1/stdio")), "[a@1/stdio since 1]"},
 		"a skip excuses nothing":       {runOf(skipped("a@1/stdio")), runOf(failing("a@1/stdio")), "[a@1/stdio since 1]"},
-		"an old fault is none":         {runOf(invalid("a@1/stdio", "old")), runOf(invalid("a@1/stdio", "old: got 2")), "[]"},
-		"and hides no new one":         {runOf(invalid("a@1/stdio", "old")), runOf(invalid("a@1/stdio", "new")), "[a@1/stdio since 1]"},
+		"an old fault is none":         {runOf(invalid("old")), runOf(invalid("old: got 2")), "[]"},
+		"and hides no new one":         {runOf(invalid("old")), runOf(invalid("new")), "[a@1/stdio since 1]"},
 		"a new server has to work too": {runOf(), runOf(failing("a@1/stdio")), "[a@1/stdio since ]"},
 	} {
 		m := Draw(c.after, nil)
