@@ -7,16 +7,17 @@ import (
 )
 
 const (
-	// garbageBytes is how much garbage a load should make between collections, within these values of GOGC.
-	garbageBytes              = 16 << 20
-	leastPercent, mostPercent = 40, 400
+	// A load should make leastGarbage bytes between collections, or garbagePerUser for each user if that
+	// is more, within these values of GOGC.
+	leastGarbage, garbagePerUser = 16 << 20, 8 << 10
+	leastPercent, mostPercent    = 40, 400
 	// More than fewUsers change the heap so much that tuning must wait until they have been made.
 	fewUsers = 1000
 )
 
 // collector tunes garbage collection for a load. Left alone, a small load would collect a hundred
 // times a second, and a large one would double its memory. The zero value is ready.
-type collector struct{ original, current int }
+type collector struct{ users, original, current int }
 
 // tune follows the heap's present size. A GOGC that the user has set stays.
 func (c *collector) tune() {
@@ -26,7 +27,8 @@ func (c *collector) tune() {
 	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	metrics.Read(sizes)
 	live := max(sizes[0].Value.Uint64()+sizes[1].Value.Uint64(), 1)
-	percent := int(min(max(100*garbageBytes/live, leastPercent), mostPercent))
+	garbage := uint64(max(leastGarbage, garbagePerUser*c.users))
+	percent := int(min(max(100*garbage/live, leastPercent), mostPercent))
 	if percent == c.current {
 		return // Setting it stops the world.
 	}

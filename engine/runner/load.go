@@ -179,7 +179,8 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 // hooks readies this process to run the users. owner gets the sessions that they share.
 func (l *loadRun) hooks(owner *Owner, users int) (load.Hooks, error) {
 	opened, err := l.openPool(owner, users)
-	if err == nil && l.share.Of(users) <= fewUsers {
+	l.garbage.users = l.share.Of(users)
+	if err == nil && l.garbage.users <= fewUsers {
 		l.garbage.tune()
 	}
 	newUser := func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) }

@@ -40,7 +40,7 @@ func (b *bench) load(cores string, variables ...string) loaded {
 
 func (b *bench) manyUsers() {
 	const name, count = "10,000 users at one call a second: ", 10_000
-	l := b.load(clientCore, fmt.Sprint("users=", count), "think=1s", "ramp=3s", "duration=20s")
+	l := b.load(clientCore, fmt.Sprint("users=", count), "think=1s", "ramp=10s", "duration=20s")
 	b.judge(name+"rate", fmt.Sprintf("%.0f/s", l.RPS), fmt.Sprintf("at least %.0f/s", 0.98*count), l.RPS >= 0.98*count)
 	b.atMost(name+"memory", "%.0f MB", l.peakMB, 350)
 }

@@ -50,8 +50,8 @@ func main() {
 	}
 	b, all := new(bench), strings.Join(names, ",")
 	only := flag.String("only", all, "the parts to run; the page is rewritten only after all")
-	flag.IntVar(&b.rounds, "rounds", 5, "runs of each client, of which the median counts")
-	seconds := flag.Int("seconds", 3, "the length of each")
+	flag.IntVar(&b.rounds, "rounds", 9, "runs of each client, of which the median counts")
+	seconds := flag.Int("seconds", 2, "the length of each")
 	flag.Parse()
 	b.duration, b.stub = time.Duration(*seconds)*time.Second, startStub()
 	for name := range strings.SplitSeq(*only, ",") {
