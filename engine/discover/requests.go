@@ -36,9 +36,26 @@ Reply with JSON alone: {"requests": [{"kind": "...", "prompt": "...", "tools": [
 const replySchema = `{"type":"object","additionalProperties":false,"required":["requests"],"properties":{"requests":{"type":"array","items":
 {"type":"object","additionalProperties":false,"required":["kind","prompt","tools","expected"],"properties":{
 "kind":{"type":"string","enum":["plain","multi_step","vague","edge","out_of_scope"]},
-"prompt":{"type":"string"},"tools":{"type":"array","items":{"type":"string"}},"expected":{"type":"string"}}}}}}`
+"prompt":{"type":"string"},"tools":{"type":"array","items":%s},"expected":{"type":"string"}}}}}}`
 
-const longestQuoted = 300
+const (
+	longestQuoted = 300
+	// Past mostEnumerated values, OpenAI refuses an enum of over 15,000 characters.
+	mostEnumerated = 250
+)
+
+// schemaFor names the tools, so that a model which is held to the schema can invent none.
+func schemaFor(tools []string) json.RawMessage {
+	tool := struct {
+		Type string   `json:"type"`
+		Enum []string `json:"enum,omitempty"`
+	}{Type: "string"}
+	if len(tools) <= mostEnumerated {
+		tool.Enum = tools
+	}
+	encoded, _ := json.Marshal(tool) // Strings always encode.
+	return fmt.Appendf(nil, replySchema, encoded)
+}
 
 // order asks for the next requests, and from the second round on says where to aim.
 func (s *Search) order(found *Findings, count int) string {
@@ -62,7 +79,7 @@ func (s *Search) order(found *Findings, count int) string {
 
 // write has the model write at most count requests. It asks once more where a reply has none that can be used.
 func (s *Search) write(ctx context.Context, found *Findings, count int) ([]Request, error) {
-	asked := agent.Request{System: instructions, Messages: []agent.Message{agent.Prompt(s.order(found, count))}, Schema: json.RawMessage(replySchema)}
+	asked := agent.Request{System: instructions, Messages: []agent.Message{agent.Prompt(s.order(found, count))}, Schema: schemaFor(found.Tools)}
 	for retried := false; ; retried = true {
 		reply, err := s.Writer.Complete(ctx, asked)
 		if found.Written.Add(reply.Usage); err != nil {
@@ -84,25 +101,27 @@ func (s *Search) write(ctx context.Context, found *Findings, count int) ([]Reque
 
 var outermostObject = regexp.MustCompile(`(?s)\{.*\}`)
 
-// usable leaves out repeats, and requests that no agent could pass.
+// usable leaves out repeats, requests that no agent could pass, and those whose words are only the instructions' dots.
 func (f *Findings) usable(reply string) (requests []Request) {
 	var written struct{ Requests []Request }
 	if json.Unmarshal([]byte(outermostObject.FindString(reply)), &written) != nil {
 		return nil
 	}
-	seen := map[string]bool{"": true}
+	seen := map[string]bool{}
 	for _, probe := range f.Probes {
 		seen[probe.Prompt] = true
 	}
 	for _, request := range written.Requests {
 		request.Prompt = strings.TrimSpace(request.Prompt)
 		invents := slices.ContainsFunc(request.Tools, func(tool string) bool { return !slices.Contains(f.Tools, tool) })
-		if !seen[request.Prompt] && !invents && strings.TrimSpace(request.Expected) != "" {
+		if !seen[request.Prompt] && !invents && hasWords(request.Prompt) && hasWords(request.Expected) {
 			seen[request.Prompt], requests = true, append(requests, request)
 		}
 	}
 	return requests
 }
+
+func hasWords(text string) bool { return strings.Trim(text, ". \t\r\n") != "" }
 
 // script gives a script whose function request checks one case.
 func (s *Search) script(title string) *generate.Script {
