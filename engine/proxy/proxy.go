@@ -1,14 +1,5 @@
 // Package proxy serves any MCP server over stdio or Streamable HTTP. Messages pass as they are, in both
 // directions, unless a chaos plan spoils a reply.
-//
-// To stand between an agent and a server, and see each call:
-//
-//	var log proxy.Log
-//	p, err := proxy.New(server, proxy.Options{Observe: log.Add})
-//	defer p.Close()
-//	url, err := p.ListenPrivately()
-//	... // hand url to the agent
-//	calls := proxy.Calls(log.Entries())
 package proxy
 
 import (

@@ -181,8 +181,14 @@ func TestEachFaultFailsTheCallThatReachedTheServer(t *testing.T) {
 	} {
 		t.Run(string(kind), func(t *testing.T) {
 			t.Parallel()
-			var log proxy.Log
-			p := start(t, wiretest.StartSDK(t, wiretest.HTTP, legacy), proxy.Options{Chaos: must(chaos.New(plan)), Observe: log.Add})
+			var mu sync.Mutex
+			var entries []proxy.Entry
+			observe := func(entry proxy.Entry) {
+				mu.Lock()
+				defer mu.Unlock()
+				entries = append(entries, entry)
+			}
+			p := start(t, wiretest.StartSDK(t, wiretest.HTTP, legacy), proxy.Options{Chaos: must(chaos.New(plan)), Observe: observe})
 			client, calls := ourClient(t, must(p.ListenPrivately()), 0), 12
 			call := echo("hi")
 			if kind == result.KindTimeout {
@@ -193,7 +199,9 @@ func TestEachFaultFailsTheCallThatReachedTheServer(t *testing.T) {
 					t.Fatalf("got %#v", err)
 				}
 			}
-			seen := slices.DeleteFunc(proxy.Calls(log.Entries()), func(c proxy.Call) bool { return c.Name != "echo" || c.Fault == "" || c.Result == nil })
+			mu.Lock()
+			defer mu.Unlock()
+			seen := slices.DeleteFunc(proxy.Calls(entries), func(c proxy.Call) bool { return c.Name != "echo" || c.Fault == "" || c.Result == nil })
 			if len(seen) != calls {
 				t.Errorf("%d spoilt replies, want %d", len(seen), calls)
 			}

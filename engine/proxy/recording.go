@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"encoding/json"
 	"io"
-	"slices"
-	"sync"
 	"time"
 
 	"mcpe2e/engine/chaos"
@@ -46,26 +44,6 @@ func newEntry(session int, from Side, data []byte) Entry {
 		return Entry{Session: session, From: from, Text: string(data)}
 	}
 	return Entry{Session: session, From: from, Message: data}
-}
-
-// Log keeps entries in memory. The zero value is ready, and safe for concurrent use.
-type Log struct {
-	mu      sync.Mutex
-	entries []Entry
-}
-
-// Add serves as Options.Observe.
-func (l *Log) Add(entry Entry) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	l.entries = append(l.entries, entry)
-}
-
-// Entries gives those so far.
-func (l *Log) Entries() []Entry {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return slices.Clone(l.entries)
 }
 
 // Header is the first line of a recording.

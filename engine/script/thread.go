@@ -127,30 +127,10 @@ func (e *haltError) Unwrap() error { return e.failure }
 // CallerFile gives the file against which a builtin resolves a relative path: that of the innermost
 // caller outside the stdlib, or "" if there is none.
 func CallerFile(thread *starlark.Thread) string {
-	if fn, _ := userFrame(thread); fn != nil {
-		return fn.Position().Filename()
-	}
-	return ""
-}
-
-// CallerPosition gives the position of the innermost call outside the stdlib, if there is one.
-func CallerPosition(thread *starlark.Thread) result.Position {
-	fn, depth := userFrame(thread)
-	if fn == nil {
-		return result.Position{}
-	}
-	pos := thread.CallFrame(depth).Pos
-	if run := instanceOf(fn); run != nil {
-		return run.source.widen(placeOf(pos))
-	}
-	return barePosition(pos)
-}
-
-func userFrame(thread *starlark.Thread) (*starlark.Function, int) {
 	for depth := range thread.CallStackDepth() {
 		if fn, ok := thread.DebugFrame(depth).Callable().(*starlark.Function); ok && !isStd(fn.Position().Filename()) {
-			return fn, depth
+			return fn.Position().Filename()
 		}
 	}
-	return nil, 0
+	return ""
 }

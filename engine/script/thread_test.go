@@ -124,10 +124,9 @@ func TestCallAllocatesNothingOfItsOwn(t *testing.T) {
 func TestCallerSkipsTheStdlib(t *testing.T) {
 	c := newCompiler(files{"main.star": "load('lib/a.star', 'f')\nf()", "lib/a.star": "load('@std/inner.star', 'apply')\ndef f(): apply(where)"})
 	var file string
-	var position result.Position
 	var owner any
 	c.Predeclared["where"] = builtin("where", func(thread *starlark.Thread, _ starlark.Tuple) (starlark.Value, error) {
-		file, position, owner = CallerFile(thread), CallerPosition(thread), Owner(thread)
+		file, owner = CallerFile(thread), Owner(thread)
 		return starlark.None, nil
 	})
 	thread := NewThread(t.Context(), "me", nil)
@@ -135,9 +134,8 @@ func TestCallerSkipsTheStdlib(t *testing.T) {
 	if _, err := mustCompile(t, c, "main.star").Exec(thread); err != nil {
 		t.Fatal(err)
 	}
-	want := result.Position{File: "lib/a.star", Line: 2, Column: 10, Width: 12, Source: "def f(): apply(where)"}
-	if file != want.File || position != want || owner != "me" {
-		t.Errorf("got %s, %#v, %v", file, position, owner)
+	if file != "lib/a.star" || owner != "me" {
+		t.Errorf("got %s, %v", file, owner)
 	}
 }
 

@@ -46,7 +46,7 @@ func (e *endpoint) failf(format string, args ...any) *result.Failure {
 }
 
 func (e *endpoint) cutOff() error {
-	return e.failf("the reply was cut off by the limit on tokens").WithHint("raise it: agent.model(..., max_output_tokens = ...)")
+	return e.failf("the reply was cut off by the limit on tokens").WithHint("raise it, in agent.model(..., max_output_tokens = ...) or on the model's server")
 }
 
 func (e *endpoint) refused(reason string) error {
