@@ -205,7 +205,12 @@ func (h *handshake) probe(ctx context.Context, conn *connection) error {
 		var greeting outcome
 		select {
 		case greeting = <-greetings:
-			stop()
+			if greeting.Error != nil {
+				// A modern server that handles both at once may get its refusal out first.
+				defer time.AfterFunc(probePatience, stop).Stop()
+			} else {
+				stop()
+			}
 			found = <-answers
 		case found = <-answers:
 			if found.isModern() {

@@ -69,6 +69,9 @@ func stdioFaults() []Fault {
 			time.Sleep(2200 * time.Millisecond)
 			m.Answer()
 		}).at(Modern),
+		on("refuses-initialize-before-it-answers-discover", passes, "server/discover", func(m *Message) {
+			time.AfterFunc(2200*time.Millisecond, m.Answer)
+		}).at(Modern),
 		on("closes-stdout", fails(result.KindServerExited, "closed its stdout"), call, func(*Message) { _ = os.Stdout.Close() }),
 		on("stops-reading", fails(result.KindTimeout, "echo"), list, func(m *Message) {
 			m.Answer()
