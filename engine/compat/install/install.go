@@ -4,6 +4,7 @@ package install
 import (
 	"bytes"
 	"context"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
@@ -83,7 +84,27 @@ func (p Package) Install(ctx context.Context) error {
 			return err
 		}
 	}
+	if err := markBundledPrograms(folder); err != nil {
+		return err
+	}
 	return os.WriteFile(filepath.Join(folder, marker), []byte(p.stamp()), 0o666)
+}
+
+// markBundledPrograms makes executable the programs that wheels carry. Their launchers would do that on
+// their first start, but a sandbox gives them the folder read-only.
+func markBundledPrograms(folder string) error {
+	root, err := os.OpenRoot(folder)
+	if err != nil {
+		return err
+	}
+	defer root.Close()
+	programs, _ := fs.Glob(root.FS(), "lib/python*/site-packages/*/bin/*") // The pattern is well formed.
+	for _, program := range programs {
+		if err := root.Chmod(program, 0o755); err != nil {
+			return err
+		}
+	}
+	return nil
 }
 
 // Latest asks the package's index for its newest version.
