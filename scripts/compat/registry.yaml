@@ -1,9 +1,6 @@
 # Published servers, pinned. Every credential is a dummy. docs/compat.md says how to add one.
 # popularity is downloads a month for npm, and the rank by downloads for PyPI.
 
-# On a busy machine, the Python servers need longer to start than the default allows.
-budgets: {start: 30s}
-
 services:
   postgres: |
     PATH=$(ls -d /usr/lib/postgresql/*/bin | tail -n 1):$PATH
