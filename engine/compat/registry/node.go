@@ -13,8 +13,11 @@ import (
 	"mcpe2e/engine/suggest"
 )
 
-// mostAliases bounds the work that aliases of aliases can ask for.
-const mostAliases = 20_000
+// These bound the work that aliases of aliases can ask for.
+const (
+	mostAliases    = 20_000
+	deepestAliases = 100
+)
 
 // reader walks a YAML tree. It notes each mistake and goes on, so that one pass names them all.
 type reader struct {
@@ -22,6 +25,7 @@ type reader struct {
 	anchors  map[string]ast.Node
 	targets  map[*ast.AliasNode]ast.Node
 	aliases  int
+	overrun  bool // a bound was passed, and no further alias is followed
 	mistakes []*result.Failure
 }
 
@@ -39,9 +43,10 @@ func (r *reader) Visit(visited ast.Node) ast.Visitor {
 // node is a value, with the key and line by which mistakes name it. Its tree is nil where it is absent or null.
 type node struct {
 	*reader
-	tree ast.Node
-	key  string
-	line int
+	tree  ast.Node
+	key   string
+	line  int
+	depth int // the aliases that were followed to reach it
 }
 
 func (n node) given() bool { return n.tree != nil }
@@ -60,7 +65,7 @@ func (n node) mistake(format string, args ...any) noted {
 
 // child gives a part of n, with anchors, aliases and tags resolved.
 func (n node) child(tree ast.Node, key string, at ast.Node) node {
-	part := node{reader: n.reader, key: key, line: at.GetToken().Position.Line}
+	part := node{reader: n.reader, key: key, line: at.GetToken().Position.Line, depth: n.depth}
 	for {
 		switch typed := tree.(type) {
 		case *ast.AnchorNode:
@@ -69,11 +74,17 @@ func (n node) child(tree ast.Node, key string, at ast.Node) node {
 			tree = typed.Value
 		case *ast.AliasNode:
 			n.aliases++
+			part.depth++
 			switch tree = n.targets[typed]; {
-			case n.aliases == mostAliases:
-				part.mistake("aliases are used more than %d times, or refer to themselves", mostAliases)
+			case n.overrun:
 				return part
 			case n.aliases > mostAliases:
+				n.overrun = true
+				part.mistake("aliases are used more than %d times", mostAliases)
+				return part
+			case part.depth > deepestAliases:
+				n.overrun = true
+				part.mistake("aliases refer to themselves, or lie more than %d deep", deepestAliases)
 				return part
 			case tree == nil:
 				part.mistake("there is no anchor &%s above", typed.Value.GetToken().Value)
