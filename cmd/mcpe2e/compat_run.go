@@ -57,7 +57,8 @@ The exit codes are those of script run. With --baseline, only a core server's re
 	f.outputFlags.register(command)
 	f.matrices.register(command)
 	flags := command.Flags()
-	_ = flags.MarkHidden("latency-fail") // One measurement of each server can flag it, but not fail it.
+	_ = flags.MarkHidden("latency-fail")  // One measurement of each server can flag it, but not fail it.
+	_ = flags.MarkHidden("allow-removed") // A server that left the registry is never a regression.
 	flags.StringSliceVar(&f.tiers, "tier", nil, "take only servers of these `TIERS`: core, popular, community")
 	flags.StringSliceVar(&f.names, "only", nil, "take only the servers of these `NAMES`")
 	flags.StringVar(&f.shard, "shard", "", "take part `I/N` of the servers, such as 2/4")

@@ -47,9 +47,8 @@ func Write(folder string, stubs map[string]string) (files []File, err error) {
 		}
 		if file.Kept && name == ".gitignore" {
 			own, _ := os.ReadFile(file.Path) // one that cannot be read has no rule
-			file.Lacks = slices.DeleteFunc(strings.Fields(string(content)), func(rule string) bool {
-				return slices.Contains(strings.Fields(string(own)), rule)
-			})
+			ownRules := strings.Fields(string(own))
+			file.Lacks = slices.DeleteFunc(strings.Fields(string(content)), func(rule string) bool { return slices.Contains(ownRules, rule) })
 		}
 		files = append(files, file)
 	}

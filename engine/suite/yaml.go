@@ -74,7 +74,7 @@ func unseenCause(text []byte) string {
 	if found == nil {
 		return ""
 	}
-	return fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", bytes.Count(text[:found[0]], []byte("\n"))+1)
+	return fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", textfile.LineAt(text, found[0]))
 }
 
 func failAt(file string, line int, format string, args ...any) *result.Failure {
