@@ -77,7 +77,7 @@ func TestWorkers(t *testing.T) {
 			return setup(env)
 		}
 		params.Condition = func(string) (bool, error) { // [netns]
-			return exec.Command("unshare", "--net", "ip", "link", "add", "a", "type", "veth", "peer", "name", "b").Run() == nil, nil
+			return exec.Command("unshare", "--net", "ip", "link", "add", "name", "near", "type", "veth", "peer", "name", "far").Run() == nil, nil
 		}
 		params.Cmds["counted"] = func(ts *testscript.TestScript, _ bool, _ []string) {
 			log := logOf(ts)

@@ -93,8 +93,10 @@ func connect(access Access, name string) (*broker, error) {
 		nats.ReconnectBufSize(-1), nats.IgnoreAuthErrorAbort(), nats.PingInterval(2 * time.Second),
 		nats.ErrorHandler(func(*nats.Conn, *nats.Subscription, error) {}), // each request reports its own
 	}
+	address := access.URL
 	if access.inProcess != nil {
-		options = append(options, nats.InProcessServer(access.inProcess))
+		// Nothing is dialled, but a tls:// address would hold the server's certificate to that name.
+		address, options = "", append(options, nats.InProcessServer(access.inProcess))
 	}
 	for _, setting := range []struct {
 		value  string
@@ -107,7 +109,7 @@ func connect(access Access, name string) (*broker, error) {
 			options = append(options, setting.option)
 		}
 	}
-	conn, err := nats.Connect(access.URL, options...)
+	conn, err := nats.Connect(address, options...)
 	if errors.Is(err, nats.ErrNoServers) || isNetworkError(err) {
 		return nil, fmt.Errorf("%w at %s", errUnreachable, access.URL)
 	} else if err != nil {
