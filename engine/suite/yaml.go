@@ -4,19 +4,16 @@ import (
 	"bytes"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 	"github.com/goccy/go-yaml/token"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/yamlfile"
 )
 
 // mostBytes bounds a suite, and what its aliases expand to.
@@ -36,18 +33,15 @@ func AsJSON(file string, raw []byte) ([]byte, error) {
 	if err != nil {
 		return nil, err
 	}
-	parsed, err := parser.ParseBytes(text, 0)
-	if syntaxErr, ok := errors.AsType[yaml.Error](err); ok {
-		return nil, failAt(file, syntaxErr.GetToken().Position.Line, "this is not valid YAML: %s", syntaxErr.GetMessage()).WithHint(unseenCause(text))
-	} else if err != nil {
-		return nil, failAt(file, 1, "this is not valid YAML")
+	documents, mistake := yamlfile.Documents(text)
+	if mistake != nil {
+		return nil, failAt(file, mistake.Line, "this is not valid YAML: %s", mistake.Message).WithHint(mistake.Hint)
 	}
-	documents := slices.DeleteFunc(parsed.Docs, func(d *ast.DocumentNode) bool { return d.Body == nil || d.Body.Type() == ast.DirectiveType })
 	if len(documents) != 1 {
 		return nil, failAt(file, 1, "the file holds %d YAML documents, want one", len(documents))
 	}
 	w := &jsonWriter{file: file, line: 1, anchors: map[string]ast.Node{}}
-	w.write(documents[0].Body, 0)
+	w.write(documents[0], 0)
 	return w.out.Bytes(), w.err
 }
 
@@ -63,18 +57,6 @@ func decode(file string, raw []byte) ([]byte, error) {
 		return nil, failAt(file, 1, "the file is empty")
 	}
 	return textfile.WithLF(text), err
-}
-
-// unseenSpace is white space that an editor shows as spaces, and YAML does not take for them.
-var unseenSpace = regexp.MustCompile(`(?m)^ *[\t\x{a0}]|[:-]\x{a0}`)
-
-// unseenCause gives a hint for a file that looks right and does not parse, or "".
-func unseenCause(text []byte) string {
-	found := unseenSpace.FindIndex(text)
-	if found == nil {
-		return ""
-	}
-	return fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", textfile.LineAt(text, found[0]))
 }
 
 func failAt(file string, line int, format string, args ...any) *result.Failure {

@@ -1,23 +1,20 @@
 package registry
 
 import (
-	"bytes"
 	"cmp"
 	"errors"
-	"fmt"
 	"maps"
 	"regexp"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
-	"github.com/goccy/go-yaml/parser"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/suggest"
 	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/yamlfile"
 )
 
 // MostBytes is the largest registry.
@@ -53,24 +50,16 @@ func (n node) parse(raw []byte) (root node, ok bool) {
 		n.mistake("%v", err).hint("save the file as UTF-8")
 		return n, false
 	}
-	tree, err := parser.ParseBytes(textfile.WithLF(text), 0)
-	if err != nil {
-		message := err.Error()
-		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
-			n.line, message = syntax.GetToken().Position.Line, syntax.GetMessage()
-		}
-		if noted := n.mistake("this is not YAML: %s", message); bytes.ContainsRune(text, '\u00a0') {
-			noted.hint(fmt.Sprintf("line %d has a no-break space, which YAML does not take for a space", textfile.LineAt(text, bytes.IndexRune(text, '\u00a0'))))
-		}
+	documents, mistake := yamlfile.Documents(text)
+	if mistake != nil {
+		n.line = mistake.Line
+		n.mistake("this is not YAML: %s", mistake.Message).hint(mistake.Hint)
 		return n, false
 	}
 	root = n
-	for _, document := range tree.Docs {
-		if document.Body == nil || document.Body.Type() == ast.DirectiveType {
-			continue
-		}
-		ast.Walk(n.reader, document.Body)
-		if next := n.child(document.Body, n.key, document.Body); root.given() && next.given() {
+	for _, document := range documents {
+		ast.Walk(n.reader, document)
+		if next := n.child(document, n.key, document); root.given() && next.given() {
 			next.mistake("a second document starts here, and a registry is one")
 		} else if next.given() {
 			root = next

@@ -73,7 +73,7 @@ func TestAnAliasMeansTheAnchorAboveIt(t *testing.T) {
 
 func TestANoBreakSpaceIsNamed(t *testing.T) {
 	_, mistakes := Parse("registry.yaml", []byte(strings.Replace(clean, "name: files", "name:\u00a0files", 1)))
-	if len(mistakes) != 1 || !strings.HasPrefix(mistakes[0].Hint, "line 2 has a no-break space") {
+	if len(mistakes) != 1 || !strings.HasPrefix(mistakes[0].Hint, "line 2 has a tab or a no-break space") {
 		t.Errorf("got %v", mistakes)
 	}
 }
