@@ -62,7 +62,10 @@ func counted(check func(*api.Call) (starlark.Value, error)) func(*api.Call) (sta
 		value, err := check(c)
 		if failure, ok := errors.AsType[*result.Failure](err); ok && message != "" && failure.Kind == result.KindAssertion {
 			led := *failure
-			led.Message = message + ": " + failure.Message
+			led.Message = message
+			if failure.Message != "" {
+				led.Message += ": " + failure.Message
+			}
 			return nil, &led
 		}
 		return value, err

@@ -45,16 +45,24 @@ func condition(c *api.Call) starlark.Value {
 
 func isTrue(c *api.Call) error {
 	if cond := condition(c); !cond.Truth() {
-		return failed("the condition does not hold", show(cond), "a true value")
+		return failed(unlessWorded(c, "the condition does not hold"), show(cond), "a true value")
 	}
 	return nil
 }
 
 func isFalse(c *api.Call) error {
 	if cond := condition(c); cond.Truth() {
-		return failed("the condition holds, but should not", show(cond), "a false value")
+		return failed(unlessWorded(c, "the condition holds, but should not"), show(cond), "a false value")
 	}
 	return nil
+}
+
+// unlessWorded drops a message that would add nothing to the script's own.
+func unlessWorded(c *api.Call, message string) string {
+	if c.Arg("msg").Text() != "" {
+		return ""
+	}
+	return message
 }
 
 func equal(c *api.Call) error { return compare(c.Arg("got").Value, c.Arg("want").Value, exactly) }
