@@ -28,6 +28,7 @@ func (f *natsFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.URL, "nats", "", "use the NATS server at this `URL`, with the token in "+cluster.TokenVariable+" or with --nats-creds")
 	flags.StringVar(&f.Credentials, "nats-creds", "", "join NATS with this credentials `FILE`")
 	flags.StringVar(&f.CA, "nats-ca", "", "trust the NATS server's certificate by this PEM `FILE`")
+	flags.StringVar(&f.ServerName, "nats-server-name", "", "expect this `NAME` in the NATS server's certificate (default: the host of --nats)")
 	flags.StringVar(&f.Cert, "nats-cert", "", "present this certificate `FILE` to NATS or, with --listen, to workers")
 	flags.StringVar(&f.Key, "nats-key", "", "the key `FILE` of --nats-cert")
 }
@@ -122,7 +123,7 @@ func (f *clusterFlags) start(ctx context.Context) (workers runner.Workers, stop 
 	if err := f.check(access); err != nil {
 		return nil, stop, err
 	}
-	joining := []string{"worker", "--nats-ca=" + f.CA}
+	var joining []string
 	if f.URL == "" {
 		if f.listen == "" {
 			access.Token, local = rand.Text(), f.workers
@@ -132,20 +133,18 @@ func (f *clusterFlags) start(ctx context.Context) (workers runner.Workers, stop 
 			return nil, stop, fmt.Errorf("--listen: %w", err)
 		}
 		stops, access = append(stops, server.Close), server.Access(access.Token)
+		// Local workers trust the very certificate, whoever signed it and whatever it names.
+		joining = []string{"--nats-ca=" + f.Cert, "--nats-server-name=" + server.CertifiedName}
 	} else {
-		joining = append(joining, "--nats-creds="+f.Credentials, "--nats-cert="+f.Cert, "--nats-key="+f.Key)
+		joining = []string{"--nats-ca=" + f.CA, "--nats-server-name=" + f.ServerName, "--nats-creds=" + f.Credentials, "--nats-cert=" + f.Cert, "--nats-key=" + f.Key}
 	}
 	coordinator, err := cluster.Coordinate(ctx, access, cluster.CoordinatorOptions{Workers: f.workers, Version: version.Current(), Wait: f.wait})
 	if err != nil {
 		return nil, stop, failWith(ctx, err)
 	}
 	stops = append(stops, coordinator.Close)
-	stopLocal, err := cluster.StartLocal(local, access.Token, func(i int) []string {
-		return append(joining[:len(joining):len(joining)], "--nats="+access.URL, "--name=local-"+strconv.Itoa(i+1))
-	})
-	if err != nil {
+	if err := coordinator.StartLocal(local, access.Token, append([]string{"worker", "--nats=" + access.URL}, joining...)); err != nil {
 		return nil, stop, failWith(ctx, err)
 	}
-	stops = append(stops, stopLocal)
 	return coordinator.Fleet, stop, nil
 }

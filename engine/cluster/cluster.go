@@ -8,6 +8,7 @@ package cluster
 
 import (
 	"context"
+	"crypto/tls"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -54,6 +55,8 @@ type Access struct {
 	URL, Token string
 	// Credentials, CA, Cert and Key are files.
 	Credentials, CA, Cert, Key string
+	// ServerName is what the server's certificate must name, where that is not the host of URL.
+	ServerName string
 
 	inProcess nats.InProcessConnProvider
 }
@@ -102,6 +105,7 @@ func connect(access Access, name string) (*broker, error) {
 		value  string
 		option nats.Option
 	}{
+		{access.ServerName, nats.Secure(&tls.Config{ServerName: access.ServerName, MinVersion: tls.VersionTLS12})},
 		{access.Token, nats.Token(access.Token)}, {access.Credentials, nats.UserCredentials(access.Credentials)},
 		{access.CA, nats.RootCAs(access.CA)}, {access.Cert, nats.ClientCert(access.Cert, access.Key)},
 	} {

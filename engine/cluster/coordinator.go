@@ -11,6 +11,7 @@ import (
 	"golang.org/x/crypto/nacl/box"
 
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
 )
 
@@ -18,6 +19,7 @@ import (
 type Coordinator struct {
 	*assets
 	CoordinatorOptions
+	local []*proc.Process
 }
 
 // CoordinatorOptions say what a coordinator asks of its workers.
@@ -42,8 +44,11 @@ func Coordinate(ctx context.Context, access Access, options CoordinatorOptions) 
 	return &Coordinator{assets: opened, CoordinatorOptions: options}, nil
 }
 
-// Close disconnects.
-func (c *Coordinator) Close() { c.conn.Close() }
+// Close stops the local workers, and disconnects.
+func (c *Coordinator) Close() {
+	c.stopLocal()
+	c.conn.Close()
+}
 
 // Fleet gives the means to run loads of one piece of work. ended is told how each share ended,
 // before its load returns.
@@ -102,11 +107,13 @@ func (c *Coordinator) awaitWorkers(ctx context.Context) error {
 				return versionMismatch(worker.Name, worker.Version, c.Version)
 			}
 		}
-		switch {
+		switch ended := c.localEnd(); {
 		case len(present) >= c.Workers:
 			return nil
 		case ctx.Err() != nil:
 			return result.Stopped(ctx)
+		case ended != nil:
+			return ended
 		case time.Now().Before(deadline):
 			pause(ctx, heartbeat/10)
 		case err != nil:

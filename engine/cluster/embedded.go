@@ -2,23 +2,22 @@ package cluster
 
 import (
 	"cmp"
+	"crypto/x509"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"os"
 	"strconv"
-	"sync"
 
 	"github.com/nats-io/nats-server/v2/server"
-
-	"mcpe2e/engine/proc"
 )
 
 // Embedded is a NATS server inside this process.
 type Embedded struct {
 	server *server.Server
 	folder string
+	// CertifiedName is a name or address that its certificate holds, or "" without TLS.
+	CertifiedName string
 }
 
 // Embed starts a server at address, or on a free port of loopback. It asks for the token, and
@@ -49,6 +48,11 @@ func Embed(address string, access Access) (_ *Embedded, err error) {
 	_ = probe.Close()
 
 	e := &Embedded{}
+	if options.TLSConfig != nil {
+		if e.CertifiedName = firstName(options.TLSConfig.Certificates[0].Leaf); e.CertifiedName == "" {
+			return nil, fmt.Errorf("%s has no subjectAltName, so no worker could trust it", access.Cert)
+		}
+	}
 	if e.folder, err = os.MkdirTemp("", "mcpe2e-nats-"); err != nil {
 		return nil, err
 	}
@@ -64,6 +68,16 @@ func Embed(address string, access Access) (_ *Embedded, err error) {
 	return e, nil
 }
 
+func firstName(certificate *x509.Certificate) string {
+	switch {
+	case len(certificate.DNSNames) > 0:
+		return certificate.DNSNames[0]
+	case len(certificate.IPAddresses) > 0:
+		return certificate.IPAddresses[0].String()
+	}
+	return ""
+}
+
 // Access gives the way in for this process, which needs no network or TLS.
 func (e *Embedded) Access(token string) Access {
 	return Access{URL: e.server.ClientURL(), Token: token, inProcess: e.server}
@@ -74,25 +88,4 @@ func (e *Embedded) Close() {
 	e.server.Shutdown()
 	e.server.WaitForShutdown()
 	_ = os.RemoveAll(e.folder)
-}
-
-// StartLocal starts worker processes of this program on this machine. args gives each one's arguments.
-func StartLocal(count int, token string, args func(index int) []string) (stop func(), err error) {
-	var workers []*proc.Process
-	stop = func() {
-		var stopping sync.WaitGroup
-		for _, worker := range workers {
-			stopping.Go(worker.Stop)
-		}
-		stopping.Wait()
-	}
-	for i := range count {
-		worker, err := startSelf(proc.Spec{Args: args(i), Env: proc.Environ(true, map[string]string{TokenVariable: token}), Stdout: io.Discard})
-		if err != nil {
-			stop()
-			return nil, err
-		}
-		workers = append(workers, worker)
-	}
-	return stop, nil
 }
