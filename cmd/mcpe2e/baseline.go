@@ -97,6 +97,30 @@ func (f *baselineFlags) read(ctx context.Context) (err error) {
 	return nil
 }
 
+// checkApartFrom refuses an output that would overwrite the baseline, after which a second try would pass.
+func (f *baselineFlags) checkApartFrom(outputs []string) error {
+	if f.name == nil {
+		return nil
+	}
+	baseline, _ := os.Stat(*f.name) // one that is no file is the same as none
+	for _, path := range outputs {
+		if output, err := os.Stat(path); err == nil && os.SameFile(baseline, output) {
+			return result.Failf(result.KindConfig, "%s is the baseline, and a failing run would overwrite it", path).
+				WithHint("write to another file, and move that over the baseline once the run has passed")
+		}
+	}
+	return nil
+}
+
+// withholdLabel keeps a run that did not pass from taking its own baseline's label, for the same reason.
+func (f *baselineFlags) withholdLabel(run *result.Run) {
+	if f.name != nil && run.Label != "" && run.Label == *f.name && run.Status != result.Passed {
+		printError(result.Failf(result.KindConfig, "the label %s stays with the baseline, since this run did not pass", run.Label).
+			WithHint("to accept the change, run with --label and no --baseline"))
+		run.Label = ""
+	}
+}
+
 // compare gives nil with no baseline, and for a run with no test, which has no verdict to gate.
 func (f *baselineFlags) compare(run *result.Run) *result.Comparison {
 	if f.run == nil || len(run.Tests) == 0 {
@@ -133,7 +157,7 @@ Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
 				return fmt.Errorf("%s is the last run, so name another to compare it with, such as last~1", names[0])
 			}
 			comparison := compare.Runs(runs[0], runs[1], tolerance)
-			judged := result.Run{Tests: runs[1].Tests, Gates: []result.Gate{*compare.Gate(comparison)}}
+			judged := result.Run{Tests: runs[1].Tests, Gates: []result.Gate{*compare.Gate(comparison, runs[1])}}
 			judged.Judge()
 
 			var err error

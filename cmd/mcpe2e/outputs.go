@@ -50,7 +50,7 @@ func (f *outputFlags) outputs() []string { return append(slices.Clone(f.paths), 
 
 // execute makes a run, shows it in every way that was asked for, and gives its exit code.
 func (f *outputFlags) execute(ctx context.Context, options runner.Options) error {
-	if err := errors.Join(f.notices.prepare(), f.baseline.read(ctx), f.saving.describe(ctx, &options)); err != nil {
+	if err := errors.Join(f.notices.prepare(), f.baseline.read(ctx), f.baseline.checkApartFrom(f.outputs()), f.saving.describe(ctx, &options)); err != nil {
 		return err
 	}
 	saver := f.saving.newSaver(ctx)
@@ -90,6 +90,7 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	}
 
 	document := run.Execute(ctx, listeners...)
+	f.baseline.withholdLabel(document)
 	outputErr := errors.Join(closeEvents(), f.write(document, consoleFile(f.outputs())))
 	if f.alsoWrite != nil {
 		outputErr = errors.Join(outputErr, f.alsoWrite(document))
@@ -131,7 +132,7 @@ func openEvents(path string) (write func(result.Event), end func() error, err er
 // review holds a run to its baseline, and then places it, with that verdict, in its history.
 func (f *outputFlags) review(run *result.Run, saver *saver) (events []result.Event) {
 	if comparison := f.baseline.compare(run); comparison != nil {
-		gate := compare.Gate(comparison)
+		gate := compare.Gate(comparison, run)
 		if f.judge != nil {
 			comparison, gate = f.judge(f.baseline.run, run)
 		}

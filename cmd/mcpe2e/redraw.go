@@ -56,7 +56,7 @@ func (f *redrawFlags) redraw(ctx context.Context, names []string) error {
 	if compare.CheckComplete(run) == nil {
 		if comparison := f.baseline.compare(run); comparison != nil {
 			run.Comparison = comparison
-			run.Regate(compare.Gate(comparison))
+			run.Regate(compare.Gate(comparison, run))
 		}
 		if least != nil {
 			run.Regate(run.PassRateGate(*least))

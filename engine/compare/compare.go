@@ -110,11 +110,15 @@ func (c *comparer) regress(sentences ...string) {
 	c.Regressions = append(c.Regressions, sentences...)
 }
 
-// Gate gives the verdict of a comparison.
-func Gate(comparison *result.Comparison) *result.Gate {
+// Gate gives the verdict of a comparison on its newer run.
+func Gate(comparison *result.Comparison, run *result.Run) *result.Gate {
 	gate, name := &result.Gate{Name: GateName, Passed: len(comparison.Regressions) == 0}, comparison.Old.ID
 	if comparison.Old.Label != "" {
 		name = fmt.Sprintf("%s (%s)", comparison.Old.Label, name)
+	}
+	if failure := outage(run); gate.Passed && failure != nil {
+		gate.Passed, gate.Message = false, "no test got through to a server, which no baseline excuses: "+view.Brief(failure.Message, longestDetail)
+		return gate
 	}
 	if gate.Passed {
 		gate.Message = fmt.Sprintf("no regression since %s, in %s", name, view.Plural(comparison.Compared, "test"))

@@ -20,7 +20,7 @@ func changes(t *testing.T, baseline, run *result.Run) string {
 		words = append(words, string(change.Change)+map[bool]string{true: "!"}[change.Regression])
 	}
 	text := strings.Join(words, " ")
-	if Gate(comparison).Passed == strings.Contains(text, "!") {
+	if Gate(comparison, run).Passed == strings.Contains(text, "!") {
 		t.Errorf("the changes are %q, and the regressions %q", text, comparison.Regressions)
 	}
 	return text
@@ -139,12 +139,13 @@ func TestLatency(t *testing.T) {
 		{4, 100, 300, 900, DefaultTolerance, "[warn]"},
 		{100, 100, 900, 900, never, "[warn warn]"},
 	} {
-		comparison := Runs(timed("old", c.calls, c.before, c.before), timed("new", c.calls, c.p50, c.p95), c.tolerance)
+		run := timed("new", c.calls, c.p50, c.p95)
+		comparison := Runs(timed("old", c.calls, c.before, c.before), run, c.tolerance)
 		var levels []result.Level
 		for _, change := range comparison.Latency {
 			levels = append(levels, change.Level)
 		}
-		if got := fmt.Sprint(levels); got != c.want || Gate(comparison).Passed == strings.Contains(got, "fail") {
+		if got := fmt.Sprint(levels); got != c.want || Gate(comparison, run).Passed == strings.Contains(got, "fail") {
 			t.Errorf("%+v: got %s, %q", c, got, comparison.Regressions)
 		}
 	}

@@ -28,7 +28,7 @@ func draw(random *rand.Rand, chance float64) *result.Run {
 }
 
 func alarms(baseline, run *result.Run) bool {
-	return !Gate(Runs(baseline, run, DefaultTolerance)).Passed
+	return !Gate(Runs(baseline, run, DefaultTolerance), run).Passed
 }
 
 func TestSimulatedRatesOfAlarm(t *testing.T) {

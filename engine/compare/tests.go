@@ -102,6 +102,8 @@ func (p pair) change() result.TestChange {
 		change.Change, change.Regression = result.NewlyFailing, true
 	case after.Status != result.Errored && p.recordedRateFell(), p.fellUnmeasured():
 		change = result.TestChange{Change: result.RateFell, Regression: true, Detail: counts(sampleOf(before), sampleOf(after))}
+	case p.beyondKnown() != "":
+		change = result.TestChange{Change: result.NewlyFailing, Regression: true, Detail: result.Shorten(p.beyondKnown(), longestDetail)}
 	case after.Broken():
 		change.Change = result.StillFailing
 	case before.Broken():
@@ -123,6 +125,8 @@ func sentence(change result.TestChange) string {
 		what = "is not in the baseline, and does not pass"
 	case change.New == result.Errored:
 		what = "now ends in an error"
+	case change.Old == result.Failed:
+		what = "now fails in another way"
 	default:
 		what = "now fails"
 	}

@@ -45,7 +45,7 @@ func TestANewerBaselineIsNoRecovery(t *testing.T) {
 	heldTo := func(baseline *result.Run, id, tests string) *result.Run {
 		run := resulttest.Run(id, tests)
 		run.Comparison = compare.Runs(baseline, run, compare.DefaultTolerance)
-		run.Regate(compare.Gate(run.Comparison))
+		run.Regate(compare.Gate(run.Comparison, run))
 		return run
 	}
 	first := resulttest.Run("first", "a=P known=F")
