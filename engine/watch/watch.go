@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/runner"
 )
@@ -41,7 +42,9 @@ type watcher struct {
 	files *fileWatcher
 	graph *graph
 	// due holds the scripts that have not been run to their end since a change concerned them.
-	due     map[string]bool
+	due map[string]bool
+	// failing holds the scripts that had a failure when they last ran.
+	failing map[string]bool
 	current *rerun
 	// lastEnd is when the latest run ended.
 	lastEnd time.Time
@@ -54,7 +57,7 @@ func Run(ctx context.Context, options Options) error {
 		return err
 	}
 	defer files.close()
-	w := &watcher{Options: options, files: files, graph: newGraph(options), due: map[string]bool{}}
+	w := &watcher{Options: options, files: files, graph: newGraph(options), due: map[string]bool{}, failing: map[string]bool{}}
 	for _, path := range options.Shared {
 		files.watchFile(path)
 	}
@@ -141,7 +144,8 @@ func brief(paths []string) string {
 func (w *watcher) start() (err error) {
 	scripts := slices.DeleteFunc(slices.Clone(w.graph.scripts), func(script string) bool { return !w.due[script] })
 	if len(scripts) == 0 {
-		w.Say("No script to run. " + w.waiting())
+		w.sayStillFailing(nil)
+		w.Say("Nothing to rerun. " + w.waiting())
 		return nil
 	}
 	for _, script := range scripts {
@@ -180,6 +184,10 @@ func (w *watcher) finish() error {
 	// Where a script does not compile none has run, so all are still due.
 	if err == nil && len(run.Errors) == 0 {
 		clear(w.due)
+		for _, script := range ended.scripts {
+			w.failing[script] = slices.ContainsFunc(run.Tests, func(test *result.Test) bool { return test.File == script && view.Gating(test) })
+		}
+		w.sayStillFailing(ended.scripts)
 	}
 	// A file that the run read for the first time may have been saved before anyone knew to care.
 	if missed := w.graph.takeUnclaimed(); len(missed) > 0 {
@@ -189,6 +197,14 @@ func (w *watcher) finish() error {
 	}
 	w.Say(w.waiting())
 	return nil
+}
+
+// sayStillFailing keeps a green run of some scripts from being taken for one of all.
+func (w *watcher) sayStillFailing(justRun []string) {
+	others := slices.DeleteFunc(slices.Clone(w.graph.scripts), func(script string) bool { return !w.failing[script] || slices.Contains(justRun, script) })
+	if len(others) > 0 {
+		w.Say("Still failing, and not rerun: " + brief(others))
+	}
 }
 
 // cancel ends a stale run, and lets it clean up.
