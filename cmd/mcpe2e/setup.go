@@ -22,7 +22,8 @@ func newInitCommand() *cobra.Command {
 		Use:   "init [DIR]",
 		Short: "Write a first test script and its data",
 		Long: `Writes a script that passes on the built-in demo server, to be changed for your own, with ignore rules,
-an .env.example, and stubs of the builtins for a Starlark language server. It never overwrites a file.`,
+an .env.example, and stubs of the builtins for a Starlark language server. It never overwrites a file.
+An editor takes the stubs with: starlark-lsp start --builtin-paths ` + scaffold.StubFolder,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			folder := append(args, ".")[0]
@@ -40,7 +41,13 @@ an .env.example, and stubs of the builtins for a Starlark language server. It ne
 			if err != nil {
 				return failWith(command.Context(), err)
 			}
-			fmt.Println("\nNext:", strings.Join(append([]string{"mcpe2e script run"}, args...), " "))
+			next := "mcpe2e script run"
+			if strings.Contains(folder, " ") {
+				next += ` "` + folder + `"`
+			} else if len(args) > 0 {
+				next += " " + folder
+			}
+			fmt.Println("\nNext:", next)
 			return nil
 		},
 	}
