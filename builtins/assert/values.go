@@ -3,7 +3,6 @@ package assert
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -17,30 +16,6 @@ import (
 
 func failed(message, got, want string) *result.Failure {
 	return &result.Failure{Kind: result.KindAssertion, Message: message, Got: got, Want: want}
-}
-
-// AlwaysTrue says why a value that is meant as a verdict is true whatever the server did, or gives "".
-func AlwaysTrue(value starlark.Value) string {
-	switch value := value.(type) {
-	case starlark.Callable:
-		return "got the function " + value.Name() + " itself, which is always true; call it"
-	case starlark.Tuple:
-		if len(value) == 2 && value[0].Type() == "bool" {
-			return "got a pair, which is always true; drop the inner brackets"
-		}
-	}
-	if holdsOnly("bool", value) && slices.Contains(slices.Collect(starlark.Elements(value.(starlark.Iterable))), starlark.Value(starlark.False)) {
-		return "got a list of verdicts, which is true although one is False; use all(...) or any(...)"
-	}
-	return ""
-}
-
-func condition(c *api.Call) starlark.Value {
-	cond := c.Arg("cond")
-	if why := AlwaysTrue(cond.Value); why != "" {
-		cond.Fail("%s", why)
-	}
-	return cond.Value
 }
 
 func isTrue(c *api.Call) error {
@@ -67,32 +42,25 @@ func unlessWorded(c *api.Call, message string) string {
 
 func equal(c *api.Call) error { return compare(c.Arg("got").Value, c.Arg("want").Value, exactly) }
 
-func subset(c *api.Call) error { return compare(c.Arg("got").Value, c.Arg("want").Value, atLeast) }
+func subset(c *api.Call) error {
+	want := c.Arg("want").Value
+	if _, isMapping := want.(starlark.IterableMapping); isMapping && starlark.Len(want) == 0 {
+		warn(c, "assert.subset asks for no key, so any dict passes")
+	}
+	return compare(c.Arg("got").Value, want, atLeast)
+}
 
 func unequal(c *api.Call) error {
 	got, want := c.Arg("got"), c.Arg("want").Value
 	refuseAlwaysUnequal(got, want)
 	refuseAlwaysUnequal(c.Arg("want"), got.Value)
+	warnOfNumberAsText(c, got.Value, want)
+	warnOfNumberAsText(c, want, got.Value)
 	difference, err := exactly.find(got.Value, want, 0)
 	if err == nil && difference == nil {
 		return failed("the values are equal, but should differ", show(got.Value), "anything else")
 	}
 	return err
-}
-
-// refuseAlwaysUnequal refuses a value that equals only itself, and so differs whatever the server did.
-func refuseAlwaysUnequal(a api.Arg, other starlark.Value) {
-	function, isFunction := a.Value.(starlark.Callable)
-	_, otherIsFunction := other.(starlark.Callable)
-	switch {
-	case isFunction && !otherIsFunction:
-		a.Fail("got the function %s itself; call it", function.Name())
-	case other == starlark.None:
-	case a.Value.Type() == "result":
-		a.Fail("a result equals no other value; compare its .text or .data")
-	case a.Value.Type() == "error":
-		a.Fail("an error equals no other value; compare its .kind or .message")
-	}
 }
 
 func ordered(op syntax.Token) func(*api.Call) error {
@@ -154,6 +122,9 @@ func containment(wanted bool) func(*api.Call) error {
 		if !found && holdsOnly("result", haystack.Value) {
 			haystack.Fail("a list of results holds no other value; pick a field first, as in [r.text for r in results]")
 		}
+		if !wanted && (holdsOnly("int", haystack.Value) || holdsOnly("float", haystack.Value)) {
+			warnOfNumberAsText(c, haystack.Value.(starlark.Indexable).Index(0), needle)
+		}
 		if wanted && haystack.Value.Type() == "string" && needle == starlark.String("") {
 			warnOfBlank(c, "assert.contains")
 		}
@@ -165,11 +136,6 @@ func containment(wanted bool) func(*api.Call) error {
 		}
 		return failed(brief(needle)+" is not there", show(haystack.Value), "something that holds "+show(needle)).WithHint(nearElement(haystack.Value, needle))
 	}
-}
-
-// warnOfBlank is no error, since a blank cell may be meant to say that its row has nothing to check.
-func warnOfBlank(c *api.Call, check string) {
-	c.Scope.Warn(result.Warnf(result.WarnScript, `%s looks for "", which any text has, so it cannot fail; is a cell blank?`, check))
 }
 
 // holds is Starlark's `in`, but compares elements as assert.eq does, and refuses what cannot be a key.
@@ -241,9 +207,13 @@ func matches(c *api.Call) error {
 }
 
 func conforms(c *api.Call) error {
-	compiled, err := schema.Compile(c.Arg("schema").JSON(nil))
+	raw := c.Arg("schema").JSON(nil)
+	compiled, err := schema.Compile(raw)
 	if err != nil {
 		return c.Errorf("schema: %v", err)
+	}
+	if slip := schema.Slip(raw); slip != "" {
+		warn(c, "the schema checks less than it seems to: %s", slip)
 	}
 	value := c.Arg("value")
 	if err := compiled.Validate(value.JSON(nil)); err != nil {

@@ -16,7 +16,7 @@ import (
 func commonPlan(c *api.Call) load.Plan {
 	plan := load.Plan{
 		Name: c.Arg("name").Text(), VUs: c.Arg("vus").Count(), Duration: c.Arg("duration").Timeout(),
-		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c.Arg("thresholds")),
+		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c),
 	}
 	if think := thinkOf(c.Arg("think")); think != nil {
 		plan.Think = *think
@@ -72,7 +72,8 @@ func rampOf(a api.Arg) (ramp time.Duration, stages []load.Stage) {
 	return 0, stages
 }
 
-func rulesOf(a api.Arg) (rules []load.Rule) {
+func rulesOf(c *api.Call) (rules []load.Rule) {
+	a := c.Arg("thresholds")
 	add := func(scope string, texts api.Arg) {
 		for _, text := range texts.Texts() {
 			rule, err := load.ParseRule(scope, text)
@@ -85,7 +86,10 @@ func rulesOf(a api.Arg) (rules []load.Rule) {
 		return rules
 	}
 	for _, item := range a.Items() {
-		add(a.Part(item[0]).Text(), a.Part(item[1]))
+		scope, before := a.Part(item[0]).Text(), len(rules)
+		if add(scope, a.Part(item[1])); len(rules) == before {
+			c.Scope.Warn(result.Warnf(result.WarnScript, "thresholds has no rule for %q", scope))
+		}
 	}
 	return rules
 }

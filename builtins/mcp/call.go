@@ -4,6 +4,7 @@ import (
 	"context"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -28,7 +29,7 @@ type expectation struct {
 
 func expectationOf(connection client, c *api.Call) expectation {
 	want := expectation{timeout: c.Arg("timeout").Timeout(), lenient: !c.Arg("check").Bool(), pattern: c.Arg("expect_error").Pattern()}
-	if want.pattern != nil && want.pattern.String() == "" {
+	if want.pattern != nil && strings.TrimSpace(want.pattern.String()) == "" {
 		c.Scope.Warn(result.Warnf(result.WarnScript, `expect_error = "" takes any error for a pass; where a blank cell means no error, write row["error"] or None`))
 	}
 	plan := PlanOf(c.Arg("elicit"))

@@ -52,12 +52,12 @@ func orDefault(c *api.Call, unset *result.Failure) (starlark.Value, error) {
 }
 
 func variable(c *api.Call) (starlark.Value, error) {
-	name, vars := c.Arg("name").Text(), c.Scope.File.Run.Vars
-	if value, set := vars[name]; set {
+	name, run := c.Arg("name").Text(), c.Scope.File.Run
+	if value, set := run.Var(name); set {
 		return starlark.String(value), nil
 	}
 	hint := "run with --var " + name + "=VALUE"
-	if nearest := suggest.Nearest(name, slices.Collect(maps.Keys(vars))); nearest != "" {
+	if nearest := suggest.Nearest(name, slices.Collect(maps.Keys(run.Vars))); nearest != "" {
 		hint += "; the command line has " + nearest
 	}
 	return orDefault(c, result.Failf(result.KindConfig, "the variable %s is not set", name).WithHint(hint))

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"time"
@@ -71,13 +72,39 @@ func (j *judge) warnings() []result.Warning {
 			warnings = append(warnings, loadWarning("group %q never ran: the load was too short for its share of the mix", group.Name))
 		}
 	}
-	if slips := j.iterations(everyGroup).byKind[result.KindScript]; slips > 0 && len(j.unexcusedErrors()) == 0 {
+	if slips := j.iterations(everyGroup).byKind[result.KindScript]; slips > 0 && j.unexcused().errors == 0 {
 		warnings = append(warnings, loadWarning("a rule on errors covers %d iterations that ended in a script error; see whether the answers or the script were wrong", slips))
 	}
+	warnings = append(warnings, j.outOfOrderWarnings()...)
 	if total.tools[otherName] != nil || total.steps[otherName] != nil {
 		warnings = append(warnings, loadWarning("only %d tools and %d steps get figures of their own; the rest are under %q", mostNames, mostNames, otherName))
 	}
 	return append(warnings, j.leakWarning()...)
+}
+
+// outOfOrderWarnings name the groups, or else the tools, that failed every time. A rule on all errors
+// lets that pass where their share of the mix is small.
+func (j *judge) outOfOrderWarnings() (warnings []result.Warning) {
+	if all := j.iterations(everyGroup); all.errors == all.count || j.unexcused().errors > 0 {
+		return nil
+	}
+	for _, kind := range []string{scopeGroup, scopeTool} {
+		failing, tallies := false, j.talliesOf(kind)
+		for _, name := range slices.Sorted(maps.Keys(tallies)) {
+			t, scope := tallies[name], kind+":"+name
+			if t.errors == 0 || t.errors < t.count {
+				continue
+			}
+			failing = true
+			if !slices.ContainsFunc(j.plan.Rules, func(rule Rule) bool { return rule.isOnErrors() && rule.Scope == scope }) {
+				warnings = append(warnings, loadWarning("%s %q never succeeded (0 of %d); give %q a rule on errors of its own", kind, name, t.count, scope))
+			}
+		}
+		if failing {
+			break
+		}
+	}
+	return warnings
 }
 
 // leakWarning speaks only of a long and level load. It passes over the first third of the hold, in which

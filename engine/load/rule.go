@@ -42,6 +42,9 @@ var (
 	amountForm     = regexp.MustCompile(`^(\d+(?:\.\d*)?|\.\d+)(%|/s)?$`)
 )
 
+// suspectMinutes is the least bound in "m" that is likelier a slip for "ms", and so could never be broken.
+const suspectMinutes = 10 * time.Minute
+
 // Rule is one threshold. Only ParseRule makes a valid one.
 type Rule struct {
 	// Scope is "all", "group:NAME", "tool:NAME" or "step:NAME".
@@ -96,8 +99,8 @@ func (r *Rule) parse() (problem, hint string) {
 	r.metric, r.operator = metric(name), parts[2]
 	if digits := percentileForm.FindStringSubmatch(name); digits != nil {
 		r.metric = metricPercentile
-		if r.percentile, _ = strconv.ParseFloat(digits[1], 64); r.percentile <= 0 || r.percentile > 100 {
-			return "a percentile is above 0 and at most 100", `write it as in "p95" or "p99.9"`
+		if r.percentile, _ = strconv.ParseFloat(digits[1], 64); r.percentile < 1 || r.percentile > 100 {
+			return "a percentile is at least 1 and at most 100", `write it as in "p95" or "p99.9"`
 		}
 	} else if !slices.Contains(metricNames, name) {
 		return "there is no such metric", suggest.Hint(name, metricNames, "metrics")
@@ -111,6 +114,9 @@ func (r *Rule) parse() (problem, hint string) {
 		bound, err := time.ParseDuration(value)
 		if err != nil || bound < 0 {
 			return "want a time with its unit", fmt.Sprintf(`write it as in "%s %s 400ms" or "1.5s"`, name, r.operator)
+		}
+		if bound >= suspectMinutes && strings.HasSuffix(value, "m") && !strings.Contains(value, "h") {
+			return "m means minutes", fmt.Sprintf(`write "%ss" for milliseconds, or "%s0s" if minutes are meant`, value, value)
 		}
 		r.bound = milliseconds(bound)
 		return "", ""

@@ -9,7 +9,7 @@ import (
 func TestRulesAsPeopleTypeThem(t *testing.T) {
 	for text, bound := range map[string]float64{
 		"p95<400ms": 400, " P99.9 <= 1.5 s ": 1500, "mean < 250us": 0.25, "max < 1m30s": 90_000, "error_rate < .5 %": 0.5,
-		"error_rate == 0": 0, "rps >= 100/s": 100, "dropped < 2%": 2, "errors < 3": 3,
+		"error_rate == 0": 0, "rps >= 100/s": 100, "dropped < 2%": 2, "errors < 3": 3, "max < 2m": 120_000, "max < 20m0s": 1_200_000,
 	} {
 		rule, err := ParseRule(" All ", text)
 		failsWith(t, failureOf(err), "", "")
@@ -25,6 +25,7 @@ func TestMistakesInRules(t *testing.T) {
 		{"all", "errors < 1%", "error_rate takes"}, {"all", "rps > 5ms", "plain number"}, {"all", "count > 5%", "plain number"},
 		{"all", "count > nan", "plain number"}, {"all", "errorrate < 1%", `did you mean "error_rate"?`},
 		{"all", "p(95) < 1s", `did you mean "p95"?`}, {"all", "p999 < 1s", "at most 100"}, {"all", "p95 =< 1s", "operators are"},
+		{"all", "p0.95 < 1s", "at least 1"}, {"all", "p95 < 200m", `"200ms" for milliseconds`},
 		{"all", "", "METRIC OP VALUE"}, {"all", "p95 < 1s and p99 < 2s", "one comparison"},
 		{"checkout", "p95 < 1s", "tool:NAME"}, {"tool:", "p95 < 1s", "not a scope"}, {"tool:a", "dropped < 1", `under "all"`},
 	} {

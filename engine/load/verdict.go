@@ -94,12 +94,17 @@ func reworded(failure *result.Failure, format string, args ...any) *result.Failu
 	return &changed
 }
 
-func (j *judge) unexcusedErrors() []finding {
-	unexcused := j.iterations(func(group string) bool {
+// unexcused adds up the groups that no rule on errors covers.
+func (j *judge) unexcused() *tally {
+	return j.iterations(func(group string) bool {
 		return !slices.ContainsFunc(j.plan.Rules, func(rule Rule) bool {
 			return rule.isOnErrors() && (rule.Scope == scopeAll || rule.Scope == scopeGroup+":"+group)
 		})
 	})
+}
+
+func (j *judge) unexcusedErrors() []finding {
+	unexcused := j.unexcused()
 	if unexcused.errors == 0 {
 		return nil
 	}

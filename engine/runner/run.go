@@ -79,6 +79,7 @@ type Run struct {
 	traceBudget   traceBudget
 	agents        runAgents
 	variablesRead *variablesRead
+	varsAsked     nameSet
 }
 
 // NewID gives an id for a run.
@@ -139,6 +140,12 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 	r.endpoints.close()
 	for _, name := range r.directory.unusedReplacements() {
 		r.warn(result.Warnf(result.WarnConfig, "--server %s=... replaced nothing: no script defines a server of that name", name))
+	}
+	// Scripts that have not all run, or that define only a shard's tests, prove no name wrong.
+	if ctx.Err() == nil && !r.cutShort.Load() && !r.OnlyItsShard {
+		for _, warning := range append(r.selector.unknownTags(), r.misspeltVars()...) {
+			r.warn(warning)
+		}
 	}
 	r.ledger.report(r.stream)
 	if ctx.Err() == nil {

@@ -8,12 +8,15 @@ import (
 	"slices"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/suggest"
 )
 
 // selector applies --run, --tag, --skip-tag and --shard.
 type selector struct {
 	result.Selection
 	pattern *regexp.Regexp
+	// tagsSeen are those of the tests that it was asked about.
+	tagsSeen nameSet
 }
 
 func newSelector(selection result.Selection) (*selector, error) {
@@ -25,6 +28,9 @@ func newSelector(selection result.Selection) (*selector, error) {
 }
 
 func (s *selector) selects(test *result.Test) bool {
+	for _, tag := range test.Tags {
+		s.tagsSeen.add(tag)
+	}
 	tagged := func(tag string) bool { return slices.Contains(test.Tags, tag) }
 	switch {
 	case s.Run != "" && !s.pattern.MatchString(test.ID) && !s.pattern.MatchString(test.Name) && s.Run != test.ID:
@@ -34,6 +40,17 @@ func (s *selector) selects(test *result.Test) bool {
 	default:
 		return s.Shard.Count == 0 || int(hash64(test.ID)%uint64(s.Shard.Count))+1 == s.Shard.Index
 	}
+}
+
+// unknownTags warns of each --tag that no test has, since a misspelt one leaves tests out unseen.
+func (s *selector) unknownTags() (warnings []result.Warning) {
+	seen := s.tagsSeen.sorted()
+	for _, tag := range s.Tags {
+		if !slices.Contains(seen, tag) {
+			warnings = append(warnings, result.Warnf(result.WarnConfig, "no test has the tag %q; %s", tag, suggest.Hint(tag, seen, "tags")))
+		}
+	}
+	return warnings
 }
 
 // hash64 is the same in every release, since shards and seeded choices rest on it.

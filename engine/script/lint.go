@@ -30,7 +30,8 @@ func (p *Program) Lint() []*result.Failure {
 	return found
 }
 
-// strayTests finds unused functions that are named almost as a test, or as one but indented into another.
+// strayTests finds unused functions that are named almost as a test, or as one but indented into another,
+// or that take a client as a workflow does.
 func strayTests(src *source) (found []*result.Failure) {
 	var outermost *syntax.DefStmt
 	syntax.Walk(src.tree, func(node syntax.Node) bool {
@@ -44,13 +45,30 @@ func strayTests(src *source) (found []*result.Failure) {
 		}
 		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
 		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
-		if looksLikeTest && (nested || !strings.HasPrefix(name, testPrefix)) && mentions(src.tree, name) == 1 {
+		if (looksLikeTest || takesClient(def)) && (nested || !strings.HasPrefix(name, testPrefix)) && mentions(src.tree, name) == 1 {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
 				WithHint("a test's name starts with test_, and its def stands outside any other"))
 		}
 		return true
 	})
 	return found
+}
+
+func takesClient(def *syntax.DefStmt) bool {
+	return slices.ContainsFunc(def.Params, func(param syntax.Expr) bool { return isNamed(param, "client") })
+}
+
+func isNamed(x syntax.Expr, names ...string) bool {
+	ident, ok := x.(*syntax.Ident)
+	return ok && slices.Contains(names, ident.Name)
+}
+
+// isUncheckedLoad recognises a load that hands its verdict back instead of failing the test.
+func isUncheckedLoad(call *syntax.CallExpr) bool {
+	return isNamed(call.Fn, "load", "load_test", "capacity") && slices.ContainsFunc(call.Args, func(arg syntax.Expr) bool {
+		keyword, ok := arg.(*syntax.BinaryExpr)
+		return ok && keyword.Op == syntax.EQ && isNamed(keyword.X, "check") && isNamed(keyword.Y, "False")
+	})
 }
 
 // isText recognises a docstring, or a string used as a comment.
@@ -76,6 +94,9 @@ func discarded(src *source, x syntax.Expr) *result.Failure {
 	if call, ok := x.(*syntax.CallExpr); ok && onlyAnswers(call) {
 		return src.failf(spanOf(call), "the result of this call is thrown away, so it checks nothing").WithHint("to check it, write assert(...)")
 	}
+	if call, ok := x.(*syntax.CallExpr); ok && isUncheckedLoad(call) {
+		return src.failf(spanOf(call), "this load has check = False and its result is thrown away, so it checks nothing").WithHint("assert on its .passed, or drop check = False")
+	}
 	if negation, ok := x.(*syntax.UnaryExpr); makesCall(x) && (!ok || negation.Op != syntax.NOT) {
 		return nil
 	}
@@ -87,7 +108,7 @@ func discarded(src *source, x syntax.Expr) *result.Failure {
 func onlyAnswers(call *syntax.CallExpr) bool {
 	switch fn := call.Fn.(type) {
 	case *syntax.DotExpr:
-		if module, ok := fn.X.(*syntax.Ident); ok && module.Name == "re" {
+		if isNamed(fn.X, "re") {
 			return slices.Contains([]string{"match", "fullmatch", "search"}, fn.Name.Name)
 		}
 		return fn.Name.Name == "startswith" || fn.Name.Name == "endswith"

@@ -1,0 +1,73 @@
+package assert
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+)
+
+// AlwaysTrue says why a value that is meant as a verdict is true whatever the server did, or gives "".
+func AlwaysTrue(value starlark.Value) string {
+	switch value := value.(type) {
+	case starlark.Callable:
+		return "got the function " + value.Name() + " itself, which is always true; call it"
+	case starlark.Tuple:
+		if len(value) == 2 && value[0].Type() == "bool" {
+			return "got a pair, which is always true; drop the inner brackets"
+		}
+	}
+	if holdsOnly("bool", value) && slices.Contains(slices.Collect(starlark.Elements(value.(starlark.Iterable))), starlark.Value(starlark.False)) {
+		return "got a list of verdicts, which is true although one is False; use all(...) or any(...)"
+	}
+	return ""
+}
+
+func condition(c *api.Call) starlark.Value {
+	cond := c.Arg("cond")
+	if why := AlwaysTrue(cond.Value); why != "" {
+		cond.Fail("%s", why)
+	}
+	if text, isText := cond.Value.(starlark.String); isText && strings.EqualFold(strings.TrimSpace(string(text)), "false") {
+		warn(c, `the text %s counts as true; a CSV cell stays text unless csv.read has types = {"column": "bool"}`, brief(text))
+	}
+	return cond.Value
+}
+
+// refuseAlwaysUnequal refuses a value that equals only itself, and so differs whatever the server did.
+func refuseAlwaysUnequal(a api.Arg, other starlark.Value) {
+	function, isFunction := a.Value.(starlark.Callable)
+	_, otherIsFunction := other.(starlark.Callable)
+	switch {
+	case isFunction && !otherIsFunction:
+		a.Fail("got the function %s itself; call it", function.Name())
+	case other == starlark.None:
+	case a.Value.Type() == "result":
+		a.Fail("a result equals no other value; compare its .text or .data")
+	case a.Value.Type() == "error":
+		a.Fail("an error equals no other value; compare its .kind or .message")
+	}
+}
+
+func warn(c *api.Call, format string, args ...any) {
+	c.Scope.Warn(result.Warnf(result.WarnScript, format, args...))
+}
+
+// warnOfBlank is no error, since a blank cell may be meant to say that its row has nothing to check.
+func warnOfBlank(c *api.Call, check string) {
+	warn(c, `%s looks for "", which any text has, so it cannot fail; is a cell blank?`, check)
+}
+
+// warnOfNumberAsText is for checks that two values differ, which a number and its text always do.
+func warnOfNumberAsText(c *api.Call, number, text starlark.Value) {
+	_, isNumber := starlark.AsFloat(number)
+	if digits, isText := text.(starlark.String); isNumber && isText {
+		if _, err := strconv.ParseFloat(strings.TrimSpace(string(digits)), 64); err == nil {
+			warn(c, `a number never equals text, so this cannot fail; a CSV cell stays text unless csv.read has types = {"column": "float"}`)
+		}
+	}
+}
