@@ -7,9 +7,12 @@ GOLANGCI_LINT := $(GOLANGCI_LINT_HOME)/bin/golangci-lint
 build:
 	go build -o bin/mcpe2e ./cmd/mcpe2e
 
+# Property tests draw the same values each time, unless this is 0.
+RAPID_SEED ?= 1
+
 # Needs only Go. Vetting is a target of its own.
 test:
-	go test -vet=off -timeout 15m ./...
+	RAPID_SEED=$(RAPID_SEED) go test -vet=off -timeout 15m ./...
 
 # Without that setting, every process that a test starts would wait a second before it exits.
 test-race:

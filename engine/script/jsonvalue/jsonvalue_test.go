@@ -2,7 +2,6 @@ package jsonvalue
 
 import (
 	"encoding/json"
-	"flag"
 	"math/big"
 	"strings"
 	"testing"
@@ -162,11 +161,6 @@ func drawValue(t *rapid.T, depth int) starlark.Value {
 
 // TestRoundTrip compares reprs, which unlike == tell 1 from 1.0 and one order of keys from another.
 func TestRoundTrip(t *testing.T) {
-	if flag.Lookup("rapid.seed").Value.String() == "0" {
-		if err := flag.Set("rapid.seed", "1"); err != nil {
-			t.Fatal(err)
-		}
-	}
 	rapid.Check(t, func(t *rapid.T) {
 		v := drawValue(t, 4)
 		text, err := Append(nil, v)
