@@ -114,7 +114,7 @@ func (f *baselineFlags) checkApartFrom(outputs []string) error {
 
 // withholdLabel keeps a run that did not pass from taking its own baseline's label, for the same reason.
 func (f *baselineFlags) withholdLabel(run *result.Run) {
-	if f.name != nil && run.Label != "" && run.Label == *f.name && run.Status != result.Passed {
+	if f.run != nil && run.Label != "" && run.Label == f.run.Label && run.Status != result.Passed {
 		printError(result.Failf(result.KindConfig, "the label %s stays with the baseline, since this run did not pass", run.Label).
 			WithHint("to accept the change, run with --label and no --baseline"))
 		run.Label = ""

@@ -46,7 +46,7 @@ func (f *redrawFlags) redraw(ctx context.Context, names []string) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(f.check(), spareShards(f.paths), f.notices.prepare(), f.baseline.read(ctx)); err != nil {
+	if err := errors.Join(f.check(), spareShards(f.paths), f.notices.prepare(), f.baseline.read(ctx), f.baseline.checkApartFrom(f.paths)); err != nil {
 		return err
 	}
 	run, err := readWhole(ctx, names)
