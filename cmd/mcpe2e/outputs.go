@@ -55,6 +55,7 @@ func (f *outputFlags) execute(ctx context.Context, options runner.Options) error
 	}
 	saver := f.saving.newSaver(ctx)
 	options.Review = func(run *result.Run) []result.Event { return f.review(run, saver) }
+	options.SomeScripts = f.saving.watched
 	run, err := runner.New(options)
 	if err != nil {
 		return err

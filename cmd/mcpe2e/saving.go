@@ -15,13 +15,13 @@ import (
 	"mcpe2e/engine/store"
 )
 
-// forgetInterrupted is the flag by which watch mode keeps the runs that it cancels out of the history.
-const forgetInterrupted = "forget-interrupted"
+// watchedFlag marks a run of watch mode, which may have only some of the scripts, and is not kept if cancelled.
+const watchedFlag = "watched"
 
 // saveFlags say how a run enters the history.
 type saveFlags struct {
-	noSave, forgetInterrupted bool
-	label, suite, target      string
+	noSave, watched      bool
+	label, suite, target string
 }
 
 func (f *saveFlags) register(command *cobra.Command) {
@@ -30,8 +30,8 @@ func (f *saveFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.label, "label", "", "let this `NAME`, such as main, stand for the run until a later one takes it")
 	flags.StringVar(&f.suite, "suite", "", "file the run in the history under this `NAME` (default: its paths)")
 	flags.StringVar(&f.target, "target-name", "", "give what is tested this `NAME` in the history, such as staging")
-	flags.BoolVar(&f.forgetInterrupted, forgetInterrupted, false, "")
-	flags.Lookup(forgetInterrupted).Hidden = true
+	flags.BoolVar(&f.watched, watchedFlag, false, "")
+	flags.Lookup(watchedFlag).Hidden = true
 }
 
 // describe fills in what the history and comparisons need to know of a run.
@@ -113,7 +113,7 @@ func (s *saver) previous(run *result.Run) (previous *result.Run) {
 // finish saves the run that has ended.
 func (s *saver) finish(run *result.Run) {
 	if s.usable() {
-		if s.forgetInterrupted && run.Status == result.Interrupted {
+		if s.watched && run.Status == result.Interrupted {
 			s.err = s.history.Delete(s.ctx, run.ID)
 		} else {
 			s.err = s.history.Save(s.ctx, run)

@@ -34,7 +34,7 @@ func (f *runFlags) watch(command *cobra.Command, paths []string) error {
 	}
 	err := watch.Run(command.Context(), watch.Options{
 		Paths: paths, Folders: f.folders, Shared: f.envFiles, Outputs: f.outputs(),
-		Flags:      append(flagsGiven(command.Flags(), "watch", "watch-path", "quiet"), "--"+forgetInterrupted),
+		Flags:      append(flagsGiven(command.Flags(), "watch", "watch-path", "quiet"), "--"+watchedFlag),
 		NewDisplay: func() watch.Display { return newConsole(os.Stdout, f.verbose) },
 		Say:        func(line string) { fmt.Println(line) },
 	})

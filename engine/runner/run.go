@@ -6,6 +6,8 @@ import (
 	"context"
 	"crypto/rand"
 	"io/fs"
+	"path"
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -42,6 +44,8 @@ type Options struct {
 	FailFast bool
 	// OnlyItsShard says that the scripts define no test outside the Header's shard, so that none is left out here.
 	OnlyItsShard bool
+	// SomeScripts says that the command line was written for more scripts than the Header has.
+	SomeScripts bool
 	// Vars are the values of --var.
 	Vars            map[string]string
 	Servers         ServerOptions
@@ -142,8 +146,8 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 		r.warn(result.Warnf(result.WarnConfig, "--server %s=... replaced nothing: no script defines a server of that name", name))
 	}
 	// Scripts that have not all run, or that define only a shard's tests, prove no name wrong.
-	if ctx.Err() == nil && !r.cutShort.Load() && !r.OnlyItsShard {
-		for _, warning := range append(r.selector.unknownTags(), r.misspeltVars()...) {
+	if ctx.Err() == nil && !r.cutShort.Load() && !r.OnlyItsShard && !r.SomeScripts {
+		for _, warning := range append(r.selector.unknownTags(), r.misspeltVars(files)...) {
 			r.warn(warning)
 		}
 	}
@@ -187,10 +191,15 @@ func lint(files []*File) []*result.Failure {
 	var problems []*result.Failure
 	for _, file := range files {
 		if file.program != nil {
-			problems = append(problems, file.program.Lint()...)
+			problems = append(problems, file.program.Lint(func(name string) bool { return IsTestFile(path.Base(file.Path)) && !anyQuotes(files, name) })...)
 		}
 	}
 	return distinctByPosition(problems)
+}
+
+// anyQuotes says whether a script has text as a string, as it has a name that it imports or gives to var().
+func anyQuotes(files []*File, text string) bool {
+	return slices.ContainsFunc(files, func(file *File) bool { return file.program != nil && file.program.Quotes(text) })
 }
 
 // distinctByPosition keeps one report of a mistake in a library that several files import.

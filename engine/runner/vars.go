@@ -17,12 +17,12 @@ func (r *Run) Var(name string) (value string, set bool) {
 }
 
 // misspeltVars warns of a --var that nothing read, where a script went without one of a like name.
-// Being unread is not enough: the script that reads it may be in another shard.
-func (r *Run) misspeltVars() (warnings []result.Warning) {
+// Being unread is not enough: the script that reads it may be among other paths.
+func (r *Run) misspeltVars(files []*File) (warnings []result.Warning) {
 	asked := r.varsAsked.sorted()
 	unset := slices.DeleteFunc(slices.Clone(asked), func(name string) bool { _, set := r.Vars[name]; return set })
 	for _, name := range slices.Sorted(maps.Keys(r.Vars)) {
-		if nearest := suggest.Nearest(name, unset); nearest != "" && !slices.Contains(asked, name) {
+		if nearest := suggest.Nearest(name, unset); nearest != "" && !slices.Contains(asked, name) && !anyQuotes(files, name) {
 			warnings = append(warnings, result.Warnf(result.WarnConfig, "no script read --var %s; did you mean %q?", name, nearest))
 		}
 	}

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/agnivade/levenshtein"
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/suggest"
@@ -40,6 +41,11 @@ func Slip(raw []byte) string {
 	return `it has no keyword such as "type", "required" or "properties"`
 }
 
+// isSlipFor asks more of a likeness than a hint does, since "note" is no slip for "not", nor "style" for "type".
+func isSlipFor(key, keyword string) bool {
+	return keyword != "" && levenshtein.ComputeDistance(suggest.Fold(key), suggest.Fold(keyword)) <= len(keyword)/4
+}
+
 // slipIn takes a schema, or a list of them.
 func slipIn(node gjson.Result) (slip string) {
 	if node.Type != gjson.JSON {
@@ -55,7 +61,7 @@ func slipIn(node gjson.Result) (slip string) {
 		case value.Get("type").Exists():
 			slip = fmt.Sprintf(`%q is no keyword; put it under "properties"`, key)
 		default:
-			if nearest := suggest.Nearest(key, checking); nearest != "" {
+			if nearest := suggest.Nearest(key, checking); isSlipFor(key, nearest) {
 				slip = fmt.Sprintf("%q is no keyword; did you mean %q?", key, nearest)
 			}
 		}

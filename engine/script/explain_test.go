@@ -60,7 +60,7 @@ func findings(t *testing.T, c *Compiler, path string) []*result.Failure {
 	if err != nil {
 		return []*result.Failure{c.Explain(err)}
 	}
-	if lint := program.Lint(); lint != nil {
+	if lint := program.Lint(program.Quotes); lint != nil {
 		return lint
 	}
 	if _, err := program.Exec(newThread(t)); err != nil {

@@ -11,9 +11,9 @@ import (
 
 // Lint finds statements that look like checks but cannot fail a test, because their value is
 // thrown away. It covers the file and its imports, but for the stdlib's. In the file itself it
-// also finds functions that look like tests but never run.
-func (p *Program) Lint() []*result.Failure {
-	found := strayTests(p.source)
+// also finds functions that look like tests but never run. private says that no other file would call one.
+func (p *Program) Lint(private func(name string) bool) []*result.Failure {
+	found := strayTests(p.source, private)
 	for _, program := range p.withImports() {
 		if isStd(program.Path) {
 			continue
@@ -30,9 +30,25 @@ func (p *Program) Lint() []*result.Failure {
 	return found
 }
 
+// Quotes says whether the file or one of its imports has text as a string, or as a name that it imports.
+func (p *Program) Quotes(text string) (found bool) {
+	for _, program := range p.withImports() {
+		syntax.Walk(program.source.tree, func(node syntax.Node) bool {
+			switch node := node.(type) {
+			case *syntax.Literal:
+				found = found || node.Value == text
+			case *syntax.LoadStmt:
+				found = found || slices.ContainsFunc(node.From, func(name *syntax.Ident) bool { return name.Name == text })
+			}
+			return !found
+		})
+	}
+	return found
+}
+
 // strayTests finds unused functions that are named almost as a test, or as one but indented into another,
-// or that take a client as a workflow does.
-func strayTests(src *source) (found []*result.Failure) {
+// and private ones that take a client as a workflow does.
+func strayTests(src *source, private func(name string) bool) (found []*result.Failure) {
 	var outermost *syntax.DefStmt
 	syntax.Walk(src.tree, func(node syntax.Node) bool {
 		def, isDef := node.(*syntax.DefStmt)
@@ -45,7 +61,7 @@ func strayTests(src *source) (found []*result.Failure) {
 		}
 		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
 		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
-		if (looksLikeTest || takesClient(def)) && (nested || !strings.HasPrefix(name, testPrefix)) && mentions(src.tree, name) == 1 {
+		if (looksLikeTest || takesClient(def)) && (nested || !strings.HasPrefix(name, testPrefix)) && mentions(src.tree, name) == 1 && (looksLikeTest || private(name)) {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
 				WithHint("a test's name starts with test_, and its def stands outside any other"))
 		}
@@ -95,7 +111,7 @@ func discarded(src *source, x syntax.Expr) *result.Failure {
 		return src.failf(spanOf(call), "the result of this call is thrown away, so it checks nothing").WithHint("to check it, write assert(...)")
 	}
 	if call, ok := x.(*syntax.CallExpr); ok && isUncheckedLoad(call) {
-		return src.failf(spanOf(call), "this load has check = False and its result is thrown away, so it checks nothing").WithHint("assert on its .passed, or drop check = False")
+		return src.failf(spanOf(call), "this load has check = False and its result is thrown away, so it checks nothing").WithHint("assert on its .passed, or for a warm-up write _ = load(...)")
 	}
 	if negation, ok := x.(*syntax.UnaryExpr); makesCall(x) && (!ok || negation.Op != syntax.NOT) {
 		return nil
