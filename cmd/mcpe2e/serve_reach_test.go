@@ -70,6 +70,12 @@ def test_peek():
 `)
 	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "load", Target: "shop", Workers: 1}))
 	wantValues(t, run, "report.tests.0.error", "", "report.tests.0.loads.0.count", "6", "report.tests.0.loads.0.workers.0.name", "far", "report.tests.1", "~may not")
+
+	// A run is held to the name too, which a server with no TLS cannot show.
+	_, wary, _ := serveForTest(t, "--nats", address, "--nats-server-name", "nats.test")
+	wary.Want(200, "PUT /targets/shop", target)
+	saveScript(wary, "load", 0, `load(vus = 1, iterations = 1, mix = lambda: assert(True))`)
+	wantValues(t, wary.Finish(startRun(wary, app.RunRequest{Suite: "load", Target: "shop", Workers: 1})), "@this", "~secure connection not available")
 }
 
 func TestServeDraftsASuiteThatRuns(t *testing.T) {

@@ -123,7 +123,7 @@ func (f *clusterFlags) start(ctx context.Context) (workers runner.Workers, stop 
 	if err := f.check(access); err != nil {
 		return nil, stop, err
 	}
-	var joining []string
+	joining := access
 	if f.URL == "" {
 		if f.listen == "" {
 			access.Token, local = rand.Text(), f.workers
@@ -134,16 +134,14 @@ func (f *clusterFlags) start(ctx context.Context) (workers runner.Workers, stop 
 		}
 		stops, access = append(stops, server.Close), server.Access(access.Token)
 		// Local workers trust the very certificate, whoever signed it and whatever it names.
-		joining = []string{"--nats-ca=" + f.Cert, "--nats-server-name=" + server.CertifiedName}
-	} else {
-		joining = []string{"--nats-ca=" + f.CA, "--nats-server-name=" + f.ServerName, "--nats-creds=" + f.Credentials, "--nats-cert=" + f.Cert, "--nats-key=" + f.Key}
+		joining = cluster.Access{CA: f.Cert, ServerName: server.CertifiedName}
 	}
 	coordinator, err := cluster.Coordinate(ctx, access, cluster.CoordinatorOptions{Workers: f.workers, Version: version.Current(), Wait: f.wait})
 	if err != nil {
 		return nil, stop, failWith(ctx, err)
 	}
 	stops = append(stops, coordinator.Close)
-	if err := coordinator.StartLocal(local, access.Token, append([]string{"worker", "--nats=" + access.URL}, joining...)); err != nil {
+	if err := coordinator.StartLocal(local, access.Token, append([]string{"worker", "--nats=" + access.URL}, joining.Flags()...)); err != nil {
 		return nil, stop, failWith(ctx, err)
 	}
 	return coordinator.Fleet, stop, nil

@@ -61,6 +61,11 @@ type Access struct {
 	inProcess nats.InProcessConnProvider
 }
 
+// Flags gives the flags by which a child process joins in the same way. The URL and the token are not among them.
+func (a Access) Flags() []string {
+	return []string{"--nats-creds=" + a.Credentials, "--nats-ca=" + a.CA, "--nats-server-name=" + a.ServerName, "--nats-cert=" + a.Cert, "--nats-key=" + a.Key}
+}
+
 // Secrets gives what must be masked.
 func (a Access) Secrets() []string {
 	secrets := []string{a.Token}

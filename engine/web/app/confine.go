@@ -108,10 +108,7 @@ func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (c
 		}
 		args.add("workers", fmt.Sprint(request.Workers))
 		args.add("nats", a.options.NATS)
-		args.add("nats-creds", access.Credentials)
-		args.add("nats-ca", access.CA)
-		args.add("nats-cert", access.Cert)
-		args.add("nats-key", access.Key)
+		args = append(args, access.Flags()...)
 		env = []string{cluster.TokenVariable + "=" + access.Token}
 	}
 	spec, err := a.confined(scratch, suite.Files, reach.Confinement, args...)
