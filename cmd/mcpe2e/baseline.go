@@ -3,6 +3,7 @@ package main
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"math"
 	"os"
@@ -168,6 +169,9 @@ Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
 				err = report.ComparisonMarkdown(os.Stdout, comparison)
 			default:
 				_, err = fmt.Print(report.ComparisonText(comparison, hasColor(os.Stdout)))
+			}
+			if gate := judged.Gates[0]; !gate.Passed && len(comparison.Regressions) == 0 {
+				printError(errors.New(gate.Message))
 			}
 			if judged.Status == result.Errored {
 				printError(fmt.Errorf("no verdict: in run %s, %s", runs[1].ID, cmp.Or(judged.Reason, "tests ended in an error")))
