@@ -102,10 +102,11 @@ func (p pair) change() result.TestChange {
 		change.Change, change.Regression = result.NewlyFailing, true
 	case after.Status != result.Errored && p.recordedRateFell(), p.fellUnmeasured():
 		change = result.TestChange{Change: result.RateFell, Regression: true, Detail: counts(sampleOf(before), sampleOf(after))}
-	case p.beyondKnown() != "":
-		change = result.TestChange{Change: result.NewlyFailing, Regression: true, Detail: result.Shorten(p.beyondKnown(), longestDetail)}
 	case after.Broken():
 		change.Change = result.StillFailing
+		if how := p.beyondKnown(); how != "" {
+			change = result.TestChange{Change: result.NewlyFailing, Regression: true, Detail: result.Shorten(how, longestDetail)}
+		}
 	case before.Broken():
 		change.Change = result.Fixed
 	}

@@ -96,7 +96,7 @@ func (j *judge) outOfOrderWarnings() (warnings []result.Warning) {
 				continue
 			}
 			failing = true
-			if !slices.ContainsFunc(j.plan.Rules, func(rule Rule) bool { return rule.isOnErrors() && rule.Scope == scope }) {
+			if !j.hasErrorRule(scope) {
 				warnings = append(warnings, loadWarning("%s %q never succeeded (0 of %d); give %q a rule on errors of its own", kind, name, t.count, scope))
 			}
 		}

@@ -96,11 +96,11 @@ func reworded(failure *result.Failure, format string, args ...any) *result.Failu
 
 // unexcused adds up the groups that no rule on errors covers.
 func (j *judge) unexcused() *tally {
-	return j.iterations(func(group string) bool {
-		return !slices.ContainsFunc(j.plan.Rules, func(rule Rule) bool {
-			return rule.isOnErrors() && (rule.Scope == scopeAll || rule.Scope == scopeGroup+":"+group)
-		})
-	})
+	return j.iterations(func(group string) bool { return !j.hasErrorRule(scopeAll) && !j.hasErrorRule(scopeGroup+":"+group) })
+}
+
+func (j *judge) hasErrorRule(scope string) bool {
+	return slices.ContainsFunc(j.plan.Rules, func(rule Rule) bool { return rule.isOnErrors() && rule.Scope == scope })
 }
 
 func (j *judge) unexcusedErrors() []finding {

@@ -206,7 +206,7 @@ func testInLoop(src *source, loop syntax.Node) (failure *result.Failure) {
 // mentions counts how often a name is spelt within a node.
 func mentions(within syntax.Node, name string) (count int) {
 	syntax.Walk(within, func(node syntax.Node) bool {
-		if ident, ok := node.(*syntax.Ident); ok && ident.Name == name {
+		if isNamed(node, name) {
 			count++
 		}
 		return true

@@ -61,7 +61,8 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 		}
 		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
 		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
-		if (looksLikeTest || takesClient(def)) && (nested || !strings.HasPrefix(name, testPrefix)) && mentions(src.tree, name) == 1 && (looksLikeTest || private(name)) {
+		isTest := !nested && strings.HasPrefix(name, testPrefix)
+		if !isTest && (looksLikeTest || takesClient(def)) && mentions(src.tree, name) == 1 && (looksLikeTest || private(name)) {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
 				WithHint("a test's name starts with test_, and its def stands outside any other"))
 		}
@@ -74,8 +75,8 @@ func takesClient(def *syntax.DefStmt) bool {
 	return slices.ContainsFunc(def.Params, func(param syntax.Expr) bool { return isNamed(param, "client") })
 }
 
-func isNamed(x syntax.Expr, names ...string) bool {
-	ident, ok := x.(*syntax.Ident)
+func isNamed(node syntax.Node, names ...string) bool {
+	ident, ok := node.(*syntax.Ident)
 	return ok && slices.Contains(names, ident.Name)
 }
 
