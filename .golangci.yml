@@ -43,11 +43,11 @@ linters:
           deny:
             - pkg: mcpe2e/cmd
         knows-no-starlark:
-          files: ["**/engine/wire/**", "**/engine/load/**", "**/engine/agent/**", "**/engine/result/**", "**/engine/report/**"]
+          files: ["**/engine/mcp/wire/**", "**/engine/load/**", "**/engine/agent/**", "**/engine/result/**", "**/engine/report/**"]
           deny:
             - pkg: go.starlark.net
             - pkg: mcpe2e/engine/script
-            - pkg: mcpe2e/engine/runner
+            - pkg: mcpe2e/engine/run/runner
   exclusions:
     presets: [std-error-handling]
 formatters:

@@ -18,7 +18,7 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/builtins/probe"
 	"mcpe2e/builtins/system"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script"
 	"mcpe2e/stdlib"
 )

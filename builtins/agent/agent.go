@@ -9,8 +9,8 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
-	"mcpe2e/engine/elicit"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/mcp/elicit"
+	"mcpe2e/engine/run/runner"
 )
 
 const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, elicit = None, volatile = None"

@@ -8,7 +8,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 var evaluators = []*api.Func{{

@@ -6,8 +6,8 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/agent/harness"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/run/runner"
 )
 
 var harnessFunc = &api.Func{

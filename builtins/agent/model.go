@@ -9,8 +9,8 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/run/runner"
 )
 
 var modelType = &api.Type[*runner.Model]{

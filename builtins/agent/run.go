@@ -9,7 +9,7 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 type run = *runner.AgentRun

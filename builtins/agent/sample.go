@@ -9,7 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // sample puts a server's request for sampling to a model, as a conversation of one prompt and no tools.

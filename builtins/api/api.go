@@ -8,7 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 // Func declares a function.

@@ -12,7 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script/jsonvalue"
 )
 

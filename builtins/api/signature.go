@@ -10,8 +10,8 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/text/suggest"
 )
 
 // signature binds arguments to declared parameters.

@@ -11,10 +11,10 @@ import (
 	agentlib "mcpe2e/builtins/agent"
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/agent"
+	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/suggest"
-	"mcpe2e/engine/wire/jsonrpc"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/text/suggest"
 )
 
 // agentChecks are the checks on what an agent called.

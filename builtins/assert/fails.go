@@ -8,8 +8,8 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/text/suggest"
 )
 
 func fails(c *api.Call) (starlark.Value, error) {

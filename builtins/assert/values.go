@@ -9,9 +9,9 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/schema"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 func failed(message, got, want string) *result.Failure {

@@ -5,9 +5,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/data"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/text/data"
 )
 
 // Library is the csv module.

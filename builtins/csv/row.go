@@ -8,12 +8,12 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/data"
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/schema"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script/jsonvalue"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/data"
+	"mcpe2e/engine/text/suggest"
 )
 
 // row reads like a dict that cannot change. A cell becomes a value each time that it is read.

@@ -9,7 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/assert"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 func eventually(c *api.Call) (starlark.Value, error) {

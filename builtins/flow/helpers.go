@@ -7,7 +7,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // Helpers is the library that steers a test.

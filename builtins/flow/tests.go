@@ -7,7 +7,7 @@ import (
 	"mcpe2e/builtins/agent"
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // Tests is the library that defines tests.

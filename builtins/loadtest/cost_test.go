@@ -12,10 +12,10 @@ import (
 	"testing"
 
 	"mcpe2e/builtins"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/mcp/wire/wiretest"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/wire/wiretest"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
 )
 
 func TestMain(m *testing.M) {

@@ -10,7 +10,7 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 func commonPlan(c *api.Call) load.Plan {

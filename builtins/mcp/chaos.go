@@ -4,8 +4,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/chaos"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/mcp/chaos"
+	"mcpe2e/engine/text/suggest"
 )
 
 // readChaos reads a dict of faults. Unless that has a seed, they follow the run's.

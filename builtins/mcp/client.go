@@ -4,8 +4,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/run/runner"
 )
 
 type (

@@ -8,10 +8,10 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/elicit"
+	"mcpe2e/engine/mcp/elicit"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/run/runner"
 )
 
 // Dialogue answers what servers ask during one call, or during all the calls of an agent's turn.

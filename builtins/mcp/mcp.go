@@ -5,7 +5,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // Library is the mcp module and its types.

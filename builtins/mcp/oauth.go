@@ -8,8 +8,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/oauth"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/mcp/oauth"
+	"mcpe2e/engine/text/suggest"
 )
 
 // readOAuth reads True, False, or a dict of settings.

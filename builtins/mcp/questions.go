@@ -4,7 +4,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/elicit"
+	"mcpe2e/engine/mcp/elicit"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/jsonvalue"
 )

@@ -8,8 +8,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
 )
 
 // answer is a server's reply. Nothing in it is decoded until the script asks.

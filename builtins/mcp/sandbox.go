@@ -4,11 +4,11 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/sandbox"
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/suggest"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/sandbox"
+	"mcpe2e/engine/text/suggest"
 )
 
 // seal puts a server in the sandbox that an argument asks for. One that is varied from a sealed server stays sealed.

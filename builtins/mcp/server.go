@@ -9,11 +9,11 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/suggest"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/text/suggest"
 )
 
 const serverParams = `name = None, command = None, args = None, env = None, inherit_env = None, cwd = None,

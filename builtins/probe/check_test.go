@@ -12,11 +12,11 @@ import (
 	"testing"
 
 	"mcpe2e/builtins"
-	"mcpe2e/engine/demo"
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/proc"
+	"mcpe2e/engine/mcp/demo"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/proc"
 )
 
 const flawVariable = "PROBE_TEST_FLAW"

@@ -11,7 +11,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/contract"
+	"mcpe2e/engine/mcp/contract"
 	"mcpe2e/engine/result"
 )
 

@@ -9,10 +9,10 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/jsonvalue"
-	"mcpe2e/engine/wire"
-	"mcpe2e/engine/wire/jsonrpc"
 )
 
 const (

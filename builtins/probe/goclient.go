@@ -11,10 +11,10 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/proc"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/proc"
 )
 
 func goClient(c *api.Call) (starlark.Value, error) {

@@ -12,9 +12,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/wire/jsonrpc"
+	"mcpe2e/engine/mcp/wire/sse"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire/jsonrpc"
-	"mcpe2e/engine/wire/sse"
 )
 
 const mostBodyBytes = 16 << 20

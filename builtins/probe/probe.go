@@ -5,8 +5,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/schema"
+	"mcpe2e/engine/mcp/schema"
+	"mcpe2e/engine/run/runner"
 )
 
 // Library holds the probe module.

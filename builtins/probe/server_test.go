@@ -16,7 +16,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/mcp/wire"
 )
 
 const (

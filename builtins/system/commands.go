@@ -11,11 +11,11 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/proc"
+	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/proc"
 )
 
 // mostOutputBytes bounds what a command or an HTTP reply may give a script.

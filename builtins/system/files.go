@@ -7,9 +7,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/textfile"
 )
 
 // Files is the library of files and folders.

@@ -10,9 +10,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/system/host"
 )
 
 const (

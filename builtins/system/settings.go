@@ -10,7 +10,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 // Settings is the library of variables and secrets.

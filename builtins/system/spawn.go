@@ -10,9 +10,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/proc"
 )
 
 const (

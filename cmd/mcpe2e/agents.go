@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/agent"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // agentFlags are those that concern models.

@@ -12,10 +12,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/compare"
+	"mcpe2e/engine/history/compare"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 )
 
 // riseFlag is a percentage such as "25%", or "off". It demands the sign, since 2 could be 2% or twice.

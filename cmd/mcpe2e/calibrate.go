@@ -12,12 +12,12 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/agent/provider"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/author/suite"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/stats"
-	"mcpe2e/engine/suite"
+	"mcpe2e/engine/result/stats"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
 )
 
 type calibrateFlags struct {

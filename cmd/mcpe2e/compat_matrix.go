@@ -15,9 +15,9 @@ import (
 
 	"mcpe2e/engine/compat/matrix"
 	"mcpe2e/engine/compat/site"
-	"mcpe2e/engine/host"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 )
 
 var matrixFormats = map[string]func(io.Writer, *matrix.Matrix) error{".json": matrix.JSON, ".md": matrix.Markdown, ".csv": matrix.CSV, ".html": site.HTML}

@@ -18,13 +18,13 @@ import (
 	"mcpe2e/engine/compat"
 	"mcpe2e/engine/compat/matrix"
 	"mcpe2e/engine/compat/registry"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/sandbox"
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/sandbox"
+	"mcpe2e/engine/text/suggest"
 	"mcpe2e/engine/version"
 )
 

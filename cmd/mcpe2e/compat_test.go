@@ -11,7 +11,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"mcpe2e/engine/sandbox"
+	"mcpe2e/engine/system/sandbox"
 )
 
 // withListener gives archives the condition [sandbox], a web server of their own at $LISTENER, and

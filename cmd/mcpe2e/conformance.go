@@ -15,9 +15,9 @@ import (
 	"mcpe2e/builtins"
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
-	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
 )
 

@@ -7,7 +7,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/demo"
+	"mcpe2e/engine/mcp/demo"
 )
 
 func newDemoCommand() *cobra.Command {

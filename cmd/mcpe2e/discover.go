@@ -10,7 +10,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/discover"
+	"mcpe2e/engine/author/discover"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 )

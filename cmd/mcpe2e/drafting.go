@@ -16,14 +16,14 @@ import (
 	"mcpe2e/builtins"
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
-	"mcpe2e/engine/generate"
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/inspect"
+	"mcpe2e/engine/author/generate"
+	"mcpe2e/engine/mcp/inspect"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
-	"mcpe2e/engine/wire"
 )
 
 // draftingFlags are those of the commands that try drafts on a server, and write a script.

@@ -13,13 +13,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/builtins"
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/oauth"
+	"mcpe2e/engine/mcp/oauth"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
-	"mcpe2e/engine/wire"
 )
 
 // serverFlags are those of every command that reaches a server.

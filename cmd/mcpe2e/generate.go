@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/generate"
-	"mcpe2e/engine/proxy"
+	"mcpe2e/engine/author/generate"
+	"mcpe2e/engine/mcp/proxy"
 	"mcpe2e/engine/result"
 )
 

@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
+	"mcpe2e/engine/system/host"
 )
 
 func historyCommands() []*cobra.Command {

@@ -6,7 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/inspect"
+	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/result"
 )
 

@@ -10,7 +10,7 @@ import (
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 const definitionsHelp = `No server is called and no command is run: a top level is read up to its first side effect,

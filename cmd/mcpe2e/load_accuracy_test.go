@@ -14,8 +14,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/mcp/wire/wiretest"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire/wiretest"
 )
 
 // countingServer keeps its own account of a load.

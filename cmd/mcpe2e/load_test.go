@@ -10,9 +10,9 @@ import (
 	"sync"
 	"testing"
 
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/mcp/wire/wiretest"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
-	"mcpe2e/engine/wire/wiretest"
 )
 
 func TestLoadArchives(t *testing.T) {

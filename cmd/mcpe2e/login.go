@@ -10,10 +10,10 @@ import (
 	"github.com/pkg/browser"
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/inspect"
-	"mcpe2e/engine/oauth"
+	"mcpe2e/engine/mcp/inspect"
+	"mcpe2e/engine/mcp/oauth"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
 )
 
 // secretVariable keeps a client's secret off the command line, where other users could read it.

@@ -9,8 +9,8 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"mcpe2e/engine/demo"
-	"mcpe2e/engine/oauth/oauthtest"
+	"mcpe2e/engine/mcp/demo"
+	"mcpe2e/engine/mcp/oauth/oauthtest"
 )
 
 func TestOAuth(t *testing.T) {

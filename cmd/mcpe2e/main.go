@@ -12,11 +12,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/proc"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/proc"
 	"mcpe2e/engine/version"
-	"mcpe2e/engine/wire"
 )
 
 // masker hides secrets in all that this process prints or stores.

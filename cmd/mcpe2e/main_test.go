@@ -13,7 +13,7 @@ import (
 	"github.com/rogpeppe/go-internal/testscript"
 	"github.com/tidwall/gjson"
 
-	"mcpe2e/engine/wire/wiretest"
+	"mcpe2e/engine/mcp/wire/wiretest"
 )
 
 var update = flag.Bool("update", false, "rewrite golden files and generated pages")

@@ -10,7 +10,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/system/host"
 )
 
 func manualPages(t *testing.T) map[string]string {

@@ -9,7 +9,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/notify"
+	"mcpe2e/engine/history/notify"
 	"mcpe2e/engine/result"
 )
 

@@ -15,11 +15,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/compare"
+	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/load/prom"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // outputFlags are those of every command that makes a run.

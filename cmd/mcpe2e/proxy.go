@@ -13,9 +13,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/chaos"
-	"mcpe2e/engine/proxy"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/mcp/chaos"
+	"mcpe2e/engine/mcp/proxy"
+	"mcpe2e/engine/mcp/wire"
 )
 
 // proxyFlags are those of proxy.

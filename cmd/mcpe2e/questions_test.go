@@ -6,7 +6,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"mcpe2e/engine/wire/wiretest"
+	"mcpe2e/engine/mcp/wire/wiretest"
 )
 
 func TestQuestions(t *testing.T) {

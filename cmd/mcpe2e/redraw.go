@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/compare"
+	"mcpe2e/engine/history/compare"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 )
 
 // redrawFlags are those of report.

@@ -12,9 +12,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/host"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 )
 
 // standardOutput is the name that sends a report there.

@@ -13,11 +13,11 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/web/app"
 )
 

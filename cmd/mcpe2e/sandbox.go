@@ -7,8 +7,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/sandbox"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/system/sandbox"
 )
 
 func newSandboxCommand() *cobra.Command {

@@ -9,10 +9,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/store"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
 )
 
 // watchedFlag marks a run of watch mode, which may have only some of the scripts, and is not kept if cancelled.

@@ -17,7 +17,7 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/web"
 	"mcpe2e/engine/web/app"
 )

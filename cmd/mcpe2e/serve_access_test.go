@@ -9,7 +9,7 @@ import (
 	"strings"
 	"testing"
 
-	"mcpe2e/engine/schema"
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/web"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"

@@ -10,7 +10,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mcpe2e/engine/demo"
+	"mcpe2e/engine/mcp/demo"
 	"mcpe2e/engine/web/app"
 )
 

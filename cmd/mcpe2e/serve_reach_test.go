@@ -9,7 +9,7 @@ import (
 	"sync/atomic"
 	"testing"
 
-	"mcpe2e/engine/cluster"
+	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/webtest"
 )

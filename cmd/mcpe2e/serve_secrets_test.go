@@ -13,8 +13,8 @@ import (
 	"strings"
 	"testing"
 
-	"mcpe2e/engine/demo"
-	"mcpe2e/engine/oauth/oauthtest"
+	"mcpe2e/engine/mcp/demo"
+	"mcpe2e/engine/mcp/oauth/oauthtest"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/webtest"
 )

@@ -9,12 +9,12 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/builtins"
-	"mcpe2e/engine/doctor"
+	"mcpe2e/engine/author/scaffold"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/scaffold"
+	"mcpe2e/engine/run/doctor"
 	"mcpe2e/engine/version"
-	"mcpe2e/engine/wire"
 )
 
 func newInitCommand() *cobra.Command {

@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 // newGroup makes a command of subcommands. Left to itself, cobra answers a misspelt one with

@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/watch"
+	"mcpe2e/engine/run/watch"
 )
 
 type watchFlags struct {

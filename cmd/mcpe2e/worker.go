@@ -13,10 +13,10 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/builtins"
-	"mcpe2e/engine/cluster"
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/version"
 )
 

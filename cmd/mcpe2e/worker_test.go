@@ -14,7 +14,7 @@ import (
 	"github.com/nats-io/nats-server/v2/server"
 	"github.com/rogpeppe/go-internal/testscript"
 
-	"mcpe2e/engine/wire/wiretest"
+	"mcpe2e/engine/mcp/wire/wiretest"
 )
 
 // natsServer is a broker in a process of its own: nats-server PORT FOLDER [TOKEN].

@@ -12,9 +12,9 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/text/suggest"
 )
 
 // Server is a connection that an agent may use.

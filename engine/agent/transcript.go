@@ -4,8 +4,8 @@ import (
 	"context"
 	"time"
 
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
 )
 
 // Agent holds one conversation.

@@ -12,7 +12,7 @@ import (
 	"mcpe2e/engine/compat/install"
 	"mcpe2e/engine/compat/registry"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/sandbox"
+	"mcpe2e/engine/system/sandbox"
 )
 
 // installsAtOnce is small, since package managers are parallel themselves.

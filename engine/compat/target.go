@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"mcpe2e/engine/compat/registry"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/sandbox"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/system/sandbox"
 )
 
 // Cell names one result of the matrix. Gateway is "" for a direct one.

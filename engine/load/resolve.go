@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 const (

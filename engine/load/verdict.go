@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 // A percentile, mean or share may yet recover. abort_on_fail believes that one is broken only on

@@ -7,7 +7,7 @@ import (
 	"os"
 	"slices"
 
-	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/text/textfile"
 )
 
 // ReadReport reads a file that --json wrote. It refuses any other, and any other format.

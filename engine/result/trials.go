@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/stats"
+	"mcpe2e/engine/result/stats"
 )
 
 // mostK bounds the pass^k that a report lists.

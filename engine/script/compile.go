@@ -14,7 +14,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/text/textfile"
 )
 
 const testPrefix = "test_"

@@ -10,7 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 const (

@@ -11,7 +11,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 // link compiles the imports of a program, and checks that each defines the names asked of it.

@@ -10,8 +10,8 @@ import (
 	"github.com/coder/acp-go-sdk"
 	"github.com/tidwall/gjson"
 
-	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/proc"
 )
 
 // exitGrace is how long a process whose output has ended is given to exit, so that its code can be told.

@@ -8,8 +8,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/proc"
 )
 
 // cli is what the drivers share whose harness runs once for each prompt.

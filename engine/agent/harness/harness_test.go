@@ -6,9 +6,9 @@ import (
 	"testing"
 
 	"mcpe2e/engine/agent"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/system/host"
 )
 
 func TestAHarnessPassesTheGate(t *testing.T) {

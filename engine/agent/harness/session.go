@@ -12,10 +12,10 @@ import (
 	"strings"
 
 	"mcpe2e/engine/agent"
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/proc"
+	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/serverconfig"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/proc"
 )
 
 // driver speaks to one kind of harness.

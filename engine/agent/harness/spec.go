@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/suggest"
 )
 
 // ACP is the kind of any agent that speaks the Agent Client Protocol.

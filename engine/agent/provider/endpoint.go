@@ -17,8 +17,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/agent"
-	"mcpe2e/engine/host"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 )
 
 const (

@@ -13,10 +13,10 @@ import (
 	"time"
 
 	"mcpe2e/engine/agent"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/suggest"
 )
 
 // The APIs that are spoken.

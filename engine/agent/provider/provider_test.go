@@ -17,9 +17,9 @@ import (
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
-	"mcpe2e/engine/host"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/system/host"
 )
 
 const (

@@ -19,7 +19,7 @@ import (
 
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/text/textfile"
 )
 
 const format = 1

@@ -14,8 +14,8 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/compat/registry"
-	"mcpe2e/engine/proc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/proc"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"strings"
 	"time"
 
-	"mcpe2e/engine/compare"
 	"mcpe2e/engine/compat"
 	"mcpe2e/engine/compat/registry"
+	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 )

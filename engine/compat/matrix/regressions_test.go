@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"testing"
 
-	"mcpe2e/engine/compare"
 	"mcpe2e/engine/compat"
+	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/result"
 )
 

@@ -12,7 +12,7 @@ import (
 	"mcpe2e/engine/compat/registry"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/sandbox"
+	"mcpe2e/engine/system/sandbox"
 )
 
 // Phases are the parts of a test. One that was not reached, or had nothing to do, is skipped.

@@ -12,9 +12,9 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
-	"mcpe2e/engine/textfile"
-	"mcpe2e/engine/yamlfile"
+	"mcpe2e/engine/text/suggest"
+	"mcpe2e/engine/text/textfile"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 // MostBytes is the largest registry.

@@ -14,8 +14,8 @@ import (
 
 	"github.com/goccy/go-yaml/ast"
 
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/text/suggest"
 )
 
 // An installer is handed these, so they must be neither an option, a path, a URL nor a range.

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"mcpe2e/engine/compat/matrix"
-	"mcpe2e/engine/host"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 )
 
 // ReadMatrix reads a file that can be part of a site.

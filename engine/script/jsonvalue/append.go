@@ -14,7 +14,7 @@ import (
 	startime "go.starlark.net/lib/time"
 	"go.starlark.net/starlark"
 
-	"mcpe2e/engine/wire/jsonrpc"
+	"mcpe2e/engine/mcp/wire/jsonrpc"
 )
 
 // MaxDepth is how many arrays and objects may stand inside one another.

@@ -12,8 +12,8 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire/jsonrpc"
 )
 
 // maxDigits bounds an integer, whose cost grows with the square of its length.

@@ -9,8 +9,8 @@ import (
 	"sync"
 	"time"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/app"
 )
 

@@ -16,9 +16,9 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"mcpe2e/engine/cluster"
+	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/vault"
 )
 

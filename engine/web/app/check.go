@@ -7,10 +7,10 @@ import (
 	"os"
 	"time"
 
-	"mcpe2e/engine/child"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/run/child"
+	"mcpe2e/engine/run/runner"
 )
 
 const checkTime = 20 * time.Second

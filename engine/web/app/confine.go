@@ -8,10 +8,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"mcpe2e/engine/child"
-	"mcpe2e/engine/cluster"
-	"mcpe2e/engine/proc"
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/load/cluster"
+	"mcpe2e/engine/run/child"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/proc"
 )
 
 // confined describes a child that can reach only these files and what the confinement names.

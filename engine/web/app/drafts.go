@@ -13,9 +13,9 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/child"
-	"mcpe2e/engine/generate"
+	"mcpe2e/engine/author/generate"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/child"
 )
 
 // draftScript is the name of the script in a drafted suite.

@@ -14,7 +14,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 
-	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/text/textfile"
 )
 
 // The limits of a suite's version.

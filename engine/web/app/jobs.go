@@ -11,9 +11,9 @@ import (
 	"strings"
 	"time"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/store"
+	"mcpe2e/engine/run/runner"
 )
 
 const (

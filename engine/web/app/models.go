@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 )
 
 // Model is one that scripts may use.

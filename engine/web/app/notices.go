@@ -11,8 +11,8 @@ import (
 	"strings"
 	"time"
 
-	"mcpe2e/engine/compare"
-	"mcpe2e/engine/notify"
+	"mcpe2e/engine/history/compare"
+	"mcpe2e/engine/history/notify"
 	"mcpe2e/engine/result"
 )
 

@@ -3,7 +3,7 @@ package app
 import (
 	"cmp"
 
-	"mcpe2e/engine/oauth"
+	"mcpe2e/engine/mcp/oauth"
 )
 
 // OAuthClient signs in to a target by the client credentials grant. The zero value is none, and what else is left empty is discovered.

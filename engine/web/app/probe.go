@@ -7,11 +7,11 @@ import (
 
 	"github.com/tidwall/gjson"
 
-	"mcpe2e/engine/host"
-	"mcpe2e/engine/inspect"
-	"mcpe2e/engine/oauth"
+	"mcpe2e/engine/mcp/inspect"
+	"mcpe2e/engine/mcp/oauth"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/system/host"
 )
 
 // probeTime bounds an inspection or a tried call, with the start of the server.

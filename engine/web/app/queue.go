@@ -11,10 +11,10 @@ import (
 	"slices"
 	"sync"
 
-	"mcpe2e/engine/child"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/store"
+	"mcpe2e/engine/run/child"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/version"
 )
 

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 )
 
 // Answer is one to "are we ready?".

@@ -7,8 +7,8 @@ import (
 	"testing"
 	"time"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 )
 
 func runOf(id, suite, target string, at time.Time, status result.Status, tests int) *result.Run {

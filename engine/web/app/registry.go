@@ -8,8 +8,8 @@ import (
 	"os"
 	"path/filepath"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 )
 
 // shelf holds one kind of thing that admins register. Shown is what users see of one, and Secret

@@ -10,10 +10,10 @@ import (
 	"path/filepath"
 	"slices"
 
-	"mcpe2e/engine/compare"
+	"mcpe2e/engine/history/compare"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 )
 
 // RunFilter chooses runs. The zero value takes all.

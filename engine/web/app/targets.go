@@ -12,10 +12,10 @@ import (
 	"strings"
 	"time"
 
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/runner"
-	"mcpe2e/engine/serverconfig"
-	"mcpe2e/engine/wire"
+	"mcpe2e/engine/run/runner"
 )
 
 // The caps of a target that allows load and states none.

@@ -8,8 +8,8 @@ import (
 	"testing"
 	"time"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result/resulttest"
-	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui"

@@ -12,7 +12,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/textfile"
+	"mcpe2e/engine/text/textfile"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui/form"

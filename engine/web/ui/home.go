@@ -3,7 +3,7 @@ package ui
 import (
 	"slices"
 
-	"mcpe2e/engine/store"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 )

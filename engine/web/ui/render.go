@@ -12,10 +12,10 @@ import (
 	"time"
 	"unicode/utf8"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
 )

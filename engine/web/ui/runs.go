@@ -7,10 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report/chart"
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui/form"

@@ -5,8 +5,8 @@ import (
 	"fmt"
 	"strings"
 
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/store"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 )

@@ -17,7 +17,7 @@ import (
 	"sync"
 	"time"
 
-	"mcpe2e/engine/wire/jsonrpc"
+	"mcpe2e/engine/mcp/wire/jsonrpc"
 )
 
 const (

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/data"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/suggest"
+	"mcpe2e/engine/text/data"
+	"mcpe2e/engine/text/suggest"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
 )

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/runner"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
 )

@@ -10,8 +10,8 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/schema"
 	"mcpe2e/engine/web/ui/form"
 )
 

@@ -1,0 +1,145 @@
+package oauth
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/modelcontextprotocol/go-sdk/oauthex"
+
+	"mcpe2e/engine/mcp/wire/http1"
+	"mcpe2e/engine/result"
+)
+
+// Challenge is what a server says when it refuses a request. The zero value is none.
+type Challenge struct {
+	status                   int
+	metadata, scope, problem string
+}
+
+// ReadChallenge reports false for a response that another token would not mend.
+func ReadChallenge(status int, header http.Header) (Challenge, bool) {
+	c := Challenge{status: status}
+	offered, _ := oauthex.ParseWWWAuthenticate(header.Values("WWW-Authenticate")) // Without it the well-known paths remain.
+	for _, offer := range offered {
+		if offer.Scheme == "bearer" {
+			c.metadata, c.scope, c.problem = offer.Params["resource_metadata"], offer.Params["scope"], offer.Params["error"]
+		}
+	}
+	return c, status == http.StatusUnauthorized || c.wantsScope()
+}
+
+func (c Challenge) wantsScope() bool {
+	return c.status == http.StatusForbidden && c.problem == "insufficient_scope"
+}
+
+// provoke asks the server for a challenge, with a request that does nothing.
+func (s *Source) provoke(ctx context.Context) (Challenge, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, s.server.canonical(), strings.NewReader(`{"jsonrpc":"2.0","id":0,"method":"ping"}`))
+	if err != nil {
+		return Challenge{}, explain("OAuth discovery", err)
+	}
+	request.Header = http.Header{"Content-Type": {"application/json"}, "Accept": {"application/json, text/event-stream"}}
+	response, err := s.client.Do(request)
+	if failure, explained := errors.AsType[*result.Failure](err); explained {
+		return Challenge{}, failure
+	} else if err != nil {
+		return Challenge{}, result.Failf(result.KindConnect, "cannot connect to %s: %v", http1.Origin(s.server.URL), errors.Unwrap(err))
+	}
+	defer response.Body.Close()
+	challenge, _ := ReadChallenge(response.StatusCode, response.Header)
+	return challenge, nil
+}
+
+// authority is the issuer of a server's tokens, and what the server wants them to say.
+type authority struct {
+	oauthex.AuthServerMeta
+	resource string
+	scopes   []string
+	// guessed is set where nothing was published, and the endpoints are the defaults of revision 2025-03-26.
+	guessed bool
+}
+
+func (s *Source) discover(ctx context.Context, challenge Challenge) (*authority, error) {
+	found := &authority{resource: cmp.Or(s.config.Resource, s.server.canonical()), scopes: strings.Fields(challenge.scope)}
+	if s.config.TokenURL != "" {
+		found.Issuer, found.TokenEndpoint = s.config.Issuer, s.config.TokenURL
+		return found, nil
+	}
+	origin := s.server.URL.Scheme + "://" + s.server.URL.Host
+	wellKnown := origin + "/.well-known/oauth-protected-resource"
+	addresses := slices.Compact([]string{wellKnown + strings.TrimSuffix(s.server.URL.EscapedPath(), "/"), wellKnown})
+	if challenge.metadata != "" {
+		addresses = slices.Insert(addresses, 0, challenge.metadata)
+	}
+	protected, err := firstDocument[oauthex.ProtectedResourceMetadata](ctx, s.client, addresses...)
+	if err != nil {
+		return nil, err
+	}
+	// In revision 2025-03-26 a server is its own issuer.
+	issuer := cmp.Or(s.config.Issuer, origin)
+	if protected != nil {
+		if issuer, err = s.chooseIssuer(protected); err != nil {
+			return nil, err
+		}
+		if found.resource = protected.Resource; len(found.scopes) == 0 {
+			found.scopes = protected.ScopesSupported
+		}
+	}
+	return found, s.describeIssuer(ctx, found, issuer, protected == nil)
+}
+
+func (s *Source) chooseIssuer(protected *oauthex.ProtectedResourceMetadata) (string, error) {
+	if protected.Resource != s.config.Resource && !s.covers(protected.Resource) || protected.Resource == "" {
+		return "", refusal("the server's OAuth metadata is for the resource %q, not for %s", quote(protected.Resource), s.server.canonical()).
+			WithHint("if the server is known by that name, give it as the OAuth resource")
+	}
+	for _, issuer := range protected.AuthorizationServers {
+		if s.config.Issuer == "" || sameIssuer(issuer, s.config.Issuer) {
+			return issuer, nil
+		}
+	}
+	if s.config.Issuer != "" {
+		return "", refusal("the server's issuers are %s, not %s", quote(strings.Join(protected.AuthorizationServers, ", ")), s.config.Issuer)
+	}
+	return "", refusal("the server's OAuth metadata names no authorization server")
+}
+
+// covers reports whether the server lies at or below a resource.
+func (s *Source) covers(resource string) bool {
+	address, isWeb := parseWebURL(resource)
+	return isWeb && sameOrigin(address, s.server.URL) && strings.HasPrefix(s.server.URL.Path+"/", strings.TrimSuffix(address.Path, "/")+"/")
+}
+
+func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
+
+func (s *Source) describeIssuer(ctx context.Context, found *authority, issuer string, mayGuess bool) error {
+	address, isWeb := parseWebURL(issuer)
+	if !isWeb {
+		return refusal("the server's issuer %q is not an http or https URL", quote(issuer))
+	}
+	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
+	metadata, err := firstDocument[oauthex.AuthServerMeta](ctx, s.client, slices.Compact([]string{
+		origin + "/.well-known/oauth-authorization-server" + path,
+		origin + "/.well-known/openid-configuration" + path,
+		origin + path + "/.well-known/openid-configuration",
+	})...)
+	switch {
+	case err != nil:
+		return err
+	case metadata == nil && mayGuess:
+		found.guessed, metadata = true, &oauthex.AuthServerMeta{
+			Issuer: issuer, AuthorizationEndpoint: origin + path + "/authorize", TokenEndpoint: origin + path + "/token",
+			RegistrationEndpoint: origin + path + "/register", CodeChallengeMethodsSupported: []string{"S256"},
+		}
+	case metadata == nil:
+		return refusal("the issuer %s publishes no OAuth metadata", quote(issuer)).WithHint("client credentials can do without, given a token_url")
+	case !sameIssuer(metadata.Issuer, issuer):
+		return refusal("the metadata of the issuer %s is that of %q", quote(issuer), quote(metadata.Issuer))
+	}
+	found.AuthServerMeta = *metadata
+	return nil
+}

@@ -1,0 +1,118 @@
+package runner
+
+import (
+	"crypto/sha256"
+	"encoding/hex"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/jsonvalue"
+	"mcpe2e/engine/text/suggest"
+)
+
+const (
+	// defaultKeyColumn identifies cases where the test names no column and its values all differ.
+	defaultKeyColumn = "key"
+	caseHashBytes    = 6
+	shownRowBytes    = 1024
+)
+
+// Located is a row that knows where in a file it stands.
+type Located interface {
+	Location() (file string, line int)
+}
+
+// caseKeys identifies each case by what it holds, never by its position.
+func (d *definition) caseKeys() ([]string, error) {
+	if d.KeyColumn != "" {
+		return d.keysFromColumn(d.KeyColumn)
+	}
+	if keys, err := d.keysFromColumn(defaultKeyColumn); err == nil {
+		return keys, nil
+	}
+	keys, uses := make([]string, len(d.Cases)), make(map[string]int, len(d.Cases))
+	for i, row := range d.Cases {
+		keys[i] = numbered(rowHash(row), uses)
+	}
+	return keys, nil
+}
+
+func (d *definition) keysFromColumn(column string) ([]string, error) {
+	keys, seen := make([]string, len(d.Cases)), map[string]bool{}
+	for i, row := range d.Cases {
+		cell, found, _ := row.(starlark.Mapping).Get(starlark.String(column)) // a CSV row's error says "not found"
+		if !found {
+			return nil, d.caseFailure(i, "has no column %q to be its key", column).WithHint(suggest.Hint(column, columnsOf(row), "columns"))
+		}
+		keys[i] = textOf(cell)
+		switch {
+		case keys[i] == "" || cell == starlark.None:
+			return nil, d.caseFailure(i, "has a blank key in column %q", column)
+		case seen[keys[i]]:
+			return nil, d.caseFailure(i, "repeats the key %q", keys[i]).WithHint("key = names a column whose values all differ; without it, a hash of the row is the key")
+		}
+		seen[keys[i]] = true
+	}
+	return keys, nil
+}
+
+func (d *definition) caseFailure(index int, format string, args ...any) *result.Failure {
+	failure := d.failure(result.KindData, "case "+strconv.Itoa(index+1)+" "+format, args...)
+	if located, ok := d.Cases[index].(Located); ok {
+		failure.File, failure.Line = located.Location()
+	}
+	return failure
+}
+
+// numbered gives name the first time, then "name#2" and so on.
+func numbered(name string, uses map[string]int) string {
+	if uses[name]++; uses[name] > 1 {
+		return name + "#" + strconv.Itoa(uses[name])
+	}
+	return name
+}
+
+// rowHash does not depend on the order or the letter case of the columns.
+func rowHash(row starlark.Value) string {
+	var cells []string
+	for _, item := range row.(starlark.IterableMapping).Items() {
+		cells = append(cells, strings.ToLower(textOf(item[0]))+"\x00"+string(rendered(item[1])))
+	}
+	slices.Sort(cells)
+	sum := sha256.Sum256([]byte(strings.Join(cells, "\x00")))
+	return hex.EncodeToString(sum[:caseHashBytes])
+}
+
+func columnsOf(row starlark.Value) (columns []string) {
+	for _, item := range row.(starlark.IterableMapping).Items() {
+		columns = append(columns, textOf(item[0]))
+	}
+	return columns
+}
+
+func textOf(value starlark.Value) string {
+	if text, ok := starlark.AsString(value); ok {
+		return text
+	}
+	return value.String()
+}
+
+// rendered gives a value as JSON where it can be, else as Starlark shows it.
+func rendered(value starlark.Value) []byte {
+	if encoded, err := jsonvalue.Append(nil, value); err == nil {
+		return encoded
+	}
+	return []byte(value.String())
+}
+
+func describeCase(key string, row starlark.Value) *result.Case {
+	described := &result.Case{Key: key, Row: result.Shorten(rendered(row), shownRowBytes)}
+	if located, ok := row.(Located); ok {
+		described.File, described.Line = located.Location()
+	}
+	return described
+}

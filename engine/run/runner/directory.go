@@ -1,0 +1,225 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
+)
+
+// DemoName is the target that means the built-in demo server.
+const DemoName = "demo"
+
+// usualConfigs are where editors keep a project's servers. The first that exists is the default.
+var usualConfigs = []string{".mcp.json", "mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"}
+
+// ServerOptions are what the command line says of servers.
+type ServerOptions struct {
+	// Replacements are the values of --server: "TARGET" or "NAME=TARGET".
+	Replacements []string
+	ConfigFile   string
+	// Protocol pins the revision of each server that does not pin its own.
+	Protocol string
+	// Confinement, where set, takes the place of the config file.
+	Confinement *Confinement
+}
+
+// Directory turns targets and names into servers.
+type Directory struct {
+	options    ServerOptions
+	masker     *result.Masker
+	configured func() ([]*Server, error)
+	// replacements stand in for the tests' servers, and named for the server of that name.
+	replacements []*Server
+	named        map[string]*Server
+	namesUsed    sync.Map
+}
+
+var namedTarget = regexp.MustCompile(`(?s)^([\pL\pN_.@-]+)=(.*)$`)
+
+// NewDirectory checks the options. Its error is a mistake in the command line.
+func NewDirectory(options ServerOptions, masker *result.Masker) (*Directory, error) {
+	if options.Protocol != "" && !slices.Contains(wire.Revisions, options.Protocol) {
+		return nil, fmt.Errorf("--protocol: got %q, want one of %s", options.Protocol, strings.Join(wire.Revisions, ", "))
+	}
+	d := &Directory{options: options, masker: masker, named: map[string]*Server{}}
+	d.configured = sync.OnceValues(d.readConfig)
+	if options.Confinement != nil {
+		if err := d.confine(options.Confinement); err != nil {
+			return nil, err
+		}
+	} else if options.ConfigFile != "" {
+		if _, err := d.configured(); err != nil {
+			return nil, err
+		}
+	}
+	named := map[string]*Server{}
+	for _, flag := range options.Replacements {
+		name, target := "", flag
+		if match := namedTarget.FindStringSubmatch(flag); match != nil {
+			name, target = match[1], match[2]
+		}
+		server, err := d.Usable(target)
+		if err != nil {
+			return nil, fmt.Errorf("--server: %w", err)
+		}
+		server.Name, server.fromCommandLine = cmp.Or(name, server.Name), options.Confinement == nil || server.fromCommandLine
+		switch {
+		case name == "":
+			d.replacements = append(d.replacements, server)
+		case named[name] != nil:
+			return nil, fmt.Errorf("--server names %s twice", name)
+		default:
+			named[name] = server
+		}
+	}
+	d.named = named
+	return d, nil
+}
+
+// Directory gives the run's servers by name.
+func (s *Scope) Directory() *Directory { return s.File.Run.directory }
+
+// Config gives the path of the server config in use, or "".
+func (o ServerOptions) Config() string {
+	if o.ConfigFile != "" || o.Confinement != nil {
+		return o.ConfigFile
+	}
+	for _, path := range usualConfigs {
+		if _, err := os.Stat(path); err == nil {
+			return path
+		}
+	}
+	return ""
+}
+
+// readConfig reads a file that the user named, not the script, so no policy applies.
+func (d *Directory) readConfig() ([]*Server, error) {
+	if path := d.options.Config(); path != "" {
+		return ReadServers(host.NewGate(host.AllowAll), d.masker, path)
+	}
+	return nil, nil
+}
+
+func (d *Directory) inputs() []string {
+	if path := d.options.Config(); path != "" {
+		return []string{filepath.ToSlash(path)}
+	}
+	return nil
+}
+
+// Usable gives the server for a target on the command line, checked and with its secrets masked.
+func (d *Directory) Usable(target string) (*Server, error) {
+	server, err := d.Lookup(target, ".")
+	if err != nil {
+		return nil, err
+	}
+	if server.Err != nil {
+		return nil, server.Err
+	}
+	server.Config.Protocol = cmp.Or(server.Config.Protocol, d.options.Protocol)
+	return server, d.Admit(server)
+}
+
+// Lookup reads a target: a URL, a name from the server config, "demo", or a command line that
+// runs in folder. The caller may change the server that it gives.
+func (d *Directory) Lookup(target, folder string) (*Server, error) {
+	target = strings.TrimSpace(target)
+	if scheme, _, isURL := strings.Cut(target, "://"); isURL && !strings.ContainsAny(scheme, " \t") {
+		return &Server{Config: wire.Server{URL: target}}, nil
+	}
+	if d.named[target] != nil {
+		return &Server{Name: target}, nil // Replacement gives the rest
+	}
+	configured, configErr := d.configured()
+	for _, server := range configured {
+		if server.Name == target {
+			found := *server
+			return &found, nil
+		}
+	}
+	if target == DemoName {
+		return Demo()
+	}
+	if configErr != nil && !strings.ContainsAny(target, ` /\`) {
+		return nil, configErr // the target may be a name in the file that could not be read
+	}
+	if hostAndPort.MatchString(target) {
+		return nil, result.Failf(result.KindConfig, "the target %q has no scheme", target).WithHint("write it as http://" + target)
+	}
+	words, err := serverconfig.SplitCommand(target)
+	if err != nil {
+		return nil, err
+	}
+	return &Server{Config: wire.Server{Command: CommandIn(folder, words[0]), Args: words[1:], Cwd: folder}}, nil
+}
+
+var hostAndPort = regexp.MustCompile(`^[\w.-]+:\d+(/\S*)?$`)
+
+// CommandIn makes a command such as ./server independent of the folder that it will run in.
+func CommandIn(folder, command string) string {
+	if filepath.IsAbs(command) || filepath.Base(command) == command {
+		return command
+	}
+	if absolute, err := filepath.Abs(filepath.Join(folder, command)); err == nil {
+		return absolute
+	}
+	return command
+}
+
+// Demo gives the built-in demo server: this executable, over stdio.
+func Demo() (*Server, error) {
+	self, err := os.Executable()
+	if err != nil {
+		return nil, result.Failf(result.KindSpawn, "cannot find mcpe2e's own executable: %v", err)
+	}
+	return &Server{Name: DemoName, BuiltIn: true, Config: wire.Server{Command: self, Args: []string{"demo"}}}, nil
+}
+
+// Admit must see every server that a script defines or varies. It masks its credentials, decides
+// whether a confinement trusts it, and checks its settings.
+func (d *Directory) Admit(server *Server) error {
+	config := server.Config
+	d.masker.Add(serverconfig.Credentials(config.Env, config.Headers, config.Args, config.URL)...)
+	if c := d.options.Confinement; c != nil {
+		server.BuiltIn, server.confined, server.fromCommandLine = false, true, c.allows(config)
+	}
+	if server.Err == nil && server.function == nil {
+		return config.Validate()
+	}
+	return nil
+}
+
+// Replacement gives the server that --server put in place of the one of this name, or nil.
+func (d *Directory) Replacement(name string) *Server {
+	server := d.named[name]
+	if server != nil {
+		d.namesUsed.Store(name, true)
+	}
+	return server
+}
+
+func (d *Directory) unusedReplacements() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.named)), func(name string) bool {
+		_, used := d.namesUsed.Load(name)
+		return used
+	})
+}
+
+// forTests gives the servers that a test runs on, given those that its script names.
+func (d *Directory) forTests(declared []*Server) []*Server {
+	if len(d.replacements) > 0 {
+		return d.replacements
+	}
+	return declared
+}

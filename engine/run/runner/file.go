@@ -1,0 +1,140 @@
+package runner
+
+import (
+	"errors"
+	"path"
+	"slices"
+	"sync"
+	"sync/atomic"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/snapshot"
+	"mcpe2e/engine/script"
+	"mcpe2e/engine/system/host"
+)
+
+// File is one test script in a run.
+type File struct {
+	Run  *Run
+	Path string
+	Gate *host.Gate
+
+	index     int
+	program   *script.Program
+	names     func() map[string]bool
+	snapshots *snapshot.File
+	// owner holds what the top level and the fixtures opened.
+	owner Owner
+	// spawned holds each *proc.Process that spawn() started and that has not been stopped.
+	spawned sync.Map
+
+	// Only the top level writes these.
+	defaults   TestOptions
+	registered []registration
+	// hasTests is set where the file defines any, selected or not.
+	hasTests bool
+
+	topLevel *execution
+	// exercised is set once the top level has called or loaded.
+	exercised atomic.Bool
+	unended   atomic.Int64
+}
+
+func newFile(run *Run, index int, path string, program *script.Program) *File {
+	gate := host.NewGate(run.Policy)
+	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate)}
+}
+
+// topLevelTest describes the top level as a test, with the defaults that it has set so far.
+func (f *File) topLevelTest() *result.Test {
+	return &result.Test{ID: f.Path, Name: path.Base(f.Path), File: f.Path, Tags: f.defaults.Tags}
+}
+
+// unwanted says that filters leave out all that the file could hold.
+func (f *File) unwanted() bool {
+	return !f.program.MayDefineTests() && !f.Run.selector.selects(f.topLevelTest())
+}
+
+func (f *File) stopsAtSideEffect() bool { return f.Run.definitionsOnly || f.unwanted() }
+
+// evaluate runs the top level, and gives the globals that it got as far as defining.
+func (f *File) evaluate(turn *turn) (globals starlark.StringDict, err error) {
+	f.topLevel = newExecution(f, f.topLevelTest(), result.Slot{File: f.index}, turn)
+	f.topLevel.topLevel = true
+	f.topLevel.perform(DefaultTimeout, &f.owner, f.topLevel.newActor(), func(s *Scope) error {
+		s.Place = InTopLevel
+		globals, err = f.program.Exec(s.thread)
+		return err
+	})
+	return globals, err
+}
+
+// start runs the top level, then queues the file's tests.
+func (f *File) start(turn *turn) {
+	var tests []*instance
+	if f.Run.halted() == "" {
+		if globals, err := f.evaluate(turn); err == nil {
+			tests = f.plan(globals)
+		}
+	}
+	f.Run.stream.Emit(result.Event{Type: result.FilePlanned, Slot: &result.Slot{File: f.index}, Planned: len(tests)})
+	if len(tests) == 0 {
+		f.end()
+		return
+	}
+	f.unended.Store(int64(len(tests)))
+	jobs := make([]job, len(tests))
+	for i, test := range tests {
+		jobs[i] = job{serial: test.definition.Serial, run: f.job(test, result.Slot{File: f.index, Test: i + 1})}
+	}
+	f.Run.scheduler.add(f.index, jobs...)
+}
+
+func (f *File) job(test *instance, slot result.Slot) func(*turn) {
+	return func(turn *turn) {
+		f.Run.report(slot, test.run(slot, turn))
+		if f.unended.Add(-1) == 0 {
+			f.end()
+		}
+	}
+}
+
+// end cleans up after the file's last test, and reports the top level where it is a test.
+func (f *File) end() {
+	defer f.announceEnd()
+	top := f.topLevel
+	if top == nil {
+		return
+	}
+	top.endOwner(&f.owner)
+	if err := f.snapshots.Save(); err != nil {
+		top.fail(result.AsFailure(err, result.KindData))
+	}
+	if _, left := errors.AsType[*stopped](top.err); left || f.unwanted() {
+		return
+	}
+	test := f.topLevelTest()
+	test.Outcome = top.outcome()
+	isTest := f.exercised.Load() || test.Checks > 0 || test.Status == result.Skipped
+	if test.Error != nil || isTest && f.Run.selector.selects(test) {
+		f.Run.report(top.slot, test)
+		return
+	}
+	if !isTest && !f.hasTests {
+		f.Run.warn(result.Warnf(result.WarnScript, "%s holds no test: it has no def test_*, and its top level makes no call and no check", f.Path))
+	}
+	for _, warning := range test.Warnings {
+		f.Run.warn(result.Warnf(warning.Kind, "%s: %s", f.Path, warning.Message))
+	}
+	if len(test.Output) > 0 {
+		f.Run.stream.Emit(result.Event{Type: result.Printed, Slot: &top.slot, Output: test.Output})
+	}
+}
+
+func (f *File) announceEnd() {
+	inputs, outputs := f.Gate.Touched()
+	inputs = slices.Concat(f.Run.compiler.Inputs(f.Path), inputs, f.Run.directory.inputs())
+	f.Run.stream.Emit(result.Event{Type: result.FileEnded, Slot: &result.Slot{File: f.index}, Inputs: inputs, Outputs: outputs})
+}

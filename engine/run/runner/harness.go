@@ -1,0 +1,64 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"strings"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/agent/harness"
+	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/result"
+)
+
+// NamedHarness reads "KIND", "KIND=MODEL" or "acp=COMMAND".
+func NamedHarness(text string) (model *Model, err error) {
+	spec := &harness.Spec{}
+	if spec.Kind, spec.Model, _ = strings.Cut(text, "="); spec.Kind == harness.ACP && spec.Model != "" {
+		if spec.Command, err = serverconfig.SplitCommand(spec.Model); err != nil {
+			return nil, err
+		}
+		spec.Command[0], spec.Model = CommandIn(".", spec.Command[0]), ""
+	}
+	return &Model{Harness: spec}, spec.Validate()
+}
+
+func (m *Model) isHarness() bool { return m != nil && m.Harness != nil }
+
+// seatHarness makes a real agent the conversation's, until the scope's owner ends.
+func (c *Conversation) seatHarness(s *Scope, model *Model, setup AgentSetup) error {
+	run := s.File.Run
+	session, err := harness.New(model.Harness, harness.Host{Gate: s.File.Gate, Masker: run.Masker, Warn: s.Warn, Budget: run.Agents.Budget})
+	if _, unavailable := errors.AsType[*harness.UnavailableError](err); unavailable {
+		return s.wantOfModel(err.Error(), false)
+	}
+	if err != nil {
+		return err
+	}
+	if run.Agents.Replay {
+		return s.wantOfModel("the harness "+model.Label()+" cannot be replayed", false)
+	}
+	toolbox, err := c.toolbox(s, setup)
+	if err != nil {
+		return err
+	}
+	s.Owner.Release(session.Close)
+	ctx, cancel := c.bound(s.Ctx)
+	defer cancel()
+	brief := harness.Brief{Toolbox: toolbox, System: setup.System, MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens, Watch: c.previewReply}
+	if err := session.Start(ctx, brief); err != nil {
+		return result.AsFailure(err, result.KindSpawn)
+	}
+	c.agent, c.source = session, result.SourceHarness
+	c.modelName = func() string { return strings.TrimSpace(model.Label() + " " + session.Version()) }
+	c.whole.Store(&AgentRun{agent.Transcript{System: setup.System, Tools: toolbox.Tools}, model})
+	return nil
+}
+
+// bound applies the conversation's timeout, if it has one.
+func (c *Conversation) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+	if c.timeout == 0 {
+		return ctx, func() {}
+	}
+	return context.WithTimeoutCause(ctx, c.timeout, result.Failf(result.KindTimeout, "the agent did not answer within %s", c.timeout))
+}

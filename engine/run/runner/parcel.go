@@ -1,0 +1,252 @@
+package runner
+
+import (
+	"cmp"
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"slices"
+	"sync"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/load/cluster"
+	"mcpe2e/engine/mcp/chaos"
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
+	"mcpe2e/engine/script/jsonvalue"
+	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/data"
+)
+
+// parcel is a load's work as it travels to workers: source and data, and no running state.
+type parcel struct {
+	RunID, Script, Name string
+	Seed                int64
+	Trial               int
+	// Files and Variables are those that the script has read, and Secrets all that the run masks.
+	Files     map[string][]byte
+	Variables map[string]string
+	Vars      map[string]string
+	Secrets   []string
+
+	Protocol    string
+	Confinement *Confinement
+	// Configured are the servers that a script can use by name, and Named those of --server NAME=.
+	Configured, Named []packedServer
+
+	Scenarios []packedScenario
+	Tables    []Table
+	Rows      []packedRow
+	Server    *packedServer
+	Shared    json.RawMessage
+	Sessions  Sessions
+	// Globals are those that the mix uses, which a worker must find the same.
+	Globals []script.Digest
+}
+
+// global names a function by the file that defines it at its top level.
+type global struct{ File, Name string }
+
+type packedScenario struct {
+	Name     string
+	Function global
+	Rows     []packedRow
+}
+
+type packedServer struct {
+	Name             string
+	Config           wire.Server
+	Function         *global
+	Chaos            *chaos.Plan
+	BuiltIn, Trusted bool
+}
+
+// Table says how a CSV file was read.
+type Table struct {
+	Path    string
+	Options data.Options
+}
+
+// TableRow is a row that a worker can read again for itself, with the conversions that go with it.
+type TableRow interface {
+	// Origin gives the same pointer for every row of a table.
+	Origin() (table *Table, index int)
+}
+
+// packedRow is JSON, or else row Index of one of the parcel's tables.
+type packedRow struct {
+	JSON         json.RawMessage `json:",omitempty"`
+	Table, Index int             `json:",omitempty"`
+}
+
+// Workers runs loads elsewhere. The fleet hands work to Run.Share on each, and tells ended what came back.
+type Workers func(work json.RawMessage, ended func(cluster.End)) load.Fleet
+
+// variablesRead notes the variables that scripts read, so that workers can be given just those.
+type variablesRead struct{ sync.Map }
+
+func (v *variablesRead) watch(policy host.Policy) host.Policy {
+	return func(action host.Action, target string) bool {
+		allowed := policy(action, target)
+		if allowed && action == host.ReadVariable {
+			v.Store(target, true)
+		}
+		return allowed
+	}
+}
+
+// packer stops at its first error.
+type packer struct {
+	parcel
+	tables map[*Table]int
+	err    error
+}
+
+func (p *packer) fail(err error) { p.err = cmp.Or(p.err, err) }
+
+// pack refuses work that cannot travel, saying what to change.
+func (l *loadRun) pack() (json.RawMessage, error) {
+	s, run := l.scope, l.scope.File.Run
+	p := &packer{tables: map[*Table]int{}, parcel: parcel{
+		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Seed: run.Header.Seed, Trial: s.Actor.Trial, Sessions: l.Sessions,
+		Files: map[string][]byte{}, Variables: map[string]string{}, Vars: run.Vars, Secrets: run.Masker.Secrets(),
+		Protocol: run.Servers.Protocol, Confinement: run.Servers.Confinement, Globals: l.globals(),
+	}}
+	for _, scenario := range l.Scenarios {
+		p.Scenarios = append(p.Scenarios, packedScenario{scenario.Name, p.function(scenario.Function.Function), p.rows(scenario.Rows)})
+	}
+	p.Rows, p.Shared = p.rows(l.Rows), p.value("shared", l.Shared)
+	if l.Server != nil {
+		p.fail(l.Server.Err)
+		p.Server = new(p.server(l.Server))
+	}
+	configured, _ := run.directory.configured() // a file that cannot be read has no servers to use
+	for _, server := range configured {
+		if server.Err == nil {
+			p.Configured = append(p.Configured, p.server(server))
+		}
+	}
+	for _, server := range run.directory.named {
+		p.Named = append(p.Named, p.server(server))
+	}
+	p.surroundings(s.File)
+	if p.err != nil {
+		return nil, p.err
+	}
+	return json.Marshal(p.parcel)
+}
+
+func (m Mix) globals() []script.Digest {
+	var functions []*starlark.Function
+	for _, scenario := range m.Scenarios {
+		functions = append(functions, scenario.Function.Function)
+	}
+	if m.Server != nil && m.Server.function != nil {
+		functions = append(functions, m.Server.function.Function)
+	}
+	return script.Digests(functions...)
+}
+
+func (p *packer) surroundings(file *File) {
+	inputs, outputs := file.Gate.Touched()
+	gate := host.NewGate(file.Run.Policy)
+	for _, path := range slices.Concat(file.Run.compiler.Inputs(file.Path), inputs, outputs) {
+		if content, err := gate.Read(path); err == nil { // the script may have looked for one that is not there
+			p.Files[host.Key(path)] = content
+		}
+	}
+	for name := range file.Run.variablesRead.Range {
+		if value, set := os.LookupEnv(name.(string)); set {
+			p.Variables[name.(string)] = value
+		}
+	}
+}
+
+func (p *packer) function(fn *starlark.Function) global {
+	if script.Reaches("agent", fn) || script.Reaches("judge", fn) {
+		p.fail(failAt(fn, result.KindScript, "%s uses a model, which workers cannot", fn.Name()).WithHint("run this load without --workers"))
+	}
+	globals := fn.Globals()
+	for _, name := range append([]string{fn.Name()}, globals.Keys()...) {
+		if globals[name] == starlark.Value(fn) && fn.NumFreeVars() == 0 {
+			return global{File: fn.Position().Filename(), Name: name}
+		}
+	}
+	p.fail(failAt(fn, result.KindScript, "%s cannot travel to workers, because it is not a top-level function", fn.Name()).
+		WithHint("define it with def at the top level, and hand it what it needs through shared = or data ="))
+	return global{}
+}
+
+func (p *packer) rows(rows []starlark.Value) []packedRow {
+	packed := make([]packedRow, len(rows))
+	for i, row := range rows {
+		fromTable, ok := row.(TableRow)
+		if !ok {
+			packed[i].JSON = p.value("data", row)
+			continue
+		}
+		table, index := fromTable.Origin()
+		if _, known := p.tables[table]; !known {
+			p.tables[table], p.Tables = len(p.Tables), append(p.Tables, *table)
+		}
+		packed[i] = packedRow{Table: p.tables[table], Index: index}
+	}
+	return packed
+}
+
+// value refuses what would arrive as something else, as a tuple or a struct would.
+func (p *packer) value(keyword string, value starlark.Value) json.RawMessage {
+	encoded, err := jsonvalue.Append(nil, value)
+	same := false
+	if err == nil {
+		if arrived, err := jsonvalue.Decode(encoded); err == nil {
+			same, _ = starlark.Equal(value, arrived)
+		}
+	}
+	if !same {
+		p.fail(result.Failf(result.KindScript, "%s cannot travel to workers, because it is not plain JSON data", keyword).
+			WithHint("use only dicts with string keys, lists, strings, numbers, True, False and None; dict(row) copies a CSV row"))
+	}
+	return encoded
+}
+
+func (p *packer) server(server *Server) packedServer {
+	packed := packedServer{Name: server.Name, Config: server.Config, Chaos: server.Chaos, BuiltIn: server.BuiltIn, Trusted: server.fromCommandLine}
+	if server.function != nil {
+		packed.Function = new(p.function(server.function.Function))
+	}
+	if cwd := packed.Config.Cwd; cwd != "" && p.Confinement == nil {
+		packed.Config.Cwd, _ = filepath.Abs(cwd)
+	}
+	return packed
+}
+
+// distribute makes the load run on the run's workers, and takes what they say into the test's record.
+func (l *loadRun) distribute() (load.Fleet, error) {
+	work, err := l.pack()
+	if err != nil {
+		return nil, err
+	}
+	run, record := l.scope.File.Run, l.scope.test.record
+	return run.Workers(work, func(end cluster.End) {
+		for _, warning := range end.Warnings {
+			record.Warn(warning)
+		}
+		for _, line := range end.Output {
+			record.Print(line)
+		}
+		for _, server := range end.Servers {
+			if entry := run.ledger.adopt(run.stream, server); entry != nil {
+				l.servers.Store(entry, true)
+			}
+		}
+		l.checked.CompareAndSwap(false, end.Checked)
+		// Shares leave the verdict to the coordinator, so one that fails has failed in a clean-up.
+		if stop := end.Stop; stop != nil && stop.Kind.Status() == result.Failed && stop.Kind != result.KindScript {
+			l.lateFailure.CompareAndSwap(nil, stop)
+		}
+	}), nil
+}

@@ -1,0 +1,85 @@
+package runner
+
+import (
+	"sync"
+
+	"mcpe2e/engine/mcp/wire"
+)
+
+// pool holds the connections that the cases of one test share on one server. A case holds one
+// only while it has a job slot, so there are at most --jobs of them.
+type pool struct {
+	server *Server
+
+	mu      sync.Mutex
+	idle    []*ownedConnection
+	unended int
+}
+
+// ownedConnection is a connection with what its server function made, which lasts as long.
+type ownedConnection struct {
+	*Connection
+	owner Owner
+}
+
+// expect counts a case that will take a lease. It is called before any runs.
+func (p *pool) expect() { p.unended++ }
+
+// lease is one test's use of a connection.
+type lease struct {
+	// pool is nil where the connection is to be a fresh one.
+	pool *pool
+	// owner is the test's own. It holds a connection that no other case may use.
+	owner *Owner
+
+	mu         sync.Mutex
+	connection *Connection
+	borrowed   *ownedConnection
+}
+
+func (l *lease) connect(s *Scope) (_ *Connection, err error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	server := s.Actor.Server
+	switch {
+	case l.connection != nil:
+	case l.pool == nil || s.Actor.Row == nil || server == nil || server.dependsOnRow():
+		l.connection, err = s.open(server, l.owner, wire.Options{})
+	default:
+		var reused bool
+		if l.borrowed, reused = pop(&l.pool.mu, &l.pool.idle); reused {
+			l.borrowed.Client.ForgetNotifications()
+			l.borrowed.holder = s
+		} else {
+			l.borrowed = &ownedConnection{}
+			l.borrowed.Connection, err = s.open(server, &l.borrowed.owner, wire.Options{})
+		}
+		l.connection = l.borrowed.Connection
+	}
+	return l.connection, err
+}
+
+// giveBack ends the lease, and gives the owners of the connections that must now close: one
+// that the script closed itself, and all of them after the last case.
+func (l *lease) giveBack() (closing []*Owner) {
+	if l.pool == nil {
+		return nil
+	}
+	p := l.pool
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	switch {
+	case l.borrowed == nil:
+	case l.borrowed.Connection == nil || l.borrowed.closed.Load():
+		closing = append(closing, &l.borrowed.owner)
+	default:
+		p.idle = append(p.idle, l.borrowed)
+	}
+	if p.unended--; p.unended == 0 {
+		for _, idle := range p.idle {
+			closing = append(closing, &idle.owner)
+		}
+		p.idle = nil
+	}
+	return closing
+}

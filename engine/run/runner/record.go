@@ -1,0 +1,188 @@
+package runner
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+)
+
+// The limits on what a report keeps of one test.
+const (
+	// Past mostExchanges, the first half and the latest half are kept.
+	mostExchanges    = 200
+	longestExchanged = 16 << 10
+	mostSteps        = 1000
+	mostWarnings     = 50
+	mostOutputLines  = 1000
+)
+
+// record is the Recorder of a test.
+type record struct {
+	run   *Run
+	start time.Time
+
+	mu        sync.Mutex
+	outcome   result.Outcome
+	stepStart time.Time
+	step      string
+	observers map[*Connection]*wire.Observer
+	closed    bool
+}
+
+func newRecord(run *Run) *record {
+	start := time.Now()
+	return &record{run: run, start: start, outcome: result.Outcome{
+		StartMs: run.stream.Since(start), Warnings: []result.Warning{}, Trace: []result.Exchange{}, Loads: []*result.Load{},
+	}}
+}
+
+// edit changes the outcome, unless it has been reported: a client may outlive its last requester.
+func (r *record) edit(change func(*result.Outcome)) (done bool) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if !r.closed {
+		change(&r.outcome)
+	}
+	return !r.closed
+}
+
+func (r *record) Observer(connection *Connection) *wire.Observer {
+	r.mu.Lock()
+	observer, known := r.observers[connection]
+	if !known {
+		observer = &wire.Observer{
+			Warn:  r.Warn,
+			Trace: func(exchange wire.Exchange) { r.trace(connection, exchange) },
+			Connected: func(session *wire.Session, _ time.Duration, _ error) {
+				r.run.ledger.noteSession(r.run.stream, connection, session)
+			},
+		}
+		if r.observers == nil {
+			r.observers = map[*Connection]*wire.Observer{}
+		}
+		r.observers[connection] = observer
+	}
+	r.mu.Unlock()
+	if !known {
+		connection.warnIfNotReplaced(r)
+	}
+	return observer
+}
+
+func (r *record) trace(connection *Connection, exchange wire.Exchange) {
+	entry := result.Exchange{
+		StartMs: result.Ms(exchange.Start.Sub(r.start)), DurationMs: result.Ms(exchange.Duration),
+		Server: connection.Label, FromServer: exchange.FromServer, Error: exchange.Error,
+		Method: result.Shorten(exchange.Method, longestValue), Name: result.Shorten(exchange.Name, longestValue),
+		Request: result.Shorten(exchange.Request, longestExchanged), Response: result.Shorten(exchange.Response, longestExchanged),
+	}
+	r.edit(func(o *result.Outcome) {
+		if len(o.Trace) == mostExchanges {
+			o.Trace = slices.Delete(o.Trace, mostExchanges/2, mostExchanges/2+1)
+			o.TraceDropped++
+		}
+		o.Trace = append(o.Trace, entry)
+	})
+}
+
+func (r *record) Called(call Called) {
+	r.run.ledger.note(call)
+	r.edit(func(o *result.Outcome) { o.Calls++ })
+}
+
+func (r *record) Checked() { r.edit(func(o *result.Outcome) { o.Checks++ }) }
+
+func (r *record) Step(name string) {
+	r.edit(func(o *result.Outcome) {
+		now := time.Now()
+		if r.step != "" && len(o.Steps) < mostSteps {
+			o.Steps = append(o.Steps, result.Step{Name: r.step, StartMs: result.Ms(r.stepStart.Sub(r.start)), DurationMs: result.Ms(now.Sub(r.stepStart))})
+		}
+		r.step, r.stepStart = name, now
+	})
+}
+
+// endSteps ends the open step, and gives its name.
+func (r *record) endSteps() (name string) {
+	r.edit(func(*result.Outcome) { name = r.step })
+	r.Step("")
+	return name
+}
+
+func (r *record) Warn(warning result.Warning) {
+	warning.Message = result.Shorten(warning.Message, longestValue)
+	noted := r.edit(func(o *result.Outcome) {
+		if len(o.Warnings) < mostWarnings && !slices.Contains(o.Warnings, warning) {
+			o.Warnings = append(o.Warnings, warning)
+		}
+	})
+	if !noted {
+		r.run.warn(warning)
+	}
+}
+
+func (r *record) Print(line string) {
+	r.edit(func(o *result.Outcome) {
+		switch {
+		case len(o.Output) < mostOutputLines:
+			o.Output = append(o.Output, result.Shorten(line, longestExchanged))
+		case len(o.Output) == mostOutputLines:
+			o.Output = append(o.Output, fmt.Sprintf("(output past %d lines is left out)", mostOutputLines))
+		}
+	})
+}
+
+func (r *record) addLoad(report *result.Load) {
+	r.edit(func(o *result.Outcome) { o.Loads = append(o.Loads, report) })
+	for _, warning := range report.Warnings {
+		r.Warn(warning)
+	}
+}
+
+// idle says that the test made no call and no check.
+func (r *record) idle() (idle bool) {
+	r.edit(func(o *result.Outcome) {
+		idle = o.Calls+o.Checks+len(o.Loads)+len(o.Conversations)+len(o.Evaluations) == 0
+	})
+	return idle
+}
+
+func (r *record) close() result.Outcome {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	outcome := r.outcome
+	r.closed, r.outcome, r.observers = true, result.Outcome{}, nil
+	slices.SortStableFunc(outcome.Trace, func(a, b result.Exchange) int { return cmp.Compare(a.StartMs, b.StartMs) })
+	return outcome
+}
+
+// The bytes of trace that a run keeps. Passing tests cannot use up what failing ones need.
+const (
+	passedTraceBytes = 16 << 20
+	failedTraceBytes = 64 << 20
+)
+
+// traceBudget bounds the trace of a whole run.
+type traceBudget struct{ passed, failed atomic.Int64 }
+
+// charge drops an outcome's trace where the run has kept enough.
+func (b *traceBudget) charge(outcome *result.Outcome) {
+	size := 0
+	for _, exchange := range outcome.Trace {
+		size += len(exchange.Request) + len(exchange.Response)
+	}
+	spent, limit := &b.passed, int64(passedTraceBytes)
+	if outcome.Error != nil {
+		spent, limit = &b.failed, failedTraceBytes
+	}
+	if spent.Add(int64(size)) > limit {
+		outcome.TraceDropped += len(outcome.Trace)
+		outcome.Trace = []result.Exchange{}
+	}
+}

@@ -1,0 +1,191 @@
+package runner
+
+import (
+	"context"
+	"errors"
+	"path"
+	"path/filepath"
+	"time"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
+	"mcpe2e/engine/system/sandbox"
+)
+
+// Recorder takes note of what a script does: for a test's report, or for a load's figures.
+// It is safe for concurrent use.
+type Recorder interface {
+	// Observer watches the requests that this recorder's scope makes on a connection.
+	Observer(*Connection) *wire.Observer
+	// Called notes a request that the script asked for. kind is "" where it went well.
+	Called(call Called)
+	Checked()
+	Step(name string)
+	Warn(result.Warning)
+	Print(line string)
+}
+
+// Called is the outcome of a request.
+type Called struct {
+	// ToolOn is the connection where the request was a call of a tool.
+	ToolOn *Connection
+	// Name is the tool, or else the method.
+	Name string
+	Took time.Duration
+	Kind result.Kind
+	// Expected is set where the script asked for the error, or chose to look at it itself.
+	Expected bool
+}
+
+// Place says what is running a scope, which decides what it may do.
+type Place string
+
+// The places, worded to follow "inside".
+const (
+	InTopLevel Place = "the top level"
+	InTest     Place = "a test"
+	InMix      Place = "a load's mix"
+	InParallel Place = "parallel()"
+	InFixture  Place = "a fixture"
+	InCleanup  Place = "a clean-up"
+)
+
+// Scope is what one Starlark thread works within. Only that thread's goroutine uses it.
+type Scope struct {
+	Recorder
+	Ctx   context.Context
+	File  *File
+	Actor *Actor
+	// Owner is given what must be undone when the iteration, test or file ends.
+	Owner *Owner
+	Place Place
+	// UnderLoad is set in a mix, and in whatever that starts.
+	UnderLoad bool
+	// Catching holds the kinds of failure that an enclosing assert.fails is waiting for.
+	Catching []result.Kind
+	// Checks counts the assertions made on this thread.
+	Checks int
+	// Latest is this thread's latest request, which a failed check most likely concerns.
+	Latest Request
+
+	thread *script.Thread
+	test   *execution
+	// fixtures are those that are being made on the way to this scope.
+	fixtures []*Fixture
+	// fanOut is nil outside parallel().
+	fanOut *fanOut
+}
+
+// ScopeOf gives the scope of a thread that the runner started.
+func ScopeOf(thread *starlark.Thread) *Scope { return script.Owner(thread).(*Scope) }
+
+// fork gives a scope like s with a thread of its own, which the caller must close.
+func (s *Scope) fork(ctx context.Context, place Place) *Scope {
+	forked := *s
+	forked.Ctx, forked.Place, forked.Latest = ctx, place, Request{}
+	return forked.withThread()
+}
+
+func (s *Scope) withThread() *Scope {
+	s.thread = script.NewThread(s.Ctx, s, func(line string) { s.Print(line) })
+	return s
+}
+
+// Call calls back into the script.
+func (s *Scope) Call(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+	return s.thread.Call(fn, args, nil)
+}
+
+// Request is a request that a script made, with its result.
+type Request struct {
+	Connection   *Connection
+	Method, Name string
+	// Arguments is a buffer that the thread's next request reuses.
+	Arguments []byte
+	Reply     []byte
+}
+
+// Explain turns an error of the script into a failure with its position.
+func (s *Scope) Explain(err error) *result.Failure {
+	failure, latest := s.File.Run.compiler.Explain(err), s.Latest
+	sandbox.Blame(failure)
+	if failure.Call == nil && latest.Connection != nil && (failure.Kind == result.KindAssertion || failure.Kind == result.KindScript) {
+		failure.Call = &result.Call{
+			Server: latest.Connection.Label, Method: latest.Method, Name: latest.Name,
+			Arguments: result.Shorten(latest.Arguments, longestValue), Reply: result.Shorten(latest.Reply, longestValue),
+		}
+		failure.Stderr = latest.Connection.Client.Stderr()
+	}
+	return failure
+}
+
+// SideEffect must precede anything that shows outside the script. It gives an error where the
+// script is being read only for its definitions. what is worded as a noun: "exec()".
+func (s *Scope) SideEffect(what string) error {
+	if s.inTopLevel() && s.File.stopsAtSideEffect() {
+		return &stopped{what: what}
+	}
+	return nil
+}
+
+// Exercise is SideEffect for a call or a load, which make a file's top level a test.
+func (s *Scope) Exercise(what string) error {
+	if s.inTopLevel() {
+		s.File.exercised.Store(true)
+	}
+	return s.SideEffect(what)
+}
+
+// inTopLevel says that the file's top level is still running, and this scope is part of it.
+func (s *Scope) inTopLevel() bool { return !s.UnderLoad && s.test.topLevel && !s.test.finished.Load() }
+
+// Check notes an assertion.
+func (s *Scope) Check() {
+	s.Checks++
+	s.Checked()
+}
+
+// Sleep waits, unless the scope ends first.
+func (s *Scope) Sleep(d time.Duration) error {
+	timer := time.NewTimer(d)
+	defer timer.Stop()
+	select {
+	case <-timer.C:
+		return nil
+	case <-s.Ctx.Done():
+		return result.Stopped(s.Ctx)
+	}
+}
+
+// PathFrom resolves a path against the file whose code is running on thread.
+func PathFrom(thread *starlark.Thread, spelt string) string {
+	if filepath.IsAbs(spelt) {
+		return spelt
+	}
+	return path.Join(path.Dir(script.CallerFile(thread)), filepath.ToSlash(spelt))
+}
+
+// Refuse gives the error for a builtin that cannot work in this scope's place.
+func (s *Scope) Refuse(what string) *result.Failure {
+	return result.Failf(result.KindScript, "%s cannot be used inside %s", what, s.Place)
+}
+
+// Skip is the error with which a script ends a test as skipped.
+type Skip struct{ Reason string }
+
+func (s *Skip) Error() string { return "skipped: " + s.Reason }
+
+// stopped ends a top level that is read only for its definitions.
+type stopped struct{ what string }
+
+func (s *stopped) Error() string { return "stopped before " + s.what }
+
+// EndsTest says that err is no failure, but a skip or a stop, which nothing may catch.
+func EndsTest(err error) bool {
+	_, skipped := errors.AsType[*Skip](err)
+	_, left := errors.AsType[*stopped](err)
+	return skipped || left
+}
