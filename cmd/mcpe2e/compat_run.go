@@ -22,6 +22,7 @@ import (
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/system/sandbox"
 	"mcpe2e/engine/text/suggest"
@@ -110,7 +111,7 @@ func (f *compatFlags) run(ctx context.Context, path string) error {
 	if options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib); err != nil {
 		return err
 	}
-	f.saving.suite = cmp.Or(f.saving.suite, strings.TrimSpace("compat "+runner.Relative(path)+" "+strings.Join(slices.Concat(f.tiers, f.names), ",")))
+	f.saving.suite = cmp.Or(f.saving.suite, strings.TrimSpace("compat "+testfiles.Relative(path)+" "+strings.Join(slices.Concat(f.tiers, f.names), ",")))
 	f.judge = func(baseline, run *result.Run) (*result.Comparison, *result.Gate) {
 		return matrix.Judge(baseline, run, from, f.baseline.tolerance, *allowed)
 	}

@@ -18,6 +18,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
 )
@@ -186,7 +187,7 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 		return options, err
 	}
 	options.Header.Paths = runner.Roots(paths)
-	options.Header.Files, err = runner.Discover(paths)
+	options.Header.Files, err = testfiles.Discover(paths)
 	return options, err
 }
 

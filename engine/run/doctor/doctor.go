@@ -13,6 +13,7 @@ import (
 	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
 )
 
@@ -74,9 +75,9 @@ func temporaryFolder() Finding {
 }
 
 func scripts() Finding {
-	files, err := runner.Discover(nil)
+	files, err := testfiles.Discover(nil)
 	if err == nil && len(files) == 0 {
-		return Finding{Note, "scripts", "no *" + runner.TestFileSuffix + " below this folder; mcpe2e init writes one"}
+		return Finding{Note, "scripts", "no *" + testfiles.Suffix + " below this folder; mcpe2e init writes one"}
 	}
 	return judged("scripts", fmt.Sprintf("%d below this folder; mcpe2e script check reads them", len(files)), err)
 }

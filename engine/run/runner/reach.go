@@ -6,16 +6,17 @@ import (
 	"slices"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/testfiles"
 )
 
-// Roots spells the arguments of Discover for Header.Paths: alike, however they were typed.
+// Roots spells the arguments of testfiles.Discover for Header.Paths: alike, however they were typed.
 func Roots(paths []string) []string {
 	if len(paths) == 0 {
 		return []string{"."}
 	}
 	roots := make([]string, len(paths))
 	for i, root := range paths {
-		roots[i] = Relative(root)
+		roots[i] = testfiles.Relative(root)
 	}
 	slices.Sort(roots)
 	return slices.Compact(roots)
@@ -41,5 +42,5 @@ func Reach(header *result.Header) func(*result.Test) bool {
 
 func searchFinds(folder, file string) bool {
 	below, err := filepath.Rel(folder, file)
-	return err == nil && filepath.IsLocal(below) && IsTestFile(path.Base(file))
+	return err == nil && filepath.IsLocal(below) && testfiles.IsTestFile(path.Base(file))
 }

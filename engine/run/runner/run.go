@@ -15,6 +15,7 @@ import (
 
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/host"
 )
@@ -191,7 +192,7 @@ func lint(files []*File) []*result.Failure {
 	var problems []*result.Failure
 	for _, file := range files {
 		if file.program != nil {
-			problems = append(problems, file.program.Lint(func(name string) bool { return IsTestFile(path.Base(file.Path)) && !anyQuotes(files, name) })...)
+			problems = append(problems, file.program.Lint(func(name string) bool { return testfiles.IsTestFile(path.Base(file.Path)) && !anyQuotes(files, name) })...)
 		}
 	}
 	return distinctByPosition(problems)

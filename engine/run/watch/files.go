@@ -8,7 +8,7 @@ import (
 
 	"github.com/fsnotify/fsnotify"
 
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 )
 
 // fileWatcher watches folders, never files: an editor's save puts a new file in the old one's place.
@@ -65,7 +65,7 @@ func (w *fileWatcher) watchTree(root string) (files []string, err error) {
 		case !entry.IsDir():
 			files = append(files, path)
 			return nil
-		case path != root && runner.IsForeignFolder(entry.Name()):
+		case path != root && testfiles.IsForeignFolder(entry.Name()):
 			return fs.SkipDir
 		}
 		w.trees[filepath.Clean(path)] = true
@@ -83,7 +83,7 @@ func (w *fileWatcher) changedBy(event fsnotify.Event) []string {
 	if info, err := os.Stat(path); err != nil || !info.IsDir() {
 		return []string{path}
 	}
-	if !w.trees[path] && (!w.trees[filepath.Dir(path)] || runner.IsForeignFolder(filepath.Base(path))) {
+	if !w.trees[path] && (!w.trees[filepath.Dir(path)] || testfiles.IsForeignFolder(filepath.Base(path))) {
 		return nil
 	}
 	files, _ := w.watchTree(path) // it may be gone again

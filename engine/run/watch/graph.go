@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 )
 
 // mostRestarts is how often in a row a file below a watched folder may cut a run short. One that
@@ -33,7 +33,7 @@ func canonical(file string) string {
 	if resolved, err := filepath.EvalSymlinks(file); err == nil {
 		file = resolved
 	}
-	return runner.Relative(file)
+	return testfiles.Relative(file)
 }
 
 func canonicals(files []string) (spelt []string) {

@@ -12,7 +12,7 @@ import (
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 )
 
 // settleTime lets an editor finish a save, which may take several renames and writes.
@@ -61,7 +61,7 @@ func Run(ctx context.Context, options Options) error {
 	for _, path := range options.Shared {
 		files.watchFile(path)
 	}
-	scripts, err := runner.Discover(options.Paths)
+	scripts, err := testfiles.Discover(options.Paths)
 	if err != nil {
 		return err
 	}
@@ -116,7 +116,7 @@ func (w *watcher) markDue(scripts []string) {
 
 // react restarts the run where the changes concern any script.
 func (w *watcher) react(changed []string) error {
-	scripts, err := runner.Discover(w.Paths)
+	scripts, err := testfiles.Discover(w.Paths)
 	if err != nil {
 		return nil //nolint:nilerr // a named script is missing for now, and its return is a change too
 	}

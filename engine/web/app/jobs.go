@@ -13,7 +13,7 @@ import (
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 )
 
 const (
@@ -120,8 +120,8 @@ func (a *App) checkRequest(ctx context.Context, q querier, r RunRequest) (int, e
 	}
 	_, patternErr := regexp.Compile(r.Match)
 	switch labelErr := store.CheckLabel(r.Label); {
-	case !slices.ContainsFunc(slices.Collect(maps.Keys(version.Hashes)), runner.IsTestFile):
-		return 0, invalid("suite", "the suite has no script whose name ends in %s", runner.TestFileSuffix)
+	case !slices.ContainsFunc(slices.Collect(maps.Keys(version.Hashes)), testfiles.IsTestFile):
+		return 0, invalid("suite", "the suite has no script whose name ends in %s", testfiles.Suffix)
 	case patternErr != nil:
 		return 0, invalid("match", "%v", patternErr)
 	case labelErr != nil:

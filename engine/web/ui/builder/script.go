@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
 )
@@ -66,7 +66,7 @@ var notInName = regexp.MustCompile(`[^\pL0-9]+`)
 func (k Kind) Script(f *form.Form, tools Tools, files []app.File) (script Script, err error) {
 	name := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(f.Get("title")), "_"), "_"), k.Name)
 	w := &writer{Form: f, tools: tools, function: "test_" + name, helpers: map[string]bool{}}
-	script.Path = name + runner.TestFileSuffix
+	script.Path = name + testfiles.Suffix
 	if w.data, err = openData(f, files); err != nil {
 		return script, err
 	} else if w.data != nil {

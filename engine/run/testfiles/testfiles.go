@@ -1,4 +1,5 @@
-package runner
+// Package testfiles finds the scripts that hold tests, and spells their paths as test ids do.
+package testfiles
 
 import (
 	"errors"
@@ -9,8 +10,8 @@ import (
 	"strings"
 )
 
-// TestFileSuffix marks the scripts that a search of a folder finds.
-const TestFileSuffix = "_test.star"
+// Suffix marks the scripts that a search of a folder finds.
+const Suffix = "_test.star"
 
 // Discover turns files and folders into scripts: each once, in the order given, a folder's by
 // name, and spelt with slashes relative to the working directory, as test ids are.
@@ -56,7 +57,7 @@ func Discover(paths []string) ([]string, error) {
 
 // IsTestFile says whether a search of a folder takes a file. Editors' lock files start with a dot.
 func IsTestFile(name string) bool {
-	return strings.HasSuffix(strings.ToLower(name), TestFileSuffix) && !strings.HasPrefix(name, ".")
+	return strings.HasSuffix(strings.ToLower(name), Suffix) && !strings.HasPrefix(name, ".")
 }
 
 // IsForeignFolder says whether a folder holds what tools put there, rather than the user's work.
