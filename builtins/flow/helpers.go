@@ -89,6 +89,7 @@ func cleanup(c *api.Call) (starlark.Value, error) {
 }
 
 func newFixture(c *api.Call) (starlark.Value, error) {
+	c.Scope.DeclareFixture(c.Arg("fn").Function())
 	made, err := runner.NewFixture(c.Arg("fn").Function())
 	return fixture{made}, err
 }

@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"go.starlark.net/starlark"
 
@@ -66,6 +67,10 @@ func countGiven(args ...api.Arg) int {
 
 // admit checks a server that a script has defined, unless --server replaces it.
 func admit(scope *runner.Scope, server *runner.Server) (*runner.Server, error) {
+	settings := map[string]string{"url": server.Config.URL, "args": strings.Join(server.Config.Args, " ")}
+	maps.Copy(settings, server.Config.Env)
+	maps.Copy(settings, server.Config.Headers)
+	scope.Secrets().Server(settings)
 	err := scope.Directory().Admit(server)
 	if replacement := scope.Directory().Replacement(server.Name); replacement != nil {
 		return replacement, nil

@@ -29,12 +29,8 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	if s.File.Run.UpdateSnapshots {
-		content, err := now.Encode()
-		if err == nil {
-			err = s.File.Gate.Write(file, content)
-		}
-		if err != nil {
-			return nil, result.AsFailure(err, result.KindData)
+		if err := s.StageUpdate(file, now.Kinds(), now.Update); err != nil {
+			return nil, err
 		}
 		return starlark.NewList(nil), nil
 	}
@@ -50,19 +46,10 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		return nil, result.Failf(result.KindData, "cannot read the contract in %s: %v", file, err)
 	}
 	var changes []starlark.Value
-	add := func(kind string, diff func(old, now []json.RawMessage) []contract.Change, old, now []json.RawMessage) {
-		if now == nil { // The offer leaves this kind out, whereas an empty list says that there is none.
-			return
-		}
-		for _, change := range diff(old, now) {
-			changes = append(changes, api.Struct(starlark.StringDict{
-				"kind": starlark.String(kind), "name": starlark.String(change.Name), "message": starlark.String(change.Message), "breaking": starlark.Bool(change.Breaking),
-			}))
-		}
+	for _, change := range now.Since(old) {
+		changes = append(changes, api.Struct(starlark.StringDict{
+			"kind": starlark.String(change.Kind), "name": starlark.String(change.Name), "message": starlark.String(change.Message), "breaking": starlark.Bool(change.Breaking),
+		}))
 	}
-	add("tool", contract.DiffTools, old.Tools, now.Tools)
-	add("prompt", contract.DiffPrompts, old.Prompts, now.Prompts)
-	add("resource", contract.DiffResources, old.Resources, now.Resources)
-	add("resource template", contract.DiffResourceTemplates, old.ResourceTemplates, now.ResourceTemplates)
 	return starlark.NewList(changes), nil
 }

@@ -35,6 +35,7 @@ func env(c *api.Call) (starlark.Value, error) {
 	name := c.Arg("name").Text()
 	value, set, err := c.Scope.File.Gate.Variable(name)
 	if set || err != nil {
+		c.Scope.Secrets().Variable(name, value)
 		return starlark.String(value), err
 	}
 	return orDefault(c, unsetVariable(name))
@@ -54,6 +55,7 @@ func orDefault(c *api.Call, unset *result.Failure) (starlark.Value, error) {
 func variable(c *api.Call) (starlark.Value, error) {
 	name, run := c.Arg("name").Text(), c.Scope.File.Run
 	if value, set := run.Var(name); set {
+		c.Scope.Secrets().Variable("--var "+name, value)
 		return starlark.String(value), nil
 	}
 	hint := "run with --var " + name + "=VALUE"
@@ -75,11 +77,13 @@ func secret(c *api.Call) (starlark.Value, error) {
 		return nil, result.Failf(result.KindConfig, "the secret %s is empty", name).WithHint("CI systems give an empty value for a secret that the job may not read")
 	}
 	c.Scope.File.Run.Masker.Add(value)
+	c.Scope.Secrets().Variable(name, value)
 	return starlark.String(value), nil
 }
 
 func mask(c *api.Call) (starlark.Value, error) {
 	text := c.Arg("text")
 	c.Scope.File.Run.Masker.Add(text.Word())
+	c.Scope.Secrets().Masked(text.Word())
 	return text.Value, nil
 }

@@ -48,6 +48,8 @@ type Console struct {
 	// files are the run's scripts, and printed holds what their top levels printed, until their turn.
 	files   []string
 	printed map[int][]string
+	// updated holds what --update-snapshots changed, which is printed in full after the file's tests.
+	updated map[int][]string
 	// heading is the file whose line was printed last.
 	heading  string
 	cases    caseTally
@@ -67,6 +69,7 @@ func NewConsole(w io.Writer, o ConsoleOptions) *Console {
 		waiting:    map[int]map[int]*result.Test{},
 		endedFiles: map[int]bool{},
 		printed:    map[int][]string{},
+		updated:    map[int][]string{},
 		progress:   progress{running: map[result.Slot]string{}, loads: map[result.Slot]*runningLoad{}},
 	}
 }
@@ -91,6 +94,8 @@ func (c *Console) Observe(event result.Event) {
 	case result.Printed:
 		c.printed[event.Slot.File] = append(c.printed[event.Slot.File], event.Output...)
 		c.printReady()
+	case result.Updated:
+		c.updated[event.Slot.File] = event.Output
 	case result.FileEnded:
 		c.endedFiles[event.Slot.File] = true
 		c.printReady()
@@ -150,6 +155,11 @@ func (c *Console) printRestOf(file int) {
 		c.printTest(topLevel)
 	}
 	c.closeCases()
+	for _, line := range c.updated[file] {
+		c.printHeading(c.files[file])
+		c.print(2, view.Line{{Text: view.Field(line)}})
+	}
+	delete(c.updated, file)
 }
 
 func (c *Console) printTopLevelOutput(file int) {

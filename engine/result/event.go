@@ -27,6 +27,8 @@ const (
 	AgentProgressed EventType = "agent_progress"
 	// Printed carries Slot.File and the Output of a top level that is not a test.
 	Printed EventType = "output"
+	// Updated carries Slot.File and, as Output, what --update-snapshots changed in the file's snapshots and contracts.
+	Updated EventType = "updated"
 	// Warned carries a Warning that belongs to no one test.
 	Warned EventType = "warning"
 	// GateJudged carries Gate, Compared a Comparison and TrendDrawn a Trend, after the last test.

@@ -22,12 +22,15 @@ type Masker struct {
 	secrets map[string]bool
 	// A load may add a token for every iteration, so spellings are indexed, not scanned.
 	opens   [256]bool
-	byStart map[string][]string
-	short   []string
+	byStart map[string][]spelling
+	short   []spelling
 	// guard goes first, where Guard has made one. Its own Masker is onlyWhole: it knows no secret that was cut.
 	guard     *guard
 	onlyWhole bool
 }
+
+// spelling is one way in which a secret may be written.
+type spelling struct{ text, secret string }
 
 // Add hides each secret from now on, however it is encoded.
 func (m *Masker) Add(secrets ...string) {
@@ -38,16 +41,16 @@ func (m *Masker) Add(secrets ...string) {
 			continue
 		}
 		if m.secrets == nil {
-			m.secrets, m.byStart = map[string]bool{}, map[string][]string{}
+			m.secrets, m.byStart = map[string]bool{}, map[string][]spelling{}
 		}
 		m.secrets[secret] = true
-		for _, spelling := range spellings(secret) {
-			m.opens[spelling[0]] = true
-			if len(spelling) < indexWidth {
-				m.short = append(m.short, spelling)
+		for _, text := range spellings(secret) {
+			m.opens[text[0]] = true
+			if len(text) < indexWidth {
+				m.short = append(m.short, spelling{text, secret})
 			} else {
-				start := spelling[:indexWidth]
-				m.byStart[start] = append(m.byStart[start], spelling)
+				start := text[:indexWidth]
+				m.byStart[start] = append(m.byStart[start], spelling{text, secret})
 			}
 		}
 	}
@@ -81,11 +84,16 @@ func (m *Masker) maskJSON(document []byte) []byte {
 	if text := string(document); m.mask(text) == text {
 		return document
 	}
+	return RewriteJSON(document, m.mask)
+}
+
+// RewriteJSON passes each string, member name and number of valid JSON through rewrite. A number that changes becomes a string.
+func RewriteJSON(document []byte, rewrite func(string) string) []byte {
 	return jsonScalar.ReplaceAllFunc(document, func(scalar []byte) []byte {
 		text := string(scalar)
 		_ = json.Unmarshal(scalar, &text) // a number stays as it is written
-		if masked := m.mask(text); masked != text {
-			scalar, _ = json.Marshal(masked)
+		if changed := rewrite(text); changed != text {
+			return []byte(`"` + escapeJSON(changed) + `"`)
 		}
 		return scalar
 	})
@@ -99,7 +107,7 @@ func (m *Masker) mask(text string) string {
 		if !m.opens[text[i]] {
 			continue
 		}
-		length := m.secretAt(text[i:])
+		length, _ := m.secretAt(text[i:])
 		if length == 0 {
 			continue
 		}
@@ -116,26 +124,31 @@ func (m *Masker) mask(text string) string {
 	return out.String()
 }
 
-// secretAt gives the length of the longest secret that text starts with, whole or cut by Shorten.
-func (m *Masker) secretAt(text string) int {
-	longest := 0
-	for _, spelling := range m.short {
-		if strings.HasPrefix(text, spelling) {
-			longest = max(longest, len(spelling))
+// secretAt returns the longest secret that text starts with, whole or cut by Shorten, and its length in text.
+func (m *Masker) secretAt(text string) (longest int, secret string) {
+	found := func(length int, s spelling) {
+		// Where two secrets share a spelling, the order in which they were added must not decide.
+		if length > longest || length == longest && s.secret < secret {
+			longest, secret = length, s.secret
+		}
+	}
+	for _, s := range m.short {
+		if strings.HasPrefix(text, s.text) {
+			found(len(s.text), s)
 		}
 	}
 	if len(text) < indexWidth {
-		return longest
+		return longest, secret
 	}
-	for _, spelling := range m.byStart[text[:indexWidth]] {
-		span := text[:min(len(text), len(spelling)+len(cutMark))]
-		if strings.HasPrefix(span, spelling) {
-			longest = max(longest, len(spelling))
-		} else if kept, _, cut := strings.Cut(span, cutMark); cut && !m.onlyWhole && strings.HasPrefix(spelling, kept) {
-			longest = max(longest, len(kept))
+	for _, s := range m.byStart[text[:indexWidth]] {
+		span := text[:min(len(text), len(s.text)+len(cutMark))]
+		if strings.HasPrefix(span, s.text) {
+			found(len(s.text), s)
+		} else if kept, _, cut := strings.Cut(span, cutMark); cut && !m.onlyWhole && strings.HasPrefix(s.text, kept) {
+			found(len(kept), s)
 		}
 	}
-	return longest
+	return longest, secret
 }
 
 // MaskAll gives a deep copy of value with every plain string in it masked, or value itself where

@@ -37,11 +37,7 @@ func spellings(secret string) []string {
 func escapings(text string) []string {
 	unquoted := func(quoted string) string { return quoted[1 : len(quoted)-1] }
 	htmlSafe, _ := json.Marshal(text) // a string always encodes
-	var line strings.Builder
-	encoder := json.NewEncoder(&line)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text)
-	plain := unquoted(strings.TrimSuffix(line.String(), "\n"))
+	plain := escapeJSON(text)
 
 	var ascii strings.Builder
 	for _, unit := range utf16.Encode([]rune(plain)) {
@@ -55,6 +51,15 @@ func escapings(text string) []string {
 		plain, ascii.String(), strings.ReplaceAll(plain, "/", `\/`),
 		unquoted(string(htmlSafe)), unquoted(strconv.Quote(text)),
 	})
+}
+
+// escapeJSON returns text as it stands between the quotes of a JSON string.
+func escapeJSON(text string) string {
+	var line strings.Builder
+	encoder := json.NewEncoder(&line)
+	encoder.SetEscapeHTML(false)
+	_ = encoder.Encode(text) // a string always encodes
+	return line.String()[1 : line.Len()-len("\"\n")]
 }
 
 // base64Forms gives the secret encoded alone, and the characters that depend on it alone at

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/snapshot"
 )
 
 // The most of a failure's texts that a report keeps.
@@ -36,10 +37,9 @@ type execution struct {
 	skipped  *Skip
 	duration time.Duration
 	// finished is set once the function has returned.
-	finished atomic.Bool
-	// snapshotCount numbers the snapshots that have no name.
-	snapshotCount int
-	loadCount     int
+	finished  atomic.Bool
+	snapshots *snapshot.Attempt
+	loadCount int
 	// model is nil where the test names none.
 	model  *Model
 	trial  int
@@ -47,7 +47,7 @@ type execution struct {
 }
 
 func newExecution(file *File, test *result.Test, slot result.Slot, turn *turn) *execution {
-	return &execution{file: file, test: test, slot: slot, turn: turn, record: newRecord(file.Run), trial: 1}
+	return &execution{file: file, test: test, slot: slot, turn: turn, record: newRecord(file.Run), snapshots: file.snapshots.Begin(slot, test), trial: 1}
 }
 
 func (e *execution) newActor() *Actor {
@@ -135,6 +135,7 @@ func (e *execution) outcome() result.Outcome {
 	default:
 		outcome.Status = result.Passed
 	}
+	e.snapshots.End(outcome.Status)
 	e.file.Run.traceBudget.charge(&outcome)
 	return outcome
 }

@@ -44,7 +44,7 @@ type File struct {
 
 func newFile(run *Run, index int, path string, program *script.Program) *File {
 	gate := host.NewGate(run.Policy)
-	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate)}
+	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate, run.Masker)}
 }
 
 // topLevelTest describes the top level as a test, with the defaults that it has set so far.
@@ -94,7 +94,9 @@ func (f *File) start(turn *turn) {
 
 func (f *File) job(test *instance, slot result.Slot) func(*turn) {
 	return func(turn *turn) {
-		f.Run.report(slot, test.run(slot, turn))
+		ended := test.run(slot, turn)
+		f.snapshots.Settle(slot, ended)
+		f.Run.report(slot, ended)
 		if f.unended.Add(-1) == 0 {
 			f.end()
 		}
@@ -109,14 +111,12 @@ func (f *File) end() {
 		return
 	}
 	top.endOwner(&f.owner)
-	if err := f.snapshots.Save(); err != nil {
-		top.fail(result.AsFailure(err, result.KindData))
-	}
 	if _, left := errors.AsType[*stopped](top.err); left || f.unwanted() {
 		return
 	}
 	test := f.topLevelTest()
 	test.Outcome = top.outcome()
+	f.saveSnapshots(test)
 	isTest := f.exercised.Load() || test.Checks > 0 || test.Status == result.Skipped
 	if test.Error != nil || isTest && f.Run.selector.selects(test) {
 		f.Run.report(top.slot, test)

@@ -1,13 +1,14 @@
 package runner
 
 import (
-	"strconv"
+	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/snapshot"
 )
 
-// Snapshot gives the stored JSON that a value must match, and the value as it would be stored,
-// with secrets masked. Under --update-snapshots it stores the value first.
+// Snapshot returns the stored JSON that a value must match, and the value as it would be stored,
+// with secrets hidden. Under --update-snapshots the value is stored if the test passes.
 func (s *Scope) Snapshot(name string, value []byte) (stored, masked []byte, err error) {
 	switch {
 	case s.UnderLoad:
@@ -16,18 +17,35 @@ func (s *Scope) Snapshot(name string, value []byte) (stored, masked []byte, err 
 		return nil, nil, s.Refuse("assert.snapshot")
 	case name == "" && s.Place == InParallel:
 		return nil, nil, s.Refuse("a snapshot with no name").WithHint("give each its own: assert.snapshot(value, name = ...)")
-	case name == "":
-		s.test.snapshotCount++
-		name = strconv.Itoa(s.test.snapshotCount)
 	}
 	if err := s.SideEffect("a snapshot"); err != nil {
 		return nil, nil, err
 	}
-	run := s.File.Run
-	key := run.Masker.Mask(s.test.test.Label() + " / " + name)
-	masked = run.Masker.MaskJSON(value)
-	stored, err = s.File.snapshots.Match(key, masked, run.UpdateSnapshots)
-	return stored, masked, err
+	return s.test.snapshots.Match(snapshot.Request{Name: name, Value: value, Update: s.File.Run.UpdateSnapshots, Parallel: s.Place == InParallel})
+}
+
+// StageUpdate edits a stored file, such as a contract, if the test passes.
+func (s *Scope) StageUpdate(path, key string, edit snapshot.Edit) error {
+	return s.test.snapshots.Stage(path, key, edit)
+}
+
+// Secrets returns where to record the source of a value that may be a secret. It is nil where threads run in no fixed order.
+func (s *Scope) Secrets() *snapshot.Secrets {
+	switch {
+	case s.UnderLoad || s.Place == InParallel:
+		return nil
+	case len(s.fixtures) > 0:
+		return s.test.snapshots.Fixture(s.fixtures[len(s.fixtures)-1].Fn)
+	default:
+		return s.test.snapshots.Secrets()
+	}
+}
+
+// DeclareFixture fixes the name by which snapshots know a fixture's secrets, whichever test first uses it.
+func (s *Scope) DeclareFixture(fn *starlark.Function) {
+	if !s.UnderLoad {
+		s.test.snapshots.Fixture(fn)
+	}
 }
 
 // MarkSnapshots gives a function that numbers unnamed snapshots from here again, so that each
@@ -36,6 +54,21 @@ func (s *Scope) MarkSnapshots() (rewind func()) {
 	if s.UnderLoad || s.Place == InFixture || s.Place == InParallel {
 		return func() {}
 	}
-	count := s.test.snapshotCount
-	return func() { s.test.snapshotCount = count }
+	return s.test.snapshots.Mark()
+}
+
+// saveSnapshots writes what the file's tests updated, and lists the changes. A failure to write is the top level's.
+func (f *File) saveSnapshots(top *result.Test) {
+	changes, err := f.snapshots.Save()
+	if len(changes) > 0 {
+		f.Run.stream.Emit(result.Event{Type: result.Updated, Slot: &f.topLevel.slot, Output: changes})
+	}
+	switch {
+	case err == nil:
+	case top.Error != nil:
+		f.Run.warn(result.Warnf(result.WarnScript, "%v", err))
+	default:
+		top.Status, top.Error = result.Errored, result.Failf(result.KindData, "%v", err)
+		top.Error.Position = result.Position{File: f.Path}
+	}
 }
