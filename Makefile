@@ -2,7 +2,7 @@ GOLANGCI_LINT_VERSION := 2.12.2
 GOLANGCI_LINT_HOME := $(CURDIR)/.cache/golangci-lint-$(GOLANGCI_LINT_VERSION)
 GOLANGCI_LINT := $(GOLANGCI_LINT_HOME)/bin/golangci-lint
 
-.PHONY: build test test-race fuzz test-browser lint vet docs clean
+.PHONY: build test test-race test-race-concurrent cover fuzz test-browser lint vet docs clean
 
 build:
 	go build -o bin/mcpe2e ./cmd/mcpe2e
@@ -15,8 +15,32 @@ test:
 	RAPID_SEED=$(RAPID_SEED) go test -vet=off -timeout 15m ./...
 
 # Without that setting, every process that a test starts would wait a second before it exits.
+RACE := GORACE=atexit_sleep_ms=0 go test -vet=off -race -timeout 30m
+
 test-race:
-	GORACE=atexit_sleep_ms=0 go test -vet=off -race -count 1 -timeout 30m ./...
+	$(RACE) -count 1 ./...
+
+CONCURRENT := $(addprefix ./engine/,$(addsuffix /...,agent load mcp result run script system))
+LOAD_TESTS = $(shell sed -n 's/^func \(Test[A-Za-z0-9]*\).*/\1/p' cmd/mcpe2e/load*_test.go cmd/mcpe2e/worker_test.go | paste -s -d '|' -)
+
+# The part of test-race that fits in CI.
+test-race-concurrent:
+	RAPID_SEED=$(RAPID_SEED) $(RACE) $(CONCURRENT)
+	$(RACE) -run '^($(LOAD_TESTS))$$' ./cmd/mcpe2e
+
+COVER := $(CURDIR)/.cache/cover
+COVER_TESTS ?= ./...
+
+# Statement coverage from the unit tests and the real binary together: by package, least covered first, then overall.
+# A process that is killed or sandboxed counts for nothing. To see lines: go tool cover -html .cache/cover/profile
+cover:
+	rm -rf $(COVER) && mkdir -p $(COVER)/counters
+	RAPID_SEED=$(RAPID_SEED) go test -vet=off -count 1 -timeout 30m -coverpkg ./cmd/...,./builtins/...,./engine/... \
+		-ldflags '-X mcpe2e/cmd/mcpe2e.coverFolder=$(COVER)/counters' $(COVER_TESTS) -args -test.gocoverdir=$(COVER)/counters \
+		>$(COVER)/log 2>&1 || { cat $(COVER)/log; touch $(COVER)/failed; }
+	go tool covdata textfmt -i $(COVER)/counters -o $(COVER)/profile
+	awk -f scripts/cover.awk $(COVER)/profile
+	test ! -e $(COVER)/failed
 
 FUZZ_TIME ?= 2m
 

@@ -158,9 +158,9 @@ func TestAStoreOfALaterVersionIsRefused(t *testing.T) {
 	}
 }
 
-// The files of testdata/format1 stand for those that users have. Never write them again.
+// The files of testdata/released/format1 stand for those that users have. Never write them again.
 func TestAStoreAndAReportOfFormat1StillOpen(t *testing.T) {
-	const kept = "../../../testdata/format1"
+	const kept = "../../../testdata/released/format1"
 	folder := t.TempDir()
 	check(t, os.CopyFS(folder, os.DirFS(kept)), nil)
 	s := open(t, folder)
