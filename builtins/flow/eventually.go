@@ -16,9 +16,10 @@ func eventually(c *api.Call) (starlark.Value, error) {
 	s, fn, timeout, every := c.Scope, c.Arg("fn").Callable(), c.Arg("timeout").Timeout(), c.Arg("every").Timeout()
 	s.Check()
 	deadline := time.Now().Add(timeout)
-	rewind := s.MarkSnapshots()
+	rewind, progress := s.MarkSnapshots(), s.Progress
 	for tries := 1; ; tries++ {
 		rewind()
+		s.Progress = progress // how many tries it takes must not matter to a baseline
 		checksBefore := s.Checks
 		value, err := s.Call(fn)
 		if runner.EndsTest(err) || err != nil && s.Ctx.Err() != nil {

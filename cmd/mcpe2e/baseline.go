@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/store"
@@ -51,6 +52,21 @@ func registerTolerance(command *cobra.Command, tolerance *compare.Tolerance) {
 	flags.Var((*riseFlag)(&tolerance.Fail), "latency-fail", "count a tool that is this much slower as a regression, or off")
 	flags.BoolVar(&tolerance.Removed, "allow-removed", false, "count it as no regression that a test of the baseline is gone")
 	flags.DurationVar(&tolerance.Floor, "latency-floor", tolerance.Floor, "ignore a rise in latency that is smaller than this")
+	for _, name := range []string{"latency-fail", "latency-floor"} {
+		flag := flags.Lookup(name)
+		flag.Value = latencyLimitFlag{flag.Value, tolerance}
+	}
+}
+
+// latencyLimitFlag is a limit that, once given, applies to small rises outside loads as well.
+type latencyLimitFlag struct {
+	pflag.Value
+	tolerance *compare.Tolerance
+}
+
+func (f latencyLimitFlag) Set(text string) error {
+	f.tolerance.CallFloor = 0
+	return f.Value.Set(text)
 }
 
 // baselineFlags hold a run to an earlier one.

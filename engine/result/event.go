@@ -11,7 +11,7 @@ const (
 	RunStarted EventType = "run_start"
 	// CompileFailed carries Error.
 	CompileFailed EventType = "compile_error"
-	// FilePlanned carries Slot.File and Planned, once the file's top level has ended.
+	// FilePlanned carries Slot.File and Planned, and in a shard Plan, once the file's top level has ended.
 	FilePlanned EventType = "file_planned"
 	// TestStarted carries Slot and TestID.
 	TestStarted EventType = "test_start"
@@ -48,9 +48,11 @@ type Event struct {
 	Header *Header `json:"header,omitempty"`
 	Slot   *Slot   `json:"slot,omitempty"`
 	// Planned is how many tests the file has beside its top level: they take slots 1 to Planned.
-	Planned int    `json:"planned,omitempty"`
-	TestID  string `json:"test_id,omitempty"`
-	Test    *Test  `json:"test,omitempty"`
+	Planned int `json:"planned,omitempty"`
+	// Plan is set in a shard, unless the file's top level did not run to its end.
+	Plan   *FilePlan `json:"plan,omitempty"`
+	TestID string    `json:"test_id,omitempty"`
+	Test   *Test     `json:"test,omitempty"`
 	// Inputs are the files that the script read, or tried to: itself, its imports and its data.
 	Inputs []string `json:"inputs,omitempty"`
 	// Outputs are the files that the script wrote.

@@ -115,6 +115,10 @@ type Failure struct {
 	Call *Call  `json:"call,omitempty"`
 	// Stderr holds the last lines that the server's process wrote there.
 	Stderr []string `json:"stderr,omitempty"`
+	// Findings may be set by a check whose Message and Got say too little, because they name only the
+	// first problems, or too much, because they hold a measurement. Identified moves them to Identity.
+	Findings []Finding `json:"-"`
+	Identity Identity  `json:"identity,omitzero"`
 }
 
 // Failf makes a failure.

@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 )
@@ -9,6 +10,7 @@ import (
 type Fold struct {
 	header     Header
 	placed     []placedTest
+	plan       []FilePlan
 	servers    []Server
 	errors     []*Failure
 	warnings   []Warning
@@ -32,6 +34,8 @@ func (f *Fold) Add(event Event) {
 		f.header = *event.Header
 	case event.Type == CompileFailed && event.Error != nil:
 		f.errors = append(f.errors, event.Error)
+	case event.Type == FilePlanned && event.Plan != nil:
+		f.plan = append(f.plan, *event.Plan)
 	case event.Type == TestEnded && event.Test != nil && event.Slot != nil:
 		f.placed = append(f.placed, placedTest{*event.Slot, event.Test})
 	case event.Type == ServerSeen && event.Server != nil:
@@ -56,6 +60,7 @@ func (f *Fold) Run() *Run {
 		Gates: f.gates, Comparison: f.comparison, Trend: f.trend,
 		Servers: append([]Server{}, f.servers...), Tests: make([]*Test, len(f.placed)),
 	}
+	run.Plan = slices.SortedFunc(slices.Values(f.plan), func(a, b FilePlan) int { return cmp.Compare(a.File, b.File) })
 	slices.SortFunc(run.Servers, Server.compare)
 	slices.SortStableFunc(f.placed, func(a, b placedTest) int { return a.slot.Compare(b.slot) })
 	for i, placed := range f.placed {

@@ -18,6 +18,9 @@ func Merge(shards []*Run) (*Run, error) {
 	if err := checkShards(shards); err != nil {
 		return nil, err
 	}
+	if err := checkPlans(shards); err != nil {
+		return nil, err
+	}
 	merged := &Run{Format: Format, Header: shards[0].Header, Servers: []Server{}}
 	merged.Selection.Shard = Shard{}
 	ids, end := sha256.New(), merged.StartedAt
@@ -51,6 +54,8 @@ func Merge(shards []*Run) (*Run, error) {
 	merged.Judge()
 	if gap := gapIn(shards); gap != "" {
 		merged.Status, merged.Reason = Interrupted, gap
+	} else if err := checkPlanRan(shards, merged); err != nil {
+		return nil, err
 	}
 	return merged, nil
 }
@@ -194,8 +199,8 @@ func (r *Run) addServer(server Server) {
 		sum := &known.Tools[i]
 		had, more := float64(sum.Calls-sum.Errors), float64(tool.Calls-tool.Errors)
 		sum.P50Ms, sum.P95Ms = weighted(sum.P50Ms, had, tool.P50Ms, more), weighted(sum.P95Ms, had, tool.P95Ms, more)
-		if sum.Definition == nil {
-			sum.Definition = tool.Definition
+		if sum.Definition == nil && tool.Listed() {
+			sum.Definition, sum.Digest = tool.Definition, tool.Digest
 		}
 		sum.Calls, sum.Errors, sum.LoadCalls = sum.Calls+tool.Calls, sum.Errors+tool.Errors, sum.LoadCalls+tool.LoadCalls
 	}

@@ -6,6 +6,8 @@ import (
 	"cmp"
 	"encoding/json"
 	"time"
+
+	"github.com/tidwall/gjson"
 )
 
 // Format is the version of the report and of the event stream.
@@ -83,9 +85,11 @@ type Run struct {
 	Comparison *Comparison `json:"comparison,omitempty"`
 	Trend      *Trend      `json:"trend,omitempty"`
 	// Scores is set where the run had trials, conversations or evaluations.
-	Scores  *Scores  `json:"scores,omitempty"`
-	Servers []Server `json:"servers"`
-	Tests   []*Test  `json:"tests"`
+	Scores *Scores `json:"scores,omitempty"`
+	// Plan is set in a shard, and lists the tests of all the shards.
+	Plan    []FilePlan `json:"plan,omitempty"`
+	Servers []Server   `json:"servers"`
+	Tests   []*Test    `json:"tests"`
 }
 
 // Gate is a verdict on a run as a whole, such as that of --baseline.
@@ -144,6 +148,8 @@ type Tool struct {
 	Name string `json:"name"`
 	// Definition is as the server listed it, or absent where it did not.
 	Definition json.RawMessage `json:"definition,omitempty"`
+	// Digest stands in for a Definition that the limits on a report's size left out. See ToolDigest.
+	Digest string `json:"digest,omitempty"`
 	// Calls and Errors count calls outside loads, and the times are of those that succeeded.
 	Calls  int64    `json:"calls"`
 	Errors int64    `json:"errors"`
@@ -151,6 +157,15 @@ type Tool struct {
 	P95Ms  *float64 `json:"p95_ms"`
 	// LoadCalls counts calls under load, whose times are in each load.
 	LoadCalls int64 `json:"load_calls,omitempty"`
+}
+
+// Listed reports whether the server listed the tool.
+func (t Tool) Listed() bool { return t.Definition != nil || t.Digest != "" }
+
+// ToolDigest returns a hash of the parts of a tool's definition that its callers depend on.
+// The order of an object's members does not matter.
+func ToolDigest(definition []byte) string {
+	return Digest(gjson.GetBytes(definition, `{inputSchema,outputSchema,annotations,execution}|@pretty:{"sortKeys":true}|@ugly`).Raw)
 }
 
 func (s Server) compare(other Server) int {

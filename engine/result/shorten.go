@@ -2,11 +2,15 @@ package result
 
 import (
 	"strconv"
+	"strings"
 	"unicode/utf8"
 )
 
 // cutMark opens the note that Shorten leaves. Masker looks for it.
 const cutMark = "…(+"
+
+// IsShortened reports whether Shorten cut some part of a text.
+func IsShortened(text string) bool { return strings.Contains(text, cutMark) }
 
 // Shorten keeps at most limit bytes of text and notes how many it cut. It is the only safe way
 // to cut text that may hold a secret: Masker hides the start of a secret that ends at its mark.

@@ -16,6 +16,8 @@ type Test struct {
 	Model  string `json:"model,omitempty"`
 	// Quarantine is the reason why the test's verdict does not count towards the run's.
 	Quarantine string `json:"quarantine,omitempty"`
+	// BlockedTests is set for a file's top level that failed, so that the file's tests did not run.
+	BlockedTests bool `json:"blocked_tests,omitempty"`
 	// Outcome is that of the last attempt. With Trials it holds only the verdict, the times, the
 	// warnings and the counts of them all.
 	Outcome

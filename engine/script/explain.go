@@ -28,12 +28,16 @@ func (c *Compiler) Explain(err error) *result.Failure {
 		failure = *known
 	} else {
 		failure = result.Failure{Kind: result.KindScript, Message: result.Shorten(err.Error(), longestMessage)}
+		failure.Findings = []result.Finding{{Problem: err.Error()}}
 	}
 	if failure.Kind == result.KindScript && failure.Hint == "" {
 		failure.Hint = runtimeHint(failure.Message)
 	}
 
 	stack := stackOf(err)
+	if failure.Identity.Code == nil {
+		failure.Identity = c.identify(stack)
+	}
 	if at := innermostUser(stack); failure.File == "" && at >= 0 {
 		failure.Position = c.position(stack[at].Pos)
 		stack = stack[:at]

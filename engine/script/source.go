@@ -75,6 +75,8 @@ type source struct {
 	indexOnce sync.Once
 	// spans holds, for each place at which the interpreter reports errors, the text concerned.
 	spans map[place]span
+	// sites caches the site of each place at which a script has failed.
+	sites sync.Map
 }
 
 // position shows the first line of a span.

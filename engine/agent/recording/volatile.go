@@ -6,17 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-)
 
-var (
-	timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`)
-	// usuallyVolatile leaves out numbers and hashes: a wrong one of those is just what a replay must catch.
-	usuallyVolatile = []*regexp.Regexp{
-		regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`),
-		timestamp,
-		regexp.MustCompile(`(?:[A-Za-z]:\\|/)[\w./\\~-]*mcpe2e-\d+`), // tmpdir()
-		regexp.MustCompile(`(?:localhost|127\.0\.0\.1|\[::1\]):\d+`),
-	}
+	"mcpe2e/engine/text/volatile"
 )
 
 // bindings pair the values that are new on every run: as they were recorded, and as they are now.
@@ -30,7 +21,7 @@ type bindings struct {
 // newBindings takes a user's own patterns. Where one has a group, that is the value.
 func (t *Tape) newBindings(own []*regexp.Regexp) *bindings {
 	unique := regexp.MustCompile(`(?:` + regexp.QuoteMeta(t.Run) + `|` + regexp.QuoteMeta(t.run) + `)-[0-9a-z]+`)
-	return &bindings{patterns: slices.Concat(own, usuallyVolatile, []*regexp.Regexp{unique}), present: map[string]string{}, pinned: map[string]bool{}}
+	return &bindings{patterns: slices.Concat(own, volatile.Usual, []*regexp.Regexp{unique}), present: map[string]string{}, pinned: map[string]bool{}}
 }
 
 type volatileValue struct {
@@ -76,7 +67,7 @@ func (b *bindings) match(recorded, present string) bool {
 	for i, old := range olds {
 		was, is := recorded[old.start:old.end], present[news[i].start:news[i].end]
 		expected, known := bound[was]
-		loose := old.pattern == timestamp && !b.pinned[was]
+		loose := old.pattern == volatile.Timestamp && !b.pinned[was]
 		if old.pattern != news[i].pattern || !loose && (known && expected != is || !known && taken[is]) {
 			return false
 		}

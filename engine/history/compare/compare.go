@@ -23,12 +23,15 @@ type Tolerance struct {
 	Warn, Fail float64
 	// Floor is the least rise that counts at all.
 	Floor time.Duration
+	// CallFloor is the least rise that can fail a run outside a load, where a busy machine
+	// easily doubles a short time. A smaller rise only warns.
+	CallFloor time.Duration
 	// Removed lets tests be gone.
 	Removed bool
 }
 
 // DefaultTolerance is wide enough for shared CI machines.
-var DefaultTolerance = Tolerance{Warn: 0.25, Fail: 1, Floor: 20 * time.Millisecond}
+var DefaultTolerance = Tolerance{Warn: 0.25, Fail: 1, Floor: 20 * time.Millisecond, CallFloor: 100 * time.Millisecond}
 
 // comparer builds a Comparison.
 type comparer struct {

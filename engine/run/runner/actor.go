@@ -67,6 +67,12 @@ func (a *Actor) RandomBelow(n uint64) uint64 {
 	return a.random.Uint64N(n)
 }
 
+func (a *Actor) drewRandom() bool {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	return a.random != nil
+}
+
 // Unique gives text that no other call or run gives.
 func (a *Actor) Unique() string {
 	return a.run.Header.ID + "-" + strconv.FormatInt(a.run.uniqueCount.Add(1), 36)

@@ -86,7 +86,7 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 		e.skipped = skip
 	} else if _, left := errors.AsType[*stopped](e.err); e.err != nil && !left {
 		e.fail(e.scope.Explain(e.err))
-		e.failure.Step = step
+		e.failure.Step, e.failure.Identity.Random = step, actor.drewRandom()
 	}
 }
 
@@ -102,7 +102,7 @@ func (e *execution) fail(failure *result.Failure) {
 		e.record.Warn(result.Warnf(result.WarnScript, "%s", failure.Message))
 		return
 	}
-	e.failure = shortened(failure)
+	e.failure = shortened(failure.Identified(e.file.Run.Masker, e.file.Run.Header.ID))
 	if e.failure.File == "" {
 		e.failure.Position = result.Position{File: e.test.File, Line: e.test.Line}
 	}
@@ -110,6 +110,7 @@ func (e *execution) fail(failure *result.Failure) {
 
 func shortened(failure *result.Failure) *result.Failure {
 	short := *failure
+	short.Findings = nil
 	short.Message = result.Shorten(short.Message, longestMessage)
 	short.Diff = result.Shorten(short.Diff, longestMessage)
 	short.Got, short.Want = result.Shorten(short.Got, longestValue), result.Shorten(short.Want, longestValue)

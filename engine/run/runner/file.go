@@ -74,12 +74,13 @@ func (f *File) evaluate(turn *turn) (globals starlark.StringDict, err error) {
 // start runs the top level, then queues the file's tests.
 func (f *File) start(turn *turn) {
 	var tests []*instance
+	var plan *result.FilePlan
 	if f.Run.halted() == "" {
 		if globals, err := f.evaluate(turn); err == nil {
-			tests = f.plan(globals)
+			tests, plan = f.plan(globals)
 		}
 	}
-	f.Run.stream.Emit(result.Event{Type: result.FilePlanned, Slot: &result.Slot{File: f.index}, Planned: len(tests)})
+	f.Run.stream.Emit(result.Event{Type: result.FilePlanned, Slot: &result.Slot{File: f.index}, Planned: len(tests), Plan: plan})
 	if len(tests) == 0 {
 		f.end()
 		return
@@ -117,6 +118,7 @@ func (f *File) end() {
 	test := f.topLevelTest()
 	test.Outcome = top.outcome()
 	f.saveSnapshots(test)
+	test.BlockedTests = top.err != nil && test.Broken() && f.program.MayDefineTests()
 	isTest := f.exercised.Load() || test.Checks > 0 || test.Status == result.Skipped
 	if test.Error != nil || isTest && f.Run.selector.selects(test) {
 		f.Run.report(top.slot, test)

@@ -22,18 +22,25 @@ type instance struct {
 	pool                  *pool
 }
 
-// plan gives the file's selected tests in report order.
-func (f *File) plan(globals starlark.StringDict) (selected []*instance) {
+// plan returns the file's selected tests in report order. In a shard it also lists those of all the shards.
+func (f *File) plan(globals starlark.StringDict) (selected []*instance, whole *result.FilePlan) {
+	if f.Run.Header.Selection.Shard.Count > 0 && !f.Run.OnlyItsShard {
+		whole = &result.FilePlan{File: f.Path, Tests: []string{}}
+	}
 	for _, d := range f.definitions(globals) {
 		f.hasTests = true
 		for _, test := range d.instances() {
-			if f.Run.selector.selects(test.identity()) {
+			identity := test.identity()
+			if whole != nil && f.Run.selector.passesFilters(identity) {
+				whole.Tests = append(whole.Tests, identity.ID)
+			}
+			if f.Run.selector.selects(identity) {
 				test.pool.expect()
 				selected = append(selected, test)
 			}
 		}
 	}
-	return selected
+	return selected, whole
 }
 
 // instances multiplies a definition by its servers, models and cases. One that cannot run gives a

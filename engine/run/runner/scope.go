@@ -1,6 +1,7 @@
 package runner
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"path"
@@ -68,6 +69,8 @@ type Scope struct {
 	Catching []result.Kind
 	// Checks counts the assertions made on this thread.
 	Checks int
+	// Progress counts the assertions and requests of this thread, to say how far it got before a failure.
+	Progress int
 	// Latest is this thread's latest request, which a failed check most likely concerns.
 	Latest Request
 
@@ -85,7 +88,7 @@ func ScopeOf(thread *starlark.Thread) *Scope { return script.Owner(thread).(*Sco
 // fork gives a scope like s with a thread of its own, which the caller must close.
 func (s *Scope) fork(ctx context.Context, place Place) *Scope {
 	forked := *s
-	forked.Ctx, forked.Place, forked.Latest = ctx, place, Request{}
+	forked.Ctx, forked.Place, forked.Latest, forked.Progress = ctx, place, Request{}, 0
 	return forked.withThread()
 }
 
@@ -112,6 +115,7 @@ type Request struct {
 func (s *Scope) Explain(err error) *result.Failure {
 	failure, latest := s.File.Run.compiler.Explain(err), s.Latest
 	sandbox.Blame(failure)
+	failure.Identity.Progress = cmp.Or(failure.Identity.Progress, s.Progress)
 	if failure.Call == nil && latest.Connection != nil && (failure.Kind == result.KindAssertion || failure.Kind == result.KindScript) {
 		failure.Call = &result.Call{
 			Server: latest.Connection.Label, Method: latest.Method, Name: latest.Name,
@@ -145,7 +149,14 @@ func (s *Scope) inTopLevel() bool { return !s.UnderLoad && s.test.topLevel && !s
 // Check notes an assertion.
 func (s *Scope) Check() {
 	s.Checks++
+	s.Progress++
 	s.Checked()
+}
+
+// Called notes a request that the script made on this thread.
+func (s *Scope) Called(call Called) {
+	s.Progress++
+	s.Recorder.Called(call)
 }
 
 // Sleep waits, unless the scope ends first.

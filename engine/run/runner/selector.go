@@ -28,6 +28,11 @@ func newSelector(selection result.Selection) (*selector, error) {
 }
 
 func (s *selector) selects(test *result.Test) bool {
+	return s.passesFilters(test) && (s.Shard.Count == 0 || int(hash64(test.ID)%uint64(s.Shard.Count))+1 == s.Shard.Index)
+}
+
+// passesFilters reports whether some shard selects the test.
+func (s *selector) passesFilters(test *result.Test) bool {
 	for _, tag := range test.Tags {
 		s.tagsSeen.add(tag)
 	}
@@ -38,7 +43,7 @@ func (s *selector) selects(test *result.Test) bool {
 	case len(s.Tags) > 0 && !slices.ContainsFunc(s.Tags, tagged), slices.ContainsFunc(s.SkipTags, tagged):
 		return false
 	default:
-		return s.Shard.Count == 0 || int(hash64(test.ID)%uint64(s.Shard.Count))+1 == s.Shard.Index
+		return true
 	}
 }
 

@@ -52,7 +52,8 @@ func (f *File) survey(found *Survey) {
 		found.Problems = append(found.Problems, top.failure)
 		return
 	}
-	for _, test := range f.plan(globals) {
+	tests, _ := f.plan(globals)
+	for _, test := range tests {
 		// After a stop, the test() call that would give it cases may simply not have been reached.
 		if problem := test.definition.err; problem != nil && err == nil {
 			found.Problems = append(found.Problems, result.AsFailure(problem, result.KindScript))

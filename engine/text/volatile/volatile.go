@@ -1,0 +1,67 @@
+// Package volatile recognises the values that are new on every run, such as ids, times and ports.
+package volatile
+
+import (
+	"regexp"
+	"strconv"
+	"time"
+)
+
+// Timestamp matches a date with a time, as RFC 3339 and most logs write it.
+var Timestamp = regexp.MustCompile(`\d{4}-\d\d-\d\d[T ]\d\d:\d\d:\d\d(?:\.\d+)?(?:Z|[+-]\d\d:?\d\d)?`)
+
+var (
+	uuid       = regexp.MustCompile(`(?i)[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}`)
+	testFolder = regexp.MustCompile(`(?:[A-Za-z]:\\|/)[\w./\\~-]*mcpe2e-\d+`) // tmpdir()
+	localPort  = regexp.MustCompile(`(?:localhost|127\.0\.0\.1|\[::1\]):\d+`)
+	unixTime   = regexp.MustCompile(`\b(\d{10})(?:\.\d+|\d{3}|\d{6}|\d{9})?\b`)
+)
+
+// Usual matches the values that are volatile wherever they appear. It leaves out numbers and
+// hashes, because a wrong one of those is just what a comparison must catch.
+var Usual = []*regexp.Regexp{uuid, Timestamp, testFolder, localPort}
+
+// placeholders adds to Usual the values that vary in error messages.
+var placeholders = []struct {
+	pattern *regexp.Regexp
+	text    string
+}{
+	{testFolder, "<folder>"},
+	{regexp.MustCompile(`(?:/tmp/|/var/folders/[^/]+/[^/]+/T/|\\Temp\\+)(?:tmp\.?[\w]{6,}|[\w.-]*[\dA-Z][\w.-]*)`), "<folder>"},
+	{uuid, "<id>"},
+	{Timestamp, "<time>"},
+	{regexp.MustCompile(`(?:[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} |\d{4}/\d\d/\d\d )\d\d:\d\d:\d\d`), "<time>"},
+	{localPort, "<address>"},
+	{regexp.MustCompile(`(?i)(\b(?:(?:request|req|trace|span|session|correlation)[ _-]?id|pid)[\\"':= ]+)[\w-]*\d[\w-]*`), "${1}<id>"},
+	{regexp.MustCompile(`\b(?:\d+[hm])*\d+(?:\.\d+)?(?: ?(?:[nµum]s|(?:milli)?seconds?)|s)\b`), "<duration>"},
+	{regexp.MustCompile(` and \d+ tries: `), " and some tries: "}, // eventually()
+}
+
+// Run is what is known of the run that produced a text.
+type Run struct {
+	// ID starts each value of ctx.unique().
+	ID string
+	// Time is any moment of the run. A number is taken for a Unix time only if it is near this.
+	Time time.Time
+}
+
+// Normalizer returns a function that replaces each volatile value of a text with a placeholder.
+// For example, "order 6f1c…9e failed after 31ms" becomes "order <id> failed after <duration>".
+func (r Run) Normalizer() func(string) string {
+	const near = 48 * time.Hour
+	unique := regexp.MustCompile(regexp.QuoteMeta(r.ID) + `-[0-9a-z]+`)
+	return func(text string) string {
+		if r.ID != "" {
+			text = unique.ReplaceAllLiteralString(text, "<id>")
+		}
+		for _, placeholder := range placeholders {
+			text = placeholder.pattern.ReplaceAllString(text, placeholder.text)
+		}
+		return unixTime.ReplaceAllStringFunc(text, func(number string) string {
+			if seconds, _ := strconv.ParseInt(number[:10], 10, 64); r.Time.Sub(time.Unix(seconds, 0)).Abs() < near {
+				return "<time>"
+			}
+			return number
+		})
+	}
+}
