@@ -177,12 +177,12 @@ func (f *serveFlags) serve(ctx context.Context) error {
 }
 
 func greet(ctx context.Context, a *app.App) error {
-	needed, err := a.NeedsAdmin(ctx)
+	needed, err := a.Accounts.NeedsAdmin(ctx)
 	if err != nil {
 		return err
 	}
 	if needed {
-		link, err := a.FirstAdminLink(ctx)
+		link, err := a.Accounts.FirstAdminLink(ctx)
 		if err != nil {
 			return err
 		}

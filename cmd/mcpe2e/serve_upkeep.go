@@ -40,7 +40,7 @@ func (f *serveFlags) upkeepCommands() []*cobra.Command {
 		Short: "Make an account an admin, and print a one-time link that sets its password",
 		Args:  cobra.ExactArgs(1),
 		RunE: f.withApp(func(ctx context.Context, a *app.App, args []string) error {
-			link, err := a.RecoverAdmin(ctx, args[0])
+			link, err := a.Accounts.RecoverAdmin(ctx, args[0])
 			if err == nil {
 				fmt.Println(link.URL)
 			}
@@ -66,7 +66,7 @@ func (f *serveFlags) withApp(work func(context.Context, *app.App, []string) erro
 
 func rotateKey(ctx context.Context, a *app.App, forget bool) error {
 	if forget {
-		owners, err := a.ForgetCredentials(ctx)
+		owners, err := a.Keys.ForgetCredentials(ctx)
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func rotateKey(ctx context.Context, a *app.App, forget bool) error {
 			fmt.Printf("The %s must be saved again, with its credentials.\n", owner)
 		}
 	}
-	if err := a.RotateKey(ctx, app.Operator); err != nil {
+	if err := a.Keys.Rotate(ctx, app.Operator); err != nil {
 		return err
 	}
 	fmt.Println("The new key is in", a.Options().KeyFile)

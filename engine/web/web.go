@@ -21,9 +21,11 @@ type Options struct {
 	BehindProxy bool
 }
 
-// Routes is the table of all that the server answers.
-func Routes(options Options) []kernel.Route {
-	return slices.Concat(api.Routes(), ui.Routes(), sso.Routes(options.OIDC), []kernel.Route{{Method: http.MethodGet, Path: "/healthz", Handle: health}})
+// Routes lists all that the server answers. To serve them, use Handler.
+func Routes(options Options) []kernel.Route { return routes(&app.App{}, options) }
+
+func routes(a *app.App, options Options) []kernel.Route {
+	return slices.Concat(api.Routes(a), ui.Routes(a), sso.Routes(options.OIDC), []kernel.Route{{Method: http.MethodGet, Path: "/healthz", Handle: health}})
 }
 
 func health(c *kernel.Call) error {
@@ -36,5 +38,5 @@ func health(c *kernel.Call) error {
 
 // Handler serves an app.
 func Handler(a *app.App, options Options) (http.Handler, error) {
-	return kernel.New(kernel.Options{App: a, Routes: Routes(options), ErrorPage: ui.ErrorPage, BehindProxy: options.BehindProxy})
+	return kernel.New(kernel.Options{App: a, Routes: routes(a, options), ErrorPage: ui.ErrorPage, BehindProxy: options.BehindProxy})
 }

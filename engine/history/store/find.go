@@ -46,7 +46,7 @@ func (s *Store) Find(ctx context.Context, name string, complete bool) (Entry, er
 	}
 	found, err := s.List(ctx, filter)
 	if err == nil && len(found) == 0 {
-		found, err = collect(ctx, s, scanEntry, `SELECT `+entryColumns+` FROM runs
+		found, err = Collect(ctx, s.DB, scanEntry, `SELECT `+entryColumns+` FROM runs
 			WHERE id = ?1 OR length(?1) >= ?2 AND id > ?1 AND id < ?1 || '~' ORDER BY id LIMIT 2`, name, shortestPrefix)
 	}
 	switch {
@@ -62,7 +62,7 @@ func (s *Store) Find(ctx context.Context, name string, complete bool) (Entry, er
 }
 
 func (s *Store) notFound(ctx context.Context, name string, complete bool) error {
-	labels, err := collect(ctx, s, scanColumn[string], `SELECT DISTINCT label FROM runs WHERE label != ''`)
+	labels, err := Collect(ctx, s.DB, scanColumn[string], `SELECT DISTINCT label FROM runs WHERE label != ''`)
 	if err != nil {
 		return err
 	}
@@ -78,7 +78,7 @@ func (s *Store) notFound(ctx context.Context, name string, complete bool) error 
 
 // Load gives a run's report. That of a run which has not ended, or was killed, has only its header.
 func (s *Store) Load(ctx context.Context, id string) (*result.Run, error) {
-	found, err := collect(ctx, s, scanDocument, `SELECT head, tests FROM runs JOIN documents ON run = seq WHERE id = ?`, id)
+	found, err := Collect(ctx, s.DB, scanDocument, `SELECT head, tests FROM runs JOIN documents ON run = seq WHERE id = ?`, id)
 	if err == nil && len(found) == 0 {
 		err = ErrNoRun
 	}

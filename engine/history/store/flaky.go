@@ -54,7 +54,7 @@ func (s *Store) Flaky(ctx context.Context, filter Filter) ([]Flakiness, error) {
 	}
 	filter.Complete = true
 	clauses, args := filter.clauses()
-	runs, err := collect(ctx, s, func(rows *sql.Rows, r *row) error { return rows.Scan(&r.series, &r.verdicts) },
+	runs, err := Collect(ctx, s.DB, func(rows *sql.Rows, r *row) error { return rows.Scan(&r.series, &r.verdicts) },
 		`SELECT series, verdicts FROM runs JOIN documents ON run = seq`+clauses, args...)
 	if err != nil {
 		return nil, err

@@ -65,7 +65,7 @@ func (s *Store) List(ctx context.Context, filter Filter) ([]Entry, error) {
 		return nil, err
 	}
 	clauses, args := filter.clauses()
-	return collect(ctx, s, scanEntry, `SELECT `+entryColumns+` FROM runs`+clauses, args...)
+	return Collect(ctx, s.DB, scanEntry, `SELECT `+entryColumns+` FROM runs`+clauses, args...)
 }
 
 const entryColumns = `id, started_at, label, suite, target, git_commit, dirty, seed, status, duration_ms,

@@ -23,7 +23,7 @@ func (s *Store) Expired(ctx context.Context, keep Retention) ([]string, error) {
 	if err := s.noticeDeaths(ctx); err != nil {
 		return nil, err
 	}
-	return collect(ctx, s, scanColumn[string], `
+	return Collect(ctx, s.DB, scanColumn[string], `
 		SELECT id FROM runs WHERE status != ?1 AND (?3 OR started_at < ?4)
 			AND seq NOT IN (SELECT seq FROM runs ORDER BY started_at DESC, seq DESC LIMIT ?5)
 			AND seq NOT IN (SELECT seq FROM (

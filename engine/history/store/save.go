@@ -47,7 +47,7 @@ func discardLock(lock *flock.Flock) {
 
 // noticeDeaths marks as interrupted the runs whose processes are gone.
 func (s *Store) noticeDeaths(ctx context.Context) error {
-	running, err := collect(ctx, s, scanColumn[string], `SELECT id FROM runs WHERE status = ?`, Running)
+	running, err := Collect(ctx, s.DB, scanColumn[string], `SELECT id FROM runs WHERE status = ?`, Running)
 	for _, id := range running {
 		lock := s.lockOf(id)
 		if free, _ := lock.TryRLock(); !free { // in doubt it still runs

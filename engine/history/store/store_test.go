@@ -147,7 +147,7 @@ func TestPruningSparesBaselinesAndWhatRuns(t *testing.T) {
 	expired := must(s.Expired(t.Context(), Retention{}))
 	check(t, expired, []string{"run-0", "run-1", "run-3", "run-4", "run-5"})
 	check(t, s.Prune(t.Context(), expired), nil)
-	check(t, must(collect(t.Context(), s, scanColumn[int], `SELECT count(*) FROM documents`)), []int{1})
+	check(t, must(Collect(t.Context(), s.DB, scanColumn[int], `SELECT count(*) FROM documents`)), []int{1})
 }
 
 func TestAStoreOfALaterVersionIsRefused(t *testing.T) {

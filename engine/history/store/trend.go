@@ -54,7 +54,7 @@ func (s *Store) failingSince(ctx context.Context, run *result.Run) (failing []re
 		return nil, nil
 	}
 	clauses, args := before(run, 1).clauses()
-	blobs, err := collect(ctx, s, scanColumn[[]byte], `SELECT failing FROM runs JOIN documents ON run = seq`+clauses, args...)
+	blobs, err := Collect(ctx, s.DB, scanColumn[[]byte], `SELECT failing FROM runs JOIN documents ON run = seq`+clauses, args...)
 	if err != nil {
 		return nil, err
 	}

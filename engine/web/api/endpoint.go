@@ -2,15 +2,16 @@
 package api
 
 import (
+	"context"
 	"encoding/json"
 	"net/http"
 	"net/url"
 	"reflect"
-	"strconv"
 	"strings"
 	"time"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 )
 
@@ -58,6 +59,39 @@ func on[In, Out any](pattern string, role app.Role, summary string, handle func(
 	return e
 }
 
+// list returns the handler for a method of the app that takes no input.
+func list[Out any](method func(context.Context, app.Actor) (Out, error)) func(call, none) (Out, error) {
+	return func(c call, _ none) (Out, error) { return method(c.Context(), c.Actor) }
+}
+
+// withInput returns the handler for a method that takes the body, or the query of a GET.
+func withInput[In, Out any](method func(context.Context, app.Actor, In) (Out, error)) func(call, In) (Out, error) {
+	return func(c call, in In) (Out, error) { return method(c.Context(), c.Actor, in) }
+}
+
+// withPath returns the handler for a method that takes one parameter of the path.
+func withPath[Out any](parameter string, method func(context.Context, app.Actor, string) (Out, error)) func(call, none) (Out, error) {
+	return func(c call, _ none) (Out, error) { return method(c.Context(), c.Actor, c.R.PathValue(parameter)) }
+}
+
+// noContent is withPath for a method that has no result.
+func noContent(parameter string, method func(context.Context, app.Actor, string) error) func(call, none) (none, error) {
+	return func(c call, _ none) (none, error) {
+		return none{}, method(c.Context(), c.Actor, c.R.PathValue(parameter))
+	}
+}
+
+// withName is withInput for a body whose name comes from the path. The body may repeat it, as what was read does.
+func withName[In, Out any](method func(context.Context, app.Actor, In) (Out, error), field func(*In) *string) func(call, In) (Out, error) {
+	return func(c call, in In) (out Out, err error) {
+		if inBody := *field(&in); inBody != "" && inBody != name(c) {
+			return out, fault.BadField("name", "the name in the body differs from that in the path")
+		}
+		*field(&in) = name(c)
+		return method(c.Context(), c.Actor, in)
+	}
+}
+
 func (e *endpoint) answering(status int) *endpoint {
 	e.status = status
 	return e
@@ -74,7 +108,7 @@ func (e *endpoint) large() *endpoint {
 	return e
 }
 
-// parameters gives the fields of a query's type, by their JSON names.
+// parameters returns the fields of a query's type, by their JSON names.
 func parameters(query reflect.Type) map[string]reflect.StructField {
 	fields := map[string]reflect.StructField{}
 	for _, field := range reflect.VisibleFields(query) {
@@ -91,7 +125,7 @@ func readQuery[T any](query url.Values, into *T) error {
 	for name := range query {
 		field, known := fields[name]
 		if !known {
-			return &app.Error{Status: http.StatusBadRequest, Field: name, Message: "there is no parameter " + strconv.Quote(name)}
+			return fault.BadField(name, "there is no parameter %q", name)
 		}
 		text := []byte(query.Get(name))
 		if len(text) == 0 {
@@ -106,16 +140,16 @@ func readQuery[T any](query url.Values, into *T) error {
 			text, _ = json.Marshal(string(text))
 		}
 		if json.Unmarshal(text, reflect.ValueOf(into).Elem().FieldByIndex(field.Index).Addr().Interface()) != nil {
-			return &app.Error{Status: http.StatusBadRequest, Field: name, Message: name + " must be " + want}
+			return fault.BadField(name, "%s must be %s", name, want)
 		}
 	}
 	return nil
 }
 
 // Routes are those of the API.
-func Routes() []kernel.Route {
+func Routes(a *app.App) []kernel.Route {
 	var routes []kernel.Route
-	for _, e := range endpoints() {
+	for _, e := range endpoints(a) {
 		routes = append(routes, e.Route)
 	}
 	return routes

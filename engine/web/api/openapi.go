@@ -128,10 +128,10 @@ func (b *builder) operationOf(e *endpoint) operation {
 	return op
 }
 
-func openAPI() (document, error) {
+func openAPI(a *app.App) (document, error) {
 	b := &builder{schemas: map[string]*jsonschema.Schema{}}
 	paths := map[string]map[string]operation{}
-	for _, e := range endpoints() {
+	for _, e := range endpoints(a) {
 		path := pathParameter.ReplaceAllString(e.Path, "{$1}")
 		if paths[path] == nil {
 			paths[path] = map[string]operation{}

@@ -1,20 +1,22 @@
 package api
 
 import (
+	"context"
 	"net/http"
 	"slices"
 	"strconv"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 )
 
 type call = *kernel.Call
 
-func endpoints() []*endpoint {
-	return slices.Concat(targetEndpoints(), suiteEndpoints(), runEndpoints(), scheduleEndpoints(), accountEndpoints(), adminEndpoints(), []*endpoint{
+func endpoints(a *app.App) []*endpoint {
+	return slices.Concat(targetEndpoints(a), suiteEndpoints(a), runEndpoints(a), scheduleEndpoints(a), accountEndpoints(a), adminEndpoints(a), []*endpoint{
 		on("GET /openapi.json", app.Nobody, "This document", func(c call, _ none) (none, error) {
-			document, err := openAPI()
+			document, err := openAPI(a)
 			if err != nil {
 				return none{}, err
 			}
@@ -25,56 +27,21 @@ func endpoints() []*endpoint {
 
 func name(c call) string { return c.R.PathValue("name") }
 
-// named takes a thing's name from the path. The body may repeat it, as what was read does.
-func named(c call, inBody *string) error {
-	if *inBody != "" && *inBody != name(c) {
-		return &app.Error{Status: http.StatusBadRequest, Field: "name", Message: "the name in the body differs from that in the path"}
-	}
-	*inBody = name(c)
-	return nil
-}
-
-func targetEndpoints() []*endpoint {
+func targetEndpoints(a *app.App) []*endpoint {
 	return []*endpoint{
-		on("GET /readiness", app.Viewer, "Say of each target whether it is ready", func(c call, _ none) ([]app.Readiness, error) {
-			return c.App.Readiness(c.Context(), c.Actor)
-		}),
-		on("GET /targets", app.Viewer, "List targets", func(c call, _ none) ([]app.Target, error) {
-			return c.App.Targets(c.Context(), c.Actor)
-		}),
-		on("GET /targets/{name}", app.Viewer, "Read a target, without its credentials", func(c call, _ none) (app.Target, error) {
-			return c.App.Target(c.Context(), c.Actor, name(c))
-		}),
-		on("PUT /targets/{name}", app.Admin, "Register or replace a target; an empty credential keeps the stored one", func(c call, in app.Target) (app.Target, error) {
-			if err := named(c, &in.Name); err != nil {
-				return app.Target{}, err
-			}
-			return c.App.SaveTarget(c.Context(), c.Actor, in)
-		}),
-		on("DELETE /targets/{name}", app.Admin, "Delete a target", func(c call, _ none) (none, error) {
-			return none{}, c.App.DeleteTarget(c.Context(), c.Actor, name(c))
-		}),
-		on("GET /targets/{name}/inspection", app.Viewer, "Read what a target offered when last inspected", func(c call, _ none) (app.Inspection, error) {
-			return c.App.LastInspection(c.Context(), c.Actor, name(c))
-		}),
-		on("POST /targets/{name}/inspection", app.Editor, "Test the connection and list tools, resources and prompts", func(c call, _ none) (app.Inspection, error) {
-			return c.App.InspectTarget(c.Context(), c.Actor, name(c))
-		}),
+		on("GET /readiness", app.Viewer, "Say of each target whether it is ready", list(a.Readiness.List)),
+		on("GET /targets", app.Viewer, "List targets", list(a.Targets.List)),
+		on("GET /targets/{name}", app.Viewer, "Read a target, without its credentials", withPath("name", a.Targets.Get)),
+		on("PUT /targets/{name}", app.Admin, "Register or replace a target; an empty credential keeps the stored one", withName(a.Targets.Save, func(in *app.Target) *string { return &in.Name })),
+		on("DELETE /targets/{name}", app.Admin, "Delete a target", noContent("name", a.Targets.Delete)),
+		on("GET /targets/{name}/inspection", app.Viewer, "Read what a target offered when last inspected", withPath("name", a.Targets.LastInspection)),
+		on("POST /targets/{name}/inspection", app.Editor, "Test the connection and list tools, resources and prompts", withPath("name", a.Targets.Inspect)),
 		on("POST /targets/{name}/calls", app.Editor, "Call a tool once", func(c call, in app.Call) (app.CallResult, error) {
-			return c.App.TryCall(c.Context(), c.Actor, name(c), in)
+			return a.Targets.TryCall(c.Context(), c.Actor, name(c), in)
 		}),
-		on("GET /models", app.Viewer, "List models", func(c call, _ none) ([]app.Model, error) {
-			return c.App.Models(c.Context(), c.Actor)
-		}),
-		on("PUT /models/{name...}", app.Admin, "Register or replace a model", func(c call, in app.Model) (app.Model, error) {
-			if err := named(c, &in.Name); err != nil {
-				return app.Model{}, err
-			}
-			return c.App.SaveModel(c.Context(), c.Actor, in)
-		}),
-		on("DELETE /models/{name...}", app.Admin, "Delete a model", func(c call, _ none) (none, error) {
-			return none{}, c.App.DeleteModel(c.Context(), c.Actor, name(c))
-		}),
+		on("GET /models", app.Viewer, "List models", list(a.Models.List)),
+		on("PUT /models/{name...}", app.Admin, "Register or replace a model", withName(a.Models.Save, func(in *app.Model) *string { return &in.Name })),
+		on("DELETE /models/{name...}", app.Admin, "Delete a model", noContent("name", a.Models.Delete)),
 	}
 }
 
@@ -87,95 +54,49 @@ type filesBody struct {
 	Files []app.File `json:"files"`
 }
 
-func versionNumber(c call) (int, error) {
-	text := c.R.PathValue("number")
-	number, err := strconv.Atoi(text)
-	if text != "latest" && (err != nil || number < 1) {
-		return 0, app.Errorf(http.StatusNotFound, "a version is a number from 1, or latest")
+// withVersion returns the handler for a method that takes the path's suite and version, which is 0 for the latest.
+func withVersion[Out any](method func(context.Context, app.Actor, string, int) (Out, error)) func(call, none) (Out, error) {
+	return func(c call, _ none) (out Out, _ error) {
+		text := c.R.PathValue("number")
+		number, err := strconv.Atoi(text)
+		if text != "latest" && (err != nil || number < 1) {
+			return out, fault.NotFound.Errorf("a version is a number from 1, or latest")
+		}
+		return method(c.Context(), c.Actor, name(c), number)
 	}
-	return number, nil
 }
 
-func suiteEndpoints() []*endpoint {
+func suiteEndpoints(a *app.App) []*endpoint {
 	return []*endpoint{
-		on("GET /suites", app.Viewer, "List suites", func(c call, _ none) ([]app.Suite, error) {
-			return c.App.Suites(c.Context(), c.Actor)
-		}),
-		on("GET /suites/{name}", app.Viewer, "Read a suite", func(c call, _ none) (app.Suite, error) {
-			return c.App.Suite(c.Context(), c.Actor, name(c))
-		}),
-		on("DELETE /suites/{name}", app.Editor, "Delete a suite; its versions and runs stay", func(c call, _ none) (none, error) {
-			return none{}, c.App.DeleteSuite(c.Context(), c.Actor, name(c))
-		}),
+		on("GET /suites", app.Viewer, "List suites", list(a.Suites.List)),
+		on("GET /suites/{name}", app.Viewer, "Read a suite", withPath("name", a.Suites.Get)),
+		on("DELETE /suites/{name}", app.Editor, "Delete a suite; its versions and runs stay", noContent("name", a.Suites.Delete)),
 		on("GET /suites/{name}/versions", app.Viewer, "List a suite's versions", func(c call, page app.Page) ([]app.Version, error) {
-			return c.App.Versions(c.Context(), c.Actor, name(c), page)
+			return a.Suites.Versions(c.Context(), c.Actor, name(c), page)
 		}),
-		on("POST /suites/{name}/versions", app.Editor, "Save a version; base is the latest, or 0 for a new suite", func(c call, in app.SuiteInput) (app.Version, error) {
-			if err := named(c, &in.Name); err != nil {
-				return app.Version{}, err
-			}
-			return c.App.SaveSuite(c.Context(), c.Actor, in)
-		}).answering(http.StatusCreated).large(),
-		on("GET /suites/{name}/versions/{number}", app.Viewer, "Read the files of a version, or of latest", func(c call, _ none) (app.Snapshot, error) {
-			number, err := versionNumber(c)
-			if err != nil {
-				return app.Snapshot{}, err
-			}
-			return c.App.Snapshot(c.Context(), c.Actor, name(c), number)
-		}),
-		on("POST /suites/{name}/versions/{number}/restore", app.Editor, "Save an earlier version as a new one", func(c call, _ none) (app.Version, error) {
-			number, err := versionNumber(c)
-			if err != nil {
-				return app.Version{}, err
-			}
-			return c.App.RestoreSuite(c.Context(), c.Actor, name(c), number)
-		}).answering(http.StatusCreated),
+		on("POST /suites/{name}/versions", app.Editor, "Save a version; base is the latest, or 0 for a new suite", withName(a.Suites.Save, func(in *app.SuiteInput) *string { return &in.Name })).answering(http.StatusCreated).large(),
+		on("GET /suites/{name}/versions/{number}", app.Viewer, "Read the files of a version, or of latest", withVersion(a.Suites.Snapshot)),
+		on("POST /suites/{name}/versions/{number}/restore", app.Editor, "Save an earlier version as a new one", withVersion(a.Suites.Restore)).answering(http.StatusCreated),
 		on("GET /suites/{name}/diff", app.Viewer, "Compare two versions; by default the last two", func(c call, in diffQuery) ([]app.FileDiff, error) {
-			return c.App.DiffSuite(c.Context(), c.Actor, name(c), in.From, in.To)
+			return a.Suites.Diff(c.Context(), c.Actor, name(c), in.From, in.To)
 		}),
 		on("POST /checks", app.Editor, "Compile files and list their tests, without saving or running them", func(c call, in filesBody) (app.Listing, error) {
-			return c.App.CheckFiles(c.Context(), c.Actor, in.Files)
+			return a.Checker.Check(c.Context(), c.Actor, in.Files)
 		}).large(),
 	}
 }
 
-func scheduleEndpoints() []*endpoint {
+func scheduleEndpoints(a *app.App) []*endpoint {
 	return []*endpoint{
-		on("GET /schedules", app.Viewer, "List schedules", func(c call, _ none) ([]app.Schedule, error) {
-			return c.App.Schedules(c.Context(), c.Actor)
-		}),
-		on("GET /schedules/{name}", app.Viewer, "Read a schedule", func(c call, _ none) (app.Schedule, error) {
-			return c.App.Schedule(c.Context(), c.Actor, name(c))
-		}),
-		on("PUT /schedules/{name}", app.Editor, "Make or replace a schedule", func(c call, in app.Schedule) (app.Schedule, error) {
-			if err := named(c, &in.Name); err != nil {
-				return app.Schedule{}, err
-			}
-			return c.App.SaveSchedule(c.Context(), c.Actor, in)
-		}),
-		on("DELETE /schedules/{name}", app.Editor, "Delete a schedule", func(c call, _ none) (none, error) {
-			return none{}, c.App.DeleteSchedule(c.Context(), c.Actor, name(c))
-		}),
-		on("POST /schedules/{name}/runs", app.Editor, "Queue a schedule's run now", func(c call, _ none) (app.Job, error) {
-			return c.App.RunSchedule(c.Context(), c.Actor, name(c))
-		}).answering(http.StatusAccepted),
-		on("GET /notices", app.Viewer, "List the regressions and recoveries that schedules found", func(c call, page app.Page) ([]app.Notice, error) {
-			return c.App.Notices(c.Context(), c.Actor, page)
-		}),
-		on("GET /channels", app.Editor, "List the channels for notices", func(c call, _ none) ([]app.Channel, error) {
-			return c.App.Channels(c.Context(), c.Actor)
-		}),
-		on("PUT /channels/{name}", app.Admin, "Register or replace a channel", func(c call, in app.Channel) (app.Channel, error) {
-			if err := named(c, &in.Name); err != nil {
-				return app.Channel{}, err
-			}
-			return c.App.SaveChannel(c.Context(), c.Actor, in)
-		}),
-		on("DELETE /channels/{name}", app.Admin, "Delete a channel", func(c call, _ none) (none, error) {
-			return none{}, c.App.DeleteChannel(c.Context(), c.Actor, name(c))
-		}),
-		on("POST /channels/{name}/test", app.Admin, "Send a test notice", func(c call, _ none) (none, error) {
-			return none{}, c.App.TestChannel(c.Context(), c.Actor, name(c))
-		}),
+		on("GET /schedules", app.Viewer, "List schedules", list(a.Schedules.List)),
+		on("GET /schedules/{name}", app.Viewer, "Read a schedule", withPath("name", a.Schedules.Get)),
+		on("PUT /schedules/{name}", app.Editor, "Make or replace a schedule", withName(a.Schedules.Save, func(in *app.Schedule) *string { return &in.Name })),
+		on("DELETE /schedules/{name}", app.Editor, "Delete a schedule", noContent("name", a.Schedules.Delete)),
+		on("POST /schedules/{name}/runs", app.Editor, "Queue a schedule's run now", withPath("name", a.Schedules.RunNow)).answering(http.StatusAccepted),
+		on("GET /notices", app.Viewer, "List the regressions and recoveries that schedules found", withInput(a.Notices.List)),
+		on("GET /channels", app.Editor, "List the channels for notices", list(a.Channels.List)),
+		on("PUT /channels/{name}", app.Admin, "Register or replace a channel", withName(a.Channels.Save, func(in *app.Channel) *string { return &in.Name })),
+		on("DELETE /channels/{name}", app.Admin, "Delete a channel", noContent("name", a.Channels.Delete)),
+		on("POST /channels/{name}/test", app.Admin, "Send a test notice", noContent("name", a.Channels.Test)),
 	}
 }

@@ -9,7 +9,6 @@ import (
 	"sync"
 	"time"
 
-	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app"
 )
@@ -28,42 +27,28 @@ type reportQuery struct {
 	Inline bool `json:"inline"`
 }
 
-func runEndpoints() []*endpoint {
+func runEndpoints(a *app.App) []*endpoint {
 	var reportMedia []string
 	for _, format := range app.ReportFormats {
 		reportMedia = append(reportMedia, format.ContentType)
 	}
 	return []*endpoint{
-		on("GET /runs", app.Viewer, "List runs, newest first", func(c call, filter app.RunFilter) ([]store.Entry, error) {
-			return c.App.Runs(c.Context(), c.Actor, filter)
-		}),
-		on("POST /runs", app.Editor, "Queue a run", func(c call, in app.RunRequest) (app.Job, error) {
-			return c.App.StartRun(c.Context(), c.Actor, in)
-		}).answering(http.StatusAccepted),
-		on("POST /drafts", app.Editor, "Queue the drafting of a new suite; follow and stop it as a run", func(c call, in app.DraftRequest) (app.Job, error) {
-			return c.App.StartDraft(c.Context(), c.Actor, in)
-		}).answering(http.StatusAccepted),
-		on("GET /jobs/{id}", app.Viewer, "Read how far a run or a draft has come", func(c call, _ none) (app.Job, error) {
-			return c.App.Job(c.Context(), c.Actor, id(c))
-		}),
-		on("GET /queue", app.Viewer, "List the runs that are going on or waiting", func(c call, _ none) ([]app.Job, error) {
-			return c.App.Queue(c.Context(), c.Actor)
-		}),
-		on("GET /runs/{id}", app.Viewer, "Read a run, with its report so far", func(c call, _ none) (app.Run, error) {
-			return c.App.Run(c.Context(), c.Actor, id(c))
-		}),
-		on("POST /runs/{id}/stop", app.Editor, "Stop a run", func(c call, _ none) (app.Job, error) {
-			return c.App.StopRun(c.Context(), c.Actor, id(c))
-		}).answering(http.StatusAccepted),
+		on("GET /runs", app.Viewer, "List runs, newest first", withInput(a.Runs.List)),
+		on("POST /runs", app.Editor, "Queue a run", withInput(a.Queue.Start)).answering(http.StatusAccepted),
+		on("POST /drafts", app.Editor, "Queue the drafting of a new suite; follow and stop it as a run", withInput(a.Queue.StartDraft)).answering(http.StatusAccepted),
+		on("GET /jobs/{id}", app.Viewer, "Read how far a run or a draft has come", withPath("id", a.Queue.Job)),
+		on("GET /queue", app.Viewer, "List the runs that are going on or waiting", list(a.Queue.List)),
+		on("GET /runs/{id}", app.Viewer, "Read a run, with its report so far", withPath("id", a.Runs.Get)),
+		on("POST /runs/{id}/stop", app.Editor, "Stop a run", withPath("id", a.Queue.Stop)).answering(http.StatusAccepted),
 		on("GET /runs/{id}/events", app.Viewer, "Follow a run's events; the last is named end, and holds its job", streamEvents).writing("text/event-stream"),
 		on("GET /runs/{id}/comparison", app.Viewer, "Compare with a run; by default the baseline, else the run before", func(c call, in compareQuery) (*result.Comparison, error) {
-			return c.App.Compare(c.Context(), c.Actor, id(c), in.With)
+			return c.App.Runs.Compare(c.Context(), c.Actor, id(c), in.With)
 		}),
 		on("PUT /runs/{id}/baseline", app.Editor, "Make a run the baseline of its suite on its target", func(c call, _ none) (none, error) {
-			return none{}, c.App.SetBaseline(c.Context(), c.Actor, id(c), true)
+			return none{}, c.App.Runs.SetBaseline(c.Context(), c.Actor, id(c), true)
 		}),
 		on("DELETE /runs/{id}/baseline", app.Editor, "Let a run be the baseline no longer", func(c call, _ none) (none, error) {
-			return none{}, c.App.SetBaseline(c.Context(), c.Actor, id(c), false)
+			return none{}, c.App.Runs.SetBaseline(c.Context(), c.Actor, id(c), false)
 		}),
 		on("GET /runs/{id}/report/{format}", app.Viewer, "Download a report: html, json, junit, markdown or csv", downloadReport).writing(reportMedia...),
 	}
@@ -75,7 +60,7 @@ func attach(c call, file, contentType string) {
 }
 
 func downloadReport(c call, in reportQuery) (none, error) {
-	run, format, err := c.App.Report(c.Context(), c.Actor, id(c), c.R.PathValue("format"))
+	run, format, err := c.App.Runs.Report(c.Context(), c.Actor, id(c), c.R.PathValue("format"))
 	if err != nil {
 		return none{}, err
 	}
@@ -91,7 +76,7 @@ func downloadReport(c call, in reportQuery) (none, error) {
 
 // streamEvents speaks server-sent events. A browser that reconnects goes on from Last-Event-ID.
 func streamEvents(c call, _ none) (none, error) {
-	job, err := c.App.Job(c.Context(), c.Actor, id(c))
+	job, err := c.App.Queue.Job(c.Context(), c.Actor, id(c))
 	if err != nil {
 		return none{}, err
 	}
@@ -101,13 +86,13 @@ func streamEvents(c call, _ none) (none, error) {
 	defer stream.close()
 	stream.ping()
 	seen, _ := strconv.Atoi(c.R.Header.Get("Last-Event-ID")) // without one, from the start
-	err = c.App.Follow(c.Context(), c.Actor, job.ID, seen, func(number int, event result.Event) error {
+	err = c.App.Queue.Follow(c.Context(), c.Actor, job.ID, seen, func(number int, event result.Event) error {
 		return send(stream, fmt.Sprintf("id: %d", number), event)
 	})
 	if err != nil {
 		return none{}, err
 	}
-	if job, err = c.App.Job(c.Context(), c.Actor, job.ID); err != nil {
+	if job, err = c.App.Queue.Job(c.Context(), c.Actor, job.ID); err != nil {
 		return none{}, err
 	}
 	return none{}, send(stream, "event: end", job)

@@ -3,8 +3,9 @@ package app
 import (
 	"context"
 	"database/sql"
-	"net/http"
 	"slices"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 // Role says what a user may do. Each may do all that those before it may.
@@ -25,7 +26,7 @@ const (
 // Roles lists those that a user can have, least first.
 var Roles = []Role{Viewer, Editor, Admin}
 
-// AtLeast says whether r may do what least may.
+// AtLeast reports whether r may do what least may.
 func (r Role) AtLeast(least Role) bool { return slices.Index(Roles, r) >= slices.Index(Roles, least) }
 
 func checkRole(role Role) error {
@@ -58,52 +59,67 @@ func (actor Actor) String() string {
 	return "nobody"
 }
 
+// AuditTrail checks roles, and records in the audit trail what is done and what is refused.
+type AuditTrail struct {
+	db *sql.DB
+	// refusals counts those of visitors who have not signed in, by address.
+	refusals attempts
+}
+
 // Allow refuses an actor below a role, and records that.
-func (a *App) Allow(ctx context.Context, actor Actor, least Role, action, object string) error {
+func (t *AuditTrail) Allow(ctx context.Context, actor Actor, least Role, action, object string) error {
 	if actor.Role.AtLeast(least) {
 		return nil
 	}
-	refusal := Errorf(http.StatusForbidden, "this needs the role %s, and yours is %s", least, actor.Role)
+	refusal := fault.Forbidden.Errorf("this needs the role %s, and yours is %s", least, actor.Role)
 	if actor.Role == Nobody {
-		refusal = Errorf(http.StatusUnauthorized, "sign in first")
+		refusal = fault.Unauthenticated.Errorf("sign in first")
 	}
-	return a.Refuse(ctx, actor, action, object, refusal)
+	return t.Refuse(ctx, actor, action, object, refusal)
 }
 
-// deed is something that an actor sets out to do, as the audit trail will have it.
-type deed struct {
-	actor          Actor
-	least          Role
-	action, object string
-	// detail may be set as the work goes on.
-	detail string
+// auditedAction is something that an actor sets out to do, as the audit trail will record it.
+type auditedAction struct {
+	actor Actor
+	least Role
+	// name is such as "target.save". object and detail may be set as the work goes on.
+	name, object, detail string
 }
 
 // change checks the role, then commits the work and its audit entry together. It records a failure too.
-func (a *App) change(ctx context.Context, d *deed, work func(*sql.Tx) error) error {
-	if err := a.Allow(ctx, d.actor, d.least, d.action, d.object); err != nil {
+func (t *AuditTrail) change(ctx context.Context, action *auditedAction, work func(*sql.Tx) error) error {
+	if err := t.Allow(ctx, action.actor, action.least, action.name, action.object); err != nil {
 		return err
 	}
-	err := a.transact(ctx, func(tx *sql.Tx) error {
+	err := transact(ctx, t.db, func(tx *sql.Tx) error {
 		if err := work(tx); err != nil {
 			return err
 		}
-		return record(ctx, tx, d, Done)
+		return record(ctx, tx, action, Done)
 	})
 	if err != nil {
-		return a.Refuse(ctx, d.actor, d.action, d.object, err)
+		return t.Refuse(ctx, action.actor, action.name, action.object, err)
 	}
 	return nil
 }
 
-// announce checks the role and records a deed that changes no data, before it is done.
-func (a *App) announce(ctx context.Context, d *deed) error {
-	return a.change(ctx, d, func(*sql.Tx) error { return nil })
+// write is change for work that has a result.
+func write[T any](ctx context.Context, t *AuditTrail, action *auditedAction, work func(*sql.Tx) (T, error)) (value T, err error) {
+	err = t.change(ctx, action, func(tx *sql.Tx) error {
+		value, err = work(tx)
+		return err
+	})
+	return value, err
+}
+
+// announce checks the role and records an action that changes no data, before it is done.
+func (t *AuditTrail) announce(ctx context.Context, action *auditedAction) error {
+	return t.change(ctx, action, func(*sql.Tx) error { return nil })
 }
 
 // read runs a query for an actor of at least a role.
-func read[T any](ctx context.Context, a *App, actor Actor, least Role, action string, query func() (T, error)) (value T, err error) {
-	if err := a.Allow(ctx, actor, least, action, ""); err != nil {
+func read[T any](ctx context.Context, t *AuditTrail, actor Actor, least Role, action string, query func() (T, error)) (value T, err error) {
+	if err := t.Allow(ctx, actor, least, action, ""); err != nil {
 		return value, err
 	}
 	return query()

@@ -1,6 +1,6 @@
-// Package app is all that the web app does, apart from HTTP. Each method takes the acting user,
-// enforces their role and writes the audit trail, so that pages and the API cannot differ.
-// An error that is the user's to mend is an *Error.
+// Package app is all that the web app does, apart from HTTP, with one type for each subject. A method
+// that takes the acting user enforces their role and writes the audit trail, so that pages and the
+// API cannot differ. An error that the user can act on is a *fault.Error.
 package app
 
 import (
@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+	"golang.org/x/sync/semaphore"
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/load/cluster"
@@ -50,21 +51,26 @@ type Options struct {
 	NewcomerRole Role
 }
 
-// App is safe for concurrent use.
+// App holds the parts of the web app, and starts and stops them. All are safe for concurrent use.
 type App struct {
-	options Options
-	db      *sql.DB
-	history *store.Store
-	vault   vault.Vault
+	Audit     *AuditTrail
+	Accounts  *Accounts
+	Suites    *Suites
+	Targets   Targets
+	Models    Models
+	Channels  Channels
+	Keys      *Keys
+	Checker   *Checker
+	Queue     *Queue
+	Runs      *Runs
+	Schedules *Schedules
+	Notices   *Notices
+	Readiness *Assessor
 
-	attempts attempts
-	// hashing, probing and checking bound costly work that requests do outside the queue.
-	hashing, probing, checking chan struct{}
-
-	// wake has the queue and the schedules looked at.
-	wake chan struct{}
-	mu   sync.Mutex
-	live map[string]*feed
+	options  Options
+	db       *sql.DB
+	history  *store.Store
+	executor *executor
 }
 
 // Open opens the data in a folder, making it as needed. No job runs until Start.
@@ -76,21 +82,36 @@ func Open(ctx context.Context, options Options) (a *App, err error) {
 	options.MaxJobs = cmp.Or(options.MaxJobs, DefaultMaxJobs)
 	options.MaxMemory = cmp.Or(options.MaxMemory, DefaultMaxMemory)
 	options.MaxTime = cmp.Or(options.MaxTime, DefaultMaxTime)
-	a = &App{
-		options: options, vault: vault.Vault(options.KeyFile),
-		hashing: make(chan struct{}, 2), probing: make(chan struct{}, 8), checking: make(chan struct{}, 2),
-		wake: make(chan struct{}, 1), live: map[string]*feed{},
-	}
+	a = &App{options: options}
 	if a.history, err = store.Open(ctx, options.Folder); err != nil {
 		return nil, err
 	}
 	if a.db, err = openDatabase(ctx, filepath.Join(options.Folder, DatabaseName)); err != nil {
 		return nil, errors.Join(err, a.history.Close())
 	}
+	a.Audit = &AuditTrail{db: a.db}
+	a.Accounts = &Accounts{db: a.db, audit: a.Audit, baseURL: options.BaseURL, newcomerRole: options.NewcomerRole, hashing: semaphore.NewWeighted(2)}
+	a.Suites = &Suites{a.db, a.Audit}
+	secrets := secretStore{a.db, a.Audit, vault.Vault(options.KeyFile)}
+	a.Keys = &Keys{secrets}
+	a.Targets = Targets{registry[Target, Connection]{secrets, "target", Viewer}, semaphore.NewWeighted(8)}
+	a.Models.secretStore, a.Models.kind, a.Models.reader = secrets, "model", Viewer
+	a.Channels.registry = registry[Channel, Channel]{secrets, "channel", Editor}
+	children := &children{options, a.db, &a.Targets, &a.Models}
+	a.Checker = &Checker{a.Audit, children, semaphore.NewWeighted(2)}
+	a.Queue = &Queue{
+		db: a.db, audit: a.Audit, targets: &a.Targets, models: &a.Models, hasWorkers: options.NATS != "", maxJobs: options.MaxJobs,
+		wake: make(chan struct{}, 1), live: map[string]*feed{},
+	}
+	a.Runs = &Runs{a.db, a.Audit, a.history, a.Queue}
+	a.Schedules = &Schedules{a.db, a.Audit, a.Queue, &a.Channels}
+	a.Notices = &Notices{a.db, a.Audit, a.Runs, &a.Channels}
+	a.Readiness = &Assessor{a.db, a.history, &a.Targets}
+	a.executor = &executor{a.db, a.history, children, a.Queue, a.Runs, a.Suites, a.Notices}
 	return a, nil
 }
 
-// Options gives the settings in force.
+// Options returns the settings in force.
 func (a *App) Options() Options { return a.options }
 
 // Close closes the databases.
@@ -105,8 +126,8 @@ func (a *App) Start(ctx context.Context) (stop func(), err error) {
 	} else if !held {
 		return nil, result.Failf(result.KindConfig, "another mcpe2e serve is using %s", a.options.Folder)
 	}
-	if err = a.checkKey(ctx); err == nil {
-		err = a.settleOrphans(ctx)
+	if err = a.Keys.check(ctx); err == nil {
+		err = a.executor.settleOrphans(ctx)
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
@@ -115,12 +136,12 @@ func (a *App) Start(ctx context.Context) (stop func(), err error) {
 	var work sync.WaitGroup
 	work.Go(func() {
 		for tick := time.Tick(time.Second); ctx.Err() == nil; {
-			if err := errors.Join(a.fireSchedules(ctx, time.Now()), a.dispatch(ctx, &work)); ctx.Err() == nil {
+			if err := errors.Join(a.Schedules.fireDue(ctx, time.Now()), a.executor.dispatch(ctx, &work)); ctx.Err() == nil {
 				logFailure("running the queue", err)
 			}
 			select {
 			case <-ctx.Done():
-			case <-a.wake:
+			case <-a.Queue.wake:
 			case <-tick:
 			}
 		}
@@ -132,28 +153,13 @@ func (a *App) Start(ctx context.Context) (stop func(), err error) {
 	}, nil
 }
 
-func (a *App) nudge() {
-	select {
-	case a.wake <- struct{}{}:
-	default:
-	}
-}
-
-// Healthy says whether both databases can be read.
+// Healthy reports whether both databases can be read.
 func (a *App) Healthy(ctx context.Context) error {
 	var n int
 	return errors.Join(
 		a.db.QueryRowContext(ctx, `SELECT count(*) FROM users`).Scan(&n),
 		a.history.DB.QueryRowContext(ctx, `SELECT EXISTS (SELECT 1 FROM runs)`).Scan(&n))
 }
-
-// scratch makes a folder for one child process.
-func (a *App) scratch(name string) (string, error) {
-	folder := filepath.Join(a.workFolder(), name)
-	return folder, os.MkdirAll(folder, 0o700)
-}
-
-func (a *App) workFolder() string { return filepath.Join(a.options.Folder, "work") }
 
 // logFailure is for errors that no user is waiting to hear of.
 func logFailure(doing string, err error) {
@@ -162,14 +168,28 @@ func logFailure(doing string, err error) {
 	}
 }
 
-// enter takes a place in a semaphore.
-func enter(ctx context.Context, semaphore chan struct{}) (leave func(), err error) {
-	select {
-	case semaphore <- struct{}{}:
-		return func() { <-semaphore }, nil
-	case <-ctx.Done():
-		return nil, ctx.Err()
-	}
-}
-
 func now() time.Time { return time.Now().UTC().Truncate(time.Millisecond) }
+
+// Backup copies both databases into a new folder, while the server runs. The key is not among them.
+// It is for the command line alone.
+func (a *App) Backup(ctx context.Context, folder string) error {
+	if _, err := os.Lstat(folder); err == nil {
+		return conflict("%s exists; a backup needs a new folder", folder)
+	}
+	if err := a.Audit.announce(ctx, &auditedAction{actor: Operator, name: "backup", object: folder}); err != nil {
+		return err
+	}
+	draft, err := os.MkdirTemp(filepath.Dir(filepath.Clean(folder)), ".backup-*")
+	if err != nil {
+		return err
+	}
+	defer os.RemoveAll(draft)
+	// The history comes second, so that it has the run of every job that has ended.
+	if err := exec(ctx, a.db, `VACUUM INTO ?`, filepath.Join(draft, DatabaseName)); err != nil {
+		return err
+	}
+	if err := exec(ctx, a.history.DB, `VACUUM INTO ?`, filepath.Join(draft, store.FileName)); err != nil {
+		return err
+	}
+	return os.Rename(draft, folder)
+}

@@ -3,13 +3,15 @@ package app
 import (
 	"encoding/csv"
 	"io"
-	"net/http"
+	"maps"
 	"os"
 	"reflect"
 	"slices"
 	"strings"
 	"testing"
 	"time"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 func must[T any](value T, err error) T {
@@ -21,15 +23,15 @@ func must[T any](value T, err error) T {
 
 var passing = []File{{Path: "a_test.star", Text: "assert(True)"}}
 
-// openForTest gives an app whose queue stands still, with the target shop and the suite smoke.
+// openForTest returns an app whose queue stands still, with the target shop and the suite smoke.
 func openForTest(t testing.TB) *App {
 	a := must(Open(t.Context(), Options{Folder: t.TempDir()}))
 	t.Cleanup(func() { _ = a.Close() })
-	if err := a.checkKey(t.Context()); err != nil {
+	if err := a.Keys.check(t.Context()); err != nil {
 		t.Fatal(err)
 	}
-	must(a.SaveTarget(t.Context(), Operator, Target{Name: "shop", Connection: Connection{Address: Address{Demo: true}}}))
-	must(a.SaveSuite(t.Context(), Operator, SuiteInput{Name: "smoke", Files: passing}))
+	must(a.Targets.Save(t.Context(), Operator, Target{Name: "shop", Connection: Connection{Address: Address{Demo: true}}}))
+	must(a.Suites.Save(t.Context(), Operator, SuiteInput{Name: "smoke", Files: passing}))
 	return a
 }
 
@@ -37,29 +39,29 @@ func openForTest(t testing.TB) *App {
 func TestEveryMethodEnforcesItsRole(t *testing.T) {
 	least := map[string]Role{}
 	for role, names := range map[Role]string{
-		Viewer: `Targets Target LastInspection Models Suites Suite Versions Snapshot DiffSuite Queue Job Follow Progress Runs Run Compare Report
-			Readiness Schedules Schedule Notices ChangePassword SignOut CreateToken Tokens RevokeToken`,
-		Editor: `InspectTarget TryCall SaveSuite RestoreSuite DeleteSuite CheckFiles StartRun StartDraft StopRun SetBaseline
-			SaveSchedule DeleteSchedule RunSchedule Channels`,
-		Admin: `SaveTarget DeleteTarget SaveModel DeleteModel SaveChannel DeleteChannel TestChannel Users AddUser UpdateUser ResetLink
-			Audit ExportAudit RotateKey`,
+		Viewer: `Targets.List Targets.Get Targets.LastInspection Models.List Suites.List Suites.Get Suites.Versions Suites.Snapshot Suites.Diff
+			Queue.List Queue.Job Queue.Follow Queue.Progress Runs.List Runs.Get Runs.Compare Runs.Report Readiness.List Schedules.List Schedules.Get
+			Notices.List Accounts.ChangePassword Accounts.SignOut Accounts.CreateToken Accounts.Tokens Accounts.RevokeToken`,
+		Editor: `Targets.Inspect Targets.TryCall Suites.Save Suites.Restore Suites.Delete Checker.Check Queue.Start Queue.StartDraft Queue.Stop
+			Runs.SetBaseline Schedules.Save Schedules.Delete Schedules.RunNow Channels.List`,
+		Admin: `Targets.Save Targets.Delete Models.Save Models.Delete Channels.Save Channels.Delete Channels.Test
+			Accounts.Users Accounts.AddUser Accounts.UpdateUser Accounts.ResetLink Audit.Search Audit.Export Keys.Rotate`,
 	} {
 		for _, name := range strings.Fields(names) {
 			least[name] = role
 		}
 	}
-	open := []string{"Allow", "Refuse", "SignIn", "SignInAs", "UseLink"}
-	a := openForTest(t)
-	for method, call := range reflect.ValueOf(a).Methods() {
-		if call.Type().NumIn() < 2 || call.Type().In(1) != reflect.TypeFor[Actor]() || slices.Contains(open, method.Name) {
-			continue
-		}
-		need, known := least[method.Name]
-		if !known {
-			t.Errorf("this test states no role for %s", method.Name)
-		}
+	methods := methodsWithAnActor(openForTest(t))
+	for _, open := range []string{"Audit.Allow", "Audit.Refuse", "Accounts.SignIn", "Accounts.SignInAs", "Accounts.UseLink"} {
+		delete(methods, open)
+	}
+	if got, want := slices.Sorted(maps.Keys(methods)), slices.Sorted(maps.Keys(least)); !slices.Equal(got, want) {
+		t.Fatalf("the methods are %v, but this test states a role for %v", got, want)
+	}
+	for name, call := range methods {
 		for _, role := range append([]Role{Nobody}, Roles...) {
-			if method.Name == "CheckFiles" && role.AtLeast(need) {
+			allowed := role.AtLeast(least[name])
+			if name == "Checker.Check" && allowed {
 				continue // it would start this test as a child
 			}
 			args := []reflect.Value{reflect.ValueOf(t.Context()), reflect.ValueOf(Actor{Role: role})}
@@ -68,15 +70,32 @@ func TestEveryMethodEnforcesItsRole(t *testing.T) {
 					args[i] = reflect.ValueOf(io.Discard)
 				}
 			}
-			results, status := call.Call(args), http.StatusOK
-			if err, failed := results[len(results)-1].Interface().(error); failed {
-				status = AsError(err).Status
-			}
-			if refused := status == http.StatusUnauthorized || status == http.StatusForbidden; refused == role.AtLeast(need) || status == http.StatusInternalServerError {
-				t.Errorf("%s as %q: status %d", method.Name, role, status)
+			results := call.Call(args)
+			err, _ := results[len(results)-1].Interface().(error)
+			if refused := fault.Is(err, fault.Unauthenticated) || fault.Is(err, fault.Forbidden); refused == allowed || fault.Is(err, fault.Internal) {
+				t.Errorf("%s as %q: got %v", name, role, err)
 			}
 		}
 	}
+}
+
+// methodsWithAnActor returns those of the App and of each of its parts, by names such as "Suites.Save".
+func methodsWithAnActor(a *App) map[string]reflect.Value {
+	parts := map[string]reflect.Value{"App": reflect.ValueOf(a)}
+	for field, part := range reflect.ValueOf(a).Elem().Fields() {
+		if field.IsExported() {
+			parts[field.Name] = reflect.Indirect(part).Addr()
+		}
+	}
+	methods := map[string]reflect.Value{}
+	for name, part := range parts {
+		for method, call := range part.Methods() {
+			if call.Type().NumIn() >= 2 && call.Type().In(1) == reflect.TypeFor[Actor]() {
+				methods[name+"."+method.Name] = call
+			}
+		}
+	}
+	return methods
 }
 
 func TestAuditTrail(t *testing.T) {
@@ -86,7 +105,7 @@ func TestAuditTrail(t *testing.T) {
 			t.Errorf("%s: got %v", statement, err)
 		}
 	}
-	_ = a.DeleteTarget(ctx, Actor{Email: "v@example.com", Role: Viewer}, "=1+1")
+	_ = a.Targets.Delete(ctx, Actor{Email: "v@example.com", Role: Viewer}, "=1+1")
 	for want, filters := range map[int][]AuditFilter{
 		0: {{Text: "%"}, {Since: now().Add(time.Hour)}, {Until: now().Add(-time.Hour)}, {Action: "save"}},
 		1: {{Actor: "V@example.com"}, {Outcome: Refused}, {Text: "SMOKE"}, {Page: Page{Offset: 2}}},
@@ -94,16 +113,16 @@ func TestAuditTrail(t *testing.T) {
 		3: {{}, {Since: now().Add(-time.Hour), Until: now().Add(time.Hour)}},
 	} {
 		for _, filter := range filters {
-			if got := must(a.Audit(ctx, Operator, filter)); len(got) != want {
+			if got := must(a.Audit.Search(ctx, Operator, filter)); len(got) != want {
 				t.Errorf("%+v finds %d entries, want %d", filter, len(got), want)
 			}
 		}
 	}
 	for range strangerRefusals + 10 {
-		_, _ = a.Users(ctx, Actor{})
+		_, _ = a.Accounts.Users(ctx, Actor{})
 	}
 	var out strings.Builder
-	if err := a.ExportAudit(ctx, Operator, AuditFilter{Outcome: Refused}, &out); err != nil {
+	if err := a.Audit.Export(ctx, Operator, AuditFilter{Outcome: Refused}, &out); err != nil {
 		t.Fatal(err)
 	}
 	if rows := must(csv.NewReader(strings.NewReader(out.String())).ReadAll()); len(rows) != strangerRefusals+2 || rows[len(rows)-1][6] != "'=1+1" {
@@ -122,15 +141,15 @@ func TestAttemptsAreForgottenInTime(t *testing.T) {
 
 func TestPassesExpireAndAreOfOneKind(t *testing.T) {
 	a, ctx := openForTest(t), t.Context()
-	_, link, _ := strings.Cut(must(a.RecoverAdmin(ctx, "a@example.com")).URL, "token=")
-	if actor := must(a.SessionActor(ctx, "", link)); actor.Role != Nobody {
+	_, link, _ := strings.Cut(must(a.Accounts.RecoverAdmin(ctx, "a@example.com")).URL, "token=")
+	if actor := must(a.Accounts.SessionActor(ctx, "", link)); actor.Role != Nobody {
 		t.Error("a link is taken for a session")
 	}
-	session := must(a.UseLink(ctx, Actor{}, Welcome{Token: link, Password: "twelve letters"}))
-	token := must(a.CreateToken(ctx, must(a.SessionActor(ctx, "", session.Secret)), TokenInput{Name: "ci"}))
-	_, link, _ = strings.Cut(must(a.ResetLink(ctx, must(a.TokenActor(ctx, "", token.Secret)), "a@example.com")).URL, "token=")
+	session := must(a.Accounts.UseLink(ctx, Actor{}, Welcome{Token: link, Password: "twelve letters"}))
+	token := must(a.Accounts.CreateToken(ctx, must(a.Accounts.SessionActor(ctx, "", session.Secret)), TokenInput{Name: "ci"}))
+	_, link, _ = strings.Cut(must(a.Accounts.ResetLink(ctx, must(a.Accounts.TokenActor(ctx, "", token.Secret)), "a@example.com")).URL, "token=")
 	must(a.db.Exec(`UPDATE passes SET expires = ?`, now().UnixMilli()))
-	if _, err := a.LinkOwner(ctx, link); err == nil || must(a.SessionActor(ctx, "", session.Secret)).Role != Nobody || must(a.TokenActor(ctx, "", token.Secret)).Role != Nobody {
+	if _, err := a.Accounts.LinkOwner(ctx, link); err == nil || must(a.Accounts.SessionActor(ctx, "", session.Secret)).Role != Nobody || must(a.Accounts.TokenActor(ctx, "", token.Secret)).Role != Nobody {
 		t.Error("something works past its time")
 	}
 }
@@ -152,11 +171,11 @@ func TestSuiteFiles(t *testing.T) {
 	}
 	a := openForTest(t)
 	files := []File{FileOf("__snapshots__/a.json", nil), FileOf("data/Größen (1).csv", []byte("\xff\xfea\x00\r\x00\n\x00"))}
-	must(a.SaveSuite(t.Context(), Operator, SuiteInput{Name: "smoke", Base: 1, Files: files}))
-	if got := must(a.Snapshot(t.Context(), Operator, "smoke", 0)).Files; !reflect.DeepEqual(got, files) {
+	must(a.Suites.Save(t.Context(), Operator, SuiteInput{Name: "smoke", Base: 1, Files: files}))
+	if got := must(a.Suites.Snapshot(t.Context(), Operator, "smoke", 0)).Files; !reflect.DeepEqual(got, files) {
 		t.Errorf("got %q, want %q", got, files)
 	}
-	if diffs := must(a.DiffSuite(t.Context(), Operator, "smoke", 0, 0)); len(diffs) != 3 || diffs[1].Change != "removed" || !strings.HasSuffix(diffs[2].Unified, "+a\n") {
+	if diffs := must(a.Suites.Diff(t.Context(), Operator, "smoke", 0, 0)); len(diffs) != 3 || diffs[1].Change != "removed" || !strings.HasSuffix(diffs[2].Unified, "+a\n") {
 		t.Errorf("got %q", diffs)
 	}
 }
@@ -171,14 +190,14 @@ func TestAPlainSettingMovesATarget(t *testing.T) {
 	a, ctx := openForTest(t), t.Context()
 	save := func(address, key string) (Target, error) {
 		env := []Setting{{Name: "API_URL", Value: address, Plain: true}, {Name: "API_KEY", Value: key}}
-		return a.SaveTarget(ctx, Operator, Target{Name: "api", Connection: Connection{Address: Address{Command: "server"}, Env: env}})
+		return a.Targets.Save(ctx, Operator, Target{Name: "api", Connection: Connection{Address: Address{Command: "server"}, Env: env}})
 	}
 	must(save("https://staging.example.com", "the staging key"))
 	must(a.db.Exec(`UPDATE registry SET doc = json_remove(doc, '$.moved_at')`))
 	if !must(save("https://staging.example.com", "")).MovedAt.IsZero() || !must(save("https://staging.example.com", "its next key")).MovedAt.IsZero() {
 		t.Error("it moved, with the same settings")
 	}
-	if _, err := save("https://other.example.com", ""); err == nil || AsError(err).Field != "env" {
+	if _, err := save("https://other.example.com", ""); err == nil || fault.Of(err).Field != "env" {
 		t.Errorf("the key would follow it to another address: %v", err)
 	}
 	if must(save("https://other.example.com", "the other key")).MovedAt.IsZero() {
@@ -188,12 +207,12 @@ func TestAPlainSettingMovesATarget(t *testing.T) {
 
 func TestATokenRevokesNoneAboveIt(t *testing.T) {
 	a, ctx := openForTest(t), t.Context()
-	must(a.RecoverAdmin(ctx, "a@example.com"))
+	must(a.Accounts.RecoverAdmin(ctx, "a@example.com"))
 	owner := Actor{Email: "a@example.com", Role: Admin}
-	strong, weak := must(a.CreateToken(ctx, owner, TokenInput{Name: "ci"})), must(a.CreateToken(ctx, owner, TokenInput{Name: "wall", Role: Viewer}))
-	reader := must(a.TokenActor(ctx, "", weak.Secret))
-	if a.RevokeToken(ctx, reader, strong.ID) == nil || must(a.TokenActor(ctx, "", strong.Secret)).Role != Admin {
+	strong, weak := must(a.Accounts.CreateToken(ctx, owner, TokenInput{Name: "ci"})), must(a.Accounts.CreateToken(ctx, owner, TokenInput{Name: "wall", Role: Viewer}))
+	reader := must(a.Accounts.TokenActor(ctx, "", weak.Secret))
+	if a.Accounts.RevokeToken(ctx, reader, strong.ID) == nil || must(a.Accounts.TokenActor(ctx, "", strong.Secret)).Role != Admin {
 		t.Error("a viewer's token ended an admin's")
 	}
-	must(0, a.RevokeToken(ctx, reader, weak.ID))
+	must(0, a.Accounts.RevokeToken(ctx, reader, weak.ID))
 }

@@ -5,15 +5,15 @@ import (
 	"encoding/csv"
 	"io"
 	"math"
-	"net/http"
 	"strconv"
 	"time"
 
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/web/app/fault"
 )
 
-// Outcome says how a deed ended.
+// Outcome says how an action ended.
 type Outcome string
 
 // The outcomes.
@@ -53,34 +53,34 @@ type AuditFilter struct {
 	Page
 }
 
-func record(ctx context.Context, q querier, d *deed, outcome Outcome) error {
+func record(ctx context.Context, q querier, action *auditedAction, outcome Outcome) error {
 	return exec(ctx, q, `INSERT INTO audit (at, actor, via, address, action, object, outcome, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		now().UnixMilli(), d.actor.String(), d.actor.Token, d.actor.Address, d.action,
-		result.Shorten(d.object, maxLine), outcome, result.Shorten(d.detail, maxParagraph))
+		now().UnixMilli(), action.actor.String(), action.actor.Token, action.actor.Address, action.name,
+		result.Shorten(action.object, maxLine), outcome, result.Shorten(action.detail, maxParagraph))
 }
 
-// Refuse records why a deed was not done, and gives that error back. Of those who have not signed
+// Refuse records why an action was not done, and returns that error. Of those who have not signed
 // in it records only so many, since anyone could fill the disk.
-func (a *App) Refuse(ctx context.Context, actor Actor, action, object string, err error) error {
-	refusal, outcome := AsError(err), Failed
-	switch refusal.Status {
-	case http.StatusUnauthorized, http.StatusForbidden, http.StatusTooManyRequests:
+func (t *AuditTrail) Refuse(ctx context.Context, actor Actor, action, object string, err error) error {
+	refusal, outcome := fault.Of(err), Failed
+	switch refusal.Kind {
+	case fault.Unauthenticated, fault.Forbidden, fault.TooMany:
 		outcome = Refused
 	}
-	if actor.Role != Nobody || a.attempts.take(time.Now(), quota{"refusals " + actor.Address, strangerRefusals}) {
-		d := &deed{actor: actor, action: action, object: object, detail: refusal.Message}
-		logFailure("writing the audit trail", record(context.WithoutCancel(ctx), a.db, d, outcome))
+	if actor.Role != Nobody || t.refusals.take(time.Now(), quota{actor.Address, strangerRefusals}) {
+		refused := &auditedAction{actor: actor, name: action, object: object, detail: refusal.Message}
+		logFailure("writing the audit trail", record(context.WithoutCancel(ctx), t.db, refused, outcome))
 	}
 	return err
 }
 
-// Audit searches the trail, newest first.
-func (a *App) Audit(ctx context.Context, actor Actor, filter AuditFilter) ([]AuditEntry, error) {
-	return read(ctx, a, actor, Admin, "audit.read", func() ([]AuditEntry, error) { return a.searchAudit(ctx, filter, math.MaxInt64) })
+// Search returns the entries that the filter takes, newest first.
+func (t *AuditTrail) Search(ctx context.Context, actor Actor, filter AuditFilter) ([]AuditEntry, error) {
+	return read(ctx, t, actor, Admin, "audit.read", func() ([]AuditEntry, error) { return t.search(ctx, filter, math.MaxInt64) })
 }
 
-func (a *App) searchAudit(ctx context.Context, f AuditFilter, before int64) ([]AuditEntry, error) {
-	return docs[AuditEntry](ctx, a.db, `
+func (t *AuditTrail) search(ctx context.Context, f AuditFilter, before int64) ([]AuditEntry, error) {
+	return docs[AuditEntry](ctx, t.db, `
 		SELECT json_object('seq', seq, 'at', strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch'), 'actor', actor, 'token', via,
 			'address', address, 'action', action, 'object', object, 'outcome', outcome, 'detail', detail)
 		FROM audit WHERE seq < ?1 AND at >= ?2 AND (?3 OR at < ?4) AND (?5 = '' OR actor = ?5 COLLATE NOCASE) AND ?6 IN ('', outcome)
@@ -90,17 +90,17 @@ func (a *App) searchAudit(ctx context.Context, f AuditFilter, before int64) ([]A
 		before, f.Since.UnixMilli(), f.Until.IsZero(), f.Until.UnixMilli(), f.Actor, f.Outcome, f.Action, f.Text, f.size(), f.Offset)
 }
 
-// ExportAudit writes as CSV every entry that the filter takes, whatever its page.
-func (a *App) ExportAudit(ctx context.Context, actor Actor, filter AuditFilter, w io.Writer) error {
+// Export writes as CSV every entry that the filter takes, whatever its page.
+func (t *AuditTrail) Export(ctx context.Context, actor Actor, filter AuditFilter, w io.Writer) error {
 	filter.Page = Page{}
-	if err := a.announce(ctx, &deed{actor: actor, least: Admin, action: "audit.export", detail: jsonOf(filter)}); err != nil {
+	if err := t.announce(ctx, &auditedAction{actor: actor, least: Admin, name: "audit.export", detail: jsonOf(filter)}); err != nil {
 		return err
 	}
 	out := csv.NewWriter(w) // It keeps its first error for Error.
 	_ = out.Write([]string{"seq", "at", "actor", "token", "address", "action", "object", "outcome", "detail"})
 	filter.Limit = math.MaxInt
 	for before := int64(math.MaxInt64); ; {
-		entries, err := a.searchAudit(ctx, filter, before)
+		entries, err := t.search(ctx, filter, before)
 		if err != nil {
 			return err
 		}

@@ -7,15 +7,24 @@ import (
 	"os"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/child"
 	"mcpe2e/engine/run/runner"
 )
 
-const checkTime = 20 * time.Second
+const checkTimeout = 20 * time.Second
 
-// Listing is what scripts define, as mcpe2e script list --json gives it.
+// Checker compiles scripts outside the queue, a few at a time.
+type Checker struct {
+	audit    *AuditTrail
+	children *children
+	checking *semaphore.Weighted
+}
+
+// Listing is what scripts define, as mcpe2e script list --json prints it.
 type Listing struct {
 	Tests []ListedTest `json:"tests"`
 	// Problems would keep a run from starting.
@@ -34,34 +43,33 @@ type ListedTest struct {
 	Tags        []string `json:"tags,omitempty"`
 }
 
-// CheckFiles compiles files, saved or not, and lists their tests. It reaches no server and opens no credential.
-func (a *App) CheckFiles(ctx context.Context, actor Actor, files []File) (listing Listing, err error) {
-	if err := a.Allow(ctx, actor, Editor, "suite.check", ""); err != nil {
+// Check compiles files, saved or not, and lists their tests. It reaches no server and opens no credential.
+func (c *Checker) Check(ctx context.Context, actor Actor, files []File) (listing Listing, err error) {
+	if err := c.audit.Allow(ctx, actor, Editor, "suite.check", ""); err != nil {
 		return listing, err
 	}
 	if err := checkFiles(files); err != nil {
 		return listing, err
 	}
-	standIns, err := a.standIns(ctx)
+	standIns, err := c.children.standIns(ctx)
 	if err != nil {
 		return listing, err
 	}
-	leave, err := enter(ctx, a.checking)
-	if err != nil {
+	if err := c.checking.Acquire(ctx, 1); err != nil {
 		return listing, err
 	}
-	defer leave()
-	scratch, err := a.scratch("check-" + newID())
+	defer c.checking.Release(1)
+	scratch, err := c.children.scratch("check-" + newID())
 	if err != nil {
 		return listing, err
 	}
 	defer os.RemoveAll(scratch)
-	spec, err := a.confined(scratch, files, standIns, "script", "list", "--json")
+	spec, err := c.children.confined(scratch, files, standIns, "script", "list", "--json")
 	if err != nil {
 		return listing, err
 	}
 	var output bytes.Buffer
-	spec.Stdout, spec.MaxTime = &output, min(checkTime, spec.MaxTime)
+	spec.Stdout, spec.MaxTime = &output, min(checkTimeout, spec.MaxTime)
 	exit, err := child.Run(ctx, spec)
 	if err != nil {
 		return listing, err
@@ -72,20 +80,20 @@ func (a *App) CheckFiles(ctx context.Context, actor Actor, files []File) (listin
 	return listing, nil
 }
 
-// standIns have the names of what is registered, and nothing else of it.
-func (a *App) standIns(ctx context.Context) (c runner.Confinement, err error) {
+// standIns returns a confinement with the names of what is registered, and nothing else of it.
+func (c *children) standIns(ctx context.Context) (stubs runner.Confinement, err error) {
 	const nowhere = "stand-in"
-	c.AllowLoad, c.Use, c.Servers = true, []string{"(target)"}, []wire.Server{{Name: "(target)", Command: nowhere}}
-	registered, err := targets.list(ctx, a.db)
+	stubs.AllowLoad, stubs.Use, stubs.Servers = true, []string{"(target)"}, []wire.Server{{Name: "(target)", Command: nowhere}}
+	registered, err := c.targets.all(ctx, c.db)
 	if err != nil {
-		return c, err
+		return stubs, err
 	}
 	for _, target := range registered {
-		c.Servers = append(c.Servers, wire.Server{Name: target.Name, Command: nowhere})
+		stubs.Servers = append(stubs.Servers, wire.Server{Name: target.Name, Command: nowhere})
 	}
-	known, err := models.list(ctx, a.db)
+	known, err := c.models.all(ctx, c.db)
 	for _, model := range known {
-		c.Models = append(c.Models, runner.ConfinedModel{Name: model.Name})
+		stubs.Models = append(stubs.Models, runner.ConfinedModel{Name: model.Name})
 	}
-	return c, err
+	return stubs, err
 }

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"maps"
 	"os"
@@ -14,15 +15,23 @@ import (
 	"mcpe2e/engine/system/proc"
 )
 
+// children prepares the child processes that run, check and draft suites.
+type children struct {
+	options Options
+	db      *sql.DB
+	targets *Targets
+	models  *Models
+}
+
 // confined describes a child that can reach only these files and what the confinement names.
 // Credentials go by standard input, so that no list of processes shows them.
-func (a *App) confined(scratch string, files []File, confinement runner.Confinement, args ...string) (child.Spec, error) {
+func (c *children) confined(scratch string, files []File, confinement runner.Confinement, args ...string) (child.Spec, error) {
 	confinement.Folder = filepath.Join(scratch, "suite")
 	return child.Spec{
 		Args: append(args, "--confine=-"), Stdin: []byte(jsonOf(confinement)), Dir: confinement.Folder,
 		// A suite could be laid out as a git repository, whose settings name commands.
 		Env:       proc.Environ(false, map[string]string{"MCPE2E_HOME": filepath.Join(scratch, "state"), "GIT_DIR": os.DevNull}),
-		MaxMemory: a.options.MaxMemory, MaxTime: a.options.MaxTime,
+		MaxMemory: c.options.MaxMemory, MaxTime: c.options.MaxTime,
 	}, unpack(confinement.Folder, files)
 }
 
@@ -33,14 +42,14 @@ type reach struct {
 }
 
 // reachOf opens the credentials of some targets, of which the tests run on the first, and of every model.
-func (a *App) reachOf(ctx context.Context, names []string) (r reach, err error) {
+func (c *children) reachOf(ctx context.Context, names []string) (r reach, err error) {
 	r.Use, r.AllowLoad = names[:1], true
 	for i, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		target, err := targets.get(ctx, a.db, name)
+		target, err := c.targets.find(ctx, c.db, name)
 		if err != nil {
 			return r, err
 		}
-		connection, err := targets.open(ctx, a, a.db, name)
+		connection, err := c.targets.open(ctx, c.db, name)
 		if err != nil {
 			return r, err
 		}
@@ -54,9 +63,9 @@ func (a *App) reachOf(ctx context.Context, names []string) (r reach, err error) 
 		r.Servers, r.Secrets = append(r.Servers, server), append(r.Secrets, connection.secrets()...)
 		r.AllowLoad, r.maxVUs, r.maxLoadSeconds = r.AllowLoad && target.AllowLoad, min(r.maxVUs, target.MaxVUs), min(r.maxLoadSeconds, target.MaxLoadSeconds)
 	}
-	registered, err := models.list(ctx, a.db)
+	registered, err := c.models.all(ctx, c.db)
 	for _, shown := range registered {
-		model, err := models.open(ctx, a, a.db, shown.Name)
+		model, err := c.models.open(ctx, c.db, shown.Name)
 		if err != nil {
 			return r, err
 		}
@@ -76,13 +85,13 @@ func (c *commandLine) add(flag string, values ...string) {
 	}
 }
 
-// specOf gives a run's child.
-func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (child.Spec, error) {
-	suite, err := snapshotOf(ctx, a.db, request.Suite, request.Version)
+// specOf returns a run's child.
+func (c *children) specOf(ctx context.Context, scratch string, request RunRequest) (child.Spec, error) {
+	suite, err := snapshotOf(ctx, c.db, request.Suite, request.Version)
 	if err != nil {
 		return child.Spec{}, err
 	}
-	reach, err := a.reachOf(ctx, request.targets())
+	reach, err := c.reachOf(ctx, request.targets())
 	if err != nil {
 		return child.Spec{}, err
 	}
@@ -102,16 +111,24 @@ func (a *App) specOf(ctx context.Context, scratch string, request RunRequest) (c
 		args.add("var", name+"="+request.Vars[name])
 	}
 	var env []string
-	if access := a.options.NATSAccess; request.Workers > 0 {
-		if a.options.NATS == "" { // it was queued before a restart without them
+	if access := c.options.NATSAccess; request.Workers > 0 {
+		if c.options.NATS == "" { // it was queued before a restart without them
 			return child.Spec{}, errNoWorkers
 		}
 		args.add("workers", fmt.Sprint(request.Workers))
-		args.add("nats", a.options.NATS)
+		args.add("nats", c.options.NATS)
 		args = append(args, access.Flags()...)
 		env = []string{cluster.TokenVariable + "=" + access.Token}
 	}
-	spec, err := a.confined(scratch, suite.Files, reach.Confinement, args...)
+	spec, err := c.confined(scratch, suite.Files, reach.Confinement, args...)
 	spec.Env = append(spec.Env, env...)
 	return spec, err
 }
+
+// scratch makes a folder for one child process.
+func (c *children) scratch(name string) (string, error) {
+	folder := filepath.Join(c.workFolder(), name)
+	return folder, os.MkdirAll(folder, 0o700)
+}
+
+func (c *children) workFolder() string { return filepath.Join(c.options.Folder, "work") }

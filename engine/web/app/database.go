@@ -7,12 +7,11 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"io/fs"
 	"net/url"
 	"os"
 	"path/filepath"
 
-	"github.com/pressly/goose/v3"
+	"mcpe2e/engine/history/store"
 )
 
 // DatabaseName is that of the web app's own database, which stands beside the history.
@@ -25,7 +24,10 @@ var migrations embed.FS
 
 // openDatabase waits for the disk at each commit, so that what was acknowledged outlasts a power cut.
 func openDatabase(ctx context.Context, path string) (*sql.DB, error) {
-	if err := createPrivately(path); err != nil && !errors.Is(err, os.ErrExist) {
+	// Only its owner can read a new database: SQLite keeps the mode of an empty file.
+	if file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600); err == nil {
+		_ = file.Close() // nothing was written
+	} else if !errors.Is(err, os.ErrExist) {
 		return nil, err
 	}
 	settings := url.Values{"_txlock": {"immediate"}, "_pragma": {
@@ -35,49 +37,16 @@ func openDatabase(ctx context.Context, path string) (*sql.DB, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := migrate(ctx, db); err != nil {
+	if err := store.Migrate(ctx, db, migrations); err != nil {
 		return nil, errors.Join(fmt.Errorf("%s: %w", path, err), db.Close())
 	}
 	return db, nil
 }
 
-// createPrivately makes an empty file that only its owner can read. SQLite keeps that mode.
-func createPrivately(path string) error {
-	file, err := os.OpenFile(path, os.O_CREATE|os.O_EXCL|os.O_WRONLY, 0o600)
-	if err != nil {
-		return err
-	}
-	return file.Close()
-}
+type querier = store.Querier
 
-func migrate(ctx context.Context, db *sql.DB) error {
-	files, err := fs.Sub(migrations, "migrations")
-	if err != nil {
-		return err
-	}
-	provider, err := goose.NewProvider(goose.DialectSQLite3, db, files)
-	if err != nil {
-		return err
-	}
-	if _, err := provider.Up(ctx); err != nil {
-		return err
-	}
-	found, known, err := provider.GetVersions(ctx)
-	if err == nil && found > known {
-		return errors.New("a later mcpe2e made it")
-	}
-	return err
-}
-
-// querier is the database or a transaction.
-type querier interface {
-	ExecContext(ctx context.Context, query string, args ...any) (sql.Result, error)
-	QueryContext(ctx context.Context, query string, args ...any) (*sql.Rows, error)
-	QueryRowContext(ctx context.Context, query string, args ...any) *sql.Row
-}
-
-func (a *App) transact(ctx context.Context, work func(*sql.Tx) error) error {
-	tx, err := a.db.BeginTx(ctx, nil)
+func transact(ctx context.Context, db *sql.DB, work func(*sql.Tx) error) error {
+	tx, err := db.BeginTx(ctx, nil)
 	if err != nil {
 		return err
 	}
@@ -95,26 +64,16 @@ func exec(ctx context.Context, q querier, query string, args ...any) error {
 
 // docs reads a query whose one column is JSON.
 func docs[T any](ctx context.Context, q querier, query string, args ...any) ([]T, error) {
-	rows, err := q.QueryContext(ctx, query, args...)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	all := []T{}
-	for rows.Next() {
+	return store.Collect(ctx, q, func(rows *sql.Rows, value *T) error {
 		var text []byte
-		all = append(all, *new(T))
 		if err := rows.Scan(&text); err != nil {
-			return nil, err
+			return err
 		}
-		if err := json.Unmarshal(text, &all[len(all)-1]); err != nil {
-			return nil, err
-		}
-	}
-	return all, rows.Err()
+		return json.Unmarshal(text, value)
+	}, query, args...)
 }
 
-// doc is docs for one row. With none it gives the zero value, and missing, which may be nil.
+// doc is docs for one row. With none it returns the zero value, and missing, which may be nil.
 func doc[T any](ctx context.Context, q querier, missing error, query string, args ...any) (value T, err error) {
 	found, err := docs[T](ctx, q, query, args...)
 	if err != nil {

@@ -38,7 +38,7 @@ type DraftRequest struct {
 	Model string `json:"model,omitempty"`
 	// AllowTools may be called, though they are not marked read-only.
 	AllowTools []string `json:"allow_tools,omitempty"`
-	// Args gives, by NAME or TOOL.NAME, the arguments that cannot be made up.
+	// Args holds, by NAME or TOOL.NAME, the arguments that cannot be made up.
 	Args map[string]string `json:"args,omitempty"`
 }
 
@@ -53,32 +53,30 @@ type Draft struct {
 	Findings string `json:"findings,omitempty"`
 }
 
-// StartDraft queues a draft, as StartRun does a run. Follow waits for it, and StopRun stops it.
-func (a *App) StartDraft(ctx context.Context, actor Actor, in DraftRequest) (job Job, err error) {
-	defer a.nudge()
+// StartDraft queues a draft, as Start does a run. Follow waits for it, and Stop stops it.
+func (q *Queue) StartDraft(ctx context.Context, actor Actor, in DraftRequest) (Job, error) {
+	defer q.nudge()
 	in.Kind = cmp.Or(in.Kind, string(generate.Functional))
-	d := &deed{actor: actor, least: Editor, action: "draft.start", object: in.Suite, detail: jsonOf(in)}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
-		if err := checkDraft(ctx, tx, in); err != nil {
-			return err
+	action := &auditedAction{actor: actor, least: Editor, name: "draft.start", object: in.Suite, detail: jsonOf(in)}
+	return write(ctx, q.audit, action, func(tx *sql.Tx) (Job, error) {
+		if err := q.checkDraft(ctx, tx, in); err != nil {
+			return Job{}, err
 		}
-		job, err = admit(ctx, tx, d, Job{Request: RunRequest{Suite: in.Suite, Target: in.Target}, Draft: &Draft{DraftRequest: in}})
-		return err
+		return admit(ctx, tx, action, Job{Request: RunRequest{Suite: in.Suite, Target: in.Target}, Draft: &Draft{DraftRequest: in}})
 	})
-	return job, err
 }
 
-func checkDraft(ctx context.Context, q querier, in DraftRequest) error {
+func (q *Queue) checkDraft(ctx context.Context, db querier, in DraftRequest) error {
 	if err := checkName(in.Suite); err != nil {
 		return invalid("suite", "%v", err)
 	}
-	if _, err := targets.get(ctx, q, in.Target); err != nil {
+	if _, err := q.targets.find(ctx, db, in.Target); err != nil {
 		return blame("target", err)
 	}
-	if _, err := models.get(ctx, q, in.Model); err != nil && in.Model != "" {
+	if _, err := q.models.find(ctx, db, in.Model); err != nil && in.Model != "" {
 		return blame("model", err)
 	}
-	switch taken, err := doc[Suite](ctx, q, nil, `SELECT doc FROM suites WHERE name = ?`, in.Suite); {
+	switch taken, err := lastSuiteNamed(ctx, db, in.Suite); {
 	case err != nil:
 		return err
 	case taken.Name != "":
@@ -103,12 +101,12 @@ type drafted struct {
 }
 
 // draft runs a job until it ends or ctx does, and saves its suite and its report.
-func (a *App) draft(ctx context.Context, job Job) error {
-	made, err := a.generate(ctx, job)
+func (e *executor) draft(ctx context.Context, job Job) error {
+	made, err := e.generate(ctx, job)
 	lasting := context.WithoutCancel(ctx)
 	if made.report != nil {
 		made.report.ID, made.report.Target = job.ID, ""
-		err = errors.Join(err, a.history.Save(lasting, made.report))
+		err = errors.Join(err, e.history.Save(lasting, made.report))
 	}
 	status, log := result.Errored, errors.Join(err, made.exit.Err(true))
 	switch {
@@ -117,31 +115,31 @@ func (a *App) draft(ctx context.Context, job Job) error {
 	case err == nil && len(made.files) == 0 && made.exit.Code == result.ExitPassed:
 		status = result.Passed
 	case len(made.files) > 0:
-		_, err := a.SaveSuite(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: made.files})
+		_, err := e.suites.Save(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: made.files})
 		if log = errors.Join(log, err); err == nil {
 			if status = result.Failed; made.exit.Code == result.ExitPassed {
 				status = result.Passed
 			}
 		}
 	}
-	return a.endDraft(lasting, job.ID, status, log, made.findings)
+	return e.endDraft(lasting, job.ID, status, log, made.findings)
 }
 
-func (a *App) endDraft(ctx context.Context, id string, status result.Status, log error, findings string) error {
-	_, err := a.advance(ctx, id, Running, func(job *Job) {
+func (e *executor) endDraft(ctx context.Context, id string, status result.Status, log error, findings string) error {
+	_, err := e.advance(ctx, id, Running, func(job *Job) {
 		if job.State, job.EndedAt, job.Status, job.Draft.Findings = Ended, now(), status, findings; log != nil {
 			job.Draft.Log = log.Error()
 		}
 	})
-	return errors.Join(err, os.RemoveAll(filepath.Join(a.workFolder(), id)))
+	return errors.Join(err, os.RemoveAll(filepath.Join(e.children.workFolder(), id)))
 }
 
-func (a *App) generate(ctx context.Context, job Job) (made drafted, err error) {
-	scratch, err := a.scratch(job.ID)
+func (e *executor) generate(ctx context.Context, job Job) (made drafted, err error) {
+	scratch, err := e.children.scratch(job.ID)
 	if err != nil {
 		return made, err
 	}
-	reach, err := a.reachOf(ctx, job.Request.targets())
+	reach, err := e.children.reachOf(ctx, job.Request.targets())
 	if err != nil {
 		return made, err
 	}
@@ -157,7 +155,7 @@ func (a *App) generate(ctx context.Context, job Job) (made drafted, err error) {
 	}
 	// A load that is being tried keeps to its own small limits, which the caps must cover.
 	reach.AllowLoad = reach.AllowLoad && reach.maxVUs >= generate.TrialLimits.MaxVUs && reach.maxLoadSeconds >= int(generate.TrialLimits.MaxDuration.Seconds())
-	spec, err := a.confined(scratch, nil, reach.Confinement, args...)
+	spec, err := e.children.confined(scratch, nil, reach.Confinement, args...)
 	if err != nil {
 		return made, err
 	}

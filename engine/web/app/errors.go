@@ -1,58 +1,27 @@
 package app
 
 import (
-	"errors"
-	"fmt"
-	"net/http"
 	"net/url"
 	"regexp"
 	"unicode/utf8"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/web/app/fault"
 )
-
-// Error is a refusal that a user can understand.
-type Error struct {
-	// Status is the HTTP status that fits it.
-	Status  int    `json:"status"`
-	Message string `json:"message"`
-	// Field is the JSON name of the input at fault, if one is.
-	Field string `json:"field,omitempty"`
-}
-
-func (e *Error) Error() string { return e.Message }
-
-// Errorf makes an Error.
-func Errorf(status int, format string, args ...any) *Error {
-	return &Error{Status: status, Message: fmt.Sprintf(format, args...)}
-}
-
-// AsError gives what a user may be told of err. Of a fault in the server that is nothing.
-func AsError(err error) *Error {
-	if known, ok := errors.AsType[*Error](err); ok {
-		return known
-	}
-	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
-		return Errorf(http.StatusRequestEntityTooLarge, "the request is larger than %d bytes", large.Limit)
-	}
-	return Errorf(http.StatusInternalServerError, "the server failed; its log says why")
-}
-
-func invalid(field, format string, args ...any) error {
-	return &Error{Status: http.StatusBadRequest, Field: field, Message: fmt.Sprintf(format, args...)}
-}
-
-func notFound(what, name string) error {
-	return Errorf(http.StatusNotFound, "there is no %s %q", what, result.Shorten(name, maxLine))
-}
-
-func conflict(format string, args ...any) error { return Errorf(http.StatusConflict, format, args...) }
 
 // maxLine and maxParagraph bound free text, in characters.
 const (
 	maxLine      = 200
 	maxParagraph = 2000
 )
+
+func invalid(field, format string, args ...any) error { return fault.BadField(field, format, args...) }
+
+func conflict(format string, args ...any) error { return fault.Conflict.Errorf(format, args...) }
+
+func notFound(what, name string) error {
+	return fault.NotFound.Errorf("there is no %s %q", what, result.Shorten(name, maxLine))
+}
 
 func checkLength(field, text string, limit int) error {
 	if utf8.RuneCountInString(text) > limit {

@@ -51,21 +51,33 @@ func (f *feed) soFar() *result.Run {
 	return f.fold.Run()
 }
 
-func (a *App) feedOf(id string) *feed {
-	a.mu.Lock()
-	defer a.mu.Unlock()
-	return a.live[id]
+// track counts a job as running, with its feed, until forget is called.
+func (q *Queue) track(id string, live *feed) (forget func()) {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	q.live[id] = live
+	return func() {
+		q.mu.Lock()
+		defer q.mu.Unlock()
+		delete(q.live, id)
+	}
+}
+
+func (q *Queue) feedOf(id string) *feed {
+	q.mu.Lock()
+	defer q.mu.Unlock()
+	return q.live[id]
 }
 
 // Follow hands over a job's events, numbered from 1, after the first seen: those so far, then each
 // as it comes. It waits for a queued job, and returns once the run is saved: at once for one that is.
-func (a *App) Follow(ctx context.Context, actor Actor, id string, seen int, send func(number int, event result.Event) error) error {
-	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+func (q *Queue) Follow(ctx context.Context, actor Actor, id string, seen int, send func(number int, event result.Event) error) error {
+	if err := q.audit.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
 		return err
 	}
-	live := a.feedOf(id)
-	for ; live == nil; live = a.feedOf(id) {
-		if job, err := jobOf(ctx, a.db, id); err != nil || !job.unfinished() {
+	live := q.feedOf(id)
+	for ; live == nil; live = q.feedOf(id) {
+		if job, err := jobOf(ctx, q.db, id); err != nil || !job.unfinished() {
 			return err
 		}
 		select {

@@ -40,7 +40,7 @@ func FileOf(path string, content []byte) File {
 	return File{Path: path, Bytes: content}
 }
 
-// Content gives the file's bytes.
+// Content returns the file's bytes.
 func (f File) Content() []byte {
 	if len(f.Bytes) > 0 {
 		return f.Bytes
@@ -106,15 +106,15 @@ type FileDiff struct {
 	Unified string `json:"unified"`
 }
 
-// DiffSuite compares two versions. A to of 0 is the latest, and a from of 0 the one before to.
-func (a *App) DiffSuite(ctx context.Context, actor Actor, suite string, from, to int) ([]FileDiff, error) {
-	after, err := a.Snapshot(ctx, actor, suite, to)
+// Diff compares two versions. A to of 0 is the latest, and a from of 0 the one before to.
+func (s *Suites) Diff(ctx context.Context, actor Actor, suite string, from, to int) ([]FileDiff, error) {
+	after, err := s.Snapshot(ctx, actor, suite, to)
 	if err != nil {
 		return nil, err
 	}
 	var before Snapshot
 	if from = cmp.Or(from, after.Number-1); from != 0 {
-		if before, err = a.Snapshot(ctx, actor, suite, from); err != nil {
+		if before, err = s.Snapshot(ctx, actor, suite, from); err != nil {
 			return nil, err
 		}
 	}
@@ -137,7 +137,7 @@ func (a *App) DiffSuite(ctx context.Context, actor Actor, suite string, from, to
 	return diffs, nil
 }
 
-// readable gives a file as text, or "" where the version lacks it.
+// readable returns a file as text, or "" where the version lacks it.
 func (s Snapshot) readable(path string) string {
 	i := slices.IndexFunc(s.Files, func(file File) bool { return file.Path == path })
 	if i < 0 {

@@ -5,15 +5,16 @@ import (
 	"context"
 	"database/sql"
 	"maps"
-	"net/http"
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/testfiles"
+	"mcpe2e/engine/web/app/fault"
 )
 
 const (
@@ -86,7 +87,7 @@ func jobOf(ctx context.Context, q querier, id string) (Job, error) {
 	return doc[Job](ctx, q, notFound("run", id), `SELECT doc FROM jobs WHERE id = ?`, id)
 }
 
-// jobOrZero gives the zero Job for a run of the command line.
+// jobOrZero returns the zero Job for a run of the command line.
 func jobOrZero(ctx context.Context, q querier, id string) (Job, error) {
 	return doc[Job](ctx, q, nil, `SELECT doc FROM jobs WHERE id = ?`, id)
 }
@@ -99,22 +100,36 @@ func putJob(ctx context.Context, q querier, job Job) error {
 	return exec(ctx, q, `INSERT INTO jobs (id, doc) VALUES (?, ?) ON CONFLICT (id) DO UPDATE SET doc = excluded.doc`, job.ID, jsonOf(job))
 }
 
-// checkRequest gives the number of the version that would run.
-func (a *App) checkRequest(ctx context.Context, q querier, r RunRequest) (int, error) {
-	if _, err := suiteOf(ctx, q, r.Suite); err != nil {
+// Queue accepts jobs, says which may start, and holds the events of those that are running.
+type Queue struct {
+	db         *sql.DB
+	audit      *AuditTrail
+	targets    *Targets
+	models     *Models
+	hasWorkers bool
+	maxJobs    int
+
+	wake chan struct{}
+	mu   sync.Mutex
+	live map[string]*feed
+}
+
+// checkRequest returns the number of the version that would run.
+func (q *Queue) checkRequest(ctx context.Context, db querier, r RunRequest) (int, error) {
+	if _, err := suiteOf(ctx, db, r.Suite); err != nil {
 		return 0, blame("suite", err)
 	}
-	version, err := versionOf(ctx, q, r.Suite, r.Version)
+	version, err := versionOf(ctx, db, r.Suite, r.Version)
 	if err != nil {
 		return 0, blame("version", err)
 	}
 	for _, name := range r.targets() {
-		if _, err := targets.get(ctx, q, name); err != nil {
+		if _, err := q.targets.find(ctx, db, name); err != nil {
 			return 0, blame("target", err)
 		}
 	}
 	for _, name := range append([]string{r.JudgeModel}, r.Models...) {
-		if _, err := models.get(ctx, q, name); err != nil && name != "" {
+		if _, err := q.models.find(ctx, db, name); err != nil && name != "" {
 			return 0, blame("models", err)
 		}
 	}
@@ -128,7 +143,7 @@ func (a *App) checkRequest(ctx context.Context, q querier, r RunRequest) (int, e
 		return 0, invalid("label", "%v", labelErr)
 	case r.Workers < 0 || r.Workers > maxWorkers:
 		return 0, invalid("workers", "a run has 0 to %d workers", maxWorkers)
-	case r.Workers > 0 && a.options.NATS == "":
+	case r.Workers > 0 && !q.hasWorkers:
 		return 0, errNoWorkers
 	}
 	for name := range r.Vars {
@@ -141,56 +156,54 @@ func (a *App) checkRequest(ctx context.Context, q querier, r RunRequest) (int, e
 
 // blame makes a thing that was not found the fault of the field that named it.
 func blame(field string, err error) error {
-	if known := AsError(err); known.Status == http.StatusNotFound {
+	if known := fault.Of(err); known.Kind == fault.NotFound {
 		return invalid(field, "%s", known.Message)
 	}
 	return err
 }
 
-func (a *App) enqueue(ctx context.Context, tx *sql.Tx, d *deed, request RunRequest, schedule string) (job Job, err error) {
-	if request.Version, err = a.checkRequest(ctx, tx, request); err != nil {
+func (q *Queue) enqueue(ctx context.Context, tx *sql.Tx, action *auditedAction, request RunRequest, schedule string) (job Job, err error) {
+	if request.Version, err = q.checkRequest(ctx, tx, request); err != nil {
 		return job, err
 	}
-	d.detail = jsonOf(request)
-	return admit(ctx, tx, d, Job{Request: request, Schedule: schedule})
+	action.detail = jsonOf(request)
+	return admit(ctx, tx, action, Job{Request: request, Schedule: schedule})
 }
 
 // admit puts a job in the queue, if that has room.
-func admit(ctx context.Context, tx *sql.Tx, d *deed, job Job) (Job, error) {
+func admit(ctx context.Context, tx *sql.Tx, action *auditedAction, job Job) (Job, error) {
 	if waiting, err := jobsIn(ctx, tx, Queued); err != nil {
 		return job, err
 	} else if len(waiting) >= maxQueued {
-		return job, Errorf(http.StatusTooManyRequests, "%d runs are queued already", len(waiting))
+		return job, fault.TooMany.Errorf("%d runs are queued already", len(waiting))
 	}
-	job.ID, job.State, job.By, job.QueuedAt = newID(), Queued, d.actor.String(), now()
-	d.object = job.ID
+	job.ID, job.State, job.By, job.QueuedAt = newID(), Queued, action.actor.String(), now()
+	action.object = job.ID
 	return job, putJob(ctx, tx, job)
 }
 
-// StartRun queues a run. It starts once there is room and no other run is using its targets.
-func (a *App) StartRun(ctx context.Context, actor Actor, request RunRequest) (job Job, err error) {
-	defer a.nudge()
-	d := &deed{actor: actor, least: Editor, action: "run.start", object: request.Suite}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
-		job, err = a.enqueue(ctx, tx, d, request, "")
-		return err
+// Start queues a run. It starts once there is room and no other run is using its targets.
+func (q *Queue) Start(ctx context.Context, actor Actor, request RunRequest) (Job, error) {
+	defer q.nudge()
+	action := &auditedAction{actor: actor, least: Editor, name: "run.start", object: request.Suite}
+	return write(ctx, q.audit, action, func(tx *sql.Tx) (Job, error) {
+		return q.enqueue(ctx, tx, action, request, "")
 	})
-	return job, err
 }
 
-// Queue lists the jobs that are running or waiting, oldest first.
-func (a *App) Queue(ctx context.Context, actor Actor) ([]Job, error) {
-	return read(ctx, a, actor, Viewer, "run.list", func() ([]Job, error) { return jobsIn(ctx, a.db, Queued, Running) })
+// List lists the jobs that are running or waiting, oldest first.
+func (q *Queue) List(ctx context.Context, actor Actor) ([]Job, error) {
+	return read(ctx, q.audit, actor, Viewer, "run.list", func() ([]Job, error) { return jobsIn(ctx, q.db, Queued, Running) })
 }
 
-// Job gives one, without its report.
-func (a *App) Job(ctx context.Context, actor Actor, id string) (Job, error) {
-	return read(ctx, a, actor, Viewer, "run.read", func() (Job, error) { return jobOf(ctx, a.db, id) })
+// Job returns a job, without its report.
+func (q *Queue) Job(ctx context.Context, actor Actor, id string) (Job, error) {
+	return read(ctx, q.audit, actor, Viewer, "run.read", func() (Job, error) { return jobOf(ctx, q.db, id) })
 }
 
-// StopRun withdraws a queued job, or interrupts a running one, which cleans up and then ends.
-func (a *App) StopRun(ctx context.Context, actor Actor, id string) (job Job, err error) {
-	err = a.change(ctx, &deed{actor: actor, least: Editor, action: "run.stop", object: id}, func(tx *sql.Tx) error {
+// Stop withdraws a queued job, or interrupts a running one, which cleans up and then ends.
+func (q *Queue) Stop(ctx context.Context, actor Actor, id string) (job Job, err error) {
+	err = q.audit.change(ctx, &auditedAction{actor: actor, least: Editor, name: "run.stop", object: id}, func(tx *sql.Tx) error {
 		if job, err = jobOf(ctx, tx, id); err != nil {
 			return err
 		}
@@ -202,8 +215,16 @@ func (a *App) StopRun(ctx context.Context, actor Actor, id string) (job Job, err
 		}
 		return putJob(ctx, tx, job)
 	})
-	if live := a.feedOf(id); err == nil && live != nil {
+	if live := q.feedOf(id); err == nil && live != nil {
 		live.stop(result.Failf(result.KindCancelled, "%s stopped the run", actor))
 	}
 	return job, err
+}
+
+// nudge has the queue and the schedules looked at now, rather than at the next tick.
+func (q *Queue) nudge() {
+	select {
+	case q.wake <- struct{}{}:
+	default:
+	}
 }

@@ -3,8 +3,9 @@ package app
 import (
 	"context"
 	"database/sql"
-	"net/http"
 	"time"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 // LinkPath is the page that a one-time link opens, with its secret in the parameter "token".
@@ -20,7 +21,7 @@ type Link struct {
 	ExpiresAt time.Time `json:"expires_at"`
 }
 
-// Welcome is what the holder of a link fills in. Only the first admin gives an Email.
+// Welcome is what the holder of a link fills in. Only the first admin fills in Email.
 type Welcome struct {
 	Token    string `json:"token"`
 	Email    string `json:"email,omitempty"`
@@ -29,68 +30,63 @@ type Welcome struct {
 }
 
 // newLink voids the earlier links of the same person.
-func (a *App) newLink(ctx context.Context, tx *sql.Tx, email string) (Link, error) {
+func (a *Accounts) newLink(ctx context.Context, tx *sql.Tx, email string) (Link, error) {
 	link := Link{Email: email, ExpiresAt: now().Add(linkLifetime)}
 	if err := exec(ctx, tx, `DELETE FROM passes WHERE kind = ? AND coalesce(email, '') = ?`, linkPass, email); err != nil {
 		return link, err
 	}
 	secret, err := issuePass(ctx, tx, linkPass, email, link.ExpiresAt, "{}")
-	link.URL = a.options.BaseURL + LinkPath + "?token=" + secret
+	link.URL = a.baseURL + LinkPath + "?token=" + secret
 	return link, err
 }
 
-// FirstAdminLink gives a link that makes an admin, as long as there is none.
-func (a *App) FirstAdminLink(ctx context.Context) (link Link, err error) {
-	err = a.change(ctx, &deed{actor: Operator, action: "user.link", detail: "for the first admin"}, func(tx *sql.Tx) error {
+// FirstAdminLink returns a link that makes an admin, as long as there is none.
+func (a *Accounts) FirstAdminLink(ctx context.Context) (Link, error) {
+	return write(ctx, a.audit, &auditedAction{actor: Operator, name: "user.link", detail: "for the first admin"}, func(tx *sql.Tx) (Link, error) {
 		if found, err := hasAdmin(ctx, tx); err != nil {
-			return err
+			return Link{}, err
 		} else if found {
-			return conflict("there is an admin already")
+			return Link{}, conflict("there is an admin already")
 		}
-		link, err = a.newLink(ctx, tx, "")
-		return err
+		return a.newLink(ctx, tx, "")
 	})
-	return link, err
 }
 
-// ResetLink gives a link by which a user sets a new password.
-func (a *App) ResetLink(ctx context.Context, actor Actor, email string) (link Link, err error) {
-	err = a.change(ctx, &deed{actor: actor, least: Admin, action: "user.link", object: plainEmail(email)}, func(tx *sql.Tx) error {
+// ResetLink returns a link by which a user sets a new password.
+func (a *Accounts) ResetLink(ctx context.Context, actor Actor, email string) (Link, error) {
+	return write(ctx, a.audit, &auditedAction{actor: actor, least: Admin, name: "user.link", object: plainEmail(email)}, func(tx *sql.Tx) (Link, error) {
 		user, err := userOf(ctx, tx, email)
-		if err == nil {
-			link, err = a.newLink(ctx, tx, user.Email)
+		if err != nil {
+			return Link{}, err
 		}
-		return err
+		return a.newLink(ctx, tx, user.Email)
 	})
-	return link, err
 }
 
-// RecoverAdmin makes or enables an account as an admin, and gives its link. It is for the command line alone.
-func (a *App) RecoverAdmin(ctx context.Context, email string) (link Link, err error) {
-	err = a.change(ctx, &deed{actor: Operator, action: "user.recover", object: plainEmail(email)}, func(tx *sql.Tx) error {
+// RecoverAdmin makes or enables an account as an admin, and returns its link. It is for the command line alone.
+func (a *Accounts) RecoverAdmin(ctx context.Context, email string) (Link, error) {
+	return write(ctx, a.audit, &auditedAction{actor: Operator, name: "user.recover", object: plainEmail(email)}, func(tx *sql.Tx) (Link, error) {
 		user, err := userOf(ctx, tx, email)
 		if err != nil {
 			if user, err = createUser(ctx, tx, UserInput{Email: email, Role: Admin}); err != nil {
-				return err
+				return Link{}, err
 			}
 		}
 		user.Role, user.Disabled = Admin, false
 		if err := putUser(ctx, tx, user); err != nil {
-			return err
+			return Link{}, err
 		}
-		link, err = a.newLink(ctx, tx, user.Email)
-		return err
+		return a.newLink(ctx, tx, user.Email)
 	})
-	return link, err
 }
 
-// LinkOwner gives the email that a link is for: "" for the first admin's. It does not use the link up.
-func (a *App) LinkOwner(ctx context.Context, token string) (string, error) {
+// LinkOwner returns the email that a link is for: "" for the first admin's. It does not use the link up.
+func (a *Accounts) LinkOwner(ctx context.Context, token string) (string, error) {
 	return linkOwner(ctx, a.db, token)
 }
 
 func linkOwner(ctx context.Context, q querier, token string) (string, error) {
-	spent := Errorf(http.StatusForbidden, "this link has been used or has expired; ask an admin for another")
+	spent := fault.Forbidden.Errorf("this link has been used or has expired; ask an admin for another")
 	email, err := doc[string](ctx, q, spent, `SELECT json_quote(email) FROM passes WHERE `+validPass, hashOf(token), linkPass, now().UnixMilli())
 	if err != nil || email != "" {
 		return email, err
@@ -103,30 +99,28 @@ func linkOwner(ctx context.Context, q querier, token string) (string, error) {
 }
 
 // UseLink sets a password, ends that user's sessions, and signs them in.
-func (a *App) UseLink(ctx context.Context, visitor Actor, in Welcome) (session Session, err error) {
-	d := &deed{actor: Actor{Address: visitor.Address}, action: "user.welcome"}
+func (a *Accounts) UseLink(ctx context.Context, visitor Actor, in Welcome) (_ Session, err error) {
+	action := &auditedAction{actor: Actor{Address: visitor.Address}, name: "user.welcome"}
 	var hash string
 	if _, err = linkOwner(ctx, a.db, in.Token); err == nil { // before the costly hash
 		hash, err = a.hashPassword(ctx, in.Password)
 	}
 	if err != nil {
-		return session, a.Refuse(ctx, d.actor, d.action, "", err)
+		return Session{}, a.audit.Refuse(ctx, action.actor, action.name, "", err)
 	}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+	return write(ctx, a.audit, action, func(tx *sql.Tx) (Session, error) {
 		user, err := welcomed(ctx, tx, in)
 		if err != nil {
-			return err
+			return Session{}, err
 		}
 		if err := exec(ctx, tx, `DELETE FROM passes WHERE hash = ?`, hashOf(in.Token)); err != nil {
-			return err
+			return Session{}, err
 		}
 		if err := setPassword(ctx, tx, user.Email, hash); err != nil {
-			return err
+			return Session{}, err
 		}
-		session, err = openSession(ctx, tx, d, user)
-		return err
+		return openSession(ctx, tx, action, user)
 	})
-	return session, err
 }
 
 func welcomed(ctx context.Context, tx *sql.Tx, in Welcome) (User, error) {

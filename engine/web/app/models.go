@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"slices"
 	"strings"
 
 	"mcpe2e/engine/run/runner"
@@ -22,42 +21,34 @@ type Model struct {
 	HasKey bool `json:"has_key,omitempty"`
 }
 
-const models shelf[Model, runner.ConfinedModel] = "model"
-
-// Models lists them by name.
-func (a *App) Models(ctx context.Context, actor Actor) ([]Model, error) {
-	return read(ctx, a, actor, Viewer, "model.list", func() ([]Model, error) { return models.list(ctx, a.db) })
+// Models manages the registered models.
+type Models struct {
+	registry[Model, runner.ConfinedModel]
 }
 
-// SaveModel registers a model, or replaces the one of that name.
-func (a *App) SaveModel(ctx context.Context, actor Actor, in Model) (shown Model, err error) {
-	d := &deed{actor: actor, least: Admin, action: "model.save", object: in.Name}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+// Save registers a model, or replaces the one of that name.
+func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error) {
+	action := &auditedAction{actor: actor, least: Admin, name: "model.save", object: in.Name}
+	return write(ctx, m.audit, action, func(tx *sql.Tx) (Model, error) {
 		if provider, name, _ := strings.Cut(in.Name, "/"); provider == "" || name == "" || len(in.Name) > maxLine || strings.ContainsAny(in.Name, " \t\r\n") {
-			return invalid("name", "a model's name is PROVIDER/NAME, such as openai/gpt-5")
+			return Model{}, invalid("name", "a model's name is PROVIDER/NAME, such as openai/gpt-5")
 		}
 		if _, err := runner.NamedModel(in.Name); err != nil {
-			return invalid("name", "%v", err)
+			return Model{}, invalid("name", "%v", err)
 		}
 		if err := checkPlainURL("base_url", in.BaseURL); err != nil {
-			return err
+			return Model{}, err
 		}
-		_, old, err := models.earlier(ctx, a, tx, in.Name)
+		_, old, err := m.earlier(ctx, tx, in.Name)
 		if err != nil {
-			return err
+			return Model{}, err
 		}
 		secret := runner.ConfinedModel{Name: in.Name, BaseURL: in.BaseURL, APIKey: strings.TrimSpace(in.APIKey)}
 		if old.BaseURL == in.BaseURL {
 			secret.APIKey = cmp.Or(secret.APIKey, old.APIKey)
 		}
-		shown = Model{Name: in.Name, BaseURL: in.BaseURL, HasKey: secret.APIKey != ""}
-		d.detail = jsonOf(shown)
-		return models.put(ctx, a, tx, in.Name, shown, secret)
+		shown := Model{Name: in.Name, BaseURL: in.BaseURL, HasKey: secret.APIKey != ""}
+		action.detail = jsonOf(shown)
+		return shown, m.put(ctx, tx, in.Name, shown, secret)
 	})
-	return shown, err
-}
-
-// DeleteModel forgets a model and its key.
-func (a *App) DeleteModel(ctx context.Context, actor Actor, name string) error {
-	return models.remove(ctx, a, actor, name, func(s Schedule) bool { return slices.Contains(s.Run.Models, name) || s.Run.JudgeModel == name })
 }

@@ -6,14 +6,13 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"net/http"
-	"slices"
 	"strings"
 	"time"
 
 	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/notify"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/web/app/fault"
 )
 
 // ChannelKinds are the ways to deliver a notice.
@@ -35,7 +34,8 @@ type Channel struct {
 	To       []string `json:"to,omitempty"`
 }
 
-const channels shelf[Channel, Channel] = "channel"
+// Channels manages the registered channels, and sends notices to them.
+type Channels struct{ registry[Channel, Channel] }
 
 func (c Channel) sender() (notify.Channel, error) {
 	masker := new(result.Masker)
@@ -50,57 +50,46 @@ func (c Channel) sender() (notify.Channel, error) {
 	return nil, fmt.Errorf("a channel's kind is one of %s", strings.Join(ChannelKinds, ", "))
 }
 
-// Channels lists them by name.
-func (a *App) Channels(ctx context.Context, actor Actor) ([]Channel, error) {
-	return read(ctx, a, actor, Editor, "channel.list", func() ([]Channel, error) { return channels.list(ctx, a.db) })
-}
-
-// SaveChannel registers a channel, or replaces the one of that name.
-func (a *App) SaveChannel(ctx context.Context, actor Actor, in Channel) (shown Channel, err error) {
-	d := &deed{actor: actor, least: Admin, action: "channel.save", object: in.Name}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+// Save registers a channel, or replaces the one of that name.
+func (c *Channels) Save(ctx context.Context, actor Actor, in Channel) (Channel, error) {
+	action := &auditedAction{actor: actor, least: Admin, name: "channel.save", object: in.Name}
+	return write(ctx, c.audit, action, func(tx *sql.Tx) (Channel, error) {
 		if err := checkName(in.Name); err != nil {
-			return err
+			return Channel{}, err
 		}
-		_, old, err := channels.earlier(ctx, a, tx, in.Name)
+		_, old, err := c.earlier(ctx, tx, in.Name)
 		if err != nil {
-			return err
+			return Channel{}, err
 		}
 		if in.URL = cmp.Or(strings.TrimSpace(in.URL), old.URL); in.Server == old.Server {
 			in.Password = cmp.Or(in.Password, old.Password)
 		}
 		if strings.Contains(in.Server, "@") {
-			return invalid("server", "give the user and the password in their own fields")
+			return Channel{}, invalid("server", "give the user and the password in their own fields")
 		}
 		if _, err := in.sender(); err != nil {
-			return invalid("", "%s", maskerOf(in.URL, in.Password).Mask(err.Error()))
+			return Channel{}, invalid("", "%s", maskerOf(in.URL, in.Password).Mask(err.Error()))
 		}
-		shown = in
+		shown := in
 		shown.URL, shown.Password = "", ""
-		d.detail = jsonOf(shown)
-		return channels.put(ctx, a, tx, in.Name, shown, in)
+		action.detail = jsonOf(shown)
+		return shown, c.put(ctx, tx, in.Name, shown, in)
 	})
-	return shown, err
 }
 
-// DeleteChannel forgets a channel and its credentials.
-func (a *App) DeleteChannel(ctx context.Context, actor Actor, name string) error {
-	return channels.remove(ctx, a, actor, name, func(s Schedule) bool { return slices.Contains(s.Channels, name) })
-}
-
-// TestChannel sends a notice that says it is a test.
-func (a *App) TestChannel(ctx context.Context, actor Actor, name string) error {
-	if err := a.announce(ctx, &deed{actor: actor, least: Admin, action: "channel.test", object: name}); err != nil {
+// Test sends a notice that says it is a test.
+func (c *Channels) Test(ctx context.Context, actor Actor, name string) error {
+	if err := c.audit.announce(ctx, &auditedAction{actor: actor, least: Admin, name: "channel.test", object: name}); err != nil {
 		return err
 	}
-	return a.deliver(ctx, name, &notify.Notice{
+	return c.deliver(ctx, name, &notify.Notice{
 		Format: result.Format, Event: "test", Title: "mcpe2e: a test of the channel " + name, Regressions: []string{},
 		Run: result.RunRef{ID: "none", StartedAt: now()},
 	})
 }
 
-func (a *App) deliver(ctx context.Context, name string, notice *notify.Notice) error {
-	channel, err := channels.open(ctx, a, a.db, name)
+func (c *Channels) deliver(ctx context.Context, name string, notice *notify.Notice) error {
+	channel, err := c.open(ctx, c.db, name)
 	if err != nil {
 		return err
 	}
@@ -109,7 +98,7 @@ func (a *App) deliver(ctx context.Context, name string, notice *notify.Notice) e
 		return err
 	}
 	if err := notify.Send(ctx, notice, []notify.Channel{sender}); err != nil {
-		return Errorf(http.StatusBadGateway, "%s: %v", name, err)
+		return fault.Upstream.Errorf("%s: %v", name, err)
 	}
 	return nil
 }
@@ -123,19 +112,27 @@ type Notice struct {
 	Undelivered []string `json:"undelivered,omitempty"`
 }
 
-// Notices lists them, newest first.
-func (a *App) Notices(ctx context.Context, actor Actor, page Page) ([]Notice, error) {
-	return read(ctx, a, actor, Viewer, "notice.list", func() ([]Notice, error) {
-		return docs[Notice](ctx, a.db, `SELECT doc FROM notices ORDER BY seq DESC LIMIT ? OFFSET ?`, page.size(), page.Offset)
+// Notices finds, sends and keeps the notices of scheduled runs.
+type Notices struct {
+	db       *sql.DB
+	audit    *AuditTrail
+	runs     *Runs
+	channels *Channels
+}
+
+// List returns the notices, newest first.
+func (n *Notices) List(ctx context.Context, actor Actor, page Page) ([]Notice, error) {
+	return read(ctx, n.audit, actor, Viewer, "notice.list", func() ([]Notice, error) {
+		return docs[Notice](ctx, n.db, `SELECT doc FROM notices ORDER BY seq DESC LIMIT ? OFFSET ?`, page.size(), page.Offset)
 	})
 }
 
 // notice tells of a scheduled run that nobody stopped, if it is worse or better than the schedule's last.
-func (a *App) notice(ctx context.Context, job Job, run *result.Run) error {
+func (n *Notices) notice(ctx context.Context, job Job, run *result.Run) error {
 	if job.Schedule == "" {
 		return nil
 	}
-	previous, err := a.previousOfSchedule(ctx, job)
+	previous, err := n.previousOfSchedule(ctx, job)
 	if err != nil {
 		return err
 	}
@@ -144,26 +141,26 @@ func (a *App) notice(ctx context.Context, job Job, run *result.Run) error {
 		return nil
 	}
 	notice := Notice{Notice: *found, At: now(), Schedule: job.Schedule}
-	schedule, _ := scheduleOf(ctx, a.db, job.Schedule) // a deleted one has no channels
+	schedule, _ := scheduleOf(ctx, n.db, job.Schedule) // a deleted one has no channels
 	var errs []error
 	for _, name := range schedule.Channels {
-		if err := a.deliver(ctx, name, found); err != nil {
-			notice.Undelivered, errs = append(notice.Undelivered, AsError(err).Message), append(errs, err)
+		if err := n.channels.deliver(ctx, name, found); err != nil {
+			notice.Undelivered, errs = append(notice.Undelivered, fault.Of(err).Message), append(errs, err)
 		}
 	}
-	return errors.Join(append(errs, exec(ctx, a.db, `INSERT INTO notices (doc) VALUES (?)`, jsonOf(notice)))...)
+	return errors.Join(append(errs, exec(ctx, n.db, `INSERT INTO notices (doc) VALUES (?)`, jsonOf(notice)))...)
 }
 
 // previousOfSchedule passes over runs by hand, or one that saw a failure first would silence the schedule.
-func (a *App) previousOfSchedule(ctx context.Context, job Job) (*result.Run, error) {
-	last, err := doc[Job](ctx, a.db, nil, `
+func (n *Notices) previousOfSchedule(ctx context.Context, job Job) (*result.Run, error) {
+	last, err := doc[Job](ctx, n.db, nil, `
 		SELECT doc FROM jobs WHERE state = ? AND doc ->> 'schedule' = ? AND doc ->> 'stopped_by' IS NULL
 			AND seq < (SELECT seq FROM jobs WHERE id = ?) ORDER BY seq DESC LIMIT 1`, Ended, job.Schedule, job.ID)
 	if err != nil || last.Request.Suite != job.Request.Suite || last.Request.Target != job.Request.Target {
 		return nil, err
 	}
-	run, err := a.load(ctx, last.ID)
-	if _, pruned := errors.AsType[*Error](err); pruned {
+	run, err := n.runs.load(ctx, last.ID)
+	if fault.Is(err, fault.NotFound) { // it was pruned
 		return nil, nil
 	} else if err != nil {
 		return nil, err

@@ -5,13 +5,14 @@ import (
 	"context"
 	"crypto/rand"
 	"database/sql"
-	"net/http"
 	"sync"
 	"time"
 	"unicode/utf8"
 
 	"github.com/alexedwards/argon2id"
 	"golang.org/x/text/unicode/norm"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 // MinPassword is the least length of a password, in characters.
@@ -26,40 +27,38 @@ var decoyHash = sync.OnceValue(func() string {
 	return hash
 })
 
-func (a *App) hashPassword(ctx context.Context, password string) (string, error) {
+func (a *Accounts) hashPassword(ctx context.Context, password string) (string, error) {
 	if length := utf8.RuneCountInString(password); length < MinPassword || length > maxLine {
 		return "", invalid("password", "a password has %d to %d characters", MinPassword, maxLine)
 	}
-	leave, err := enter(ctx, a.hashing)
-	if err != nil {
+	if err := a.hashing.Acquire(ctx, 1); err != nil {
 		return "", err
 	}
-	defer leave()
+	defer a.hashing.Release(1)
 	return argon2id.CreateHash(norm.NFKC.String(password), hashCost)
 }
 
 // checkPassword counts towards the limits on attempts.
-func (a *App) checkPassword(ctx context.Context, address, email, password string) error {
+func (a *Accounts) checkPassword(ctx context.Context, address, email, password string) error {
 	account := hashOf(email)
 	quotas := []quota{{account + address, failuresOfAccountAtAddress}, {address, failuresAtAddress}, {account, failuresOfAccount}}
 	if !a.attempts.take(time.Now(), quotas...) {
-		return Errorf(http.StatusTooManyRequests, "too many failed attempts; try again in %.0f minutes", attemptWindow.Minutes())
+		return fault.TooMany.Errorf("too many failed attempts; try again in %.0f minutes", attemptWindow.Minutes())
 	}
 	hash, err := doc[string](ctx, a.db, nil, `SELECT json_quote(password) FROM users WHERE email = ?`, email)
 	if err != nil {
 		return err
 	}
-	leave, err := enter(ctx, a.hashing)
-	if err != nil {
+	if err := a.hashing.Acquire(ctx, 1); err != nil {
 		return err
 	}
-	defer leave()
+	defer a.hashing.Release(1)
 	matches, err := argon2id.ComparePasswordAndHash(norm.NFKC.String(password), cmp.Or(hash, decoyHash()))
 	if err != nil {
 		return err
 	}
 	if !matches {
-		return Errorf(http.StatusUnauthorized, "the email or the password is wrong")
+		return fault.Unauthenticated.Errorf("the email or the password is wrong")
 	}
 	a.attempts.refund(quotas...)
 	return nil
@@ -79,11 +78,11 @@ type PasswordChange struct {
 	Password string `json:"password"`
 }
 
-// ChangePassword ends all of the actor's sessions, and gives a new one.
-func (a *App) ChangePassword(ctx context.Context, actor Actor, in PasswordChange) (session Session, err error) {
-	d := &deed{actor: actor, least: Viewer, action: "user.password", object: actor.Email}
-	if err := a.Allow(ctx, actor, d.least, d.action, d.object); err != nil {
-		return session, err
+// ChangePassword ends all of the actor's sessions, and returns a new one.
+func (a *Accounts) ChangePassword(ctx context.Context, actor Actor, in PasswordChange) (_ Session, err error) {
+	action := &auditedAction{actor: actor, least: Viewer, name: "user.password", object: actor.Email}
+	if err := a.audit.Allow(ctx, actor, action.least, action.name, action.object); err != nil {
+		return Session{}, err
 	}
 	var hash string
 	if err = inPerson(actor); err == nil {
@@ -91,22 +90,20 @@ func (a *App) ChangePassword(ctx context.Context, actor Actor, in PasswordChange
 	}
 	if err == nil {
 		hash, err = a.hashPassword(ctx, in.Password)
-	} else if AsError(err).Status == http.StatusUnauthorized {
+	} else if fault.Is(err, fault.Unauthenticated) {
 		err = invalid("current", "the current password is wrong")
 	}
 	if err != nil {
-		return session, a.Refuse(ctx, actor, d.action, d.object, err)
+		return Session{}, a.audit.Refuse(ctx, actor, action.name, action.object, err)
 	}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+	return write(ctx, a.audit, action, func(tx *sql.Tx) (Session, error) {
 		user, err := userOf(ctx, tx, actor.Email)
 		if err != nil {
-			return err
+			return Session{}, err
 		}
 		if err := setPassword(ctx, tx, user.Email, hash); err != nil {
-			return err
+			return Session{}, err
 		}
-		session, err = openSession(ctx, tx, d, user)
-		return err
+		return openSession(ctx, tx, action, user)
 	})
-	return session, err
 }

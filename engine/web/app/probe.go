@@ -14,8 +14,8 @@ import (
 	"mcpe2e/engine/system/host"
 )
 
-// probeTime bounds an inspection or a tried call, with the start of the server.
-const probeTime = 2 * time.Minute
+// probeTimeout bounds an inspection or a tried call, with the start of the server.
+const probeTimeout = 2 * time.Minute
 
 // Inspection is what came of connecting to a target.
 type Inspection struct {
@@ -44,34 +44,33 @@ type CallResult struct {
 }
 
 // probe talks to a target from this process, and masks what comes back.
-func probe[T any](ctx context.Context, a *App, d *deed, talk func(context.Context, wire.Server) T) (outcome T, err error) {
-	if err := a.announce(ctx, d); err != nil {
+func probe[T any](ctx context.Context, t *Targets, action *auditedAction, talk func(context.Context, wire.Server) T) (outcome T, err error) {
+	if err := t.audit.announce(ctx, action); err != nil {
 		return outcome, err
 	}
-	connection, err := targets.open(ctx, a, a.db, d.object)
+	connection, err := t.open(ctx, t.db, action.object)
 	if err != nil {
 		return outcome, err
 	}
-	server, err := connection.server(d.object)
+	server, err := connection.server(action.object)
 	if err != nil {
 		return outcome, err
 	}
-	leave, err := enter(ctx, a.probing)
-	if err != nil {
+	if err := t.probing.Acquire(ctx, 1); err != nil {
 		return outcome, err
 	}
-	defer leave()
-	ctx, cancel := context.WithTimeout(ctx, probeTime)
+	defer t.probing.Release(1)
+	ctx, cancel := context.WithTimeout(ctx, probeTimeout)
 	defer cancel()
 	masker := maskerOf(connection.secrets()...)
 	server.Keyring = oauth.NewKeyring(masker, host.NewGate(host.SigningIn))
 	return result.MaskAll(masker, talk(ctx, server)), nil
 }
 
-// InspectTarget tests the connection and reads the server's lists. It calls no tool.
-func (a *App) InspectTarget(ctx context.Context, actor Actor, name string) (Inspection, error) {
-	d := &deed{actor: actor, least: Editor, action: "target.inspect", object: name}
-	found, err := probe(ctx, a, d, func(ctx context.Context, server wire.Server) Inspection {
+// Inspect tests the connection and reads the server's lists. It calls no tool.
+func (t *Targets) Inspect(ctx context.Context, actor Actor, name string) (Inspection, error) {
+	action := &auditedAction{actor: actor, least: Editor, name: "target.inspect", object: name}
+	found, err := probe(ctx, t, action, func(ctx context.Context, server wire.Server) Inspection {
 		found, start := Inspection{At: now()}, time.Now()
 		if offer, err := inspect.Server(ctx, server); err != nil {
 			found.Failure = result.AsFailure(err, result.KindConnect)
@@ -84,20 +83,20 @@ func (a *App) InspectTarget(ctx context.Context, actor Actor, name string) (Insp
 	if err != nil {
 		return found, err
 	}
-	return found, exec(ctx, a.db, `UPDATE registry SET offer = ? WHERE kind = ? AND name = ?`, jsonOf(found), string(targets), name)
+	return found, exec(ctx, t.db, `UPDATE registry SET offer = ? WHERE kind = ? AND name = ?`, jsonOf(found), t.kind, name)
 }
 
-// LastInspection gives what InspectTarget last found, without connecting.
-func (a *App) LastInspection(ctx context.Context, actor Actor, name string) (Inspection, error) {
-	return read(ctx, a, actor, Viewer, "target.read", func() (Inspection, error) {
-		return doc[Inspection](ctx, a.db, notFound(string(targets), name), `SELECT coalesce(offer, '{}') FROM registry WHERE kind = ? AND name = ?`, string(targets), name)
+// LastInspection returns what Inspect last found, without connecting.
+func (t *Targets) LastInspection(ctx context.Context, actor Actor, name string) (Inspection, error) {
+	return read(ctx, t.audit, actor, Viewer, "target.read", func() (Inspection, error) {
+		return doc[Inspection](ctx, t.db, notFound(t.kind, name), `SELECT coalesce(offer, '{}') FROM registry WHERE kind = ? AND name = ?`, t.kind, name)
 	})
 }
 
 // TryCall calls a tool once, on a connection of its own.
-func (a *App) TryCall(ctx context.Context, actor Actor, target string, call Call) (CallResult, error) {
-	d := &deed{actor, Editor, "target.call", target, call.Tool}
-	if err := a.Allow(ctx, actor, d.least, d.action, target); err != nil {
+func (t *Targets) TryCall(ctx context.Context, actor Actor, target string, call Call) (CallResult, error) {
+	action := &auditedAction{actor: actor, least: Editor, name: "target.call", object: target, detail: call.Tool}
+	if err := t.audit.Allow(ctx, actor, action.least, action.name, target); err != nil {
 		return CallResult{}, err
 	}
 	if call.Tool == "" {
@@ -106,7 +105,7 @@ func (a *App) TryCall(ctx context.Context, actor Actor, target string, call Call
 	if len(call.Arguments) > 0 && (!json.Valid(call.Arguments) || !gjson.ParseBytes(call.Arguments).IsObject()) {
 		return CallResult{}, invalid("arguments", "the arguments must be a JSON object")
 	}
-	return probe(ctx, a, d, func(ctx context.Context, server wire.Server) CallResult {
+	return probe(ctx, t, action, func(ctx context.Context, server wire.Server) CallResult {
 		endpoint, err := wire.NewEndpoint(server)
 		if err != nil {
 			return CallResult{Failure: result.AsFailure(err, result.KindConfig)}

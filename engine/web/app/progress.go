@@ -39,12 +39,12 @@ func (p *Progress) hear(testID string, message *result.AgentProgress) {
 	}
 }
 
-// Progress gives the zero value for a job that is not running.
-func (a *App) Progress(ctx context.Context, actor Actor, id string) (progress Progress, err error) {
-	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+// Progress returns the zero value for a job that is not running.
+func (q *Queue) Progress(ctx context.Context, actor Actor, id string) (progress Progress, err error) {
+	if err := q.audit.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
 		return progress, err
 	}
-	live := a.feedOf(id)
+	live := q.feedOf(id)
 	if live == nil {
 		return progress, nil
 	}

@@ -36,67 +36,80 @@ func (r RunRequest) needs() []string {
 	return r.targets()
 }
 
-// dispatch starts the queued jobs that have room. A target takes one job at a time, in order,
+// startable returns the queued jobs that have room. A target takes one job at a time, in order,
 // so that no run disturbs another's figures and its caps hold.
-func (a *App) dispatch(ctx context.Context, work *sync.WaitGroup) error {
-	waiting, err := jobsIn(ctx, a.db, Queued)
-	if err != nil {
-		return err
-	}
+func (q *Queue) startable(ctx context.Context) (ready []Job, err error) {
+	waiting, err := jobsIn(ctx, q.db, Queued)
 	var busy []string
-	a.mu.Lock()
-	room := a.options.MaxJobs - len(a.live)
-	for _, live := range a.live {
+	q.mu.Lock()
+	room := q.maxJobs - len(q.live)
+	for _, live := range q.live {
 		busy = append(busy, live.holds...)
 	}
-	a.mu.Unlock()
+	q.mu.Unlock()
 	for _, job := range waiting {
 		needs := job.Request.needs()
 		if room > 0 && !slices.ContainsFunc(needs, func(name string) bool { return slices.Contains(busy, name) }) {
 			room--
-			a.launch(ctx, work, job)
+			ready = append(ready, job)
 		}
 		busy = append(busy, needs...)
 	}
-	return nil
+	return ready, err
 }
 
-// launch makes the feed before the job counts as running, so that StopRun always finds one.
-func (a *App) launch(server context.Context, work *sync.WaitGroup, job Job) {
+// executor runs the jobs of the queue in child processes, and saves what they produce.
+type executor struct {
+	db       *sql.DB
+	history  *store.Store
+	children *children
+	queue    *Queue
+	runs     *Runs
+	suites   *Suites
+	notices  *Notices
+}
+
+// dispatch starts the queued jobs that have room.
+func (e *executor) dispatch(ctx context.Context, work *sync.WaitGroup) error {
+	ready, err := e.queue.startable(ctx)
+	for _, job := range ready {
+		e.launch(ctx, work, job)
+	}
+	return err
+}
+
+// launch makes the feed before the job counts as running, so that Queue.Stop always finds one.
+func (e *executor) launch(server context.Context, work *sync.WaitGroup, job Job) {
 	lasting := context.WithoutCancel(server)
 	ctx, stop := context.WithCancelCause(lasting)
 	live := &feed{holds: job.Request.needs(), stop: stop, news: make(chan struct{})}
-	a.mu.Lock()
-	a.live[job.ID] = live
-	a.mu.Unlock()
+	forget := e.queue.track(job.ID, live)
 	work.Go(func() {
 		defer context.AfterFunc(server, func() { stop(errors.New("the server was shut down during the run")) })()
-		started, err := a.advance(lasting, job.ID, Queued, func(job *Job) { job.State, job.StartedAt = Running, now() })
+		started, err := e.advance(lasting, job.ID, Queued, func(job *Job) { job.State, job.StartedAt = Running, now() })
 		var run *result.Run
 		switch {
 		case err != nil || started.State != Running:
 		case started.Draft != nil:
-			err = a.draft(ctx, started)
+			err = e.draft(ctx, started)
 		default:
-			run, err = a.perform(ctx, started, live)
+			run, err = e.perform(ctx, started, live)
 		}
 		logFailure("running job "+job.ID, err)
-		a.mu.Lock()
-		delete(a.live, job.ID)
-		a.mu.Unlock()
+		forget()
 		live.update(func() { live.ended = true })
 		if err == nil {
-			a.nudge()
+			e.queue.nudge()
 		}
 		if run != nil && ctx.Err() == nil {
-			logFailure("sending the notice of job "+job.ID, a.notice(lasting, started, run))
+			logFailure("sending the notice of job "+job.ID, e.notices.notice(lasting, started, run))
 		}
 	})
 }
 
-// advance changes a job that is still in a state, and gives it as it then is.
-func (a *App) advance(ctx context.Context, id string, from JobState, change func(*Job)) (job Job, err error) {
-	err = a.transact(ctx, func(tx *sql.Tx) error {
+// advance changes a job that is still in a state, and returns it as it then is.
+func (e *executor) advance(ctx context.Context, id string, from JobState, change func(*Job)) (job Job, err error) {
+	err = transact(ctx, e.db, func(tx *sql.Tx) error {
 		if job, err = jobOf(ctx, tx, id); err != nil || job.State != from {
 			return err
 		}
@@ -107,16 +120,16 @@ func (a *App) advance(ctx context.Context, id string, from JobState, change func
 }
 
 // perform runs a job until it ends or ctx does, and saves its run.
-func (a *App) perform(ctx context.Context, job Job, live *feed) (*result.Run, error) {
+func (e *executor) perform(ctx context.Context, job Job, live *feed) (*result.Run, error) {
 	lasting := context.WithoutCancel(ctx)
 	release := func() {}
 	defer func() { release() }()
-	trouble := a.spawn(ctx, job, func(event result.Event) error {
+	trouble := e.spawn(ctx, job, func(event result.Event) error {
 		live.add(event)
 		if event.Type != result.RunStarted {
 			return nil
 		}
-		held, err := a.history.Begin(lasting, *event.Header)
+		held, err := e.history.Begin(lasting, *event.Header)
 		if err == nil {
 			release = held
 		}
@@ -132,12 +145,12 @@ func (a *App) perform(ctx context.Context, job Job, live *feed) (*result.Run, er
 	case trouble != nil:
 		run.Reason = trouble.Error()
 	}
-	return run, a.conclude(lasting, job, run)
+	return run, e.conclude(lasting, job, run)
 }
 
 // spawn hands over the child's events. Its error says why the run may not have reached its end.
-func (a *App) spawn(ctx context.Context, job Job, listen func(result.Event) error) error {
-	scratch, err := a.scratch(job.ID)
+func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event) error) error {
+	scratch, err := e.children.scratch(job.ID)
 	if err != nil {
 		return err
 	}
@@ -146,7 +159,7 @@ func (a *App) spawn(ctx context.Context, job Job, listen func(result.Event) erro
 		return err
 	}
 	defer journal.Close()
-	spec, err := a.specOf(ctx, scratch, job.Request)
+	spec, err := e.children.specOf(ctx, scratch, job.Request)
 	if err != nil {
 		return err
 	}
@@ -182,20 +195,20 @@ func (a *App) spawn(ctx context.Context, job Job, listen func(result.Event) erro
 }
 
 // conclude saves a job's run, and only then says that the job has ended.
-func (a *App) conclude(ctx context.Context, job Job, run *result.Run) error {
+func (e *executor) conclude(ctx context.Context, job Job, run *result.Run) error {
 	if request := job.Request; run.ID == "" {
 		run.Header = result.Header{
 			ID: job.ID, Version: version.Current(), StartedAt: job.StartedAt, Files: []string{}, Suite: request.Suite, Target: request.Target,
 			Label: request.Label, Selection: result.Selection{Run: request.Match, Tags: request.Tags, SkipTags: request.SkipTags},
 		}
 	}
-	logFailure("comparing run "+job.ID, a.review(ctx, run))
-	saveErr := a.history.Save(ctx, run)
+	logFailure("comparing run "+job.ID, e.runs.review(ctx, run))
+	saveErr := e.history.Save(ctx, run)
 	status := run.Status
 	if saveErr != nil {
 		status = result.Errored // a verdict with no evidence is none
 	}
-	_, err := a.advance(ctx, job.ID, Running, func(stored *Job) {
+	_, err := e.advance(ctx, job.ID, Running, func(stored *Job) {
 		stored.State, stored.EndedAt, stored.Status = Ended, now(), status
 		stored.WantedModel = slices.ContainsFunc(run.Tests, runner.SkippedForModel)
 		stored.StoppedBy = cmp.Or(stored.StoppedBy, job.StoppedBy)
@@ -203,47 +216,47 @@ func (a *App) conclude(ctx context.Context, job Job, run *result.Run) error {
 	if err = errors.Join(saveErr, err); err != nil {
 		return err
 	}
-	return os.RemoveAll(filepath.Join(a.workFolder(), job.ID))
+	return os.RemoveAll(filepath.Join(e.children.workFolder(), job.ID))
 }
 
 // settleOrphans saves, from their journals, the runs of a server that was killed.
-func (a *App) settleOrphans(ctx context.Context) error {
-	orphans, err := jobsIn(ctx, a.db, Running)
+func (e *executor) settleOrphans(ctx context.Context) error {
+	orphans, err := jobsIn(ctx, e.db, Running)
 	if err != nil {
 		return err
 	}
 	for _, job := range orphans {
-		if err := a.settle(ctx, job); err != nil {
+		if err := e.settle(ctx, job); err != nil {
 			return err
 		}
 	}
-	return os.RemoveAll(a.workFolder())
+	return os.RemoveAll(e.children.workFolder())
 }
 
-func (a *App) settle(ctx context.Context, job Job) error {
+func (e *executor) settle(ctx context.Context, job Job) error {
 	const reason = "the server stopped during the run"
 	if job.Draft != nil {
-		return a.endDraft(ctx, job.ID, result.Interrupted, errors.New(reason), "")
+		return e.endDraft(ctx, job.ID, result.Interrupted, errors.New(reason), "")
 	}
-	run, err := a.salvage(ctx, job.ID)
+	run, err := e.salvage(ctx, job.ID)
 	if err != nil {
 		return err
 	}
 	if run.Status == result.Interrupted {
 		run.Reason, job.StoppedBy = reason, theServer
 	}
-	return a.conclude(ctx, job, run)
+	return e.conclude(ctx, job, run)
 }
 
-func (a *App) salvage(ctx context.Context, id string) (*result.Run, error) {
+func (e *executor) salvage(ctx context.Context, id string) (*result.Run, error) {
 	var fold result.Fold
-	if journal, err := os.Open(filepath.Join(a.workFolder(), id, journalName)); err == nil {
+	if journal, err := os.Open(filepath.Join(e.children.workFolder(), id, journalName)); err == nil {
 		defer journal.Close()
 		_ = result.ReadEvents(journal, fold.Add) // its last line may be cut short
 		return fold.Run(), nil
 	}
 	// A restored backup has no journals, but may have the run.
-	run, err := a.history.Load(ctx, id)
+	run, err := e.history.Load(ctx, id)
 	if errors.Is(err, store.ErrNoRun) {
 		return fold.Run(), nil
 	}

@@ -2,6 +2,7 @@ package app
 
 import (
 	"context"
+	"database/sql"
 	"fmt"
 	"slices"
 	"strings"
@@ -42,10 +43,17 @@ type Standing struct {
 	Run store.Entry `json:"run"`
 }
 
-// Readiness answers for each target. A suite is ready where its last unfiltered run passed, on
+// Assessor works out from the history whether each target is ready.
+type Assessor struct {
+	db      *sql.DB
+	history *store.Store
+	targets *Targets
+}
+
+// List answers for each target. A suite is ready where its last unfiltered run passed, on
 // today's version and address, and so did each filter's last run since.
-func (a *App) Readiness(ctx context.Context, actor Actor) ([]Readiness, error) {
-	registered, err := a.Targets(ctx, actor)
+func (a *Assessor) List(ctx context.Context, actor Actor) ([]Readiness, error) {
+	registered, err := a.targets.List(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
@@ -81,7 +89,7 @@ func readinessOf(target Target, standings []Standing) Readiness {
 	return r
 }
 
-func (a *App) standings(ctx context.Context, target Target, whole, filtered []store.Entry) ([]Standing, error) {
+func (a *Assessor) standings(ctx context.Context, target Target, whole, filtered []store.Entry) ([]Standing, error) {
 	standings := []Standing{}
 	for _, run := range whole {
 		standing, err := a.standingOf(ctx, target, run)
@@ -115,12 +123,12 @@ func (a *App) standings(ctx context.Context, target Target, whole, filtered []st
 	return standings, nil
 }
 
-func (a *App) standingOf(ctx context.Context, target Target, run store.Entry) (Standing, error) {
+func (a *Assessor) standingOf(ctx context.Context, target Target, run store.Entry) (Standing, error) {
 	job, err := jobOrZero(ctx, a.db, run.ID)
 	if err != nil {
 		return Standing{}, err
 	}
-	suite, err := doc[Suite](ctx, a.db, nil, `SELECT doc FROM suites WHERE name = ?`, job.Request.Suite)
+	suite, err := lastSuiteNamed(ctx, a.db, job.Request.Suite)
 	switch {
 	case err != nil:
 		return Standing{}, err

@@ -50,7 +50,7 @@ func TestReadinessIsNeverFalselyReady(t *testing.T) {
 			run.Selection.Tags = words[2:]
 			must(0, a.history.Save(t.Context(), run))
 		}
-		if got := must(a.Readiness(t.Context(), Operator))[0]; got.Answer != want {
+		if got := must(a.Readiness.List(t.Context(), Operator))[0]; got.Answer != want {
 			t.Errorf("%s: got %s (%s), want %s", history, got.Answer, got.Reason, want)
 		}
 	}
@@ -63,7 +63,7 @@ func TestReadinessIsNeverFalselyReady(t *testing.T) {
 		run := runOf(newID(), "a", "shop", now(), result.Passed, 1)
 		spoil(run)
 		must(0, a.history.Save(t.Context(), run))
-		if got := must(a.Readiness(t.Context(), Operator))[0]; got.Answer != Unknown || !strings.Contains(got.Reason, reason) {
+		if got := must(a.Readiness.List(t.Context(), Operator))[0]; got.Answer != Unknown || !strings.Contains(got.Reason, reason) {
 			t.Errorf("got %s (%s), want unknown (%s)", got.Answer, got.Reason, reason)
 		}
 	}
@@ -73,25 +73,25 @@ func TestReadinessIsNeverFalselyReady(t *testing.T) {
 func BenchmarkTenThousandRuns(b *testing.B) {
 	a, ctx := openForTest(b), b.Context()
 	for i := range 10 {
-		must(a.SaveTarget(ctx, Operator, Target{Name: fmt.Sprint("t", i), Connection: Connection{Address: Address{Demo: true}}}))
+		must(a.Targets.Save(ctx, Operator, Target{Name: fmt.Sprint("t", i), Connection: Connection{Address: Address{Demo: true}}}))
 	}
 	tx := must(a.db.Begin())
 	for i := range 10_000 {
 		run := runOf(fmt.Sprint("run", i), fmt.Sprint("s", i%10), fmt.Sprint("t", i/10%10), now().Add(time.Duration(i)*time.Second), result.Passed, 20)
 		must(0, a.history.Save(ctx, run))
 		must(0, putJob(ctx, tx, Job{ID: run.ID, State: Ended, Request: RunRequest{Suite: run.Suite, Target: run.Target}}))
-		must(0, record(ctx, tx, &deed{actor: Operator, action: "run.start", object: run.ID}, Done))
+		must(0, record(ctx, tx, &auditedAction{actor: Operator, name: "run.start", object: run.ID}, Done))
 	}
 	must(0, tx.Commit())
 	for name, read := range map[string]func(){
-		"readiness":    func() { must(a.Readiness(ctx, Operator)) },
-		"first runs":   func() { must(a.Runs(ctx, Operator, RunFilter{})) },
-		"last runs":    func() { must(a.Runs(ctx, Operator, RunFilter{Page: Page{Offset: 9950}})) },
-		"rare runs":    func() { must(a.Runs(ctx, Operator, RunFilter{Suite: "s1", Label: "none", Status: result.Passed})) },
-		"queue":        func() { must(a.Queue(ctx, Operator)) },
-		"run":          func() { must(a.Run(ctx, Operator, "run5000")) },
-		"comparison":   func() { must(a.Compare(ctx, Operator, "run5000", "")) },
-		"audit search": func() { must(a.Audit(ctx, Operator, AuditFilter{Text: "nowhere"})) },
+		"readiness":    func() { must(a.Readiness.List(ctx, Operator)) },
+		"first runs":   func() { must(a.Runs.List(ctx, Operator, RunFilter{})) },
+		"last runs":    func() { must(a.Runs.List(ctx, Operator, RunFilter{Page: Page{Offset: 9950}})) },
+		"rare runs":    func() { must(a.Runs.List(ctx, Operator, RunFilter{Suite: "s1", Label: "none", Status: result.Passed})) },
+		"queue":        func() { must(a.Queue.List(ctx, Operator)) },
+		"run":          func() { must(a.Runs.Get(ctx, Operator, "run5000")) },
+		"comparison":   func() { must(a.Runs.Compare(ctx, Operator, "run5000", "")) },
+		"audit search": func() { must(a.Audit.Search(ctx, Operator, AuditFilter{Text: "nowhere"})) },
 	} {
 		b.Run(name, func(b *testing.B) {
 			for b.Loop() {
@@ -103,7 +103,7 @@ func BenchmarkTenThousandRuns(b *testing.B) {
 
 func TestAFilteredPassOfAnOldVersionHidesNoFailure(t *testing.T) {
 	a, ctx := openForTest(t), t.Context()
-	must(a.SaveSuite(ctx, Operator, SuiteInput{Name: "smoke", Base: 1, Files: passing}))
+	must(a.Suites.Save(ctx, Operator, SuiteInput{Name: "smoke", Base: 1, Files: passing}))
 	for i, step := range []struct {
 		version int
 		tags    []string
@@ -114,7 +114,7 @@ func TestAFilteredPassOfAnOldVersionHidesNoFailure(t *testing.T) {
 		run.Selection.Tags = step.tags
 		must(0, a.history.Save(ctx, run))
 		must(0, putJob(ctx, a.db, Job{ID: run.ID, State: Ended, Request: RunRequest{Suite: "smoke", Version: step.version}}))
-		if got := must(a.Readiness(ctx, Operator))[0]; got.Answer != step.want {
+		if got := must(a.Readiness.List(ctx, Operator))[0]; got.Answer != step.want {
 			t.Errorf("after run %d: got %s (%s), want %s", i, got.Answer, got.Reason, step.want)
 		}
 	}

@@ -5,79 +5,98 @@ import (
 	"database/sql"
 	"encoding/json"
 	"errors"
-	"os"
-	"path/filepath"
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/web/app/fault"
+	"mcpe2e/engine/web/vault"
 )
 
-// shelf holds one kind of thing that admins register. Shown is what users see of one, and Secret
-// what is stored encrypted.
-type shelf[Shown, Secret any] string
-
-func (s shelf[Shown, Secret]) list(ctx context.Context, q querier) ([]Shown, error) {
-	return docs[Shown](ctx, q, `SELECT doc FROM registry WHERE kind = ? ORDER BY name`, string(s))
+// secretStore is the registered things of every kind, with their credentials encrypted.
+type secretStore struct {
+	db    *sql.DB
+	audit *AuditTrail
+	vault vault.Vault
 }
 
-// get heeds the case of a name, as the history does.
-func (s shelf[Shown, Secret]) get(ctx context.Context, q querier, name string) (Shown, error) {
-	return doc[Shown](ctx, q, notFound(string(s), name), `SELECT doc FROM registry WHERE kind = ? AND name = ? COLLATE BINARY`, string(s), name)
+// registry stores one kind of thing that admins register. Shown is what users see of one, and Secret what is stored encrypted.
+type registry[Shown, Secret any] struct {
+	secretStore
+	kind string
+	// reader is the lowest role that may read them.
+	reader Role
 }
 
-func (s shelf[Shown, Secret]) open(ctx context.Context, a *App, q querier, name string) (secret Secret, err error) {
+// List returns them all, by name.
+func (r *registry[Shown, Secret]) List(ctx context.Context, actor Actor) ([]Shown, error) {
+	return read(ctx, r.audit, actor, r.reader, r.kind+".list", func() ([]Shown, error) { return r.all(ctx, r.db) })
+}
+
+// Delete forgets one and its credentials, unless a schedule uses it. Runs that used it stay.
+func (r *registry[Shown, Secret]) Delete(ctx context.Context, actor Actor, name string) error {
+	return r.audit.change(ctx, &auditedAction{actor: actor, least: Admin, name: r.kind + ".delete", object: name}, func(tx *sql.Tx) error {
+		if _, err := r.find(ctx, tx, name); err != nil {
+			return err
+		}
+		if err := checkUnscheduled(ctx, tx, r.kind, name); err != nil {
+			return err
+		}
+		return exec(ctx, tx, `DELETE FROM registry WHERE kind = ? AND name = ?`, r.kind, name)
+	})
+}
+
+func (r *registry[Shown, Secret]) all(ctx context.Context, q querier) ([]Shown, error) {
+	return docs[Shown](ctx, q, `SELECT doc FROM registry WHERE kind = ? ORDER BY name`, r.kind)
+}
+
+// find returns the one of a name. Letter case matters, as it does in the history.
+func (r *registry[Shown, Secret]) find(ctx context.Context, q querier, name string) (Shown, error) {
+	return doc[Shown](ctx, q, notFound(r.kind, name), `SELECT doc FROM registry WHERE kind = ? AND name = ? COLLATE BINARY`, r.kind, name)
+}
+
+func (r *registry[Shown, Secret]) open(ctx context.Context, q querier, name string) (secret Secret, err error) {
 	var sealed []byte
-	switch err := q.QueryRowContext(ctx, `SELECT sealed FROM registry WHERE kind = ? AND name = ? COLLATE BINARY`, string(s), name).Scan(&sealed); {
+	switch err := q.QueryRowContext(ctx, `SELECT sealed FROM registry WHERE kind = ? AND name = ? COLLATE BINARY`, r.kind, name).Scan(&sealed); {
 	case errors.Is(err, sql.ErrNoRows):
-		return secret, notFound(string(s), name)
+		return secret, notFound(r.kind, name)
 	case err != nil:
 		return secret, err
 	case sealed == nil:
-		return secret, conflict("the credentials of the %s %s were lost with their key; an admin must save it again", s, name)
+		return secret, conflict("the credentials of the %s %s were lost with their key; an admin must save it again", r.kind, name)
 	}
-	plain, err := a.vault.Open(string(s)+" "+name, sealed)
+	plain, err := r.vault.Open(r.kind+" "+name, sealed)
 	if err == nil {
 		err = json.Unmarshal(plain, &secret)
 	}
 	return secret, err
 }
 
-// earlier gives what is stored under a name, or zero values where nothing is.
-func (s shelf[Shown, Secret]) earlier(ctx context.Context, a *App, tx *sql.Tx, name string) (shown Shown, secret Secret, err error) {
-	if shown, err = s.get(ctx, tx, name); err == nil {
-		secret, err = s.open(ctx, a, tx, name)
+// earlier returns what is stored under a name, or zero values where nothing is.
+func (r *registry[Shown, Secret]) earlier(ctx context.Context, tx *sql.Tx, name string) (shown Shown, secret Secret, err error) {
+	if shown, err = r.find(ctx, tx, name); err == nil {
+		secret, err = r.open(ctx, tx, name)
 	}
-	if _, absent := errors.AsType[*Error](err); absent {
+	if _, absent := errors.AsType[*fault.Error](err); absent {
 		err = nil
 	}
 	return shown, secret, err
 }
 
 // put seals within the transaction, so that no rotation of the key can come between.
-func (s shelf[Shown, Secret]) put(ctx context.Context, a *App, tx *sql.Tx, name string, shown Shown, secret Secret) error {
-	sealed, err := a.vault.Seal(string(s)+" "+name, []byte(jsonOf(secret)))
+func (r *registry[Shown, Secret]) put(ctx context.Context, tx *sql.Tx, name string, shown Shown, secret Secret) error {
+	sealed, err := r.vault.Seal(r.kind+" "+name, []byte(jsonOf(secret)))
 	if err != nil {
 		return err
 	}
 	_, err = doc[Shown](ctx, tx, conflict("the name %s differs from another only in its case", name), `
 		INSERT INTO registry (kind, name, doc, sealed) VALUES (?, ?, ?, ?)
 		ON CONFLICT DO UPDATE SET doc = excluded.doc, sealed = excluded.sealed WHERE name = excluded.name COLLATE BINARY RETURNING doc`,
-		string(s), name, jsonOf(shown), sealed)
+		r.kind, name, jsonOf(shown), sealed)
 	return err
 }
 
-// remove refuses what a schedule still needs.
-func (s shelf[Shown, Secret]) remove(ctx context.Context, a *App, actor Actor, name string, needs func(Schedule) bool) error {
-	return a.change(ctx, &deed{actor: actor, least: Admin, action: string(s) + ".delete", object: name}, func(tx *sql.Tx) error {
-		if _, err := s.get(ctx, tx, name); err != nil {
-			return err
-		}
-		if err := checkUnscheduled(ctx, tx, name, needs); err != nil {
-			return err
-		}
-		return exec(ctx, tx, `DELETE FROM registry WHERE kind = ? AND name = ?`, string(s), name)
-	})
-}
+// Keys manages the key that encrypts the registered credentials.
+type Keys struct{ secretStore }
 
 // sealedRow is the credentials of one registered thing, of whatever kind.
 type sealedRow struct {
@@ -87,62 +106,51 @@ type sealedRow struct {
 
 func (r sealedRow) owner() string { return r.kind + " " + r.name }
 
-func sealedRows(ctx context.Context, q querier) (all []sealedRow, err error) {
-	rows, err := q.QueryContext(ctx, `SELECT kind, name, sealed FROM registry WHERE sealed IS NOT NULL`)
-	if err != nil {
-		return nil, err
-	}
-	defer rows.Close()
-	for rows.Next() {
-		var row sealedRow
-		if err := rows.Scan(&row.kind, &row.name, &row.sealed); err != nil {
-			return nil, err
-		}
-		all = append(all, row)
-	}
-	return all, rows.Err()
+func sealedRows(ctx context.Context, q querier) ([]sealedRow, error) {
+	scan := func(rows *sql.Rows, row *sealedRow) error { return rows.Scan(&row.kind, &row.name, &row.sealed) }
+	return store.Collect(ctx, q, scan, `SELECT kind, name, sealed FROM registry WHERE sealed IS NOT NULL`)
 }
 
-// checkKey makes a key only where there is nothing that needs an older one.
-func (a *App) checkKey(ctx context.Context) error {
-	rows, err := sealedRows(ctx, a.db)
+// check verifies that the key opens every credential. It makes a key only where there is nothing that needs an older one.
+func (k *Keys) check(ctx context.Context) error {
+	rows, err := sealedRows(ctx, k.db)
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
-		if _, err := a.vault.Open(row.owner(), row.sealed); err != nil {
+		if _, err := k.vault.Open(row.owner(), row.sealed); err != nil {
 			return result.Failf(result.KindConfig, "the stored credentials cannot be read: %v", err).
 				WithHint("give the right --key-file; if it is lost, mcpe2e serve rotate-key --forget drops them")
 		}
 	}
-	return a.vault.Create()
+	return k.vault.Create()
 }
 
-// RotateKey encrypts every credential under a new key, and drops the old one.
-func (a *App) RotateKey(ctx context.Context, actor Actor) error {
-	d := &deed{actor: actor, least: Admin, action: "key.rotate"}
-	if err := a.Allow(ctx, actor, d.least, d.action, ""); err != nil {
+// Rotate encrypts every credential under a new key, and drops the old one.
+func (k *Keys) Rotate(ctx context.Context, actor Actor) error {
+	action := &auditedAction{actor: actor, least: Admin, name: "key.rotate"}
+	if err := k.audit.Allow(ctx, actor, action.least, action.name, ""); err != nil {
 		return err
 	}
-	if err := a.checkKey(ctx); err != nil {
+	if err := k.check(ctx); err != nil {
 		return err
 	}
-	return a.vault.Rotate(func() error {
-		return a.change(ctx, d, func(tx *sql.Tx) error { return a.reseal(ctx, tx) })
+	return k.vault.Rotate(func() error {
+		return k.audit.change(ctx, action, func(tx *sql.Tx) error { return k.reseal(ctx, tx) })
 	})
 }
 
-func (a *App) reseal(ctx context.Context, tx *sql.Tx) error {
+func (k *Keys) reseal(ctx context.Context, tx *sql.Tx) error {
 	rows, err := sealedRows(ctx, tx)
 	if err != nil {
 		return err
 	}
 	for _, row := range rows {
-		plain, err := a.vault.Open(row.owner(), row.sealed)
+		plain, err := k.vault.Open(row.owner(), row.sealed)
 		if err != nil {
 			return err
 		}
-		if row.sealed, err = a.vault.Seal(row.owner(), plain); err != nil {
+		if row.sealed, err = k.vault.Seal(row.owner(), plain); err != nil {
 			return err
 		}
 		if err := exec(ctx, tx, `UPDATE registry SET sealed = ? WHERE kind = ? AND name = ?`, row.sealed, row.kind, row.name); err != nil {
@@ -153,42 +161,18 @@ func (a *App) reseal(ctx context.Context, tx *sql.Tx) error {
 }
 
 // ForgetCredentials drops those that the key does not open, and names their owners. It is for the command line alone.
-func (a *App) ForgetCredentials(ctx context.Context) (owners []string, err error) {
-	d := &deed{actor: Operator, action: "key.forget"}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+func (k *Keys) ForgetCredentials(ctx context.Context) (owners []string, err error) {
+	action := &auditedAction{actor: Operator, name: "key.forget"}
+	err = k.audit.change(ctx, action, func(tx *sql.Tx) error {
 		rows, err := sealedRows(ctx, tx)
 		for _, row := range rows {
-			if _, lost := a.vault.Open(row.owner(), row.sealed); lost != nil {
+			if _, lost := k.vault.Open(row.owner(), row.sealed); lost != nil {
 				owners = append(owners, row.owner())
 				err = errors.Join(err, exec(ctx, tx, `UPDATE registry SET sealed = NULL WHERE kind = ? AND name = ?`, row.kind, row.name))
 			}
 		}
-		d.detail = jsonOf(owners)
+		action.detail = jsonOf(owners)
 		return err
 	})
 	return owners, err
-}
-
-// Backup copies both databases into a new folder, while the server runs. The key is not among them.
-// It is for the command line alone.
-func (a *App) Backup(ctx context.Context, folder string) error {
-	if _, err := os.Lstat(folder); err == nil {
-		return conflict("%s exists; a backup needs a new folder", folder)
-	}
-	if err := a.announce(ctx, &deed{actor: Operator, action: "backup", object: folder}); err != nil {
-		return err
-	}
-	draft, err := os.MkdirTemp(filepath.Dir(filepath.Clean(folder)), ".backup-*")
-	if err != nil {
-		return err
-	}
-	defer os.RemoveAll(draft)
-	// The history comes second, so that it has the run of every job that has ended.
-	if err := exec(ctx, a.db, `VACUUM INTO ?`, filepath.Join(draft, DatabaseName)); err != nil {
-		return err
-	}
-	if err := exec(ctx, a.history.DB, `VACUUM INTO ?`, filepath.Join(draft, store.FileName)); err != nil {
-		return err
-	}
-	return os.Rename(draft, folder)
 }

@@ -38,20 +38,28 @@ type Run struct {
 	IsBaseline bool `json:"is_baseline"`
 }
 
-// Runs lists the history, newest first, with the runs that the command line saved. Queue has those that have not started.
-func (a *App) Runs(ctx context.Context, actor Actor, f RunFilter) ([]store.Entry, error) {
-	return read(ctx, a, actor, Viewer, "run.list", func() ([]store.Entry, error) {
-		return a.history.List(ctx, store.Filter{Suite: f.Suite, Target: f.Target, Label: f.Label, Status: f.Status, Limit: f.size(), Offset: f.Offset})
+// Runs reads and compares the runs of the history, and keeps their baselines.
+type Runs struct {
+	db      *sql.DB
+	audit   *AuditTrail
+	history *store.Store
+	queue   *Queue
+}
+
+// List lists the history, newest first, with the runs that the command line saved. Queue has those that have not started.
+func (r *Runs) List(ctx context.Context, actor Actor, f RunFilter) ([]store.Entry, error) {
+	return read(ctx, r.audit, actor, Viewer, "run.list", func() ([]store.Entry, error) {
+		return r.history.List(ctx, store.Filter{Suite: f.Suite, Target: f.Target, Label: f.Label, Status: f.Status, Limit: f.size(), Offset: f.Offset})
 	})
 }
 
-// Run gives one by its id.
-func (a *App) Run(ctx context.Context, actor Actor, id string) (run Run, err error) {
-	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+// Get returns the run that has an id.
+func (r *Runs) Get(ctx context.Context, actor Actor, id string) (run Run, err error) {
+	if err := r.audit.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
 		return run, err
 	}
-	live := a.feedOf(id) // before the job: a feed that is gone by then has been saved
-	job, err := jobOrZero(ctx, a.db, id)
+	live := r.queue.feedOf(id) // before the job: a feed that is gone by then has been saved
+	job, err := jobOrZero(ctx, r.db, id)
 	if err != nil {
 		return run, err
 	}
@@ -69,11 +77,11 @@ func (a *App) Run(ctx context.Context, actor Actor, id string) (run Run, err err
 	if job.Draft != nil && job.Draft.Findings == "" {
 		return run, conflict("this job was to draft the suite %s, so it has no report; it ended as %s", job.Draft.Suite, job.Status)
 	}
-	if run.Report, err = a.load(ctx, id); err != nil {
+	if run.Report, err = r.load(ctx, id); err != nil {
 		return run, err
 	}
 	if run.Job == nil && run.Report.Status == result.Interrupted {
-		running, err := a.history.List(ctx, store.Filter{Status: store.Running})
+		running, err := r.history.List(ctx, store.Filter{Status: store.Running})
 		if err != nil {
 			return run, err
 		}
@@ -81,24 +89,24 @@ func (a *App) Run(ctx context.Context, actor Actor, id string) (run Run, err err
 			run.Report.Status, run.Report.Reason = store.Running, ""
 		}
 	}
-	baseline, err := a.baselineID(ctx, run.Report)
+	baseline, err := r.baselineID(ctx, run.Report)
 	run.IsBaseline = baseline == id
 	return run, err
 }
 
-func (a *App) load(ctx context.Context, id string) (*result.Run, error) {
-	run, err := a.history.Load(ctx, id)
+func (r *Runs) load(ctx context.Context, id string) (*result.Run, error) {
+	run, err := r.history.Load(ctx, id)
 	if errors.Is(err, store.ErrNoRun) {
 		return nil, notFound("saved run", id)
 	}
 	return run, err
 }
 
-func (a *App) baselineID(ctx context.Context, run *result.Run) (string, error) {
-	return doc[string](ctx, a.db, nil, `SELECT json_quote(run) FROM baselines WHERE suite = ? AND target = ?`, run.Suite, run.Target)
+func (r *Runs) baselineID(ctx context.Context, run *result.Run) (string, error) {
+	return doc[string](ctx, r.db, nil, `SELECT json_quote(run) FROM baselines WHERE suite = ? AND target = ?`, run.Suite, run.Target)
 }
 
-// Baselines gives the ids of the runs that the app in a folder compares with, and none where no app has been there.
+// Baselines returns the ids of the runs that the app in a folder compares with, and none where no app has been there.
 func Baselines(ctx context.Context, folder string) ([]string, error) {
 	path := filepath.Join(folder, DatabaseName)
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
@@ -112,13 +120,13 @@ func Baselines(ctx context.Context, folder string) ([]string, error) {
 	return docs[string](ctx, db, `SELECT json_quote(run) FROM baselines`)
 }
 
-// baseline gives nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.
-func (a *App) baseline(ctx context.Context, run *result.Run) (*result.Run, error) {
-	id, err := a.baselineID(ctx, run)
+// baseline returns nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.
+func (r *Runs) baseline(ctx context.Context, run *result.Run) (*result.Run, error) {
+	id, err := r.baselineID(ctx, run)
 	if err != nil || id == "" || id == run.ID {
 		return nil, err
 	}
-	baseline, err := a.history.Load(ctx, id)
+	baseline, err := r.history.Load(ctx, id)
 	if errors.Is(err, store.ErrNoRun) {
 		return nil, conflict("the baseline, run %s, is no longer in the history; make another run the baseline", id)
 	}
@@ -126,14 +134,14 @@ func (a *App) baseline(ctx context.Context, run *result.Run) (*result.Run, error
 }
 
 // review adds the trend and the comparison. Unlike --baseline it leaves the verdict alone.
-func (a *App) review(ctx context.Context, run *result.Run) (err error) {
+func (r *Runs) review(ctx context.Context, run *result.Run) (err error) {
 	if compare.CheckComplete(run) != nil {
 		return nil //nolint:nilerr // there is nothing to compare
 	}
-	if run.Trend, err = a.history.Trend(ctx, run); err != nil {
+	if run.Trend, err = r.history.Trend(ctx, run); err != nil {
 		return err
 	}
-	baseline, err := a.baseline(ctx, run)
+	baseline, err := r.baseline(ctx, run)
 	if baseline != nil {
 		run.Comparison = compare.Runs(baseline, run, compare.DefaultTolerance)
 	}
@@ -141,17 +149,17 @@ func (a *App) review(ctx context.Context, run *result.Run) (err error) {
 }
 
 // SetBaseline makes a run the one that later runs of its suite on its target are compared with, or ends that.
-func (a *App) SetBaseline(ctx context.Context, actor Actor, id string, set bool) error {
-	d := &deed{actor: actor, least: Editor, action: "baseline.clear", object: id}
+func (r *Runs) SetBaseline(ctx context.Context, actor Actor, id string, set bool) error {
+	action := &auditedAction{actor: actor, least: Editor, name: "baseline.clear", object: id}
 	if set {
-		d.action = "baseline.set"
+		action.name = "baseline.set"
 	}
-	return a.change(ctx, d, func(tx *sql.Tx) error {
-		run, err := a.load(ctx, id)
+	return r.audit.change(ctx, action, func(tx *sql.Tx) error {
+		run, err := r.load(ctx, id)
 		if err != nil {
 			return err
 		}
-		if d.detail = run.Suite + " on " + run.Target; !set {
+		if action.detail = run.Suite + " on " + run.Target; !set {
 			return exec(ctx, tx, `DELETE FROM baselines WHERE run = ?`, id)
 		}
 		if err := compare.CheckComplete(run); err != nil {
@@ -162,19 +170,19 @@ func (a *App) SetBaseline(ctx context.Context, actor Actor, id string, set bool)
 }
 
 // Compare says how a run differs from another: by default its baseline, or else the run before it.
-func (a *App) Compare(ctx context.Context, actor Actor, id, with string) (*result.Comparison, error) {
-	if err := a.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
+func (r *Runs) Compare(ctx context.Context, actor Actor, id, with string) (*result.Comparison, error) {
+	if err := r.audit.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
 		return nil, err
 	}
-	run, err := a.load(ctx, id)
+	run, err := r.load(ctx, id)
 	if err != nil {
 		return nil, err
 	}
 	var old *result.Run
 	if with != "" {
-		old, err = a.load(ctx, with)
-	} else if old, err = a.baseline(ctx, run); old == nil && err == nil {
-		old, err = a.history.Previous(ctx, run)
+		old, err = r.load(ctx, with)
+	} else if old, err = r.baseline(ctx, run); old == nil && err == nil {
+		old, err = r.history.Previous(ctx, run)
 	}
 	if err != nil {
 		return nil, err
@@ -203,9 +211,9 @@ var ReportFormats = []ReportFormat{
 	{"csv", "csv", "text/csv; charset=utf-8", report.SeriesCSV},
 }
 
-// Report gives a run that has ended, and the format of that name to render it in.
-func (a *App) Report(ctx context.Context, actor Actor, id, format string) (*result.Run, ReportFormat, error) {
-	run, err := a.Run(ctx, actor, id)
+// Report returns a run that has ended, and the format of that name to render it in.
+func (r *Runs) Report(ctx context.Context, actor Actor, id, format string) (*result.Run, ReportFormat, error) {
+	run, err := r.Get(ctx, actor, id)
 	i := slices.IndexFunc(ReportFormats, func(known ReportFormat) bool { return known.Name == format })
 	switch {
 	case err != nil:

@@ -6,11 +6,14 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 	_ "time/tzdata" // for machines that have none
 
 	"github.com/robfig/cron/v3"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 // Schedule queues a run at set times. It never has two runs going: a time that comes while its last
@@ -33,7 +36,7 @@ type Schedule struct {
 	Skipped string `json:"skipped,omitempty"`
 }
 
-// NextTimes gives the times of a cron expression that follow a moment, in its zone.
+// NextTimes returns the times of a cron expression that follow a moment, in its zone.
 func NextTimes(expression, zone string, after time.Time, count int) ([]time.Time, error) {
 	location, err := time.LoadLocation(zone)
 	if err != nil || zone == "Local" {
@@ -79,118 +82,127 @@ func putSchedule(ctx context.Context, q querier, s Schedule) error {
 	return exec(ctx, q, `REPLACE INTO schedules VALUES (?, ?)`, s.Name, jsonOf(s))
 }
 
-func checkUnscheduled(ctx context.Context, q querier, name string, needs func(Schedule) bool) error {
+// checkUnscheduled refuses the deletion of a suite, target, model or channel that a schedule uses.
+func checkUnscheduled(ctx context.Context, q querier, kind, name string) error {
 	all, err := allSchedules(ctx, q)
 	for _, schedule := range all {
-		if needs(schedule) {
+		run := schedule.Run
+		uses := map[string][]string{"suite": {run.Suite}, "target": run.targets(), "model": append([]string{run.JudgeModel}, run.Models...), "channel": schedule.Channels}
+		if slices.Contains(uses[kind], name) {
 			return conflict("the schedule %s uses %s", schedule.Name, name)
 		}
 	}
 	return err
 }
 
-// Schedules lists them by name.
-func (a *App) Schedules(ctx context.Context, actor Actor) ([]Schedule, error) {
-	return read(ctx, a, actor, Viewer, "schedule.list", func() ([]Schedule, error) { return allSchedules(ctx, a.db) })
+// Schedules manages the schedules, and queues their runs when they are due.
+type Schedules struct {
+	db       *sql.DB
+	audit    *AuditTrail
+	queue    *Queue
+	channels *Channels
 }
 
-// Schedule gives one.
-func (a *App) Schedule(ctx context.Context, actor Actor, name string) (Schedule, error) {
-	return read(ctx, a, actor, Viewer, "schedule.read", func() (Schedule, error) { return scheduleOf(ctx, a.db, name) })
+// List returns the schedules by name.
+func (s *Schedules) List(ctx context.Context, actor Actor) ([]Schedule, error) {
+	return read(ctx, s.audit, actor, Viewer, "schedule.list", func() ([]Schedule, error) { return allSchedules(ctx, s.db) })
 }
 
-// SaveSchedule makes a schedule, or replaces the one of that name. Its next time counts from now.
-func (a *App) SaveSchedule(ctx context.Context, actor Actor, s Schedule) (Schedule, error) {
-	d := &deed{actor: actor, least: Editor, action: "schedule.save", object: s.Name}
-	err := a.change(ctx, d, func(tx *sql.Tx) error {
-		s.TimeZone = cmp.Or(strings.TrimSpace(s.TimeZone), "UTC")
-		if err := cmp.Or(checkName(s.Name), checkLength("cron", s.Cron, maxLine), s.plan(now())); err != nil {
-			return err
+// Get returns the schedule of a name.
+func (s *Schedules) Get(ctx context.Context, actor Actor, name string) (Schedule, error) {
+	return read(ctx, s.audit, actor, Viewer, "schedule.read", func() (Schedule, error) { return scheduleOf(ctx, s.db, name) })
+}
+
+// Save makes a schedule, or replaces the one of that name. Its next time counts from now.
+func (s *Schedules) Save(ctx context.Context, actor Actor, schedule Schedule) (Schedule, error) {
+	action := &auditedAction{actor: actor, least: Editor, name: "schedule.save", object: schedule.Name}
+	return write(ctx, s.audit, action, func(tx *sql.Tx) (Schedule, error) {
+		schedule.TimeZone = cmp.Or(strings.TrimSpace(schedule.TimeZone), "UTC")
+		if err := cmp.Or(checkName(schedule.Name), checkLength("cron", schedule.Cron, maxLine), schedule.plan(now())); err != nil {
+			return Schedule{}, err
 		}
-		if _, err := a.checkRequest(ctx, tx, s.Run); err != nil {
-			return err
+		if _, err := s.queue.checkRequest(ctx, tx, schedule.Run); err != nil {
+			return Schedule{}, err
 		}
-		for _, name := range s.Channels {
-			if _, err := channels.get(ctx, tx, name); err != nil {
-				return blame("channels", err)
+		for _, name := range schedule.Channels {
+			if _, err := s.channels.find(ctx, tx, name); err != nil {
+				return Schedule{}, blame("channels", err)
 			}
 		}
-		old, _ := scheduleOf(ctx, tx, s.Name) // a new one has no past
-		s.LastRun, s.Skipped = old.LastRun, ""
-		d.detail = jsonOf(s)
-		return putSchedule(ctx, tx, s)
+		old, _ := scheduleOf(ctx, tx, schedule.Name) // a new one has no past
+		schedule.LastRun, schedule.Skipped = old.LastRun, ""
+		action.detail = jsonOf(schedule)
+		return schedule, putSchedule(ctx, tx, schedule)
 	})
-	return s, err
 }
 
-// DeleteSchedule leaves a run that it has queued.
-func (a *App) DeleteSchedule(ctx context.Context, actor Actor, name string) error {
-	return a.change(ctx, &deed{actor: actor, least: Editor, action: "schedule.delete", object: name}, func(tx *sql.Tx) error {
+// Delete leaves a run that it has queued.
+func (s *Schedules) Delete(ctx context.Context, actor Actor, name string) error {
+	return s.audit.change(ctx, &auditedAction{actor: actor, least: Editor, name: "schedule.delete", object: name}, func(tx *sql.Tx) error {
 		_, err := doc[Schedule](ctx, tx, notFound("schedule", name), `DELETE FROM schedules WHERE name = ? RETURNING doc`, name)
 		return err
 	})
 }
 
-// RunSchedule queues a schedule's run now, notices and all. Its next time stays.
-func (a *App) RunSchedule(ctx context.Context, actor Actor, name string) (job Job, err error) {
-	defer a.nudge()
-	d := &deed{actor: actor, least: Editor, action: "run.start", object: name}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+// RunNow queues a schedule's run now, notices and all. Its next time stays.
+func (s *Schedules) RunNow(ctx context.Context, actor Actor, name string) (Job, error) {
+	defer s.queue.nudge()
+	action := &auditedAction{actor: actor, least: Editor, name: "run.start", object: name}
+	return write(ctx, s.audit, action, func(tx *sql.Tx) (Job, error) {
 		schedule, err := scheduleOf(ctx, tx, name)
-		if err == nil {
-			job, err = a.enqueueSchedule(ctx, tx, d, schedule)
+		if err != nil {
+			return Job{}, err
 		}
-		return err
+		return s.enqueue(ctx, tx, action, schedule)
 	})
-	return job, err
 }
 
-func (a *App) enqueueSchedule(ctx context.Context, tx *sql.Tx, d *deed, s Schedule) (Job, error) {
-	if last, err := jobOrZero(ctx, tx, s.LastRun); err != nil {
+func (s *Schedules) enqueue(ctx context.Context, tx *sql.Tx, action *auditedAction, schedule Schedule) (Job, error) {
+	if last, err := jobOrZero(ctx, tx, schedule.LastRun); err != nil {
 		return Job{}, err
 	} else if last.unfinished() {
 		return Job{}, conflict("its last run, %s, is still %s", last.ID, last.State)
 	}
-	job, err := a.enqueue(ctx, tx, d, s.Run, s.Name)
+	job, err := s.queue.enqueue(ctx, tx, action, schedule.Run, schedule.Name)
 	if err != nil {
 		return job, err
 	}
-	s.LastRun, s.Skipped = job.ID, ""
-	return job, putSchedule(ctx, tx, s)
+	schedule.LastRun, schedule.Skipped = job.ID, ""
+	return job, putSchedule(ctx, tx, schedule)
 }
 
 func (s Schedule) due(at time.Time) bool { return !s.Paused && !s.NextAt.After(at) }
 
-func (a *App) fireSchedules(ctx context.Context, at time.Time) error {
-	all, err := allSchedules(ctx, a.db)
+func (s *Schedules) fireDue(ctx context.Context, at time.Time) error {
+	all, err := allSchedules(ctx, s.db)
 	for _, schedule := range all {
 		if schedule.due(at) {
-			err = errors.Join(err, a.transact(ctx, func(tx *sql.Tx) error { return a.fire(ctx, tx, schedule.Name, at) }))
+			err = errors.Join(err, transact(ctx, s.db, func(tx *sql.Tx) error { return s.fire(ctx, tx, schedule.Name, at) }))
 		}
 	}
 	return err
 }
 
 // fire queues the run and moves the next time in one transaction, so that a crash neither loses nor doubles it.
-func (a *App) fire(ctx context.Context, tx *sql.Tx, name string, at time.Time) error {
-	s, err := scheduleOf(ctx, tx, name)
-	if err != nil || !s.due(at) {
+func (s *Schedules) fire(ctx context.Context, tx *sql.Tx, name string, at time.Time) error {
+	schedule, err := scheduleOf(ctx, tx, name)
+	if err != nil || !schedule.due(at) {
 		return err
 	}
-	was := s.NextAt
-	if err := s.plan(at); err != nil {
+	was := schedule.NextAt
+	if err := schedule.plan(at); err != nil {
 		return err
 	}
-	d := &deed{actor: Actor{Name: "schedule " + s.Name}, action: "run.start"}
-	_, err = a.enqueueSchedule(ctx, tx, d, s)
-	refusal, skipped := errors.AsType[*Error](err)
+	action := &auditedAction{actor: Actor{Name: "schedule " + schedule.Name}, name: "run.start"}
+	_, err = s.enqueue(ctx, tx, action, schedule)
+	refusal, skipped := errors.AsType[*fault.Error](err)
 	switch {
 	case err == nil:
-		return record(ctx, tx, d, Done)
+		return record(ctx, tx, action, Done)
 	case !skipped:
 		return err
 	}
-	s.Skipped = fmt.Sprintf("%s was skipped: %s", was.Format("2006-01-02 15:04 -07:00"), refusal.Message)
-	d.action, d.object, d.detail = "schedule.skip", s.Name, s.Skipped
-	return errors.Join(putSchedule(ctx, tx, s), record(ctx, tx, d, Done))
+	schedule.Skipped = fmt.Sprintf("%s was skipped: %s", was.Format("2006-01-02 15:04 -07:00"), refusal.Message)
+	action.name, action.object, action.detail = "schedule.skip", schedule.Name, schedule.Skipped
+	return errors.Join(putSchedule(ctx, tx, schedule), record(ctx, tx, action, Done))
 }

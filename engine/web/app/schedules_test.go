@@ -5,6 +5,8 @@ import (
 	"strings"
 	"testing"
 	"time"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 func TestNextTimes(t *testing.T) {
@@ -24,7 +26,7 @@ func TestNextTimes(t *testing.T) {
 		}
 	}
 	for _, bad := range [][2]string{{"", "UTC"}, {"* * *", "UTC"}, {"TZ=UTC", "UTC"}, {"@every 1s", "UTC"}, {"0 0 30 2 *", "UTC"}, {"@daily", "Mars"}, {"@daily", "Local"}} {
-		if _, err := NextTimes(bad[0], bad[1], now(), 1); err == nil || AsError(err).Field == "" {
+		if _, err := NextTimes(bad[0], bad[1], now(), 1); err == nil || fault.Of(err).Field == "" {
 			t.Errorf("%q: got %v", bad, err)
 		}
 	}
@@ -33,26 +35,26 @@ func TestNextTimes(t *testing.T) {
 func TestScheduleCatchesUpOnceAndNeverOverlaps(t *testing.T) {
 	a, ctx := openForTest(t), t.Context()
 	schedule := Schedule{Name: "hourly", Cron: "@hourly", Run: RunRequest{Suite: "smoke", Target: "shop"}}
-	due := must(a.SaveSchedule(ctx, Operator, schedule)).NextAt
+	due := must(a.Schedules.Save(ctx, Operator, schedule)).NextAt
 	schedule.Name, schedule.Paused = "paused", true
-	must(a.SaveSchedule(ctx, Operator, schedule))
+	must(a.Schedules.Save(ctx, Operator, schedule))
 	var queued []int
-	pass := func(d time.Duration) Schedule {
-		if err := a.fireSchedules(ctx, due.Add(d)); err != nil {
+	pass := func(action time.Duration) Schedule {
+		if err := a.Schedules.fireDue(ctx, due.Add(action)); err != nil {
 			t.Fatal(err)
 		}
-		queued = append(queued, len(must(a.Queue(ctx, Operator))))
-		return must(a.Schedule(ctx, Operator, "hourly"))
+		queued = append(queued, len(must(a.Queue.List(ctx, Operator))))
+		return must(a.Schedules.Get(ctx, Operator, "hourly"))
 	}
 	pass(-time.Second)
 	if s := pass(10 * time.Hour); !s.NextAt.Equal(due.Add(11*time.Hour)) || s.Skipped != "" {
 		t.Errorf("after ten missed times: %+v", s)
 	}
 	s := pass(11 * time.Hour)
-	if !strings.Contains(s.Skipped, "still queued") || len(must(a.Audit(ctx, Operator, AuditFilter{Action: "schedule.skip"}))) != 1 {
+	if !strings.Contains(s.Skipped, "still queued") || len(must(a.Audit.Search(ctx, Operator, AuditFilter{Action: "schedule.skip"}))) != 1 {
 		t.Errorf("while its run waits: %+v", s)
 	}
-	must(a.StopRun(ctx, Operator, s.LastRun))
+	must(a.Queue.Stop(ctx, Operator, s.LastRun))
 	pass(11*time.Hour + time.Minute)
 	pass(12 * time.Hour)
 	if want := []int{0, 1, 1, 0, 1}; !slices.Equal(queued, want) {

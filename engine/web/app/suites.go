@@ -49,6 +49,17 @@ type SuiteInput struct {
 	Files []File `json:"files"`
 }
 
+// Suites manages the suites and their versions.
+type Suites struct {
+	db    *sql.DB
+	audit *AuditTrail
+}
+
+// lastSuiteNamed returns the suite that has or had a name, in any letter case, or the zero Suite.
+func lastSuiteNamed(ctx context.Context, q querier, name string) (Suite, error) {
+	return doc[Suite](ctx, q, nil, `SELECT doc FROM suites WHERE name = ?`, name)
+}
+
 func suiteOf(ctx context.Context, q querier, name string) (Suite, error) {
 	return doc[Suite](ctx, q, notFound("suite", name), `SELECT doc FROM suites WHERE name = ? COLLATE BINARY AND NOT archived`, name)
 }
@@ -78,49 +89,47 @@ func snapshotOf(ctx context.Context, q querier, suite string, number int) (Snaps
 	return snapshot, nil
 }
 
-// Suites lists them by name.
-func (a *App) Suites(ctx context.Context, actor Actor) ([]Suite, error) {
-	return read(ctx, a, actor, Viewer, "suite.list", func() ([]Suite, error) {
-		return docs[Suite](ctx, a.db, `SELECT doc FROM suites WHERE NOT archived ORDER BY name`)
+// List returns the suites by name.
+func (s *Suites) List(ctx context.Context, actor Actor) ([]Suite, error) {
+	return read(ctx, s.audit, actor, Viewer, "suite.list", func() ([]Suite, error) {
+		return docs[Suite](ctx, s.db, `SELECT doc FROM suites WHERE NOT archived ORDER BY name`)
 	})
 }
 
-// Suite gives one.
-func (a *App) Suite(ctx context.Context, actor Actor, name string) (Suite, error) {
-	return read(ctx, a, actor, Viewer, "suite.read", func() (Suite, error) { return suiteOf(ctx, a.db, name) })
+// Get returns the suite of a name.
+func (s *Suites) Get(ctx context.Context, actor Actor, name string) (Suite, error) {
+	return read(ctx, s.audit, actor, Viewer, "suite.read", func() (Suite, error) { return suiteOf(ctx, s.db, name) })
 }
 
 // Versions lists a suite's, newest first. Those of a deleted suite stay, as the evidence of its runs.
-func (a *App) Versions(ctx context.Context, actor Actor, suite string, page Page) ([]Version, error) {
-	return read(ctx, a, actor, Viewer, "suite.read", func() ([]Version, error) {
-		if _, err := versionOf(ctx, a.db, suite, 0); err != nil {
+func (s *Suites) Versions(ctx context.Context, actor Actor, suite string, page Page) ([]Version, error) {
+	return read(ctx, s.audit, actor, Viewer, "suite.read", func() ([]Version, error) {
+		if _, err := versionOf(ctx, s.db, suite, 0); err != nil {
 			return nil, err
 		}
-		return docs[Version](ctx, a.db, `SELECT doc FROM versions WHERE suite = ? ORDER BY number DESC LIMIT ? OFFSET ?`, suite, page.size(), page.Offset)
+		return docs[Version](ctx, s.db, `SELECT doc FROM versions WHERE suite = ? ORDER BY number DESC LIMIT ? OFFSET ?`, suite, page.size(), page.Offset)
 	})
 }
 
-// Snapshot gives the files of a version, or of the latest for 0.
-func (a *App) Snapshot(ctx context.Context, actor Actor, suite string, number int) (Snapshot, error) {
-	return read(ctx, a, actor, Viewer, "suite.read", func() (Snapshot, error) { return snapshotOf(ctx, a.db, suite, number) })
+// Snapshot returns the files of a version, or of the latest for 0.
+func (s *Suites) Snapshot(ctx context.Context, actor Actor, suite string, number int) (Snapshot, error) {
+	return read(ctx, s.audit, actor, Viewer, "suite.read", func() (Snapshot, error) { return snapshotOf(ctx, s.db, suite, number) })
 }
 
-// SaveSuite makes a version. A script that does not compile is saved all the same: see CheckFiles.
-func (a *App) SaveSuite(ctx context.Context, actor Actor, in SuiteInput) (version Version, err error) {
-	d := &deed{actor: actor, least: Editor, action: "suite.save", object: in.Name}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
-		version, err = saveSuite(ctx, tx, d, in)
-		return err
+// Save makes a version. A script that does not compile is saved all the same: see Checker.
+func (s *Suites) Save(ctx context.Context, actor Actor, in SuiteInput) (Version, error) {
+	action := &auditedAction{actor: actor, least: Editor, name: "suite.save", object: in.Name}
+	return write(ctx, s.audit, action, func(tx *sql.Tx) (Version, error) {
+		return saveSuite(ctx, tx, action, in)
 	})
-	return version, err
 }
 
-func saveSuite(ctx context.Context, tx *sql.Tx, d *deed, in SuiteInput) (version Version, err error) {
+func saveSuite(ctx context.Context, tx *sql.Tx, action *auditedAction, in SuiteInput) (version Version, err error) {
 	err = cmp.Or(checkName(in.Name), checkLength("description", in.Description, maxParagraph), checkLength("message", in.Message, maxLine), checkFiles(in.Files))
 	if err != nil {
 		return version, err
 	}
-	last, err := doc[Suite](ctx, tx, nil, `SELECT doc FROM suites WHERE name = ?`, in.Name)
+	last, err := lastSuiteNamed(ctx, tx, in.Name)
 	if err != nil {
 		return version, err
 	}
@@ -132,8 +141,8 @@ func saveSuite(ctx context.Context, tx *sql.Tx, d *deed, in SuiteInput) (version
 	case in.Base != current.Version:
 		return version, conflict("%s saved version %d while you edited version %d", current.UpdatedBy, current.Version, in.Base)
 	}
-	version = Version{Suite: in.Name, Number: last.Version + 1, Author: d.actor.String(), At: now(), Message: in.Message, Hashes: map[string]string{}}
-	d.detail = fmt.Sprintf("version %d %s", version.Number, in.Message)
+	version = Version{Suite: in.Name, Number: last.Version + 1, Author: action.actor.String(), At: now(), Message: in.Message, Hashes: map[string]string{}}
+	action.detail = fmt.Sprintf("version %d %s", version.Number, in.Message)
 	for _, file := range in.Files {
 		version.Hashes[file.Path] = hashOf(string(file.Content()))
 		if err := exec(ctx, tx, `INSERT OR IGNORE INTO contents VALUES (?, coalesce(?, x''))`, version.Hashes[file.Path], file.Content()); err != nil {
@@ -147,30 +156,28 @@ func saveSuite(ctx context.Context, tx *sql.Tx, d *deed, in SuiteInput) (version
 	return version, exec(ctx, tx, `INSERT INTO versions VALUES (?, ?, ?)`, in.Name, version.Number, jsonOf(version))
 }
 
-// RestoreSuite saves an earlier version's files as a new one. That brings back a deleted suite too.
-func (a *App) RestoreSuite(ctx context.Context, actor Actor, name string, number int) (version Version, err error) {
-	d := &deed{actor: actor, least: Editor, action: "suite.restore", object: name}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+// Restore saves an earlier version's files as a new one. That brings back a deleted suite too.
+func (s *Suites) Restore(ctx context.Context, actor Actor, name string, number int) (Version, error) {
+	action := &auditedAction{actor: actor, least: Editor, name: "suite.restore", object: name}
+	return write(ctx, s.audit, action, func(tx *sql.Tx) (Version, error) {
 		old, err := snapshotOf(ctx, tx, name, number)
 		if err != nil {
-			return err
+			return Version{}, err
 		}
 		current, _ := suiteOf(ctx, tx, old.Suite)
-		version, err = saveSuite(ctx, tx, d, SuiteInput{
+		return saveSuite(ctx, tx, action, SuiteInput{
 			Name: old.Suite, Description: current.Description, Base: current.Version, Files: old.Files, Message: fmt.Sprintf("Restore version %d", old.Number),
 		})
-		return err
 	})
-	return version, err
 }
 
-// DeleteSuite takes a suite out of the lists and of readiness. Its versions and runs stay.
-func (a *App) DeleteSuite(ctx context.Context, actor Actor, name string) error {
-	return a.change(ctx, &deed{actor: actor, least: Editor, action: "suite.delete", object: name}, func(tx *sql.Tx) error {
+// Delete takes a suite out of the lists and of readiness. Its versions and runs stay.
+func (s *Suites) Delete(ctx context.Context, actor Actor, name string) error {
+	return s.audit.change(ctx, &auditedAction{actor: actor, least: Editor, name: "suite.delete", object: name}, func(tx *sql.Tx) error {
 		if _, err := suiteOf(ctx, tx, name); err != nil {
 			return err
 		}
-		if err := checkUnscheduled(ctx, tx, name, func(s Schedule) bool { return s.Run.Suite == name }); err != nil {
+		if err := checkUnscheduled(ctx, tx, "suite", name); err != nil {
 			return err
 		}
 		return exec(ctx, tx, `UPDATE suites SET archived = 1 WHERE name = ?`, name)

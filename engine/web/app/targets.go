@@ -12,6 +12,8 @@ import (
 	"strings"
 	"time"
 
+	"golang.org/x/sync/semaphore"
+
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
@@ -73,7 +75,11 @@ type Setting struct {
 	Plain bool   `json:"plain,omitempty"`
 }
 
-const targets shelf[Target, Connection] = "target"
+// Targets manages the registered servers.
+type Targets struct {
+	registry[Target, Connection]
+	probing *semaphore.Weighted
+}
 
 func table(settings []Setting) (values map[string]string) {
 	for _, setting := range settings {
@@ -85,7 +91,7 @@ func table(settings []Setting) (values map[string]string) {
 	return values
 }
 
-// sameWay says whether two lead to the same server. A plain setting, such as Host or API_URL, may choose it as an address does.
+// sameWay reports whether two lead to the same server. A plain setting, such as Host or API_URL, may choose it as an address does.
 func (c Connection) sameWay(other Connection) bool {
 	plain := func(settings []Setting) map[string]string {
 		return table(slices.DeleteFunc(slices.Clone(settings), func(setting Setting) bool { return !setting.Plain }))
@@ -94,7 +100,7 @@ func (c Connection) sameWay(other Connection) bool {
 		maps.Equal(plain(c.Headers), plain(other.Headers)) && maps.Equal(plain(c.Env), plain(other.Env))
 }
 
-// secrets gives the values to mask.
+// secrets returns the values to mask.
 func (c Connection) secrets() []string {
 	found := serverconfig.Credentials(table(c.Env), table(c.Headers), c.Args, c.URL)
 	for _, setting := range slices.Concat(c.Headers, c.Env, []Setting{{Value: c.OAuth.ClientSecret}}) {
@@ -169,7 +175,7 @@ func keepSettings(field string, settings, old []Setting) (kept []Setting, err er
 	return kept, nil
 }
 
-// server gives a command a folder of its own. Left in the suite's, it could load code from there.
+// server returns the settings to connect with. A command gets a folder of its own: left in the suite's, it could load code from there.
 func (c Connection) server(name string) (wire.Server, error) {
 	server := wire.Server{
 		Name: name, URL: c.URL, Command: c.Command, Args: c.Args, Env: table(c.Env), Headers: table(c.Headers), TLS: wire.TLS{CA: []byte(c.CA)},
@@ -223,50 +229,36 @@ func (t Target) check() error {
 	return cmp.Or(checkName(t.Name), checkLength("description", t.Description, maxParagraph), checkLength("environment", t.Environment, maxLine))
 }
 
-// Targets lists them by name.
-func (a *App) Targets(ctx context.Context, actor Actor) ([]Target, error) {
-	return read(ctx, a, actor, Viewer, "target.list", func() ([]Target, error) { return targets.list(ctx, a.db) })
+// Get returns the target of a name.
+func (t *Targets) Get(ctx context.Context, actor Actor, name string) (Target, error) {
+	return read(ctx, t.audit, actor, Viewer, "target.read", func() (Target, error) { return t.find(ctx, t.db, name) })
 }
 
-// Target gives one.
-func (a *App) Target(ctx context.Context, actor Actor, name string) (Target, error) {
-	return read(ctx, a, actor, Viewer, "target.read", func() (Target, error) { return targets.get(ctx, a.db, name) })
-}
-
-// SaveTarget registers a target, or replaces the one of that name.
-func (a *App) SaveTarget(ctx context.Context, actor Actor, target Target) (Target, error) {
-	d := &deed{actor: actor, least: Admin, action: "target.save", object: target.Name}
-	err := a.change(ctx, d, func(tx *sql.Tx) error {
-		old, stored, err := targets.earlier(ctx, a, tx, target.Name)
+// Save registers a target, or replaces the one of that name.
+func (t *Targets) Save(ctx context.Context, actor Actor, target Target) (Target, error) {
+	action := &auditedAction{actor: actor, least: Admin, name: "target.save", object: target.Name}
+	return write(ctx, t.audit, action, func(tx *sql.Tx) (Target, error) {
+		old, stored, err := t.earlier(ctx, tx, target.Name)
 		if err != nil {
-			return err
+			return Target{}, err
 		}
 		target.URL, target.Command = strings.TrimSpace(target.URL), strings.TrimSpace(target.Command)
 		if target.Connection, err = target.keeping(stored); err != nil {
-			return err
+			return Target{}, err
 		}
 		if err := target.check(); err != nil {
-			return err
+			return Target{}, err
 		}
 		target.MaxVUs, target.MaxLoadSeconds = cmp.Or(target.MaxVUs, DefaultMaxVUs), cmp.Or(target.MaxLoadSeconds, DefaultMaxLoadSeconds)
 		secret := target.Connection
 		target.Connection, target.MovedAt = secret.shown(), old.MovedAt
 		if !target.sameWay(old.Connection) {
 			target.MovedAt = now()
-			if err := exec(ctx, tx, `UPDATE registry SET offer = NULL WHERE kind = ? AND name = ?`, string(targets), target.Name); err != nil {
-				return err
+			if err := exec(ctx, tx, `UPDATE registry SET offer = NULL WHERE kind = ? AND name = ?`, t.kind, target.Name); err != nil {
+				return Target{}, err
 			}
 		}
-		d.detail = fmt.Sprintf("connection changed %t: %s", jsonOf(secret) != jsonOf(stored), jsonOf(target))
-		return targets.put(ctx, a, tx, target.Name, target, secret)
+		action.detail = fmt.Sprintf("connection changed %t: %s", jsonOf(secret) != jsonOf(stored), jsonOf(target))
+		return target, t.put(ctx, tx, target.Name, target, secret)
 	})
-	if err != nil {
-		return Target{}, err
-	}
-	return target, nil
-}
-
-// DeleteTarget forgets a target and its credentials. Its runs stay.
-func (a *App) DeleteTarget(ctx context.Context, actor Actor, name string) error {
-	return targets.remove(ctx, a, actor, name, func(s Schedule) bool { return slices.Contains(s.Run.targets(), name) })
 }

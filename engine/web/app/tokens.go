@@ -6,9 +6,10 @@ import (
 	"crypto/rand"
 	"database/sql"
 	"fmt"
-	"net/http"
 	"strings"
 	"time"
+
+	"mcpe2e/engine/web/app/fault"
 )
 
 // The lifetimes of a token, in days.
@@ -41,16 +42,16 @@ func newID() string { return strings.ToLower(rand.Text()[:12]) }
 // inPerson keeps a token from outliving itself.
 func inPerson(actor Actor) error {
 	if actor.Token != "" {
-		return Errorf(http.StatusForbidden, "an API token cannot do this; sign in")
+		return fault.Forbidden.Errorf("an API token cannot do this; sign in")
 	}
 	return nil
 }
 
 // CreateToken makes a token of the actor's.
-func (a *App) CreateToken(ctx context.Context, actor Actor, in TokenInput) (Token, error) {
+func (a *Accounts) CreateToken(ctx context.Context, actor Actor, in TokenInput) (Token, error) {
 	days := cmp.Or(in.Days, defaultTokenDays)
 	token := Token{ID: newID(), Name: strings.TrimSpace(in.Name), Owner: actor.Email, Role: cmp.Or(in.Role, actor.Role), CreatedAt: now(), ExpiresAt: now().AddDate(0, 0, days)}
-	err := a.change(ctx, &deed{actor, Viewer, "token.create", token.ID, fmt.Sprintf("%s: %s for %d days", token.Name, token.Role, days)}, func(tx *sql.Tx) (err error) {
+	err := a.audit.change(ctx, &auditedAction{actor: actor, least: Viewer, name: "token.create", object: token.ID, detail: fmt.Sprintf("%s: %s for %d days", token.Name, token.Role, days)}, func(tx *sql.Tx) (err error) {
 		switch err := cmp.Or(inPerson(actor), checkRole(token.Role), checkLength("name", token.Name, maxLine)); {
 		case err != nil:
 			return err
@@ -59,7 +60,7 @@ func (a *App) CreateToken(ctx context.Context, actor Actor, in TokenInput) (Toke
 		case days < 1 || days > maxTokenDays:
 			return invalid("days", "a token lasts 1 to %d days", maxTokenDays)
 		case !actor.Role.AtLeast(token.Role):
-			return Errorf(http.StatusForbidden, "a token's role cannot be above your own")
+			return fault.Forbidden.Errorf("a token's role cannot be above your own")
 		}
 		token.Secret, err = issuePass(ctx, tx, tokenPass, actor.Email, token.ExpiresAt, jsonOf(token))
 		return err
@@ -68,29 +69,29 @@ func (a *App) CreateToken(ctx context.Context, actor Actor, in TokenInput) (Toke
 }
 
 // Tokens lists the actor's tokens or, for an admin, everyone's.
-func (a *App) Tokens(ctx context.Context, actor Actor) ([]Token, error) {
-	return read(ctx, a, actor, Viewer, "token.list", func() ([]Token, error) {
+func (a *Accounts) Tokens(ctx context.Context, actor Actor) ([]Token, error) {
+	return read(ctx, a.audit, actor, Viewer, "token.list", func() ([]Token, error) {
 		return docs[Token](ctx, a.db, `SELECT doc FROM passes WHERE kind = ? AND expires > ? AND (email = ? OR ?) ORDER BY rowid`,
 			tokenPass, now().UnixMilli(), actor.Email, actor.Role == Admin)
 	})
 }
 
 // RevokeToken ends one of those that Tokens lists.
-func (a *App) RevokeToken(ctx context.Context, actor Actor, id string) error {
-	d := &deed{actor: actor, least: Viewer, action: "token.revoke", object: id}
-	return a.change(ctx, d, func(tx *sql.Tx) error {
+func (a *Accounts) RevokeToken(ctx context.Context, actor Actor, id string) error {
+	action := &auditedAction{actor: actor, least: Viewer, name: "token.revoke", object: id}
+	return a.audit.change(ctx, action, func(tx *sql.Tx) error {
 		token, err := doc[Token](ctx, tx, notFound("token", id), `DELETE FROM passes WHERE kind = ? AND doc ->> 'id' = ? AND (email = ? OR ?) RETURNING doc`,
 			tokenPass, id, actor.Email, actor.Role == Admin)
 		if err == nil && actor.Token != "" && !actor.Role.AtLeast(token.Role) {
-			return Errorf(http.StatusForbidden, "an API token cannot revoke one of a higher role")
+			return fault.Forbidden.Errorf("an API token cannot revoke one of a higher role")
 		}
-		d.detail = token.Name + " of " + token.Owner
+		action.detail = token.Name + " of " + token.Owner
 		return err
 	})
 }
 
-// TokenActor gives whose a token is: nobody's, if it is unknown or has ended.
-func (a *App) TokenActor(ctx context.Context, address, secret string) (Actor, error) {
+// TokenActor returns the owner of a token, or nobody if it is unknown or has ended.
+func (a *Accounts) TokenActor(ctx context.Context, address, secret string) (Actor, error) {
 	user, err := a.holder(ctx, tokenPass, secret)
 	if err != nil || user.Email == "" {
 		return Actor{Address: address}, err

@@ -7,7 +7,20 @@ import (
 	"net/mail"
 	"strings"
 	"time"
+
+	"golang.org/x/sync/semaphore"
 )
+
+// Accounts manages the users, and the passwords, sessions, API tokens and one-time links that identify them.
+type Accounts struct {
+	db           *sql.DB
+	audit        *AuditTrail
+	baseURL      string
+	newcomerRole Role
+	// attempts limits the guessing of passwords, and hashing bounds how many are hashed at once.
+	attempts attempts
+	hashing  *semaphore.Weighted
+}
 
 // User is an account. It is never deleted, since the audit trail names it.
 type User struct {
@@ -67,43 +80,42 @@ func hasAdmin(ctx context.Context, q querier) (found bool, err error) {
 	return found, err
 }
 
-// NeedsAdmin says whether the first admin has yet to use their link.
-func (a *App) NeedsAdmin(ctx context.Context) (bool, error) {
+// NeedsAdmin reports whether the first admin has yet to use their link.
+func (a *Accounts) NeedsAdmin(ctx context.Context) (bool, error) {
 	found, err := hasAdmin(ctx, a.db)
 	return !found, err
 }
 
 // Users lists the accounts by email.
-func (a *App) Users(ctx context.Context, actor Actor) ([]User, error) {
-	return read(ctx, a, actor, Admin, "user.list", func() ([]User, error) {
+func (a *Accounts) Users(ctx context.Context, actor Actor) ([]User, error) {
+	return read(ctx, a.audit, actor, Admin, "user.list", func() ([]User, error) {
 		return docs[User](ctx, a.db, `SELECT doc FROM users ORDER BY email`)
 	})
 }
 
-// AddUser makes an account, and gives the link by which its owner sets a password.
-func (a *App) AddUser(ctx context.Context, actor Actor, in UserInput) (link Link, err error) {
-	err = a.change(ctx, &deed{actor, Admin, "user.add", plainEmail(in.Email), string(in.Role)}, func(tx *sql.Tx) error {
+// AddUser makes an account, and returns the link by which its owner sets a password.
+func (a *Accounts) AddUser(ctx context.Context, actor Actor, in UserInput) (Link, error) {
+	return write(ctx, a.audit, &auditedAction{actor: actor, least: Admin, name: "user.add", object: plainEmail(in.Email), detail: string(in.Role)}, func(tx *sql.Tx) (Link, error) {
 		user, err := createUser(ctx, tx, in)
-		if err == nil {
-			link, err = a.newLink(ctx, tx, user.Email)
+		if err != nil {
+			return Link{}, err
 		}
-		return err
+		return a.newLink(ctx, tx, user.Email)
 	})
-	return link, err
 }
 
 // UpdateUser sets a user's role, whether they are disabled and, if given, their name. That holds
 // from their next request on. The last admin stays one.
-func (a *App) UpdateUser(ctx context.Context, actor Actor, in UserInput) (user User, err error) {
-	d := &deed{actor: actor, least: Admin, action: "user.update", object: plainEmail(in.Email)}
-	err = a.change(ctx, d, func(tx *sql.Tx) error {
+func (a *Accounts) UpdateUser(ctx context.Context, actor Actor, in UserInput) (user User, err error) {
+	action := &auditedAction{actor: actor, least: Admin, name: "user.update", object: plainEmail(in.Email)}
+	err = a.audit.change(ctx, action, func(tx *sql.Tx) error {
 		if user, err = userOf(ctx, tx, in.Email); err != nil {
 			return err
 		}
 		if err := in.check(); err != nil {
 			return err
 		}
-		d.detail = fmt.Sprintf("role %s (was %s), disabled %t (was %t)", in.Role, user.Role, in.Disabled, user.Disabled)
+		action.detail = fmt.Sprintf("role %s (was %s), disabled %t (was %t)", in.Role, user.Role, in.Disabled, user.Disabled)
 		user.Role, user.Disabled = in.Role, in.Disabled
 		if name := strings.TrimSpace(in.Name); name != "" {
 			user.Name = name

@@ -51,7 +51,7 @@ func JSON[T any](c *Call, status int, value T) error {
 
 // ReadJSON reads the body as one value. A misspelt field is an error.
 func ReadJSON[T any](c *Call, value *T) error {
-	return c.patiently(func() error {
+	return c.withBodyTimeout(func() error {
 		decoder := json.NewDecoder(c.R.Body)
 		decoder.DisallowUnknownFields()
 		if err := decoder.Decode(value); errors.Is(err, io.EOF) {

@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 )
 
 // Paths that the kernel, the pages and single sign-on agree on.
@@ -31,8 +32,8 @@ const (
 	MaxUpload = 3*app.MaxSuiteBytes + DefaultMaxBody
 )
 
-// bodyPatience is how long a client has to send a body.
-const bodyPatience = 2 * time.Minute
+// bodyTimeout is how long a client has to send a body.
+const bodyTimeout = 2 * time.Minute
 
 // policy allows only this server's own files: no inline script or style, and no style attribute.
 const policy = "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self' data:; font-src 'self'; connect-src 'self'; " +
@@ -55,7 +56,7 @@ type Options struct {
 	App    *app.App
 	Routes []Route
 	// ErrorPage shows an error outside the API. It must write the error's status.
-	ErrorPage func(*Call, *app.Error)
+	ErrorPage func(*Call, *Error)
 	// BehindProxy takes a client's address from the end of X-Forwarded-For.
 	BehindProxy bool
 }
@@ -66,7 +67,7 @@ type kernel struct {
 	origins *http.CrossOriginProtection
 }
 
-// New gives the server's handler.
+// New returns the server's handler.
 func New(options Options) (http.Handler, error) {
 	base := options.App.Options().BaseURL
 	k := &kernel{Options: options, secure: strings.HasPrefix(base, "https:"), origins: http.NewCrossOriginProtection()}
@@ -78,7 +79,7 @@ func New(options Options) (http.Handler, error) {
 		mux.Handle(route.Method+" "+route.Path, k.handler(route))
 	}
 	mux.Handle("/", k.handler(Route{Handle: func(c *Call) error {
-		return app.Errorf(http.StatusNotFound, "there is nothing to %s here", c.R.Method)
+		return fault.NotFound.Errorf("there is nothing to %s here", c.R.Method)
 	}}))
 	return mux, nil
 }
@@ -103,7 +104,7 @@ func (k *kernel) handler(route Route) http.HandlerFunc {
 		if err == nil || r.Context().Err() != nil {
 			return
 		}
-		known := app.AsError(err)
+		known := ErrorOf(err)
 		if known.Status == http.StatusInternalServerError {
 			slog.Error("answering "+r.Pattern, "error", err)
 		}
@@ -121,19 +122,19 @@ func (k *kernel) admit(c *Call, route Route) error {
 	}
 	reads := c.R.Method == http.MethodGet || c.R.Method == http.MethodHead
 	if reads && route.Role != app.Nobody && c.Actor.Role == app.Nobody && !c.inAPI() {
-		return app.Errorf(http.StatusUnauthorized, "sign in first") // no refusal, only a visit
+		return fault.Unauthenticated.Errorf("sign in first") // no refusal, only a visit
 	}
-	if err := k.App.Allow(c.Context(), c.Actor, route.Role, c.R.Pattern, c.R.URL.Path); err != nil || reads {
+	if err := k.App.Audit.Allow(c.Context(), c.Actor, route.Role, c.R.Pattern, c.R.URL.Path); err != nil || reads {
 		return err
 	}
 	err := k.origins.Check(c.R)
 	if err != nil {
-		err = app.Errorf(http.StatusForbidden, "the request came from another site")
+		err = fault.Forbidden.Errorf("the request came from another site")
 	} else if err = c.readBody(cmp.Or(route.MaxBody, DefaultMaxBody)); err == nil && route.Role != app.Nobody {
 		err = c.checkCSRF()
 	}
 	if err != nil {
-		return k.App.Refuse(c.Context(), c.Actor, c.R.Pattern, c.R.URL.Path, err)
+		return k.App.Audit.Refuse(c.Context(), c.Actor, c.R.Pattern, c.R.URL.Path, err)
 	}
 	return nil
 }
@@ -141,13 +142,13 @@ func (k *kernel) admit(c *Call, route Route) error {
 // readBody bounds the body and, outside the API, parses it as a form.
 func (c *Call) readBody(limit int64) error {
 	if c.R.ContentLength > limit {
-		return &http.MaxBytesError{Limit: limit}
+		return tooLarge(limit)
 	}
 	c.R.Body = http.MaxBytesReader(c.W, c.R.Body, limit)
 	if c.inAPI() {
 		return nil
 	}
-	return c.patiently(func() error {
+	return c.withBodyTimeout(func() error {
 		err := c.R.ParseForm()
 		if err == nil {
 			err = c.R.ParseMultipartForm(limit)
@@ -159,24 +160,56 @@ func (c *Call) readBody(limit int64) error {
 	})
 }
 
-// patiently reads the body under a deadline, which must not outlast it: that would end the request's context.
-func (c *Call) patiently(read func() error) error {
+// withBodyTimeout reads the body under a deadline, which must not outlast it: that would end the request's context.
+func (c *Call) withBodyTimeout(read func() error) error {
 	control := http.NewResponseController(c.W)
-	_ = control.SetReadDeadline(time.Now().Add(bodyPatience)) // only a test's recorder has none
+	_ = control.SetReadDeadline(time.Now().Add(bodyTimeout)) // only a test's recorder has none
 	err := read()
 	_ = control.SetReadDeadline(time.Time{})
-	if _, large := errors.AsType[*http.MaxBytesError](err); err != nil && !large {
-		return app.Errorf(http.StatusBadRequest, "the request's body cannot be read: %v", err)
+	if large, ok := errors.AsType[*http.MaxBytesError](err); ok {
+		return tooLarge(large.Limit)
+	} else if err != nil {
+		return fault.Invalid.Errorf("the request's body cannot be read: %v", err)
 	}
-	return err
+	return nil
+}
+
+func tooLarge(limit int64) error {
+	return fault.TooLarge.Errorf("the request is larger than %d bytes", limit)
+}
+
+// statuses holds the HTTP status of each kind of error.
+var statuses = map[fault.Kind]int{
+	fault.Internal:        http.StatusInternalServerError,
+	fault.Invalid:         http.StatusBadRequest,
+	fault.Unauthenticated: http.StatusUnauthorized,
+	fault.Forbidden:       http.StatusForbidden,
+	fault.NotFound:        http.StatusNotFound,
+	fault.Conflict:        http.StatusConflict,
+	fault.TooLarge:        http.StatusRequestEntityTooLarge,
+	fault.TooMany:         http.StatusTooManyRequests,
+	fault.Upstream:        http.StatusBadGateway,
+}
+
+// Error is an error as a client receives it.
+type Error struct {
+	Status  int    `json:"status"`
+	Message string `json:"message"`
+	Field   string `json:"field,omitempty"`
+}
+
+// ErrorOf returns what a client may be told of err.
+func ErrorOf(err error) *Error {
+	known := fault.Of(err)
+	return &Error{statuses[known.Kind], known.Message, known.Field}
 }
 
 // ErrorBody is how the API tells of an error.
 type ErrorBody struct {
-	Error *app.Error `json:"error"`
+	Error *Error `json:"error"`
 }
 
-func (k *kernel) show(c *Call, err *app.Error) {
+func (k *kernel) show(c *Call, err *Error) {
 	c.W.Header().Del("Content-Disposition")
 	switch {
 	case c.inAPI():

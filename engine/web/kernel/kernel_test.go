@@ -20,13 +20,13 @@ func TestPagesBehindAProxy(t *testing.T) {
 		t.Fatal(err)
 	}
 	defer a.Close()
-	link, _ := a.RecoverAdmin(t.Context(), "a@example.com")
+	link, _ := a.Accounts.RecoverAdmin(t.Context(), "a@example.com")
 	_, token, _ := strings.Cut(link.URL, "token=")
 	handler, err := New(Options{
-		App: a, BehindProxy: true, ErrorPage: func(c *Call, err *app.Error) { http.Error(c.W, err.Message, err.Status) },
+		App: a, BehindProxy: true, ErrorPage: func(c *Call, err *Error) { http.Error(c.W, err.Message, err.Status) },
 		Routes: []Route{
 			{Method: http.MethodPost, Path: "/in", Handle: func(c *Call) error {
-				session, err := a.UseLink(c.Context(), c.Actor, app.Welcome{Token: token, Password: "twelve letters"})
+				session, err := a.Accounts.UseLink(c.Context(), c.Actor, app.Welcome{Token: token, Password: "twelve letters"})
 				c.BeginSession(session)
 				fmt.Fprint(c.W, c.CSRF())
 				return err

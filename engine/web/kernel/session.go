@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 )
 
 // A signed-in browser sends Call.CSRF with every request that changes something: in a form's field, or in a header.
@@ -25,9 +26,9 @@ const sessionCookie = "mcpe2e_session"
 func (k *kernel) identify(c *Call) (err error) {
 	c.Actor.Address = k.addressOf(c.R)
 	if scheme, token, _ := strings.Cut(c.R.Header.Get("Authorization"), " "); strings.EqualFold(scheme, "Bearer") {
-		c.Actor, err = k.App.TokenActor(c.Context(), c.Actor.Address, strings.TrimSpace(token))
+		c.Actor, err = k.App.Accounts.TokenActor(c.Context(), c.Actor.Address, strings.TrimSpace(token))
 	} else if secret := c.Cookie(sessionCookie); secret != "" {
-		if c.Actor, err = k.App.SessionActor(c.Context(), c.Actor.Address, secret); c.Actor.Role != app.Nobody {
+		if c.Actor, err = k.App.Accounts.SessionActor(c.Context(), c.Actor.Address, secret); c.Actor.Role != app.Nobody {
 			c.session = secret
 		}
 	}
@@ -45,7 +46,7 @@ func (k *kernel) addressOf(r *http.Request) string {
 	return peer.Addr().String()
 }
 
-// CSRF gives the session's token against forged requests, or "" with no session.
+// CSRF returns the session's token against forged requests, or "" with no session.
 func (c *Call) CSRF() string {
 	if c.session == "" {
 		return ""
@@ -56,7 +57,7 @@ func (c *Call) CSRF() string {
 func (c *Call) checkCSRF() error {
 	sent := cmp.Or(c.R.Header.Get(CSRFHeader), c.R.PostForm.Get(CSRFField))
 	if c.session != "" && subtle.ConstantTimeCompare([]byte(sent), []byte(c.CSRF())) != 1 {
-		return app.Errorf(http.StatusForbidden, "the request lacks this session's CSRF token; reload the page and try again")
+		return fault.Forbidden.Errorf("the request lacks this session's CSRF token; reload the page and try again")
 	}
 	return nil
 }
@@ -69,7 +70,7 @@ func (c *Call) cookieName(name string) string {
 	return name
 }
 
-// Cookie gives the value of one that SetCookie set, or "".
+// Cookie returns the value of one that SetCookie set, or "".
 func (c *Call) Cookie(name string) string {
 	cookie, err := c.R.Cookie(c.cookieName(name))
 	if err != nil {
@@ -96,5 +97,5 @@ func (c *Call) BeginSession(session app.Session) {
 // EndSession signs out.
 func (c *Call) EndSession() error {
 	c.SetCookie(sessionCookie, "", -time.Second)
-	return c.App.SignOut(c.Context(), c.Actor, c.session)
+	return c.App.Accounts.SignOut(c.Context(), c.Actor, c.session)
 }

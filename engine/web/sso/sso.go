@@ -18,6 +18,7 @@ import (
 	"golang.org/x/oauth2"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 )
 
@@ -64,7 +65,7 @@ func (c *client) config(call *kernel.Call) (*oauth2.Config, error) {
 		provider, err := oidc.NewProvider(contextOf(call), c.Issuer)
 		if err != nil {
 			slog.Error("finding the OIDC provider", "error", err)
-			return nil, app.Errorf(http.StatusBadGateway, "the sign-in provider cannot be reached; the server's log says why")
+			return nil, fault.Upstream.Errorf("the sign-in provider cannot be reached; the server's log says why")
 		}
 		c.provider.Store(provider)
 	}
@@ -91,10 +92,10 @@ func (c *client) finish(call *kernel.Call) error {
 	call.SetCookie(attemptCookie, "", -time.Second)
 	identity, err := c.identify(call, attempt)
 	if err != nil {
-		refusal := app.Errorf(http.StatusForbidden, "single sign-on failed: %v", err)
-		return call.App.Refuse(call.Context(), app.Actor{Address: call.Actor.Address}, "session.open", "", refusal)
+		refusal := fault.Forbidden.Errorf("single sign-on failed: %v", err)
+		return call.App.Audit.Refuse(call.Context(), app.Actor{Address: call.Actor.Address}, "session.open", "", refusal)
 	}
-	session, err := call.App.SignInAs(call.Context(), call.Actor, identity)
+	session, err := call.App.Accounts.SignInAs(call.Context(), call.Actor, identity)
 	if err != nil {
 		return err
 	}

@@ -92,15 +92,15 @@ func signInAll(t *testing.T, newcomers app.Role, attempts []attempt) {
 	p.url = issuer.URL
 	a := must(app.Open(t.Context(), app.Options{Folder: t.TempDir(), BaseURL: "http://" + server.Listener.Addr().String(), NewcomerRole: newcomers}))
 	defer a.Close()
-	must(a.AddUser(t.Context(), app.Operator, app.UserInput{Email: "ada@example.com", Role: app.Editor}))
-	must(a.AddUser(t.Context(), app.Operator, app.UserInput{Email: "gone@example.com", Role: app.Editor, Disabled: true}))
+	must(a.Accounts.AddUser(t.Context(), app.Operator, app.UserInput{Email: "ada@example.com", Role: app.Editor}))
+	must(a.Accounts.AddUser(t.Context(), app.Operator, app.UserInput{Email: "gone@example.com", Role: app.Editor, Disabled: true}))
 	whoami := kernel.Route{Method: http.MethodGet, Path: "/", Role: app.Viewer, Handle: func(c *kernel.Call) error {
 		_, err := fmt.Fprint(c.W, c.Actor.Email, " as ", c.Actor.Role, " at ", c.R.URL.Path, ".")
 		return err
 	}}
 	server.Config.Handler = must(kernel.New(kernel.Options{
 		App: a, Routes: append(sso.Routes(sso.Settings{Issuer: p.url, ClientID: "app", ClientSecret: "shh"}), whoami),
-		ErrorPage: func(c *kernel.Call, err *app.Error) { http.Error(c.W, err.Message, err.Status) },
+		ErrorPage: func(c *kernel.Call, err *kernel.Error) { http.Error(c.W, err.Message, err.Status) },
 	}))
 	server.Start()
 	defer server.Close()

@@ -2,11 +2,11 @@ package ui
 
 import (
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
-	"mcpe2e/engine/web/ui/form"
 )
 
-func accountRoutes() []kernel.Route {
+func accountRoutes(a *app.App) []kernel.Route {
 	return []kernel.Route{
 		get(kernel.SignInPath, app.Nobody, showSignIn),
 		post(kernel.SignInPath, app.Nobody, signIn, showSignIn),
@@ -16,9 +16,7 @@ func accountRoutes() []kernel.Route {
 		get("/account", app.Viewer, showAccount),
 		post("/account/password", app.Viewer, changePassword, showAccount),
 		post("/account/tokens", app.Viewer, createToken, showAccount),
-		post("/account/tokens/{name}/revoke", app.Viewer, func(v *visit) error {
-			return v.done(v.App.RevokeToken(v.Context(), v.Actor, v.name()), "/account", "The token is revoked.")
-		}, showAccount),
+		post("/account/tokens/{name}/revoke", app.Viewer, onName(a.Accounts.RevokeToken, "/account", "The token is revoked."), showAccount),
 	}
 }
 
@@ -30,13 +28,11 @@ type signInPage struct {
 
 func showSignIn(v *visit) (err error) {
 	var data signInPage
-	if data.NeedsAdmin, err = v.App.NeedsAdmin(v.Context()); err != nil {
-		return err
-	}
+	data.NeedsAdmin, err = v.App.Accounts.NeedsAdmin(v.Context())
 	if v.App.Options().SingleSignOn {
 		data.SingleSignOn = link(kernel.SingleSignOnPath, "next", v.Form.Get("next"))
 	}
-	return render(v, "signin", "Sign in", data)
+	return show(v, "signin", "Sign in", data, err)
 }
 
 func (v *visit) begin(session app.Session, err error, path, message string) error {
@@ -47,21 +43,18 @@ func (v *visit) begin(session app.Session, err error, path, message string) erro
 }
 
 func signIn(v *visit) error {
-	session, err := v.App.SignIn(v.Context(), v.Actor, app.Login{Email: v.Form.Line("email"), Password: v.Form.Get("password")})
+	session, err := v.App.Accounts.SignIn(v.Context(), v.Actor, app.Login{Email: v.Form.Line("email"), Password: v.Form.Get("password")})
 	return v.begin(session, err, v.Form.Get("next"), "")
 }
 
 func showWelcome(v *visit) error {
-	owner, err := v.App.LinkOwner(v.Context(), v.Form.Get("token"))
-	if err != nil {
-		return err
-	}
-	return render(v, "welcome", "Welcome", owner)
+	owner, err := v.App.Accounts.LinkOwner(v.Context(), v.Form.Get("token"))
+	return show(v, "welcome", "Welcome", owner, err)
 }
 
 func (v *visit) newPassword() (string, error) {
 	if v.Form.Get("password") != v.Form.Get("repeated") {
-		return "", form.Invalid("repeated", "the two passwords differ")
+		return "", fault.BadField("repeated", "the two passwords differ")
 	}
 	return v.Form.Get("password"), nil
 }
@@ -71,7 +64,7 @@ func welcome(v *visit) error {
 	if err != nil {
 		return err
 	}
-	session, err := v.App.UseLink(v.Context(), v.Actor, app.Welcome{Token: v.Form.Get("token"), Email: v.Form.Line("email"), Name: v.Form.Line("name"), Password: password})
+	session, err := v.App.Accounts.UseLink(v.Context(), v.Actor, app.Welcome{Token: v.Form.Get("token"), Email: v.Form.Line("email"), Name: v.Form.Line("name"), Password: password})
 	return v.begin(session, err, "/", "")
 }
 
@@ -86,15 +79,13 @@ func showAccount(v *visit) error { return accountWith(v, nil) }
 
 func accountWith(v *visit, made *app.Token) (err error) {
 	data := accountPage{Made: made}
-	if data.Tokens, err = v.App.Tokens(v.Context(), v.Actor); err != nil {
-		return err
-	}
+	data.Tokens, err = v.App.Accounts.Tokens(v.Context(), v.Actor)
 	for _, role := range app.Roles {
 		if v.Can(role) {
 			data.Roles = append(data.Roles, string(role))
 		}
 	}
-	return render(v, "account", "Your account", data)
+	return show(v, "account", "Your account", data, err)
 }
 
 func changePassword(v *visit) error {
@@ -102,7 +93,7 @@ func changePassword(v *visit) error {
 	if err != nil {
 		return err
 	}
-	session, err := v.App.ChangePassword(v.Context(), v.Actor, app.PasswordChange{Current: v.Form.Get("current"), Password: password})
+	session, err := v.App.Accounts.ChangePassword(v.Context(), v.Actor, app.PasswordChange{Current: v.Form.Get("current"), Password: password})
 	return v.begin(session, err, "/account", "Your password is changed, and your other sessions have ended.")
 }
 
@@ -111,7 +102,7 @@ func createToken(v *visit) error {
 	if err != nil {
 		return err
 	}
-	token, err := v.App.CreateToken(v.Context(), v.Actor, app.TokenInput{Name: v.Form.Line("name"), Role: app.Role(v.Form.Get("role")), Days: days})
+	token, err := v.App.Accounts.CreateToken(v.Context(), v.Actor, app.TokenInput{Name: v.Form.Line("name"), Role: app.Role(v.Form.Get("role")), Days: days})
 	if err != nil {
 		return err
 	}

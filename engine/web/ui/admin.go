@@ -9,13 +9,13 @@ import (
 	"mcpe2e/engine/web/kernel"
 )
 
-func adminRoutes() []kernel.Route {
+func adminRoutes(a *app.App) []kernel.Route {
 	return []kernel.Route{
 		get("/users", app.Admin, showUsers),
 		post("/users", app.Admin, addUser, showUsers),
 		post("/users/{name}", app.Admin, updateUser, showUsers),
 		post("/users/{name}/link", app.Admin, func(v *visit) error {
-			made, err := v.App.ResetLink(v.Context(), v.Actor, v.name())
+			made, err := v.App.Accounts.ResetLink(v.Context(), v.Actor, v.name())
 			if err != nil {
 				return err
 			}
@@ -23,20 +23,14 @@ func adminRoutes() []kernel.Route {
 		}, showUsers),
 		get("/models", app.Admin, showModels),
 		post("/models", app.Admin, saveModel, showModels),
-		post("/models/{name}/delete", app.Admin, func(v *visit) error {
-			return v.done(v.App.DeleteModel(v.Context(), v.Actor, v.name()), "/models", "The model is deleted.")
-		}, showModels),
+		post("/models/{name}/delete", app.Admin, onName(a.Models.Delete, "/models", "The model is deleted."), showModels),
 		get("/channels", app.Admin, showChannels),
 		post("/channels", app.Admin, saveChannel, showChannels),
-		post("/channels/{name}/test", app.Admin, func(v *visit) error {
-			return v.done(v.App.TestChannel(v.Context(), v.Actor, v.name()), "/channels", "A test notice was sent.")
-		}, showChannels),
-		post("/channels/{name}/delete", app.Admin, func(v *visit) error {
-			return v.done(v.App.DeleteChannel(v.Context(), v.Actor, v.name()), "/channels", "The channel is deleted.")
-		}, showChannels),
+		post("/channels/{name}/test", app.Admin, onName(a.Channels.Test, "/channels", "A test notice was sent."), showChannels),
+		post("/channels/{name}/delete", app.Admin, onName(a.Channels.Delete, "/channels", "The channel is deleted."), showChannels),
 		get("/audit", app.Admin, showAudit),
 		post("/account/key", app.Admin, func(v *visit) error {
-			return v.done(v.App.RotateKey(v.Context(), v.Actor), "/account", "Every credential is now under a new key. Back the key file up again.")
+			return v.done(v.App.Keys.Rotate(v.Context(), v.Actor), "/account", "Every credential is now under a new key. Back the key file up again.")
 		}, showAccount),
 	}
 }
@@ -51,15 +45,12 @@ type usersPage struct {
 func showUsers(v *visit) error { return usersWith(v, nil) }
 
 func usersWith(v *visit, made *app.Link) error {
-	users, err := v.App.Users(v.Context(), v.Actor)
-	if err != nil {
-		return err
-	}
-	return render(v, "users", "Users", usersPage{users, app.Roles, made})
+	users, err := v.App.Accounts.Users(v.Context(), v.Actor)
+	return show(v, "users", "Users", usersPage{users, app.Roles, made}, err)
 }
 
 func addUser(v *visit) error {
-	made, err := v.App.AddUser(v.Context(), v.Actor, app.UserInput{Email: v.Form.Line("email"), Name: v.Form.Line("name"), Role: app.Role(v.Form.Get("role"))})
+	made, err := v.App.Accounts.AddUser(v.Context(), v.Actor, app.UserInput{Email: v.Form.Line("email"), Name: v.Form.Line("name"), Role: app.Role(v.Form.Get("role"))})
 	if err != nil {
 		return err
 	}
@@ -68,31 +59,25 @@ func addUser(v *visit) error {
 }
 
 func updateUser(v *visit) error {
-	_, err := v.App.UpdateUser(v.Context(), v.Actor, app.UserInput{Email: v.name(), Role: app.Role(v.Form.Get("new_role")), Disabled: v.Form.Has("disabled")})
+	_, err := v.App.Accounts.UpdateUser(v.Context(), v.Actor, app.UserInput{Email: v.name(), Role: app.Role(v.Form.Get("new_role")), Disabled: v.Form.Has("disabled")})
 	return v.done(err, "/users", "The user is updated.")
 }
 
 func showModels(v *visit) error {
-	models, err := v.App.Models(v.Context(), v.Actor)
-	if err != nil {
-		return err
-	}
+	models, err := v.App.Models.List(v.Context(), v.Actor)
 	if i := slices.IndexFunc(models, func(model app.Model) bool { return model.Name == v.Form.Get("name") }); i >= 0 {
 		v.suggest("base_url", models[i].BaseURL)
 	}
-	return render(v, "models", "Models", models)
+	return show(v, "models", "Models", models, err)
 }
 
 func saveModel(v *visit) error {
-	_, err := v.App.SaveModel(v.Context(), v.Actor, app.Model{Name: v.Form.Line("name"), BaseURL: v.Form.Line("base_url"), APIKey: v.Form.Line("api_key")})
+	_, err := v.App.Models.Save(v.Context(), v.Actor, app.Model{Name: v.Form.Line("name"), BaseURL: v.Form.Line("base_url"), APIKey: v.Form.Line("api_key")})
 	return v.done(err, "/models", "The model is saved.")
 }
 
 func showChannels(v *visit) error {
-	channels, err := v.App.Channels(v.Context(), v.Actor)
-	if err != nil {
-		return err
-	}
+	channels, err := v.App.Channels.List(v.Context(), v.Actor)
 	if i := slices.IndexFunc(channels, func(channel app.Channel) bool { return channel.Name == v.Form.Get("name") }); i >= 0 {
 		v.suggest("kind", channels[i].Kind)
 		v.suggest("server", channels[i].Server)
@@ -101,7 +86,7 @@ func showChannels(v *visit) error {
 		v.suggest("to", strings.Join(channels[i].To, ", "))
 	}
 	v.suggest("kind", app.ChannelKinds[0])
-	return render(v, "channels", "Channels", channels)
+	return show(v, "channels", "Channels", channels, err)
 }
 
 func saveChannel(v *visit) error {
@@ -113,7 +98,7 @@ func saveChannel(v *visit) error {
 	} else {
 		channel.URL = f.Line("url")
 	}
-	_, err := v.App.SaveChannel(v.Context(), v.Actor, channel)
+	_, err := v.App.Channels.Save(v.Context(), v.Actor, channel)
 	return v.done(err, "/channels", "The channel is saved.")
 }
 
@@ -139,11 +124,8 @@ func showAudit(v *visit) error {
 	since, sinceText := v.day("since", 0)
 	until, untilText := v.day("until", 1)
 	filter := app.AuditFilter{Text: v.Form.Line("q"), Outcome: app.Outcome(v.Form.Get("outcome")), Since: since, Until: until, Page: v.listPage()}
-	entries, err := v.App.Audit(v.Context(), v.Actor, filter)
-	if err != nil {
-		return err
-	}
+	entries, err := v.App.Audit.Search(v.Context(), v.Actor, filter)
 	data := auditPage{Export: link(kernel.APIPrefix+"/audit.csv", "q", filter.Text, "outcome", string(filter.Outcome), "since", sinceText, "until", untilText)}
 	data.Entries, data.Pager = paged(v, entries)
-	return render(v, "audit", "Audit trail", data)
+	return show(v, "audit", "Audit trail", data, err)
 }

@@ -4,12 +4,12 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"net/http"
 	"path"
 	"sync"
 
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 )
 
@@ -55,7 +55,7 @@ func assetRoutes() []kernel.Route {
 		}
 		found, ok := all[v.name()]
 		if !ok {
-			return app.Errorf(http.StatusNotFound, "there is no such file")
+			return fault.NotFound.Errorf("there is no such file")
 		}
 		v.W.Header().Set("Content-Type", assetTypes[path.Ext(v.name())])
 		if v.Form.Get("v") == found.version {

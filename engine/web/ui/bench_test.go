@@ -33,9 +33,9 @@ func crowded(b *testing.B) *app.App {
 	var tests strings.Builder
 	for i := range 10 {
 		name := fmt.Sprint("n", i)
-		must(a.SaveTarget(ctx, app.Operator, app.Target{Name: name, Connection: app.Connection{Address: app.Address{Demo: true}}}))
-		must(a.SaveSuite(ctx, app.Operator, app.SuiteInput{Name: name, Files: []app.File{{Path: resulttest.File, Text: "def test_a(): pass\n"}}}))
-		must(a.SaveSchedule(ctx, app.Operator, app.Schedule{Name: name, Cron: "@daily", Run: app.RunRequest{Suite: name, Target: name}}))
+		must(a.Targets.Save(ctx, app.Operator, app.Target{Name: name, Connection: app.Connection{Address: app.Address{Demo: true}}}))
+		must(a.Suites.Save(ctx, app.Operator, app.SuiteInput{Name: name, Files: []app.File{{Path: resulttest.File, Text: "def test_a(): pass\n"}}}))
+		must(a.Schedules.Save(ctx, app.Operator, app.Schedule{Name: name, Cron: "@daily", Run: app.RunRequest{Suite: name, Target: name}}))
 		fmt.Fprintf(&tests, "a%d=P b%d=P ", i, i)
 	}
 	for i := range 10_000 {
@@ -48,9 +48,9 @@ func crowded(b *testing.B) *app.App {
 
 func BenchmarkPagesWithTenThousandRuns(b *testing.B) {
 	a := crowded(b)
-	_, token, _ := strings.Cut(must(a.FirstAdminLink(b.Context())).URL, "token=")
-	session := must(a.UseLink(b.Context(), app.Actor{}, app.Welcome{Token: token, Email: "admin@example.com", Password: "a long enough password"}))
-	handler := must(kernel.New(kernel.Options{App: a, Routes: ui.Routes(), ErrorPage: ui.ErrorPage}))
+	_, token, _ := strings.Cut(must(a.Accounts.FirstAdminLink(b.Context())).URL, "token=")
+	session := must(a.Accounts.UseLink(b.Context(), app.Actor{}, app.Welcome{Token: token, Email: "admin@example.com", Password: "a long enough password"}))
+	handler := must(kernel.New(kernel.Options{App: a, Routes: ui.Routes(a), ErrorPage: ui.ErrorPage}))
 	for path := range strings.FieldsSeq(`/ /targets /targets/n1 /targets/n1/edit /new/target /suites /suites/n1 /suites/n1/versions /suites/n1/diff
 		/suites/n1/file?file=a_test.star /new/suite /suites/draft/new /build/test /build/benchmark /build/load /runs /runs?offset=9950 /runs?suite=n1&target=n1
 		/runs?status=failed /runs/run5000 /runs/run5000/compare /new/run /schedules /schedules/n1 /users /models /channels /audit /account`) {

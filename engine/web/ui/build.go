@@ -1,13 +1,13 @@
 package ui
 
 import (
-	"net/http"
 	"path"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui/builder"
 	"mcpe2e/engine/web/ui/form"
@@ -50,11 +50,11 @@ func (p builderPage) Steps(list string) stepList {
 func (v *visit) built() (data builderPage, err error) {
 	i := slices.IndexFunc(builder.Kinds, func(kind builder.Kind) bool { return kind.Name == v.name() })
 	if i < 0 {
-		return data, app.Errorf(http.StatusNotFound, "there is no such builder")
+		return data, fault.NotFound.Errorf("there is no such builder")
 	}
 	data = builderPage{Form: v.Form, Kind: builder.Kinds[i], Kinds: builder.Kinds}
 	if data.catalog, err = v.catalog(); err != nil || len(data.Targets) == 0 {
-		data.Lacking = form.Invalid("target", "register a target first")
+		data.Lacking = fault.BadField("target", "register a target first")
 		return data, err
 	}
 	if v.suggest("target", data.Targets[0]); v.fresh() {
@@ -63,7 +63,7 @@ func (v *visit) built() (data builderPage, err error) {
 	if data.Target, err = v.target(v.Form.Get("target")); err != nil && !missing(err) {
 		return data, err
 	}
-	snapshot, err := v.App.Snapshot(v.Context(), v.Actor, v.Form.Line("suite"), 0)
+	snapshot, err := v.App.Suites.Snapshot(v.Context(), v.Actor, v.Form.Line("suite"), 0)
 	if err != nil && !missing(err) {
 		return data, err
 	}
@@ -80,10 +80,7 @@ func (v *visit) built() (data builderPage, err error) {
 
 func showBuilder(v *visit) error {
 	data, err := v.built()
-	if err != nil {
-		return err
-	}
-	return render(v, "builder", "Build a test", data)
+	return show(v, "builder", "Build a test", data, err)
 }
 
 // saveBuilt adds the script to a suite, making that as needed. With no "save" it only draws the form again.
@@ -102,16 +99,16 @@ func saveBuilt(v *visit) error {
 	message := view.Brief("Build "+script.Path, longestMessage)
 	err = v.amend(suite, message, func(in *app.SuiteInput) error {
 		if _, taken := find(in.Files, script.Path); taken {
-			return form.Invalid("title", "the suite has a file %s already; choose another name", script.Path)
+			return fault.BadField("title", "the suite has a file %s already; choose another name", script.Path)
 		}
 		in.Files = append(in.Files, script)
 		return nil
 	})
 	if missing(err) {
-		_, err = v.App.SaveSuite(v.Context(), v.Actor, app.SuiteInput{Name: suite, Message: message, Files: []app.File{script}})
+		_, err = v.App.Suites.Save(v.Context(), v.Actor, app.SuiteInput{Name: suite, Message: message, Files: []app.File{script}})
 	}
-	if err != nil && app.AsError(err).Field == "name" {
-		return form.Invalid("suite", "%v", err)
+	if err != nil && fault.Of(err).Field == "name" {
+		return fault.BadField("suite", "%v", err)
 	}
 	next, model := "/suites/"+suite, ""
 	if err == nil && v.Form.Get("save") == "run" {

@@ -51,7 +51,7 @@ func startDraft(v *visit) error {
 	if err != nil {
 		return err
 	}
-	job, err := v.App.StartDraft(v.Context(), v.Actor, app.DraftRequest{
+	job, err := v.App.Queue.StartDraft(v.Context(), v.Actor, app.DraftRequest{
 		Suite: f.Line("suite"), Target: f.Get("target"), Kind: f.Get("kind"), Model: f.Get("model"), AllowTools: f.Values["allow_tools"], Args: args,
 	})
 	return v.done(err, "/runs/"+job.ID, "")
@@ -66,7 +66,7 @@ type draftPage struct {
 }
 
 func showDraft(v *visit, job app.Job) error {
-	_, err := v.App.Suite(v.Context(), v.Actor, job.Draft.Suite)
+	_, err := v.App.Suites.Get(v.Context(), v.Actor, job.Draft.Suite)
 	if err != nil && !missing(err) {
 		return err
 	}

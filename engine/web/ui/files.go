@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io"
 	"mime"
-	"net/http"
 	"path"
 	"slices"
 	"strings"
@@ -14,8 +13,8 @@ import (
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/text/textfile"
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
-	"mcpe2e/engine/web/ui/form"
 )
 
 func fileRoutes() []kernel.Route {
@@ -74,7 +73,7 @@ func uploadFiles(v *visit) error {
 		return err
 	}
 	if len(files) == 0 {
-		return form.Invalid("files", "choose the files to upload")
+		return fault.BadField("files", "choose the files to upload")
 	}
 	message := "Upload " + strings.Join(namesOf(files, func(file app.File) string { return file.Path }), ", ")
 	return v.done(v.amend(v.name(), view.Brief(message, longestMessage), func(in *app.SuiteInput) error {
@@ -89,7 +88,7 @@ func (v *visit) storedFile() (app.Snapshot, app.File, error) {
 	snapshot, err := v.snapshot()
 	file, found := find(snapshot.Files, v.file())
 	if err == nil && !found && v.file() != "" && v.fresh() {
-		err = app.Errorf(http.StatusNotFound, "this version of the suite has no such file")
+		err = fault.NotFound.Errorf("this version of the suite has no such file")
 	}
 	return snapshot, file, err
 }
@@ -146,11 +145,11 @@ func saveFile(v *visit) error {
 	err = v.amend(v.name(), cmp.Or(v.Form.Line("message"), view.Brief("Edit "+saved.Path, longestMessage)), func(in *app.SuiteInput) error {
 		if now, _ := find(in.Files, v.file()); !bytes.Equal(now.Content(), opened.Content()) {
 			v.Form.SetCount("version", in.Base)
-			return app.Errorf(http.StatusConflict, "this file has changed since you opened it: see version %d in another tab, or save again to put your text in its place", in.Base)
+			return fault.Conflict.Errorf("this file has changed since you opened it: see version %d in another tab, or save again to put your text in its place", in.Base)
 		}
 		in.Files = without(in.Files, v.file())
 		if _, taken := find(in.Files, saved.Path); taken {
-			return form.Invalid("path", "the suite has a file of this name already")
+			return fault.BadField("path", "the suite has a file of this name already")
 		}
 		in.Files = append(in.Files, saved)
 		return nil

@@ -2,7 +2,6 @@ package ui
 
 import (
 	"html/template"
-	"net/http"
 	"slices"
 
 	"mcpe2e/engine/history/store"
@@ -10,6 +9,7 @@ import (
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 )
 
@@ -32,12 +32,12 @@ func showRuns(v *visit) (err error) {
 	if data.catalog, err = v.catalog(); err != nil {
 		return err
 	}
-	if data.Queue, err = v.App.Queue(v.Context(), v.Actor); err != nil {
+	if data.Queue, err = v.App.Queue.List(v.Context(), v.Actor); err != nil {
 		return err
 	}
 	filter := app.RunFilter{Suite: v.Form.Get("suite"), Target: v.Form.Get("target"), Label: v.Form.Line("label"), Status: result.Status(v.Form.Get("status"))}
 	data.Filtered, filter.Page = filter != app.RunFilter{}, v.listPage()
-	runs, err := v.App.Runs(v.Context(), v.Actor, filter)
+	runs, err := v.App.Runs.List(v.Context(), v.Actor, filter)
 	if err != nil {
 		return err
 	}
@@ -65,27 +65,27 @@ type comparisonPage struct {
 }
 
 func showComparison(v *visit) error {
-	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	run, err := v.App.Runs.Get(v.Context(), v.Actor, v.name())
 	if err != nil {
 		return err
 	}
 	data := comparisonPage{ID: run.ID, Old: v.Form.Get("with")}
 	if run.Report != nil {
-		if data.Others, err = v.App.Runs(v.Context(), v.Actor, app.RunFilter{Suite: run.Report.Suite}); err != nil {
+		if data.Others, err = v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Suite: run.Report.Suite}); err != nil {
 			return err
 		}
 		data.Others = slices.DeleteFunc(data.Others, func(other store.Entry) bool { return other.ID == run.ID })
 	}
-	switch comparison, err := v.App.Compare(v.Context(), v.Actor, run.ID, data.Old); {
+	switch comparison, err := v.App.Runs.Compare(v.Context(), v.Actor, run.ID, data.Old); {
 	case err == nil:
 		data.Old = comparison.Old.ID
 		if data.Comparison, err = page.Comparison(comparison); err != nil {
 			return err
 		}
-	case app.AsError(err).Status == http.StatusInternalServerError:
+	case fault.Is(err, fault.Internal):
 		return err
 	default:
-		data.Why = app.AsError(err).Message
+		data.Why = fault.Of(err).Message
 	}
 	return render(v, "compare", "Compare runs", data)
 }

@@ -30,13 +30,13 @@ func showHome(v *visit) (err error) {
 	if home.catalog, err = v.catalog(); err != nil {
 		return err
 	}
-	if home.Queue, err = v.App.Queue(v.Context(), v.Actor); err != nil {
+	if home.Queue, err = v.App.Queue.List(v.Context(), v.Actor); err != nil {
 		return err
 	}
-	if home.Recent, err = v.App.Runs(v.Context(), v.Actor, app.RunFilter{Page: app.Page{Limit: recentRuns}}); err != nil {
+	if home.Recent, err = v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Page: app.Page{Limit: recentRuns}}); err != nil {
 		return err
 	}
-	all, err := v.App.Readiness(v.Context(), v.Actor)
+	all, err := v.App.Readiness.List(v.Context(), v.Actor)
 	if err != nil {
 		return err
 	}
@@ -45,7 +45,7 @@ func showHome(v *visit) (err error) {
 		return slices.Index(worstFirst, a.Answer) - slices.Index(worstFirst, b.Answer)
 	})
 	for _, readiness := range all {
-		runs, err := v.App.Runs(v.Context(), v.Actor, app.RunFilter{Target: readiness.Target.Name, Page: app.Page{Limit: runsPerTarget}})
+		runs, err := v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Target: readiness.Target.Name, Page: app.Page{Limit: runsPerTarget}})
 		if err != nil {
 			return err
 		}

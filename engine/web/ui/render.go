@@ -104,6 +104,14 @@ func render[T any](v *visit, name, title string, data T) error {
 	return fragment(v, "layout", title, frame{template.HTML(content.String()), v.takeFlash()})
 }
 
+// show is render for data that came with an error. If there is one, it is returned instead.
+func show[T any](v *visit, name, title string, data T, err error) error {
+	if err != nil {
+		return err
+	}
+	return render(v, name, title, data)
+}
+
 // fragment answers with one template alone.
 func fragment[T any](v *visit, name, title string, data T) error {
 	var out bytes.Buffer

@@ -3,7 +3,6 @@ package ui
 import (
 	"cmp"
 	"html/template"
-	"net/http"
 	"slices"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui/form"
 )
@@ -19,7 +19,7 @@ import (
 func runRoutes() []kernel.Route {
 	baseline := func(set bool, message string) handler {
 		return func(v *visit) error {
-			return v.done(v.App.SetBaseline(v.Context(), v.Actor, v.name(), set), "/runs/"+v.name(), message)
+			return v.done(v.App.Runs.SetBaseline(v.Context(), v.Actor, v.name(), set), "/runs/"+v.name(), message)
 		}
 	}
 	return []kernel.Route{
@@ -34,7 +34,7 @@ func runRoutes() []kernel.Route {
 		get("/runs/{name}", app.Viewer, showRun),
 		post("/runs/{name}/again", app.Editor, runAgain, showRun),
 		post("/runs/{name}/stop", app.Editor, func(v *visit) error {
-			_, err := v.App.StopRun(v.Context(), v.Actor, v.name())
+			_, err := v.App.Queue.Stop(v.Context(), v.Actor, v.name())
 			return v.done(err, "/runs/"+v.name(), "")
 		}, showRun),
 		post("/runs/{name}/baseline", app.Editor, baseline(true, "Later runs of this suite on this target will be compared with this one."), showRun),
@@ -44,10 +44,7 @@ func runRoutes() []kernel.Route {
 
 func showRunForm(v *visit) error {
 	names, err := v.catalog()
-	if err != nil {
-		return err
-	}
-	return render(v, "run-form", "Start a run", names)
+	return show(v, "run-form", "Start a run", names, err)
 }
 
 func readRequest(f *form.Form) (request app.RunRequest, err error) {
@@ -79,18 +76,18 @@ func fillRequest(f *form.Form, r app.RunRequest) {
 }
 
 func (v *visit) start(request app.RunRequest) error {
-	job, err := v.App.StartRun(v.Context(), v.Actor, request)
+	job, err := v.App.Queue.Start(v.Context(), v.Actor, request)
 	return v.done(err, "/runs/"+job.ID, "")
 }
 
 // runAgain repeats a run's request, on the suite's latest version.
 func runAgain(v *visit) error {
-	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	run, err := v.App.Runs.Get(v.Context(), v.Actor, v.name())
 	if err != nil {
 		return err
 	}
 	if run.Job == nil || run.Job.Draft != nil {
-		return app.Errorf(http.StatusConflict, "a draft, or a run of the command line, cannot be repeated here")
+		return fault.Conflict.Errorf("a draft, or a run of the command line, cannot be repeated here")
 	}
 	run.Job.Request.Version = 0
 	return v.start(run.Job.Request)
@@ -114,18 +111,15 @@ type liveRun struct {
 }
 
 func showRun(v *visit) error {
-	if job, err := v.App.Job(v.Context(), v.Actor, v.name()); err == nil && job.Draft != nil {
+	if job, err := v.App.Queue.Job(v.Context(), v.Actor, v.name()); err == nil && job.Draft != nil {
 		return showDraft(v, job)
 	}
 	data, err := v.run()
-	if err != nil {
-		return err
-	}
-	return render(v, "run", data.State+" · "+cmp.Or(data.Suite, data.ID), data)
+	return show(v, "run", data.State+" · "+cmp.Or(data.Suite, data.ID), data, err)
 }
 
 func (v *visit) run() (data runPage, err error) {
-	run, err := v.App.Run(v.Context(), v.Actor, v.name())
+	run, err := v.App.Runs.Get(v.Context(), v.Actor, v.name())
 	if err != nil {
 		return data, err
 	}
@@ -148,7 +142,7 @@ func last[T any](items []T, most int) []T { return items[max(len(items)-most, 0)
 
 func (v *visit) live(run app.Run) (*liveRun, error) {
 	const mostPoints, mostConversations, mostMessages = 600, 6, 10
-	progress, err := v.App.Progress(v.Context(), v.Actor, run.ID)
+	progress, err := v.App.Queue.Progress(v.Context(), v.Actor, run.ID)
 	live := &liveRun{Progress: progress}
 	if run.Report != nil {
 		live.Summary = run.Report.Summary

@@ -8,7 +8,7 @@ import (
 	"mcpe2e/engine/web/kernel"
 )
 
-func scheduleRoutes() []kernel.Route {
+func scheduleRoutes(a *app.App) []kernel.Route {
 	return []kernel.Route{
 		get("/schedules", app.Viewer, showSchedules),
 		get("/new/schedule", app.Editor, showScheduleForm),
@@ -18,12 +18,10 @@ func scheduleRoutes() []kernel.Route {
 		post("/schedules/{name}/pause", app.Editor, pause(true, "The schedule is paused."), showSchedules),
 		post("/schedules/{name}/resume", app.Editor, pause(false, "The schedule goes on."), showSchedules),
 		post("/schedules/{name}/run", app.Editor, func(v *visit) error {
-			job, err := v.App.RunSchedule(v.Context(), v.Actor, v.name())
+			job, err := v.App.Schedules.RunNow(v.Context(), v.Actor, v.name())
 			return v.done(err, "/runs/"+job.ID, "")
 		}, showSchedules),
-		post("/schedules/{name}/delete", app.Editor, func(v *visit) error {
-			return v.done(v.App.DeleteSchedule(v.Context(), v.Actor, v.name()), "/schedules", "The schedule is deleted.")
-		}, showSchedules),
+		post("/schedules/{name}/delete", app.Editor, onName(a.Schedules.Delete, "/schedules", "The schedule is deleted."), showSchedules),
 	}
 }
 
@@ -35,15 +33,12 @@ type schedulesPage struct {
 
 func showSchedules(v *visit) (err error) {
 	var data schedulesPage
-	if data.Schedules, err = v.App.Schedules(v.Context(), v.Actor); err != nil {
+	if data.Schedules, err = v.App.Schedules.List(v.Context(), v.Actor); err != nil {
 		return err
 	}
-	notices, err := v.App.Notices(v.Context(), v.Actor, v.listPage())
-	if err != nil {
-		return err
-	}
+	notices, err := v.App.Notices.List(v.Context(), v.Actor, v.listPage())
 	data.Notices, data.Pager = paged(v, notices)
-	return render(v, "schedules", "Schedules", data)
+	return show(v, "schedules", "Schedules", data, err)
 }
 
 type scheduleForm struct {
@@ -61,13 +56,13 @@ func showScheduleForm(v *visit) (err error) {
 	if data.catalog, err = v.catalog(); err != nil {
 		return err
 	}
-	channels, err := v.App.Channels(v.Context(), v.Actor)
+	channels, err := v.App.Channels.List(v.Context(), v.Actor)
 	if err != nil {
 		return err
 	}
 	data.Channels = namesOf(channels, func(channel app.Channel) string { return channel.Name })
 	if data.Name != "" {
-		schedule, err := v.App.Schedule(v.Context(), v.Actor, data.Name)
+		schedule, err := v.App.Schedules.Get(v.Context(), v.Actor, data.Name)
 		if err != nil {
 			return err
 		}
@@ -96,20 +91,19 @@ func saveSchedule(v *visit) (err error) {
 		return err
 	}
 	if v.name() == "" {
-		_, err := v.App.Schedule(v.Context(), v.Actor, schedule.Name)
-		if err := vacant("schedule", schedule.Name, err); err != nil {
+		if err := vacant(v, "schedule", schedule.Name, v.App.Schedules.Get); err != nil {
 			return err
 		}
 	}
-	_, err = v.App.SaveSchedule(v.Context(), v.Actor, schedule)
+	_, err = v.App.Schedules.Save(v.Context(), v.Actor, schedule)
 	return v.done(err, "/schedules", "The schedule is saved.")
 }
 
 func pause(paused bool, message string) handler {
 	return func(v *visit) error {
-		schedule, err := v.App.Schedule(v.Context(), v.Actor, v.name())
+		schedule, err := v.App.Schedules.Get(v.Context(), v.Actor, v.name())
 		if schedule.Paused = paused; err == nil {
-			_, err = v.App.SaveSchedule(v.Context(), v.Actor, schedule)
+			_, err = v.App.Schedules.Save(v.Context(), v.Actor, schedule)
 		}
 		return v.done(err, "/schedules", message)
 	}

@@ -28,17 +28,14 @@ func suiteRoutes() []kernel.Route {
 			}), "/suites/"+v.name(), "The description is saved.")
 		}, showSuite),
 		post("/suites/{name}/delete", app.Editor, func(v *visit) error {
-			return v.done(v.App.DeleteSuite(v.Context(), v.Actor, v.name()), "/suites/"+v.name()+"/versions", "The suite is deleted. Restoring a version brings it back.")
+			return v.done(v.App.Suites.Delete(v.Context(), v.Actor, v.name()), "/suites/"+v.name()+"/versions", "The suite is deleted. Restoring a version brings it back.")
 		}, showSuite),
 	}
 }
 
 func showSuites(v *visit) error {
-	suites, err := v.App.Suites(v.Context(), v.Actor)
-	if err != nil {
-		return err
-	}
-	return render(v, "suites", "Suites", suites)
+	suites, err := v.App.Suites.List(v.Context(), v.Actor)
+	return show(v, "suites", "Suites", suites, err)
 }
 
 func showNewSuite(v *visit) error { return render(v, "suite-form", "New suite", struct{}{}) }
@@ -52,8 +49,7 @@ def test_offers_tools(client):
 
 func createSuite(v *visit) (err error) {
 	in := app.SuiteInput{Name: v.Form.Line("name"), Description: v.Form.Line("description"), Message: "Create the suite"}
-	_, err = v.App.Suite(v.Context(), v.Actor, in.Name)
-	if err := vacant("suite", in.Name, err); err != nil {
+	if err := vacant(v, "suite", in.Name, v.App.Suites.Get); err != nil {
 		return err
 	}
 	if in.Files, err = v.uploads(); err != nil {
@@ -62,17 +58,17 @@ func createSuite(v *visit) (err error) {
 	if len(in.Files) == 0 {
 		in.Files = []app.File{{Path: "first_test.star", Text: starterScript}}
 	}
-	_, err = v.App.SaveSuite(v.Context(), v.Actor, in)
+	_, err = v.App.Suites.Save(v.Context(), v.Actor, in)
 	return v.done(err, "/suites/"+in.Name, "The suite is saved.")
 }
 
 // amend saves a change to a suite's latest version as its next.
 func (v *visit) amend(name, message string, change func(*app.SuiteInput) error) error {
-	suite, err := v.App.Suite(v.Context(), v.Actor, name)
+	suite, err := v.App.Suites.Get(v.Context(), v.Actor, name)
 	if err != nil {
 		return err
 	}
-	latest, err := v.App.Snapshot(v.Context(), v.Actor, name, suite.Version)
+	latest, err := v.App.Suites.Snapshot(v.Context(), v.Actor, name, suite.Version)
 	if err != nil {
 		return err
 	}
@@ -80,7 +76,7 @@ func (v *visit) amend(name, message string, change func(*app.SuiteInput) error) 
 	if err := change(&in); err != nil {
 		return err
 	}
-	_, err = v.App.SaveSuite(v.Context(), v.Actor, in)
+	_, err = v.App.Suites.Save(v.Context(), v.Actor, in)
 	return err
 }
 
@@ -90,7 +86,7 @@ func (v *visit) snapshot() (app.Snapshot, error) {
 	if err != nil {
 		return app.Snapshot{}, err
 	}
-	return v.App.Snapshot(v.Context(), v.Actor, v.name(), number)
+	return v.App.Suites.Snapshot(v.Context(), v.Actor, v.name(), number)
 }
 
 type suitePage struct {
@@ -102,16 +98,16 @@ type suitePage struct {
 
 func showSuite(v *visit) (err error) {
 	var data suitePage
-	if data.Suite, err = v.App.Suite(v.Context(), v.Actor, v.name()); err != nil {
+	if data.Suite, err = v.App.Suites.Get(v.Context(), v.Actor, v.name()); err != nil {
 		return err
 	}
 	if data.catalog, err = v.catalog(); err != nil {
 		return err
 	}
-	if data.Runs, err = v.App.Runs(v.Context(), v.Actor, app.RunFilter{Suite: v.name(), Page: app.Page{Limit: 8}}); err != nil {
+	if data.Runs, err = v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Suite: v.name(), Page: app.Page{Limit: 8}}); err != nil {
 		return err
 	}
-	latest, err := v.App.Snapshot(v.Context(), v.Actor, v.name(), data.Suite.Version)
+	latest, err := v.App.Suites.Snapshot(v.Context(), v.Actor, v.name(), data.Suite.Version)
 	if err != nil {
 		return err
 	}
@@ -134,13 +130,10 @@ func showListing(v *visit) error {
 	if err != nil {
 		return err
 	}
-	listing, err := v.App.CheckFiles(v.Context(), v.Actor, snapshot.Files)
-	if err != nil {
-		return err
-	}
+	listing, err := v.App.Checker.Check(v.Context(), v.Actor, snapshot.Files)
 	more := max(len(listing.Tests)-mostListed, 0)
 	listing.Tests = listing.Tests[:len(listing.Tests)-more]
-	return render(v, "listing", "Tests of "+v.name(), listingPart{listing, more})
+	return show(v, "listing", "Tests of "+v.name(), listingPart{listing, more}, err)
 }
 
 type versionsPage struct {
@@ -152,11 +145,11 @@ type versionsPage struct {
 }
 
 func showVersions(v *visit) error {
-	versions, err := v.App.Versions(v.Context(), v.Actor, v.name(), v.listPage())
+	versions, err := v.App.Suites.Versions(v.Context(), v.Actor, v.name(), v.listPage())
 	if err != nil {
 		return err
 	}
-	suite, err := v.App.Suite(v.Context(), v.Actor, v.name())
+	suite, err := v.App.Suites.Get(v.Context(), v.Actor, v.name())
 	if err != nil && !missing(err) {
 		return err
 	}
@@ -171,7 +164,7 @@ func restoreSuite(v *visit) error {
 	if err != nil {
 		return err
 	}
-	version, err := v.App.RestoreSuite(v.Context(), v.Actor, v.name(), number)
+	version, err := v.App.Suites.Restore(v.Context(), v.Actor, v.name(), number)
 	return v.done(err, "/suites/"+v.name(), fmt.Sprintf("Version %d is restored, as version %d.", number, version.Number))
 }
 
@@ -196,7 +189,7 @@ func showDiff(v *visit) error {
 	if err != nil {
 		return err
 	}
-	diffs, err := v.App.DiffSuite(v.Context(), v.Actor, v.name(), from, to.Number)
+	diffs, err := v.App.Suites.Diff(v.Context(), v.Actor, v.name(), from, to.Number)
 	if err != nil {
 		return err
 	}

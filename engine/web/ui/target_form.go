@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/ui/form"
 )
 
@@ -13,7 +14,7 @@ func showTargetForm(v *visit) error {
 		v.suggest("kind", "url")
 		return render(v, "target-form", "Register a target", "")
 	}
-	target, err := v.App.Target(v.Context(), v.Actor, v.name())
+	target, err := v.App.Targets.Get(v.Context(), v.Actor, v.name())
 	if err != nil {
 		return err
 	}
@@ -70,7 +71,7 @@ func readTarget(f *form.Form) (t app.Target, err error) {
 	case "command":
 		t.Command, t.Args, t.Cwd, t.Env = f.Line("command"), f.Split("args", "\n"), f.Line("cwd"), readSettings(f, "env")
 		if t.Command == "" {
-			return t, form.Invalid("command", "name the program that starts the server")
+			return t, fault.BadField("command", "name the program that starts the server")
 		}
 	default:
 		t.URL, t.Transport, t.CA, t.Headers = f.Line("url"), f.Get("transport"), f.Text("ca"), readSettings(f, "headers")
@@ -96,12 +97,11 @@ func saveTarget(v *visit) error {
 		return err
 	}
 	if target.Name = cmp.Or(v.name(), v.Form.Line("name")); v.name() == "" {
-		_, err := v.App.Target(v.Context(), v.Actor, target.Name)
-		if err := vacant("target", target.Name, err); err != nil {
+		if err := vacant(v, "target", target.Name, v.App.Targets.Get); err != nil {
 			return err
 		}
 	}
-	if _, err := v.App.SaveTarget(v.Context(), v.Actor, target); err != nil {
+	if _, err := v.App.Targets.Save(v.Context(), v.Actor, target); err != nil {
 		return err
 	}
 	return v.inspect(target.Name, "The target is saved.")

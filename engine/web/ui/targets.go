@@ -3,18 +3,18 @@ package ui
 import (
 	"cmp"
 	"encoding/json"
-	"net/http"
 	"slices"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui/builder"
 	"mcpe2e/engine/web/ui/form"
 )
 
-func targetRoutes() []kernel.Route {
+func targetRoutes(a *app.App) []kernel.Route {
 	return []kernel.Route{
 		get("/targets", app.Viewer, showTargets),
 		get("/new/target", app.Admin, showTargetForm),
@@ -24,30 +24,24 @@ func targetRoutes() []kernel.Route {
 		get("/targets/{name}/edit", app.Admin, showTargetForm),
 		post("/targets/{name}/edit", app.Admin, saveTarget, showTargetForm),
 		post("/targets/{name}/inspect", app.Editor, func(v *visit) error { return v.inspect(v.name(), "") }, showTarget),
-		post("/targets/{name}/delete", app.Admin, func(v *visit) error {
-			return v.done(v.App.DeleteTarget(v.Context(), v.Actor, v.name()), "/targets", "The target is deleted. Its runs stay.")
-		}, showTarget),
+		post("/targets/{name}/delete", app.Admin, onName(a.Targets.Delete, "/targets", "The target is deleted. Its runs stay."), showTarget),
 		get("/targets/{name}/tool", app.Viewer, showTool),
 		post("/targets/{name}/tool", app.Editor, tryTool, showTool),
 	}
 }
 
 func showTargets(v *visit) error {
-	all, err := v.App.Readiness(v.Context(), v.Actor)
-	if err != nil {
-		return err
-	}
-	return render(v, "targets", "Targets", all)
+	all, err := v.App.Readiness.List(v.Context(), v.Actor)
+	return show(v, "targets", "Targets", all, err)
 }
 
 func addDemo(v *visit) error {
 	demo := app.Target{Name: "demo", Description: "A small shop that is built into mcpe2e.", Environment: "demo", AllowLoad: true}
 	demo.Demo = true
-	_, err := v.App.Target(v.Context(), v.Actor, demo.Name)
-	if err := vacant("target", demo.Name, err); err != nil {
+	if err := vacant(v, "target", demo.Name, v.App.Targets.Get); err != nil {
 		return err
 	}
-	if _, err := v.App.SaveTarget(v.Context(), v.Actor, demo); err != nil {
+	if _, err := v.App.Targets.Save(v.Context(), v.Actor, demo); err != nil {
 		return err
 	}
 	return v.inspect(demo.Name, "The demo server is registered. Try a tool, or build a test.")
@@ -55,7 +49,7 @@ func addDemo(v *visit) error {
 
 // inspect tests the connection, and leads to the page that shows how that went.
 func (v *visit) inspect(target, message string) error {
-	_, err := v.App.InspectTarget(v.Context(), v.Actor, target)
+	_, err := v.App.Targets.Inspect(v.Context(), v.Actor, target)
 	return v.done(err, "/targets/"+target, message)
 }
 
@@ -81,10 +75,10 @@ func offeredOf(definitions []json.RawMessage) (all []offered) {
 }
 
 func (v *visit) target(name string) (data targetPage, err error) {
-	if data.Target, err = v.App.Target(v.Context(), v.Actor, name); err != nil {
+	if data.Target, err = v.App.Targets.Get(v.Context(), v.Actor, name); err != nil {
 		return data, err
 	}
-	data.Inspection, err = v.App.LastInspection(v.Context(), v.Actor, name)
+	data.Inspection, err = v.App.Targets.LastInspection(v.Context(), v.Actor, name)
 	if offer := data.Inspection.Offer; offer != nil {
 		data.Tools = builder.ToolsOf(offer.Tools)
 		data.Resources, data.Prompts = offeredOf(slices.Concat(offer.Resources, offer.ResourceTemplates)), offeredOf(offer.Prompts)
@@ -94,10 +88,7 @@ func (v *visit) target(name string) (data targetPage, err error) {
 
 func showTarget(v *visit) error {
 	data, err := v.target(v.name())
-	if err != nil {
-		return err
-	}
-	return render(v, "target", data.Name, data)
+	return show(v, "target", data.Name, data, err)
 }
 
 type toolPage struct {
@@ -116,17 +107,14 @@ func (v *visit) tool() (toolPage, error) {
 	}
 	tool := target.Tools.Find(v.R.URL.Query().Get("name"))
 	if tool == nil {
-		return toolPage{}, app.Errorf(http.StatusNotFound, "the target listed no such tool when its connection was last tested")
+		return toolPage{}, fault.NotFound.Errorf("the target listed no such tool when its connection was last tested")
 	}
 	return toolPage{Target: target.Target, Tool: *tool, Step: form.Row{List: "steps", Number: 1}}, nil
 }
 
 func showTool(v *visit) error {
 	data, err := v.tool()
-	if err != nil {
-		return err
-	}
-	return render(v, "tool", data.Tool.Name, data)
+	return show(v, "tool", data.Tool.Name, data, err)
 }
 
 func tryTool(v *visit) error {
@@ -138,10 +126,7 @@ func tryTool(v *visit) error {
 	if err != nil {
 		return err
 	}
-	tried, err := v.App.TryCall(v.Context(), v.Actor, v.name(), app.Call{Tool: data.Tool.Name, Arguments: arguments})
-	if err != nil {
-		return err
-	}
+	tried, err := v.App.Targets.TryCall(v.Context(), v.Actor, v.name(), app.Call{Tool: data.Tool.Name, Arguments: arguments})
 	data.Tried = &tried
-	return render(v, "tool", data.Tool.Name, data)
+	return show(v, "tool", data.Tool.Name, data, err)
 }

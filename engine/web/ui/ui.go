@@ -3,6 +3,8 @@
 package ui
 
 import (
+	"cmp"
+	"context"
 	"net/http"
 	"net/url"
 	"slices"
@@ -10,18 +12,19 @@ import (
 	"time"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
 	"mcpe2e/engine/web/ui/form"
 )
 
 // Routes are the pages and their files. They must include kernel.SignInPath and app.LinkPath.
-func Routes() []kernel.Route {
-	return slices.Concat(assetRoutes(), homeRoutes(), accountRoutes(), targetRoutes(), suiteRoutes(), fileRoutes(),
-		builderRoutes(), draftRoutes(), runRoutes(), historyRoutes(), scheduleRoutes(), adminRoutes())
+func Routes(a *app.App) []kernel.Route {
+	return slices.Concat(assetRoutes(), homeRoutes(), accountRoutes(a), targetRoutes(a), suiteRoutes(), fileRoutes(),
+		builderRoutes(), draftRoutes(), runRoutes(), historyRoutes(), scheduleRoutes(a), adminRoutes(a))
 }
 
 // ErrorPage shows an error that a route left to the kernel.
-func ErrorPage(c *kernel.Call, err *app.Error) {
+func ErrorPage(c *kernel.Call, err *kernel.Error) {
 	v := &visit{Call: c, Form: &form.Form{}, status: err.Status}
 	if render(v, "error", http.StatusText(err.Status), err) != nil {
 		http.Error(c.W, err.Message, err.Status)
@@ -39,9 +42,9 @@ type visit struct {
 
 type handler func(*visit) error
 
-func get(path string, role app.Role, show handler) kernel.Route {
+func get(path string, role app.Role, draw handler) kernel.Route {
 	return kernel.Route{Method: http.MethodGet, Path: path, Role: role, Handle: func(c *kernel.Call) error {
-		return show(&visit{Call: c, Form: &form.Form{Values: c.R.URL.Query()}, status: http.StatusOK})
+		return draw(&visit{Call: c, Form: &form.Form{Values: c.R.URL.Query()}, status: http.StatusOK})
 	}}
 }
 
@@ -53,11 +56,10 @@ func post(path string, role app.Role, act, again handler) kernel.Route {
 			return again(v)
 		}
 		err := act(v)
-		if err == nil || app.AsError(err).Status == http.StatusInternalServerError {
+		if err == nil || fault.Is(err, fault.Internal) {
 			return err
 		}
-		v.Form.Problem = app.AsError(err)
-		v.status = v.Form.Problem.Status
+		v.Form.Problem, v.status = fault.Of(err), kernel.ErrorOf(err).Status
 		return again(v)
 	}}
 }
@@ -112,17 +114,19 @@ func link(path string, pairs ...string) string {
 	return strings.TrimSuffix(path+"?"+query.Encode(), "?")
 }
 
-func missing(err error) bool { return err != nil && app.AsError(err).Status == http.StatusNotFound }
+func missing(err error) bool { return fault.Is(err, fault.NotFound) }
 
-// vacant refuses to make a thing under a name that a lookup found, since saving would replace it.
-func vacant(what, name string, lookup error) error {
-	switch {
-	case lookup == nil:
-		return form.Invalid("name", "there is a %s called %q already", what, name)
-	case missing(lookup):
-		return nil
+// vacant refuses to make a thing under a name that get finds, since saving would replace it.
+func vacant[T any](v *visit, what, name string, get func(context.Context, app.Actor, string) (T, error)) error {
+	if _, err := get(v.Context(), v.Actor, name); !missing(err) {
+		return cmp.Or(err, fault.BadField("name", "there is a %s called %q already", what, name))
 	}
-	return lookup
+	return nil
+}
+
+// onName returns the handler that applies a method of the app to the name in the path, and then leads to path.
+func onName(method func(context.Context, app.Actor, string) error, path, message string) handler {
+	return func(v *visit) error { return v.done(method(v.Context(), v.Actor, v.name()), path, message) }
 }
 
 func namesOf[T any](things []T, name func(T) string) (names []string) {
@@ -139,15 +143,15 @@ type catalog struct {
 }
 
 func (v *visit) catalog() (catalog, error) {
-	targets, err := v.App.Targets(v.Context(), v.Actor)
+	targets, err := v.App.Targets.List(v.Context(), v.Actor)
 	if err != nil {
 		return catalog{}, err
 	}
-	suites, err := v.App.Suites(v.Context(), v.Actor)
+	suites, err := v.App.Suites.List(v.Context(), v.Actor)
 	if err != nil {
 		return catalog{}, err
 	}
-	models, err := v.App.Models(v.Context(), v.Actor)
+	models, err := v.App.Models.List(v.Context(), v.Actor)
 	return catalog{
 		Targets:    namesOf(targets, func(target app.Target) string { return target.Name }),
 		Suites:     namesOf(suites, func(suite app.Suite) string { return suite.Name }),

@@ -12,6 +12,7 @@ import (
 	"pgregory.net/rapid"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/ui/form"
 )
 
@@ -82,10 +83,10 @@ func TestAFaultNamesItsField(t *testing.T) {
 		{"pairs.1.expected=&pairs=1&pairs.1.query=q", "pass_percent=0&data=a.csv", "pass_percent=80&data=a.csv", "data=old.csv"},
 		{"vus=0", "ramp=1m", "groups.1.weight=0", "limits.1.tool=other", "limits.1.p95=", "limits.1.errors=-1", "limits.1.errors=100", "data=a.csv"},
 	} {
-		for _, fault := range faults {
-			_, err := Kinds[kind].Script(formOf(t, fault+step+load), testTools, testFiles)
-			if field, _, _ := strings.Cut(fault, "="); err == nil || app.AsError(err).Field != field {
-				t.Errorf("%s: got %v", fault, err)
+		for _, mistake := range faults {
+			_, err := Kinds[kind].Script(formOf(t, mistake+step+load), testTools, testFiles)
+			if field, _, _ := strings.Cut(mistake, "="); err == nil || fault.Of(err).Field != field {
+				t.Errorf("%s: got %v", mistake, err)
 			}
 		}
 	}

@@ -3,13 +3,12 @@ package form
 
 import (
 	"maps"
-	"net/http"
 	"net/url"
 	"slices"
 	"strconv"
 	"strings"
 
-	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/app/fault"
 )
 
 // maxRows bounds one list of a form.
@@ -18,17 +17,13 @@ const maxRows = 200
 // Form is the values of a page's fields, and what is wrong with them.
 type Form struct {
 	url.Values
-	Problem *app.Error
+	Problem *fault.Error
 
 	placed bool
 }
 
-// Invalid makes the error of one field.
-func Invalid(field, format string, args ...any) error {
-	problem := app.Errorf(http.StatusBadRequest, format, args...)
-	problem.Field = field
-	return problem
-}
+// Invalid returns the error of one field.
+func Invalid(field, format string, args ...any) error { return fault.BadField(field, format, args...) }
 
 // Line gives a value without the spaces around it.
 func (f *Form) Line(name string) string { return strings.TrimSpace(f.Get(name)) }
@@ -52,7 +47,7 @@ func (f *Form) Settings(name string) (map[string]string, error) {
 	for _, line := range f.Split(name, "\n") {
 		key, value, found := strings.Cut(line, "=")
 		if !found {
-			return nil, Invalid(name, "write each as NAME=value, on a line of its own")
+			return nil, fault.BadField(name, "write each as NAME=value, on a line of its own")
 		}
 		settings[strings.TrimSpace(key)] = strings.TrimSpace(value)
 	}
@@ -75,7 +70,7 @@ func (f *Form) Count(name string) (int, error) {
 	}
 	number, err := strconv.ParseUint(f.Line(name), 10, 31)
 	if err != nil {
-		return 0, Invalid(name, "enter a whole number, from 0 up")
+		return 0, fault.BadField(name, "enter a whole number, from 0 up")
 	}
 	return int(number), nil
 }
@@ -128,7 +123,7 @@ func (f *Form) AddRow(list string) Row {
 // and says whether either was pressed.
 func (f *Form) Reshape() bool {
 	if list := f.Get("add"); len(f.Rows(list)) == maxRows {
-		f.Problem = app.Errorf(http.StatusBadRequest, "a list of this form holds at most %d entries", maxRows)
+		f.Problem = fault.Invalid.Errorf("a list of this form holds at most %d entries", maxRows)
 	} else if list != "" {
 		f.AddRow(list)
 	}
@@ -142,7 +137,7 @@ func (f *Form) Reshape() bool {
 }
 
 // Unplaced gives the Problem if no field drawn so far has shown it.
-func (f *Form) Unplaced() *app.Error {
+func (f *Form) Unplaced() *fault.Error {
 	if f.placed {
 		return nil
 	}
