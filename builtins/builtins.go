@@ -18,7 +18,9 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/builtins/probe"
 	"mcpe2e/builtins/system"
+	"mcpe2e/engine/author/suite"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 	"mcpe2e/stdlib"
 )
@@ -50,10 +52,10 @@ func Language() runner.Language {
 	return runner.Language{
 		Predeclared: names,
 		Stdlib:      stdlib.Files,
-		Client:      func(connection *runner.Connection) starlark.Value { return mcp.ClientType.New(connection) },
+		Client:      func(connection *servers.Connection) starlark.Value { return mcp.ClientType.New(connection) },
 		Context:     func(actor *runner.Actor) starlark.Value { return flow.ContextType.New(actor) },
-		ReadTable:   csv.ReadTable,
-		Server: func(scope *runner.Scope, returned starlark.Value) (*runner.Server, error) {
+		Source:      suite.Source,
+		Server: func(scope *runner.Scope, returned starlark.Value) (*servers.Server, error) {
 			return mcp.ReadServer(scope, returned, path.Dir(scope.File.Path))
 		},
 	}

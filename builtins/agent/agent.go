@@ -10,7 +10,9 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/mcp/elicit"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, elicit = None, volatile = None"
@@ -53,7 +55,7 @@ var Library = api.Library{
 }
 
 type session struct {
-	*runner.Conversation
+	*agents.Conversation
 	// plan is nil where the session has none.
 	plan *elicit.Plan
 }
@@ -81,14 +83,14 @@ func promptOf(c *api.Call) string {
 	return prompt.Text()
 }
 
-func takeTurn(c *api.Call, conversation *runner.Conversation, prompt string, plan *elicit.Plan) (starlark.Value, error) {
+func takeTurn(c *api.Call, conversation *agents.Conversation, prompt string, plan *elicit.Plan) (starlark.Value, error) {
 	run, err := conversation.Ask(c.Scope, prompt, mcp.NewDialogue(c.Scope, plan))
 	return RunType.New(run), err
 }
 
 func ask(c *api.Call) (starlark.Value, error) {
 	prompt, plan := promptOf(c), mcp.PlanOf(c.Arg("elicit"))
-	conversation, err := c.Scope.Converse(setupOf(c))
+	conversation, err := agents.Converse(c.Scope, setupOf(c))
 	if err != nil {
 		return nil, err
 	}
@@ -96,12 +98,12 @@ func ask(c *api.Call) (starlark.Value, error) {
 }
 
 func newSession(c *api.Call) (starlark.Value, error) {
-	conversation, err := c.Scope.Converse(setupOf(c))
+	conversation, err := agents.Converse(c.Scope, setupOf(c))
 	return sessionType.New(session{conversation, mcp.PlanOf(c.Arg("elicit"))}), err
 }
 
-func setupOf(c *api.Call) runner.AgentSetup {
-	setup := runner.AgentSetup{
+func setupOf(c *api.Call) agents.Setup {
+	setup := agents.Setup{
 		Model: modelOf(c.Arg("model")), System: c.Arg("system").Text(),
 		MaxSteps: c.Arg("max_steps").Count(), MaxTokens: int64(c.Arg("max_tokens").Count()), Timeout: c.Arg("timeout").Timeout(),
 	}
@@ -111,8 +113,8 @@ func setupOf(c *api.Call) runner.AgentSetup {
 	for _, pattern := range oneOrMany(c.Arg("volatile")) {
 		setup.Volatile = append(setup.Volatile, pattern.Pattern())
 	}
-	if servers := c.Arg("servers"); servers.Given() {
-		setup.Clients = func() ([]*runner.Connection, error) { return clientsOf(c.Scope, servers) }
+	if targets := c.Arg("servers"); targets.Given() {
+		setup.Clients = func() ([]*servers.Connection, error) { return clientsOf(c.Scope, targets) }
 	}
 	return setup
 }
@@ -132,12 +134,12 @@ func oneOrMany(a api.Arg) (parts []api.Arg) {
 	}
 }
 
-func clientsOf(s *runner.Scope, servers api.Arg) (clients []*runner.Connection, err error) {
-	if byName, ok := servers.Value.(*starlark.Dict); ok {
-		servers = servers.Part(api.List(byName.Items(), func(item starlark.Tuple) starlark.Value { return item[1] }))
+func clientsOf(s *runner.Scope, targets api.Arg) (clients []*servers.Connection, err error) {
+	if byName, ok := targets.Value.(*starlark.Dict); ok {
+		targets = targets.Part(api.List(byName.Items(), func(item starlark.Tuple) starlark.Value { return item[1] }))
 	}
-	for _, part := range oneOrMany(servers) {
-		client, isClient := api.Unwrap[*runner.Connection](part.Value)
+	for _, part := range oneOrMany(targets) {
+		client, isClient := api.Unwrap[*servers.Connection](part.Value)
 		if !isClient {
 			if client, err = s.ClientOf(mcp.ServerOf(part)); err != nil {
 				return nil, err
@@ -146,7 +148,7 @@ func clientsOf(s *runner.Scope, servers api.Arg) (clients []*runner.Connection, 
 		clients = append(clients, client)
 	}
 	if clients == nil {
-		servers.Fail("there are none; tools = [] asks a model without any")
+		targets.Fail("there are none; tools = [] asks a model without any")
 	}
 	return clients, nil
 }

@@ -8,7 +8,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
 )
 
 var evaluators = []*api.Func{{
@@ -46,7 +46,7 @@ func criterionOf(c result.Criterion) starlark.Value {
 }
 
 func judgeRun(c *api.Call) (_ starlark.Value, err error) {
-	asked := runner.Judging{Model: modelOf(c.Arg("model")), Votes: c.Arg("votes").Count(), Required: c.Arg("required").Bool()}
+	asked := agents.Judging{Model: modelOf(c.Arg("model")), Votes: c.Arg("votes").Count(), Required: c.Arg("required").Bool()}
 	if asked.Votes > judge.MostVotes {
 		c.Arg("votes").Fail("the limit is %d", judge.MostVotes)
 	}
@@ -57,7 +57,7 @@ func judgeRun(c *api.Call) (_ starlark.Value, err error) {
 	if asked.Rubric, err = judge.NewRubric(c.Arg("expected").Texts(), c.Arg("threshold").Float()); err != nil {
 		return nil, c.Errorf("%v", err)
 	}
-	made, err := c.Scope.Judge(asked)
+	made, err := agents.Judge(c.Scope, asked)
 	return evaluationType.New(made), err
 }
 
@@ -73,7 +73,7 @@ func evaluate(c *api.Call) (starlark.Value, error) {
 	} else if made.Passed {
 		made.Score = 1
 	}
-	if c.Scope.Evaluated(made); made.Required && !made.Passed {
+	if agents.Evaluated(c.Scope, made); made.Required && !made.Passed {
 		return nil, result.Failf(result.KindAssertion, "%s", strings.TrimSuffix("the evaluation "+c.Arg("name").Value.String()+" did not pass: "+made.Reason, ": "))
 	}
 	return evaluationType.New(made), nil

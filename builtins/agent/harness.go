@@ -7,7 +7,8 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/agent/harness"
 	"mcpe2e/engine/mcp/serverconfig"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
+	"mcpe2e/engine/run/servers"
 )
 
 var harnessFunc = &api.Func{
@@ -32,7 +33,7 @@ func newHarness(c *api.Call) (starlark.Value, error) {
 	}
 	if command.Given() {
 		spec.Command = mcp.Command(command, false)
-		spec.Command[0] = runner.CommandIn(c.Folder(), spec.Command[0])
+		spec.Command[0] = servers.CommandIn(c.Folder(), spec.Command[0])
 	}
 	for _, power := range oneOrMany(c.Arg("allow")) {
 		spec.Allow = append(spec.Allow, harness.Power(power.Text()))
@@ -40,9 +41,9 @@ func newHarness(c *api.Call) (starlark.Value, error) {
 	if workspace := c.Arg("workspace"); workspace.Given() {
 		spec.Workspace = workspace.Path()
 	}
-	c.Scope.File.Run.Masker.Add(serverconfig.Credentials(spec.Env, nil, spec.Command, "")...)
+	c.Scope.Run.Masker.Add(serverconfig.Credentials(spec.Env, nil, spec.Command, "")...)
 	if err := spec.Validate(); err != nil {
 		return nil, err
 	}
-	return modelType.New(&runner.Model{Harness: spec, Alias: c.Arg("label").Text()}), nil
+	return modelType.New(&agents.Model{Harness: spec, Alias: c.Arg("label").Text()}), nil
 }

@@ -10,34 +10,35 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/runner"
 )
 
-var modelType = &api.Type[*runner.Model]{
+var modelType = &api.Type[*agents.Model]{
 	Name: "model",
 	Doc:  "What `agent.model`, `agent.harness` and `agent.scripted` give. A string `\"PROVIDER/NAME\"` does wherever one is wanted.",
-	Fields: []api.Field[*runner.Model]{
-		api.Plain("name", "Its label, else its name.", func(m *runner.Model) starlark.String { return starlark.String(m.Label()) }),
+	Fields: []api.Field[*agents.Model]{
+		api.Plain("name", "Its label, else its name.", func(m *agents.Model) starlark.String { return starlark.String(m.Label()) }),
 	},
-	Show: (*runner.Model).Label,
+	Show: (*agents.Model).Label,
 }
 
 // modelOf gives nil where the argument is absent.
-func modelOf(a api.Arg) *runner.Model {
+func modelOf(a api.Arg) *agents.Model {
 	name, isName := a.Value.(starlark.String)
 	if !isName {
 		return modelType.Of(a)
 	}
-	model, err := runner.NamedModel(string(name))
+	model, err := agents.NamedModel(string(name))
 	a.Abort(err)
 	return model
 }
 
 // ModelsOf reads one model or a list of them. It gives nil where the argument is absent.
-func ModelsOf(a api.Arg) (models []*runner.Model) {
+func ModelsOf(a api.Arg) (models []runner.Model) {
 	for _, part := range oneOrMany(a) {
 		model := modelOf(part)
-		if slices.ContainsFunc(models, func(other *runner.Model) bool { return other.Label() == model.Label() }) {
+		if slices.ContainsFunc(models, func(other runner.Model) bool { return other.Label() == model.Label() }) {
 			a.Fail("two are both called %q; give each a label = of its own", model.Label())
 		}
 		models = append(models, model)
@@ -54,7 +55,7 @@ func newModel(c *api.Call) (starlark.Value, error) {
 		Headers: c.Arg("headers").WordMap(), Timeout: c.Arg("timeout").Timeout(),
 		Options: provider.Options{MaxOutputTokens: c.Arg("max_output_tokens").Count(), Effort: c.Arg("effort").Text(), Extra: map[string]json.RawMessage{}},
 	}
-	c.Scope.File.Run.Masker.Add(append(serverconfig.Credentials(nil, spec.Headers, nil, spec.BaseURL), spec.APIKey)...)
+	c.Scope.Run.Masker.Add(append(serverconfig.Credentials(nil, spec.Headers, nil, spec.BaseURL), spec.APIKey)...)
 	if temperature := c.Arg("temperature"); temperature.Given() {
 		spec.Temperature = new(temperature.Float())
 	}
@@ -65,11 +66,11 @@ func newModel(c *api.Call) (starlark.Value, error) {
 	if len(spec.Extra) == 0 {
 		spec.Extra = nil
 	}
-	return modelType.New(&runner.Model{Spec: spec, Alias: c.Arg("label").Text()}), spec.Validate()
+	return modelType.New(&agents.Model{Spec: spec, Alias: c.Arg("label").Text()}), spec.Validate()
 }
 
 func newScripted(c *api.Call) (starlark.Value, error) {
-	turns, model := c.Arg("turns"), &runner.Model{Alias: c.Arg("label").Text()}
+	turns, model := c.Arg("turns"), &agents.Model{Alias: c.Arg("label").Text()}
 	for _, turn := range turns.List() {
 		var reply agent.Message
 		if text, isText := turn.(starlark.String); isText {

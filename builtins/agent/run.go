@@ -9,10 +9,10 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
 )
 
-type run = *runner.AgentRun
+type run = *agents.Run
 
 // RunType is what agent.ask gives.
 var RunType = &api.Type[run]{

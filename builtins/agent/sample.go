@@ -9,7 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
 )
 
 // sample puts a server's request for sampling to a model, as a conversation of one prompt and no tools.
@@ -33,7 +33,7 @@ func sample(c *api.Call) (starlark.Value, error) {
 			parts = append(parts, text)
 		}
 	}
-	conversation, err := c.Scope.Converse(runner.AgentSetup{Model: modelOf(c.Arg("model")), System: request.Get("systemPrompt").Str, Tools: []string{}, MaxSteps: 1})
+	conversation, err := agents.Converse(c.Scope, agents.Setup{Model: modelOf(c.Arg("model")), System: request.Get("systemPrompt").Str, Tools: []string{}, MaxSteps: 1})
 	if err != nil {
 		return nil, err
 	}

@@ -13,7 +13,8 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -41,9 +42,9 @@ type callPattern struct {
 func patternOf(c *api.Call) callPattern {
 	pattern := callPattern{tool: c.Arg("tool").Text(), args: api.As[starlark.IterableMapping](c.Arg("args"), "a dict")}
 	server := c.Arg("server")
-	if client, ok := api.Unwrap[*runner.Connection](server.Value); ok {
+	if client, ok := api.Unwrap[*servers.Connection](server.Value); ok {
 		pattern.server = client.Label
-	} else if named, ok := api.Unwrap[*runner.Server](server.Value); ok {
+	} else if named, ok := api.Unwrap[*servers.Server](server.Value); ok {
 		pattern.server = named.Label()
 	} else {
 		pattern.server = server.Text()
@@ -79,7 +80,7 @@ func (p callPattern) String() string {
 }
 
 // unoffered gives a failure where the agent had no such tool.
-func (p callPattern) unoffered(run *runner.AgentRun, kind result.Kind) error {
+func (p callPattern) unoffered(run *agents.Run, kind result.Kind) error {
 	var names []string
 	for _, tool := range run.Tools {
 		if p.names(tool.Server, tool.Name) {
@@ -96,7 +97,7 @@ func (p callPattern) unoffered(run *runner.AgentRun, kind result.Kind) error {
 
 // misspelt gives a failure where an argument is none of the tool's, but near one. Any other name may be
 // meant, as one that the agent must not make up.
-func (p callPattern) misspelt(run *runner.AgentRun) error {
+func (p callPattern) misspelt(run *agents.Run) error {
 	args, given := p.args.(starlark.IterableMapping)
 	if !given {
 		return nil
@@ -119,7 +120,7 @@ func (p callPattern) misspelt(run *runner.AgentRun) error {
 }
 
 // attempts lists all that the agent tried, a step to a line.
-func attempts(run *runner.AgentRun) string {
+func attempts(run *agents.Run) string {
 	var lines []string
 	for _, step := range run.Steps {
 		var calls []string

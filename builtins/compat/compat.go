@@ -11,6 +11,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/host"
 )
@@ -46,7 +47,7 @@ func needs(c *api.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	missing := fmt.Sprintf("%s is not installed: there is no %s", c.Arg("name").Text(), path)
-	if file.Run.Agents.Require {
+	if agents.OptionsOf(c.Scope).Require {
 		return nil, result.Failf(result.KindConfig, "%s", missing).WithHint("without --require the test is skipped")
 	}
 	return nil, &runner.Skip{Reason: missing}

@@ -6,7 +6,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/text/data"
 )
 
@@ -27,7 +27,7 @@ var Library = api.Library{
 
 func read(c *api.Call) (starlark.Value, error) {
 	path := c.Arg("path")
-	rows, err := ReadTable(&runner.Table{Path: path.Path(), Options: data.Options{
+	rows, err := ReadTable(&loads.Table{Path: path.Path(), Options: data.Options{
 		Types: c.Arg("types").WordMap(), Delimiter: c.Arg("delimiter").Text(), Encoding: c.Arg("encoding").Text(),
 		HeaderRow: c.Arg("header_row").Count(), Decimal: c.Arg("decimal").Text(), Totals: c.Arg("totals").Text(),
 	}}, path.File(result.KindData))
@@ -35,7 +35,7 @@ func read(c *api.Call) (starlark.Value, error) {
 }
 
 // ReadTable gives the rows of a file's content.
-func ReadTable(source *runner.Table, content []byte) ([]starlark.Value, error) {
+func ReadTable(source *loads.Table, content []byte) ([]starlark.Value, error) {
 	table, err := data.Read(source.Path, content, source.Options)
 	if err != nil {
 		return nil, err

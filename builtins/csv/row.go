@@ -10,7 +10,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/script/jsonvalue"
 	"mcpe2e/engine/text/data"
 	"mcpe2e/engine/text/suggest"
@@ -19,7 +19,7 @@ import (
 // row reads like a dict that cannot change. A cell becomes a value each time that it is read.
 type row struct {
 	table  *data.Table
-	source *runner.Table
+	source *loads.Table
 	index  int
 }
 
@@ -41,8 +41,8 @@ func (r *row) Iterate() starlark.Iterator { return api.Strings(r.table.Columns).
 // Location implements runner.Located.
 func (r *row) Location() (file string, line int) { return r.table.Path, r.table.Rows[r.index].Line }
 
-// Origin implements runner.TableRow.
-func (r *row) Origin() (table *runner.Table, index int) { return r.source, r.index }
+// Origin implements loads.TableRow.
+func (r *row) Origin() (table *loads.Table, index int) { return r.source, r.index }
 
 // Arguments converts the row for a call.
 func (r *row) Arguments(properties []schema.Property) ([]byte, error) {

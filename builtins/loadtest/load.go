@@ -6,6 +6,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/run/loads"
 )
 
 // commonParams are those of both load() and capacity().
@@ -47,7 +48,7 @@ func runLoad(c *api.Call) (starlark.Value, error) {
 	plan.Rate = positive(c.Arg("rate"))
 	plan.Ramp, plan.Stages = rampOf(c.Arg("ramp"))
 	check := c.Arg("check").Bool()
-	outcome, err := c.Scope.Load(mixOf(c), plan)
+	outcome, err := loads.Run(c.Scope, mixOf(c), plan)
 	if err != nil {
 		return nil, err
 	}
@@ -60,7 +61,7 @@ func runCapacity(c *api.Call) (starlark.Value, error) {
 		Precision: positive(c.Arg("precision")), TargetRate: positive(c.Arg("target_rate")),
 	}
 	check := c.Arg("check").Bool()
-	outcome, err := c.Scope.Capacity(mixOf(c), search)
+	outcome, err := loads.Capacity(c.Scope, mixOf(c), search)
 	if err != nil {
 		return nil, err
 	}

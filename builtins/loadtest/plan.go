@@ -10,6 +10,7 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/run/runner"
 )
 
@@ -94,8 +95,8 @@ func rulesOf(c *api.Call) (rules []load.Rule) {
 	return rules
 }
 
-func mixOf(c *api.Call) runner.Mix {
-	mix := runner.Mix{
+func mixOf(c *api.Call) loads.Mix {
+	mix := loads.Mix{
 		Rows: rowsOf(c.Arg("data")), Server: mcp.ServerOf(c.Arg("server")),
 		Shared: cmp.Or(c.Arg("shared").Value, starlark.Value(starlark.None)), Sessions: sessionsOf(c.Arg("sessions")),
 	}
@@ -104,7 +105,7 @@ func mixOf(c *api.Call) runner.Mix {
 		weighted.Reject("a function, or a dict of functions and their weights")
 	}
 	if _, isDict := weighted.Value.(*starlark.Dict); !isDict {
-		mix.Scenarios = []runner.Scenario{scenarioOf(weighted, 1)}
+		mix.Scenarios = []loads.Scenario{scenarioOf(weighted, 1)}
 		return mix
 	}
 	for _, item := range weighted.Items() {
@@ -121,22 +122,22 @@ func rowsOf(a api.Arg) []starlark.Value {
 	return rows
 }
 
-func sessionsOf(a api.Arg) runner.Sessions {
+func sessionsOf(a api.Arg) loads.Sessions {
 	name, named := a.Value.(starlark.String)
 	if !named {
-		return runner.Sessions(a.Count())
+		return loads.Sessions(a.Count())
 	}
-	mode, known := runner.SessionModes[string(name)]
+	mode, known := loads.SessionModes[string(name)]
 	if !known {
 		a.Reject(`"per_vu", "per_iteration", "shared" or a number`)
 	}
 	return mode
 }
 
-var scenarioType = &api.Type[runner.Scenario]{
+var scenarioType = &api.Type[loads.Scenario]{
 	Name: "scenario",
-	Show: func(s runner.Scenario) string { return "<scenario " + s.Name + ">" },
-	Held: func(s runner.Scenario) []starlark.Value {
+	Show: func(s loads.Scenario) string { return "<scenario " + s.Name + ">" },
+	Held: func(s loads.Scenario) []starlark.Value {
 		return append([]starlark.Value{s.Function.Function}, s.Rows...)
 	},
 }
@@ -148,13 +149,13 @@ func newScenario(c *api.Call) (starlark.Value, error) {
 	return scenarioType.New(scenario), nil
 }
 
-func scenarioOf(a api.Arg, weight float64) runner.Scenario {
-	scenario, ok := api.Unwrap[runner.Scenario](a.Value)
+func scenarioOf(a api.Arg, weight float64) loads.Scenario {
+	scenario, ok := api.Unwrap[loads.Scenario](a.Value)
 	if !ok {
 		fn := api.As[*starlark.Function](a, "a function or a scenario(...)")
 		workflow, err := runner.BindWorkflow(fn)
 		a.Abort(err)
-		scenario = runner.Scenario{Name: fn.Name(), Function: workflow}
+		scenario = loads.Scenario{Name: fn.Name(), Function: workflow}
 	}
 	scenario.Weight = weight
 	return scenario

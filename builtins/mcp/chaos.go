@@ -10,7 +10,7 @@ import (
 
 // readChaos reads a dict of faults. Unless that has a seed, they follow the run's.
 func readChaos(a api.Arg) *chaos.Plan {
-	plan := &chaos.Plan{Seed: a.Call().Scope.File.Run.Header.Seed}
+	plan := &chaos.Plan{Seed: a.Call().Scope.Run.Header.Seed}
 	for _, item := range a.Items() {
 		switch key, value := a.Part(item[0]).Text(), a.Part(item[1]); key {
 		case "latency":

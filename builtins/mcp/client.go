@@ -5,11 +5,11 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/wire"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 type (
-	client       = *runner.Connection
+	client       = *servers.Connection
 	clientMethod = api.Method[client]
 )
 
@@ -24,7 +24,7 @@ var ClientType = &api.Type[client]{
 	Doc: "A connection to a server: a test's `client` parameter, or what `mcp.connect` gives. " +
 		"Lists follow every page, and hold plain dicts, just as the server sent them.",
 	Show: func(c client) string { return "<client of " + c.Label + ">" },
-	Held: (*runner.Connection).Held,
+	Held: (*servers.Connection).Held,
 	Fields: []api.Field[client]{
 		sessionField("info", "What the server says of itself: a dict with `name` and `version`.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Info) }),
 		sessionField("capabilities", "The dict of what the server declares.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Capabilities) }),
@@ -102,7 +102,7 @@ var ClientType = &api.Type[client]{
 // it is made on behalf of the scope that last had the connection in hand.
 func sessionField(name, doc string, get func(*wire.Session) (starlark.Value, error)) api.Field[client] {
 	return api.Field[client]{Name: name, Doc: doc, Get: func(connection client) (starlark.Value, error) {
-		session, err := connection.Session()
+		session, err := connection.Holder.Handshake(connection)
 		if err != nil {
 			return nil, err
 		}

@@ -12,6 +12,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // Dialogue answers what servers ask during one call, or during all the calls of an agent's turn.
@@ -38,7 +39,7 @@ func NewDialogue(s *runner.Scope, plan *elicit.Plan) *Dialogue {
 }
 
 // Context gives the context for one call, read or prompt on a connection. It is safe for concurrent use.
-func (d *Dialogue) Context(ctx context.Context, connection *runner.Connection) context.Context {
+func (d *Dialogue) Context(ctx context.Context, connection *servers.Connection) context.Context {
 	answers, standing := &wire.Answers{Exclusive: d.planned}, connection.Standing
 	switch {
 	case d.planned:

@@ -5,7 +5,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // Library is the mcp module and its types.
@@ -46,7 +46,7 @@ var Library = api.Library{
 
 func readServers(c *api.Call) (starlark.Value, error) {
 	file := c.Scope.File
-	servers, err := runner.ReadServers(file.Gate, file.Run.Masker, c.Arg("path").Path())
+	servers, err := servers.ReadConfig(file.Gate, file.Run.Masker, c.Arg("path").Path())
 	if err != nil {
 		return nil, err
 	}
@@ -64,7 +64,7 @@ func readServers(c *api.Call) (starlark.Value, error) {
 }
 
 func demoServer(c *api.Call) (starlark.Value, error) {
-	server, err := runner.Demo()
+	server, err := servers.Demo()
 	if err != nil {
 		return nil, err
 	}
@@ -93,17 +93,17 @@ func connect(c *api.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	server = withKeywords(c, server)
-	if err := c.Scope.Directory().Admit(server); err != nil {
+	if err := c.Scope.Run.Directory.Admit(server); err != nil {
 		return nil, err
 	}
 	return open(c, server)
 }
 
-func open(c *api.Call, server *runner.Server) (starlark.Value, error) {
+func open(c *api.Call, server *servers.Server) (starlark.Value, error) {
 	if server.Err != nil {
 		return nil, server.Err
 	}
-	connection, err := c.Scope.ConnectAnswering(server, standingOf(c))
+	connection, err := c.Scope.Connect(server, standingOf(c))
 	if err != nil {
 		return nil, err
 	}

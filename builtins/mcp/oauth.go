@@ -38,6 +38,6 @@ func readOAuth(a api.Arg) oauth.Config {
 			a.Fail("there is no setting %q; %s", key, suggest.Hint(key, append(slices.Sorted(maps.Keys(texts)), "scopes", "params"), "settings"))
 		}
 	}
-	a.Call().Scope.File.Run.Masker.Add(config.ClientSecret, config.PrivateKey)
+	a.Call().Scope.Run.Masker.Add(config.ClientSecret, config.PrivateKey)
 	return config
 }

@@ -19,7 +19,7 @@ func seal(a api.Arg, base, server wire.Server) wire.Server {
 		a.Abort(a.Call().Scope.RefuseIfConfined("set up a sandbox"))
 		options := readSandbox(a)
 		// Sealing renames the variables, and hides a setup's words in one argument.
-		a.Call().Scope.File.Run.Masker.Add(serverconfig.Credentials(server.Env, nil, options.Setup, "")...)
+		a.Call().Scope.Run.Masker.Add(serverconfig.Credentials(server.Env, nil, options.Setup, "")...)
 		if server, err = sandbox.Seal(server, options); err == nil {
 			err = options.Available()
 		}

@@ -14,6 +14,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -22,20 +23,20 @@ const serverParams = `name = None, command = None, args = None, env = None, inhe
 	timeout = None, startup_timeout = None, max_message_bytes = None, keep_log_level = None, chaos = None, sandbox = None`
 
 // ServerType is what mcp.server gives.
-var ServerType = &api.Type[*runner.Server]{
+var ServerType = &api.Type[*servers.Server]{
 	Name: "server",
 	Doc:  "How to reach a server. `str(server)` is its name.",
-	Fields: []api.Field[*runner.Server]{
-		api.Plain("name", "The name that it was given, or else one made from its URL or command.", func(s *runner.Server) starlark.String { return starlark.String(s.Label()) }),
-		api.Plain("url", "Its URL, or None for a command.", func(s *runner.Server) starlark.Value {
+	Fields: []api.Field[*servers.Server]{
+		api.Plain("name", "The name that it was given, or else one made from its URL or command.", func(s *servers.Server) starlark.String { return starlark.String(s.Label()) }),
+		api.Plain("url", "Its URL, or None for a command.", func(s *servers.Server) starlark.Value {
 			if s.URL() == "" {
 				return starlark.None
 			}
 			return starlark.String(s.URL())
 		}),
 	},
-	Show: (*runner.Server).Label,
-	Held: (*runner.Server).Held,
+	Show: (*servers.Server).Label,
+	Held: (*servers.Server).Held,
 }
 
 func newServer(c *api.Call) (starlark.Value, error) {
@@ -43,8 +44,8 @@ func newServer(c *api.Call) (starlark.Value, error) {
 	return ServerType.New(server), err
 }
 
-func defineServer(c *api.Call) (*runner.Server, error) {
-	server, target := &runner.Server{}, c.Arg("target")
+func defineServer(c *api.Call) (*servers.Server, error) {
+	server, target := &servers.Server{}, c.Arg("target")
 	switch ways := countGiven(target, c.Arg("url"), c.Arg("command")); {
 	case isServerValue(target.Value):
 		if server = ServerOf(target); len(server.Held()) > 0 {
@@ -54,7 +55,7 @@ func defineServer(c *api.Call) (*runner.Server, error) {
 		return nil, c.Errorf("give one of a target, url = or command =")
 	case target.Given():
 		var err error
-		if server, err = c.Scope.Directory().Lookup(target.Text(), c.Folder()); err != nil {
+		if server, err = c.Scope.Run.Directory.Lookup(target.Text(), c.Folder()); err != nil {
 			return nil, err
 		}
 	}
@@ -66,29 +67,29 @@ func countGiven(args ...api.Arg) int {
 }
 
 // admit checks a server that a script has defined, unless --server replaces it.
-func admit(scope *runner.Scope, server *runner.Server) (*runner.Server, error) {
+func admit(scope *runner.Scope, server *servers.Server) (*servers.Server, error) {
 	settings := map[string]string{"url": server.Config.URL, "args": strings.Join(server.Config.Args, " ")}
 	maps.Copy(settings, server.Config.Env)
 	maps.Copy(settings, server.Config.Headers)
 	scope.Secrets().Server(settings)
-	err := scope.Directory().Admit(server)
-	if replacement := scope.Directory().Replacement(server.Name); replacement != nil {
+	err := scope.Run.Directory.Admit(server)
+	if replacement := scope.Run.Directory.Replacement(server.Name); replacement != nil {
 		return replacement, nil
 	}
 	return server, err
 }
 
 // withKeywords gives a copy of base with what the call's keywords set.
-func withKeywords(c *api.Call, base *runner.Server) *runner.Server {
+func withKeywords(c *api.Call, base *servers.Server) *servers.Server {
 	server := *base
 	config := &server.Config
 	if address := c.Arg("url"); address.Given() {
-		server = runner.Server{Name: base.Name, Config: base.Config}
+		server = servers.Server{Name: base.Name, Config: base.Config}
 		config.URL = address.Text()
 	}
 	if command := c.Arg("command"); command.Given() {
 		words := Command(command, c.Arg("args").Given())
-		server = runner.Server{Name: base.Name, Config: wire.Server{Command: runner.CommandIn(c.Folder(), words[0]), Args: words[1:], Cwd: c.Folder()}}
+		server = servers.Server{Name: base.Name, Config: wire.Server{Command: servers.CommandIn(c.Folder(), words[0]), Args: words[1:], Cwd: c.Folder()}}
 	}
 	if countGiven(c.Arg("args"), c.Arg("env"), c.Arg("inherit_env"), c.Arg("cwd"), c.Arg("sandbox")) > 0 {
 		server.BuiltIn = false
@@ -164,19 +165,19 @@ func readTLS(a api.Arg) (options wire.TLS) {
 
 func isServerValue(value starlark.Value) bool {
 	_, isFunction := value.(*starlark.Function)
-	_, isServer := api.Unwrap[*runner.Server](value)
+	_, isServer := api.Unwrap[*servers.Server](value)
 	return isFunction || isServer
 }
 
 // ReadServer reads a server, a function that gives one, or a target spelt in folder.
-func ReadServer(scope *runner.Scope, value starlark.Value, folder string) (*runner.Server, error) {
+func ReadServer(scope *runner.Scope, value starlark.Value, folder string) (*servers.Server, error) {
 	switch value := value.(type) {
-	case *api.Object[*runner.Server]:
+	case *api.Object[*servers.Server]:
 		return value.Value, nil
 	case *starlark.Function:
-		return runner.ServerFunction(value)
+		return servers.FromFunction(value)
 	case starlark.String:
-		server, err := scope.Directory().Lookup(string(value), folder)
+		server, err := scope.Run.Directory.Lookup(string(value), folder)
 		if err != nil {
 			return nil, err
 		}
@@ -187,7 +188,7 @@ func ReadServer(scope *runner.Scope, value starlark.Value, folder string) (*runn
 }
 
 // ServerOf is ReadServer for an argument. It gives nil where that is absent.
-func ServerOf(a api.Arg) *runner.Server {
+func ServerOf(a api.Arg) *servers.Server {
 	if !a.Given() {
 		return nil
 	}
@@ -197,7 +198,7 @@ func ServerOf(a api.Arg) *runner.Server {
 }
 
 // ServersOf reads one server, or a list or dict of them.
-func ServersOf(a api.Arg) (servers []*runner.Server) {
+func ServersOf(a api.Arg) (servers []*servers.Server) {
 	var values []starlark.Value
 	switch value := a.Value.(type) {
 	case nil:

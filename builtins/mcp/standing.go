@@ -12,18 +12,19 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script/jsonvalue"
 )
 
 const standingParams = "elicit = None, sampling = None, roots = None"
 
 // standingOf gives nil where the call has none of standingParams.
-func standingOf(c *api.Call) *runner.Standing {
+func standingOf(c *api.Call) *servers.Standing {
 	plan, sampling, roots := c.Arg("elicit"), c.Arg("sampling"), c.Arg("roots")
 	if countGiven(plan, sampling, roots) == 0 {
 		return nil
 	}
-	standing := &runner.Standing{NoElicitation: plan.Value == starlark.False, Sampling: sampling.Callable()}
+	standing := &servers.Standing{NoElicitation: plan.Value == starlark.False, Sampling: sampling.Callable()}
 	if !standing.NoElicitation {
 		standing.Plan = PlanOf(plan)
 	}

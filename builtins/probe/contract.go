@@ -21,14 +21,14 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		file = path.Join(path.Dir(s.File.Path), filepath.ToSlash(file))
 	}
 	var now contract.Offer
-	offer := json.NewDecoder(bytes.NewReader(s.File.Run.Masker.MaskJSON(c.Arg("offer").JSON(nil))))
+	offer := json.NewDecoder(bytes.NewReader(s.Run.Masker.MaskJSON(c.Arg("offer").JSON(nil))))
 	if offer.DisallowUnknownFields(); offer.Decode(&now) != nil {
 		c.Arg("offer").Reject("a dict of the lists tools, prompts, resources and resourceTemplates")
 	}
 	if err := s.SideEffect("a snapshot"); err != nil {
 		return nil, err
 	}
-	if s.File.Run.UpdateSnapshots {
+	if s.Run.UpdateSnapshots {
 		if err := s.StageUpdate(file, now.Kinds(), now.Update); err != nil {
 			return nil, err
 		}

@@ -6,7 +6,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/schema"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // Library holds the probe module.
@@ -57,9 +57,9 @@ var Library = api.Library{
 }
 
 // clientOf reads the client argument. The host gate has allowed its server, or it would not exist.
-func clientOf(c *api.Call) *runner.Connection {
+func clientOf(c *api.Call) *servers.Connection {
 	argument := c.Arg("client")
-	connection, isClient := api.Unwrap[*runner.Connection](argument.Value)
+	connection, isClient := api.Unwrap[*servers.Connection](argument.Value)
 	if !isClient {
 		argument.Reject("a client")
 	}

@@ -13,7 +13,7 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/system/proc"
 )
@@ -46,11 +46,11 @@ var Commands = api.Library{
 // commandOf reads the arguments that exec and spawn share, and asks whether the command may run.
 func commandOf(c *api.Call, what string) (proc.Spec, error) {
 	words, extra := mcp.Command(c.Arg("argv"), false), c.Arg("env").WordMap()
-	spec := proc.Spec{Command: runner.CommandIn(c.Folder(), words[0]), Args: words[1:], Env: proc.Environ(c.Arg("inherit_env").Bool(), extra), Dir: c.Folder()}
+	spec := proc.Spec{Command: servers.CommandIn(c.Folder(), words[0]), Args: words[1:], Env: proc.Environ(c.Arg("inherit_env").Bool(), extra), Dir: c.Folder()}
 	if cwd := c.Arg("cwd"); cwd.Given() {
 		spec.Dir = cwd.Path()
 	}
-	c.Scope.File.Run.Masker.Add(serverconfig.Credentials(extra, nil, words, "")...)
+	c.Scope.Run.Masker.Add(serverconfig.Credentials(extra, nil, words, "")...)
 	if err := c.Scope.SideEffect(what); err != nil {
 		return spec, err
 	}

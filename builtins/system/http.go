@@ -71,7 +71,7 @@ func requestOf(c *api.Call, method string) *http.Request {
 	if document.Given() && c.Arg("body").Given() {
 		document.Fail("give body or json, not both")
 	}
-	c.Scope.File.Run.Masker.Add(serverconfig.Credentials(nil, headers, nil, c.Arg("url").Text())...)
+	c.Scope.Run.Masker.Add(serverconfig.Credentials(nil, headers, nil, c.Arg("url").Text())...)
 	request := newRequest(method, c.Arg("url"), document.JSON([]byte(c.Arg("body").Text())))
 	if document.Given() {
 		request.Header.Set("Content-Type", "application/json")

@@ -53,7 +53,7 @@ func orDefault(c *api.Call, unset *result.Failure) (starlark.Value, error) {
 }
 
 func variable(c *api.Call) (starlark.Value, error) {
-	name, run := c.Arg("name").Text(), c.Scope.File.Run
+	name, run := c.Arg("name").Text(), c.Scope.Run
 	if value, set := run.Var(name); set {
 		c.Scope.Secrets().Variable("--var "+name, value)
 		return starlark.String(value), nil
@@ -76,14 +76,14 @@ func secret(c *api.Call) (starlark.Value, error) {
 	case strings.TrimSpace(value) == "":
 		return nil, result.Failf(result.KindConfig, "the secret %s is empty", name).WithHint("CI systems give an empty value for a secret that the job may not read")
 	}
-	c.Scope.File.Run.Masker.Add(value)
+	c.Scope.Run.Masker.Add(value)
 	c.Scope.Secrets().Variable(name, value)
 	return starlark.String(value), nil
 }
 
 func mask(c *api.Call) (starlark.Value, error) {
 	text := c.Arg("text")
-	c.Scope.File.Run.Masker.Add(text.Word())
+	c.Scope.Run.Masker.Add(text.Word())
 	c.Scope.Secrets().Masked(text.Word())
 	return text.Value, nil
 }

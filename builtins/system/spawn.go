@@ -11,6 +11,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/proc"
 )
@@ -65,7 +66,7 @@ func spawn(c *api.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	s.Spawned(process)
+	loads.Spawned(s, process)
 	for deadline := time.Now().Add(timeout); probe != nil && !answers(s, probe); {
 		var failure *result.Failure
 		switch {

@@ -10,12 +10,13 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/agent"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/runner"
 )
 
 // agentFlags are those that concern models.
 type agentFlags struct {
-	runner.AgentOptions
+	agents.Options
 	models    []string
 	harnesses []string
 	judge     string
@@ -36,8 +37,8 @@ func (f *agentFlags) register(command *cobra.Command) {
 	flags.Int64Var(&f.maxTokens, "max-tokens", 0, "ask no model anything more once the run has used `N` tokens")
 }
 
-func (f *agentFlags) options() (options runner.AgentOptions, err error) {
-	switch options = f.AgentOptions; {
+func (f *agentFlags) options() (options agents.Options, err error) {
+	switch options = f.Options; {
 	case f.Record && f.Replay:
 		return options, errors.New("give --record or --replay, not both")
 	case f.Trials < 0 || f.Trials > runner.MostRepeats:
@@ -68,13 +69,13 @@ func (f *agentFlags) options() (options runner.AgentOptions, err error) {
 	return options, err
 }
 
-func withHarnesses(models []*runner.Model, harnesses []string) ([]*runner.Model, error) {
+func withHarnesses(models []*agents.Model, harnesses []string) ([]*agents.Model, error) {
 	for _, text := range harnesses {
-		model, err := runner.NamedHarness(text)
+		model, err := agents.NamedHarness(text)
 		if err != nil {
 			return nil, err
 		}
-		if slices.ContainsFunc(models, func(other *runner.Model) bool { return other.Label() == model.Label() }) {
+		if slices.ContainsFunc(models, func(other *agents.Model) bool { return other.Label() == model.Label() }) {
 			return nil, fmt.Errorf("--harness: two are both called %q", model.Label())
 		}
 		models = append(models, model)
@@ -85,12 +86,12 @@ func withHarnesses(models []*runner.Model, harnesses []string) ([]*runner.Model,
 const judgeModelVariable = "MCPE2E_JUDGE_MODEL"
 
 // chosenModel gives the model that a flag names, else a variable, else nil.
-func chosenModel(flag, variable string) (*runner.Model, error) {
+func chosenModel(flag, variable string) (*agents.Model, error) {
 	name := cmp.Or(flag, os.Getenv(variable))
 	if name == "" {
 		return nil, nil
 	}
-	model, err := runner.NamedModel(name)
+	model, err := agents.NamedModel(name)
 	model.Demanded = flag != ""
 	return model, err
 }

@@ -16,7 +16,7 @@ import (
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/result/stats"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/system/host"
 )
 
@@ -66,7 +66,7 @@ func (f *calibrateFlags) run(ctx context.Context, file string) error {
 		return errors.New("name the judge with --judge-model")
 	}
 	warn := func(warning result.Warning) { printError(errors.New(warning.Message)) }
-	model, err := provider.Open(chosen.Spec, provider.Host{Gate: gate, Masker: masker, Warn: warn, KeyVariable: runner.JudgeKeyVariable})
+	model, err := provider.Open(chosen.Spec, provider.Host{Gate: gate, Masker: masker, Warn: warn, KeyVariable: agents.JudgeKeyVariable})
 	if err != nil {
 		return err
 	}

@@ -22,6 +22,7 @@ import (
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/system/sandbox"
@@ -188,7 +189,7 @@ func (f *compatFlags) readPlan(path string) (err error) {
 		if plan.Scanner, err = serverconfig.SplitCommand(f.scan); err != nil {
 			return fmt.Errorf("--scan: %w", err)
 		}
-		plan.Scanner[0] = runner.CommandIn(".", plan.Scanner[0])
+		plan.Scanner[0] = servers.CommandIn(".", plan.Scanner[0])
 	}
 	plan.Folder = filepath.Dir(path)
 	plan.Cache = cmp.Or(plan.Cache, filepath.Join(host.StateDir(), "packages"))

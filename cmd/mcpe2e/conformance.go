@@ -17,6 +17,7 @@ import (
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
 )
@@ -74,7 +75,7 @@ and what it or practice advises warns. None of the server's tools is called unle
 	return command
 }
 
-func (f *conformanceFlags) run(ctx context.Context, server *runner.Server) (err error) {
+func (f *conformanceFlags) run(ctx context.Context, server *servers.Server) (err error) {
 	switch {
 	case f.jobs < 1:
 		return errors.New("--jobs must be above zero")
@@ -97,7 +98,7 @@ func (f *conformanceFlags) run(ctx context.Context, server *runner.Server) (err 
 	language.Predeclared["command_line"] = settings
 	f.header.ID, f.header.Version, f.header.Files = runner.NewID(), version.Current(), []string{"@std/check.star"}
 	return f.execute(ctx, runner.Options{
-		Language: language, Policy: host.AllowAll, Masker: masker, Servers: f.ServerOptions,
+		Language: language, Policy: host.AllowAll, Masker: masker, Servers: f.Options,
 		Header: f.header, Jobs: f.jobs, UpdateSnapshots: f.updateSnapshots,
 	})
 }

@@ -21,7 +21,10 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/agents"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
 )
@@ -50,23 +53,23 @@ func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Orig
 	if err != nil {
 		return nil, generate.Origin{}, err
 	}
-	agents, err := f.agents()
+	models, err := f.agents()
 	if err != nil {
 		return nil, generate.Origin{}, err
 	}
-	confinement, err := f.confinementOf(server, agents)
+	confinement, err := f.confinementOf(server, models)
 	place := generate.Place{Folder: filepath.Dir(f.out), ConfigFile: f.Config(), Headers: f.headers, Masker: masker}
 	for _, setting := range f.env {
 		name, _, _ := strings.Cut(setting, "=")
 		place.Env = append(place.Env, strings.TrimSpace(name))
 	}
-	return &generate.Testbed{Progress: progress, Options: runner.Options{
-		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Agents: agents, Vars: generate.TrialLoad, LoadLimits: generate.TrialLimits,
-		Servers: runner.ServerOptions{Confinement: confinement}, Header: result.Header{ID: runner.NewID(), Version: version.Current()},
+	return &generate.Testbed{Progress: progress, Agents: &models, Options: runner.Options{
+		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Vars: generate.TrialLoad, Extensions: []any{&models, &loads.Options{Limits: generate.TrialLimits}},
+		Servers: servers.Options{Confinement: confinement}, Header: result.Header{ID: runner.NewID(), Version: version.Current()},
 	}}, generate.OriginOf(server, place), err
 }
 
-func (f *draftingFlags) agents() (options runner.AgentOptions, err error) {
+func (f *draftingFlags) agents() (options agents.Options, err error) {
 	f.model = cmp.Or(f.model, os.Getenv(f.modelVariable))
 	flags := agentFlags{judge: f.judge, maxTokens: f.maxTokens}
 	if flags.Require = true; f.model != "" {
@@ -76,14 +79,14 @@ func (f *draftingFlags) agents() (options runner.AgentOptions, err error) {
 }
 
 // confinementOf narrows the user's confinement, if there is one, to the server, and adds the guard.
-func (f *draftingFlags) confinementOf(server *runner.Server, agents runner.AgentOptions) (*runner.Confinement, error) {
+func (f *draftingFlags) confinementOf(server *servers.Server, models agents.Options) (*servers.Confinement, error) {
 	config := server.Config
 	config.Name = server.Label()
-	confinement := runner.Confinement{AllowLoad: true, Keyring: config.Keyring}
+	confinement := servers.Confinement{AllowLoad: true, Keyring: config.Keyring}
 	if f.Confinement == nil {
-		for _, model := range append(slices.Clone(agents.Models), agents.Judge) {
+		for _, model := range append(slices.Clone(models.Models), models.Judge) {
 			if model != nil {
-				confinement.Models = append(confinement.Models, runner.ConfinedModel{Name: model.Spec.Name, FromEnvironment: true})
+				confinement.Models = append(confinement.Models, servers.ConfinedModel{Name: model.Spec.Name, FromEnvironment: true})
 			}
 		}
 	} else {
@@ -113,15 +116,15 @@ func survey(ctx context.Context, testbed *generate.Testbed) error {
 
 // writerOf opens the model that writes drafts, within the budget that the testbed's agents and judges share.
 func writerOf(testbed *generate.Testbed) (agent.Model, error) {
-	agents := testbed.Options.Agents
-	spec, gate, err := testbed.Options.Servers.Confinement.ReachModel(agents.Models[0].Spec, nil)
+	models := testbed.Agents
+	spec, gate, err := agents.Reach(testbed.Options.Servers.Confinement, models.Models[0].Spec, nil)
 	if err != nil {
 		return nil, err
 	}
 	model, err := provider.Open(spec, provider.Host{
 		Gate: gate, Masker: masker, Warn: func(warning result.Warning) { progress("warning: %s", warning.Message) },
 	})
-	return agents.Budget.Charge(model), err
+	return models.Budget.Charge(model), err
 }
 
 func progress(format string, args ...any) {

@@ -18,6 +18,8 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/selection"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/version"
@@ -25,7 +27,7 @@ import (
 
 // serverFlags are those of every command that reaches a server.
 type serverFlags struct {
-	runner.ServerOptions
+	servers.Options
 	envFiles []string
 	confine  string
 }
@@ -56,7 +58,7 @@ func (f *serverFlags) readConfinement() (err error) {
 	}
 	decoder := json.NewDecoder(file)
 	decoder.DisallowUnknownFields()
-	f.Confinement = new(runner.Confinement)
+	f.Confinement = new(servers.Confinement)
 	if err := decoder.Decode(f.Confinement); err != nil {
 		return fmt.Errorf("--confine: %w", err)
 	}
@@ -107,15 +109,15 @@ func (f *targetFlags) register(command *cobra.Command) {
 }
 
 // server gives the server that the arguments name.
-func (f *targetFlags) server(args []string) (*runner.Server, error) {
+func (f *targetFlags) server(args []string) (*servers.Server, error) {
 	if err := f.prepare(); err != nil {
 		return nil, err
 	}
-	directory, err := runner.NewDirectory(f.ServerOptions, masker)
+	directory, err := servers.NewDirectory(f.Options, masker)
 	if err != nil {
 		return nil, err
 	}
-	server := &runner.Server{Config: wire.Server{Command: args[0], Args: args[1:], Protocol: f.Protocol}}
+	server := &servers.Server{Config: wire.Server{Command: args[0], Args: args[1:], Protocol: f.Protocol}}
 	if len(args) == 1 {
 		if server, err = directory.Usable(args[0]); err != nil {
 			return nil, err
@@ -177,7 +179,7 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 		return options, err
 	}
 	options = runner.Options{
-		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Servers: f.ServerOptions,
+		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Servers: f.Options,
 		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Selection: f.selection},
 	}
 	if options.Header.Selection.Shard, err = parseShard(f.shard); err != nil {
@@ -186,7 +188,7 @@ func (f *scriptFlags) options(paths []string) (options runner.Options, err error
 	if options.Vars, err = pairs("--var", "=", f.vars, nil); err != nil {
 		return options, err
 	}
-	options.Header.Paths = runner.Roots(paths)
+	options.Header.Paths = selection.Roots(paths)
 	options.Header.Files, err = testfiles.Discover(paths)
 	return options, err
 }

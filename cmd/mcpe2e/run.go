@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/run/loads"
 )
 
 // runFlags are those of script run.
@@ -77,11 +78,11 @@ func (f *runFlags) run(ctx context.Context, paths []string) error {
 		return err
 	}
 	options.Header.Seed, options.Header.Strict = f.seed, f.strict
-	options.Jobs, options.FailFast, options.UpdateSnapshots, options.LoadLimits = f.jobs, f.failFast, f.updateSnapshots, f.limits
+	options.Jobs, options.FailFast, options.UpdateSnapshots = f.jobs, f.failFast, f.updateSnapshots
 	if options.MinPassRate, err = parseShare("--min-pass-rate", f.minPassRate); err != nil {
 		return err
 	}
-	if options.Agents, err = f.agents.options(); err != nil {
+	if f.saving.agents, err = f.agents.options(); err != nil {
 		return err
 	}
 	workers, stopWorkers, err := f.cluster.start(ctx)
@@ -89,7 +90,7 @@ func (f *runFlags) run(ctx context.Context, paths []string) error {
 	if err != nil {
 		return err
 	}
-	options.Workers = workers
+	options.Extensions = []any{&f.saving.agents, &loads.Options{Limits: f.limits, Workers: workers}}
 	return f.execute(ctx, options)
 }
 

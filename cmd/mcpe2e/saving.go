@@ -11,6 +11,7 @@ import (
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/host"
 )
@@ -20,6 +21,7 @@ const watchedFlag = "watched"
 
 // saveFlags say how a run enters the history.
 type saveFlags struct {
+	agents               agents.Options
 	noSave, watched      bool
 	label, suite, target string
 }
@@ -36,6 +38,7 @@ func (f *saveFlags) register(command *cobra.Command) {
 
 // describe fills in what the history and comparisons need to know of a run.
 func (f *saveFlags) describe(ctx context.Context, options *runner.Options) error {
+	chosen := f.agents
 	if err := store.CheckLabel(f.label); err != nil {
 		return fmt.Errorf("--label: %w", err)
 	}
@@ -46,12 +49,12 @@ func (f *saveFlags) describe(ctx context.Context, options *runner.Options) error
 		// A digest, since a URL or a command line may hold a secret that no script has declared yet.
 		servers := options.Servers
 		var models []string
-		for _, model := range append([]*runner.Model{options.Agents.Fallback}, options.Agents.Models...) {
+		for _, model := range append([]*agents.Model{chosen.Fallback}, chosen.Models...) {
 			if model != nil {
 				models = append(models, model.Label())
 			}
 		}
-		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t", servers.Replacements, servers.ConfigFile, servers.Protocol, models, options.Agents.Replay))
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t", servers.Replacements, servers.ConfigFile, servers.Protocol, models, chosen.Replay))
 		header.Setup = fmt.Sprintf("%x", digest[:4])
 	}
 	header.Commit, header.Dirty = store.Commit(ctx)

@@ -66,7 +66,7 @@ often need. It starts none of your servers. Exits 1 if something is broken.`,
 				return err
 			}
 			code := result.ExitPassed
-			for _, finding := range result.MaskAll(masker, doctor.Examine(command.Context(), f.ServerOptions, masker)) {
+			for _, finding := range result.MaskAll(masker, doctor.Examine(command.Context(), f.Options, masker)) {
 				fmt.Println(view.OneLine(fmt.Sprintf("%-7s %s: %s", finding.Level, finding.Subject, finding.Detail)))
 				if finding.Level == doctor.Broken {
 					code = result.ExitFailed

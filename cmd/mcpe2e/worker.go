@@ -13,10 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/builtins"
+	"mcpe2e/builtins/csv"
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/version"
 )
 
@@ -70,7 +71,7 @@ It runs whatever scripts it is sent, with this user's rights, so give the token 
 	command.AddCommand(&cobra.Command{
 		Use: "share", Short: "Run one share, for a worker", Hidden: true, Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			return cluster.ServeTask(command.Context(), os.Stdin, os.Stdout, runner.Share(builtins.Language(), masker))
+			return cluster.ServeTask(command.Context(), os.Stdin, os.Stdout, loads.Share(builtins.Language(), csv.ReadTable, masker))
 		},
 	})
 	return []*cobra.Command{command}
@@ -109,7 +110,7 @@ func (f *clusterFlags) check(access cluster.Access) error {
 }
 
 // start brings up what the flags ask for. Its stop must be called even beside an error.
-func (f *clusterFlags) start(ctx context.Context) (workers runner.Workers, stop func(), err error) {
+func (f *clusterFlags) start(ctx context.Context) (workers loads.Workers, stop func(), err error) {
 	var stops []func()
 	stop = func() {
 		for i := len(stops) - 1; i >= 0; i-- {

@@ -6,6 +6,12 @@ import (
 	"unicode/utf8"
 )
 
+// The most bytes of a message, and of a value, that a report keeps.
+const (
+	LongestMessage = 8 << 10
+	LongestValue   = 4 << 10
+)
+
 // cutMark opens the note that Shorten leaves. Masker looks for it.
 const cutMark = "…(+"
 

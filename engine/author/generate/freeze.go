@@ -12,7 +12,7 @@ import (
 	"mcpe2e/engine/mcp/proxy"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // The limits on what is frozen. A replay prints a line a call, and a report keeps 1,000.
@@ -92,7 +92,7 @@ func FromRun(run *result.Run) *Observed {
 	}
 	o.Origin = RecordedOrigin(result.Masked)
 	if i := slices.IndexFunc(run.Servers, func(s result.Server) bool { return s.Name == server }); i >= 0 {
-		if o.Origin = RecordedOrigin(run.Servers[i].Target); server == runner.DemoName && strings.HasSuffix(run.Servers[i].Target, " demo") {
+		if o.Origin = RecordedOrigin(run.Servers[i].Target); server == servers.DemoName && strings.HasSuffix(run.Servers[i].Target, " demo") {
 			o.Origin = Origin{Expression: "mcp.demo()"}
 		}
 	}

@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // Origin is how a written script finds its server.
@@ -31,7 +31,7 @@ type Place struct {
 }
 
 // OriginOf spells a server. One with a name is left to its config, or else to the confinement that named it.
-func OriginOf(server *runner.Server, place Place) Origin {
+func OriginOf(server *servers.Server, place Place) Origin {
 	var o Origin
 	var parts []string
 	config := server.Config

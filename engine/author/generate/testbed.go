@@ -16,6 +16,7 @@ import (
 	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/text/suggest"
 )
@@ -23,6 +24,8 @@ import (
 // Testbed is where drafts are tried. Its Options have a confinement of one server, which is guarded and stands in for the tests' own.
 type Testbed struct {
 	Options runner.Options
+	// Agents are among the extensions of Options.
+	Agents *agents.Options
 	// Offer is what that server offers, with secrets masked.
 	Offer inspect.Offer
 	// Progress is told of each stage, in a sentence.

@@ -22,6 +22,14 @@ func Is(file string) bool {
 	return isYAML(file) || slices.Contains([]string{".json", ".jsonc"}, strings.ToLower(path.Ext(file)))
 }
 
+// Source returns the Starlark source of a script: the content itself, unless the file is a suite.
+func Source(file string, content []byte) ([]byte, error) {
+	if !Is(file) {
+		return content, nil
+	}
+	return Script(file, content)
+}
+
 var (
 	// settings may stand in a case, or in the suite for all of them.
 	settings     = []string{"model", "system", "tags", "timeout", "max_steps", "threshold", "trials", "pass_rate", "volatile"}

@@ -8,7 +8,7 @@ import (
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/selection"
 )
 
 // GateName is that of the gate which a comparison gives.
@@ -67,7 +67,7 @@ func (c *comparer) pair(baseline, run *result.Run) (pairs []pair) {
 	for _, test := range baseline.Tests {
 		unmatched[test.ID] = test
 	}
-	baselineReaches, runReaches := runner.Reach(&baseline.Header), runner.Reach(&run.Header)
+	baselineReaches, runReaches := selection.Reach(&baseline.Header), selection.Reach(&run.Header)
 	onlyNew, onlyOld := 0, 0
 	for _, test := range run.Tests {
 		before := unmatched[test.ID]

@@ -12,7 +12,7 @@ import (
 
 	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
 )
@@ -37,7 +37,7 @@ type Finding struct {
 var launchers = []struct{ command, serves string }{{"npx", "npm"}, {"uvx", "PyPI"}, {"docker", "container"}}
 
 // Examine makes every check. The only server that it starts is the demo.
-func Examine(ctx context.Context, options runner.ServerOptions, masker *result.Masker) []Finding {
+func Examine(ctx context.Context, options servers.Options, masker *result.Masker) []Finding {
 	findings := []Finding{demoServer(ctx), temporaryFolder(), scripts()}
 	findings = append(findings, configuredServers(options, masker)...)
 	for _, launcher := range launchers {
@@ -59,7 +59,7 @@ func judged(subject, detail string, err error) Finding {
 
 func demoServer(ctx context.Context) Finding {
 	var offer inspect.Offer
-	server, err := runner.Demo()
+	server, err := servers.Demo()
 	if err == nil {
 		offer, err = inspect.Server(ctx, server.Config)
 	}
@@ -82,12 +82,12 @@ func scripts() Finding {
 	return judged("scripts", fmt.Sprintf("%d below this folder; mcpe2e script check reads them", len(files)), err)
 }
 
-func configuredServers(options runner.ServerOptions, masker *result.Masker) (findings []Finding) {
+func configuredServers(options servers.Options, masker *result.Masker) (findings []Finding) {
 	path := options.Config()
 	if path == "" {
 		return []Finding{{Note, "server config", "none in this folder; only servers that scripts use by name need one"}}
 	}
-	servers, err := runner.ReadServers(host.NewGate(host.AllowAll), masker, path)
+	servers, err := servers.ReadConfig(host.NewGate(host.AllowAll), masker, path)
 	findings = append(findings, judged("server config", path, err))
 	for _, server := range servers {
 		err := server.Err

@@ -6,6 +6,9 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mcpe2e/engine/run/selection"
+	"mcpe2e/engine/run/servers"
+
 	"go.starlark.net/starlark"
 )
 
@@ -13,7 +16,7 @@ import (
 // parameters are filled from. Its fields change only between a user's iterations.
 type Actor struct {
 	// Server is nil where there is none.
-	Server *Server
+	Server *servers.Server
 	// Row is nil where there is none.
 	Row       starlark.Value
 	Shared    starlark.Value
@@ -21,11 +24,11 @@ type Actor struct {
 	Iteration int64
 	Trial     int
 
-	run *Run
-	// name tells this actor's random numbers from every other's.
-	name string
-	// connect gives the connection that the client parameter stands for.
-	connect func(*Scope) (*Connection, error)
+	Run *Run
+	// Name tells this actor's random numbers from every other's.
+	Name string
+	// Connect returns the connection that the client parameter stands for.
+	Connect func(*Scope) (*servers.Connection, error)
 	value   starlark.Value
 	clients actorClients
 
@@ -48,21 +51,21 @@ func (a *Actor) State() *starlark.Dict {
 // NoteStateFrozen is told that threads now share the state, which is frozen for the rest of the iteration.
 func (a *Actor) NoteStateFrozen() { a.stateFrozen.Store(true) }
 
-// thawState gives the next iteration a copy of the state that it can write to.
-func (a *Actor) thawState() {
+// ThawState gives the next iteration a copy of the state that it can write to.
+func (a *Actor) ThawState() {
 	if a.stateFrozen.Load() {
 		a.state = a.State().Union(new(starlark.Dict))
 		a.stateFrozen.Store(false)
 	}
 }
 
-// RandomBelow gives a number from 0 to n-1 that follows from the run's seed and the actor alone,
+// RandomBelow returns a number from 0 to n-1 that follows from the run's seed and the actor alone,
 // however tests are scheduled.
 func (a *Actor) RandomBelow(n uint64) uint64 {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.random == nil {
-		a.random = rand.New(rand.NewPCG(uint64(a.run.Header.Seed), hash64(a.name)+uint64(a.VU)))
+		a.random = rand.New(rand.NewPCG(uint64(a.Run.Header.Seed), selection.Hash(a.Name)+uint64(a.VU)))
 	}
 	return a.random.Uint64N(n)
 }
@@ -73,16 +76,16 @@ func (a *Actor) drewRandom() bool {
 	return a.random != nil
 }
 
-// Unique gives text that no other call or run gives.
+// Unique returns text that no other call or run returns.
 func (a *Actor) Unique() string {
-	return a.run.Header.ID + "-" + strconv.FormatInt(a.run.uniqueCount.Add(1), 36)
+	return a.Run.Header.ID + "-" + strconv.FormatInt(a.Run.uniqueCount.Add(1), 36)
 }
 
 func (a *Actor) contextValue() starlark.Value {
 	a.mu.Lock()
 	defer a.mu.Unlock()
 	if a.value == nil {
-		a.value = a.run.Language.Context(a)
+		a.value = a.Run.Language.Context(a)
 	}
 	return a.value
 }

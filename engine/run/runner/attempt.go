@@ -13,18 +13,17 @@ const MostRepeats = 1000
 // run gives the instance its verdict, over as many trials or attempts as it has.
 func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 	d, run, test := i.definition, i.definition.file.Run, i.describe()
-	skip := cmp.Or(d.Skip, run.halted())
+	skip := cmp.Or(d.Skip, run.Halted())
 	if skip == "" {
 		run.stream.Emit(result.Event{Type: result.TestStarted, Slot: &slot, TestID: test.ID})
 	}
 	once := func(trial int, shared *pool) result.Outcome {
 		e := newExecution(d.file, test, slot, turn)
-		e.declared, e.model, e.trial = d.Servers, i.model, trial
-		e.agents.named = d.Models
+		e.declared, e.model, e.trial = &d.TestOptions, i.model, trial
 		return i.attempt(e, shared, skip)
 	}
 
-	if trials := d.trials(); trials > 1 && skip == "" && d.err == nil {
+	if trials := d.Trials; trials > 1 && skip == "" && d.err == nil {
 		var outcomes []result.Outcome
 		for len(outcomes) < trials && !endsTrials(outcomes) && run.ctx.Err() == nil {
 			outcomes = append(outcomes, once(len(outcomes)+1, nil))
@@ -35,7 +34,7 @@ func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 
 	test.Outcome = once(1, i.pool)
 	// A retry gets a connection of its own, so that it does not inherit what went wrong.
-	for len(test.Attempts) < d.Retries && test.Error != nil && d.err == nil && run.halted() == "" {
+	for len(test.Attempts) < d.Retries && test.Error != nil && d.err == nil && run.Halted() == "" {
 		test.Attempts = append(test.Attempts, test.Outcome)
 		test.Outcome = once(1, nil)
 	}
@@ -47,7 +46,7 @@ func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 	return test
 }
 
-// endsTrials says that further trials would only repeat the first: it was skipped, or wrongly set up.
+// endsTrials reports whether further trials would only repeat the first: it was skipped, or wrongly set up.
 func endsTrials(outcomes []result.Outcome) bool {
 	if len(outcomes) == 0 {
 		return false
@@ -65,7 +64,7 @@ func (i *instance) attempt(e *execution, shared *pool, skip string) result.Outco
 	}
 	var owner Owner
 	lease := lease{pool: shared, owner: &owner}
-	actor.connect = lease.connect
+	actor.Connect = lease.connect
 	e.perform(d.Timeout, &owner, actor, func(s *Scope) error {
 		switch {
 		case skip != "":
@@ -73,7 +72,7 @@ func (i *instance) attempt(e *execution, shared *pool, skip string) result.Outco
 		case d.err != nil:
 			return d.err
 		default:
-			return d.workflow.runWorkflow(s)
+			return s.RunWorkflow(d.workflow)
 		}
 	})
 	e.endOwner(&owner)

@@ -68,7 +68,7 @@ func (d *definition) caseFailure(index int, format string, args ...any) *result.
 	return failure
 }
 
-// numbered gives name the first time, then "name#2" and so on.
+// numbered returns name the first time, then "name#2" and so on.
 func numbered(name string, uses map[string]int) string {
 	if uses[name]++; uses[name] > 1 {
 		return name + "#" + strconv.Itoa(uses[name])
@@ -101,7 +101,7 @@ func textOf(value starlark.Value) string {
 	return value.String()
 }
 
-// rendered gives a value as JSON where it can be, else as Starlark shows it.
+// rendered returns a value as JSON where it can be, else as Starlark shows it.
 func rendered(value starlark.Value) []byte {
 	if encoded, err := jsonvalue.Append(nil, value); err == nil {
 		return encoded

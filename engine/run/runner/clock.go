@@ -34,7 +34,7 @@ func (c *clock) wind(left time.Duration) {
 	})
 }
 
-// restart gives the test a new limit, from now.
+// restart returns the test a new limit, from now.
 func (c *clock) restart(limit time.Duration) {
 	c.timer.Stop()
 	c.limit = limit

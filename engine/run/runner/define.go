@@ -9,6 +9,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/script"
 )
 
 // TestOptions are what test() and defaults() set. A zero field leaves the default.
@@ -17,8 +19,8 @@ type TestOptions struct {
 	// Cases is nil for a test without cases. KeyColumn names the column that identifies each.
 	Cases     []starlark.Value
 	KeyColumn string
-	Servers   []*Server
-	Models    []*Model
+	Servers   []*servers.Server
+	Models    []Model
 	Tags      []string
 	Timeout   time.Duration
 	Serial    *bool
@@ -85,11 +87,11 @@ type definition struct {
 	line   int
 	Serial bool
 	// workflow is nil where err says why the test cannot run.
-	workflow *Function
+	workflow *script.Function
 	err      error
 }
 
-// definitions gives the registered tests and the test_* functions, in the order of the file.
+// definitions returns the registered tests and the test_* functions, in the order of the file.
 func (f *File) definitions(globals starlark.StringDict) []*definition {
 	all := slices.Clone(f.registered)
 	for _, name := range globals.Keys() {
@@ -133,7 +135,7 @@ func (f *File) define(entry registration) *definition {
 	d.workflow, d.err = BindWorkflow(entry.fn)
 	switch {
 	case d.err != nil:
-	case d.Cases == nil && d.workflow.needs(rowParam):
+	case d.Cases == nil && d.workflow.Needs(script.RowParam):
 		d.err = d.failure(result.KindScript, "%s takes a row, but the test has no cases", d.Name).
 			WithHint("test(" + entry.fn.Name() + `, cases = csv.read("cases.csv"))`)
 	case d.Cases != nil && len(d.Cases) == 0:

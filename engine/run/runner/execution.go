@@ -9,13 +9,8 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/snapshot"
-)
-
-// The most of a failure's texts that a report keeps.
-const (
-	longestMessage = 8 << 10
-	longestValue   = 4 << 10
 )
 
 // execution is one running of a test's function, or of a file's top level.
@@ -25,8 +20,8 @@ type execution struct {
 	slot     result.Slot
 	turn     *turn
 	topLevel bool
-	// declared are the servers that the script gave the test, before --server replaced them.
-	declared []*Server
+	// declared holds the servers and models that the script gave the test, before the command line replaced them.
+	declared *TestOptions
 	record   *record
 	clock    *clock
 	scope    *Scope
@@ -39,24 +34,24 @@ type execution struct {
 	// finished is set once the function has returned.
 	finished  atomic.Bool
 	snapshots *snapshot.Attempt
-	loadCount int
 	// model is nil where the test names none.
-	model  *Model
-	trial  int
-	agents testAgents
+	model         Model
+	trial         int
+	values        Values
+	beforeVerdict []func(*result.Failure) error
 }
 
 func newExecution(file *File, test *result.Test, slot result.Slot, turn *turn) *execution {
-	return &execution{file: file, test: test, slot: slot, turn: turn, record: newRecord(file.Run), snapshots: file.snapshots.Begin(slot, test), trial: 1}
+	return &execution{file: file, test: test, slot: slot, turn: turn, declared: &TestOptions{}, record: newRecord(file.Run), snapshots: file.snapshots.Begin(slot, test), trial: 1}
 }
 
 func (e *execution) newActor() *Actor {
-	return &Actor{run: e.file.Run, name: e.test.ID + " " + strconv.Itoa(e.trial), Shared: starlark.None, VU: 1, Trial: e.trial}
+	return &Actor{Run: e.file.Run, Name: e.test.ID + " " + strconv.Itoa(e.trial), Shared: starlark.None, VU: 1, Trial: e.trial}
 }
 
-// soleServer gives the top level's server: the file's default, where it has just one.
-func (e *execution) soleServer() *Server {
-	if servers := e.file.Run.directory.forTests(e.file.defaults.Servers); len(servers) == 1 {
+// soleServer returns the top level's server: the file's default, where it has just one.
+func (e *execution) soleServer() *servers.Server {
+	if servers := e.file.Run.Directory.ForTests(e.file.defaults.Servers); len(servers) == 1 {
 		return servers[0]
 	}
 	return nil
@@ -67,11 +62,11 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 	ctx, clock := startClock(e.file.Run.ctx, timeout)
 	defer clock.stop()
 	if e.topLevel {
-		actor.Server, actor.connect = e.soleServer(), (&lease{owner: owner}).connect
+		actor.Server, actor.Connect = e.soleServer(), (&lease{owner: owner}).connect
 	}
 	e.clock = clock
-	e.scope = (&Scope{Recorder: e.record, Ctx: ctx, File: e.file, Actor: actor, Owner: owner, Place: InTest, test: e}).withThread()
-	defer e.scope.thread.Close()
+	e.scope = (&Scope{Recorder: e.record, Ctx: ctx, Run: e.file.Run, File: e.file, Actor: actor, Owner: owner, Place: InTest, test: e}).withThread()
+	defer e.scope.Close()
 
 	e.err = body(e.scope)
 	e.finished.Store(true)
@@ -92,7 +87,7 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 
 // endOwner cleans up. A failure there fails the test, or warns where it has already failed.
 func (e *execution) endOwner(owner *Owner) {
-	if failure := owner.end(e.scope); failure != nil {
+	if failure := owner.End(e.scope); failure != nil {
 		e.fail(failure)
 	}
 }
@@ -102,24 +97,32 @@ func (e *execution) fail(failure *result.Failure) {
 		e.record.Warn(result.Warnf(result.WarnScript, "%s", failure.Message))
 		return
 	}
-	e.failure = shortened(failure.Identified(e.file.Run.Masker, e.file.Run.Header.ID))
+	e.failure = Shortened(failure.Identified(e.file.Run.Masker, e.file.Run.Header.ID))
 	if e.failure.File == "" {
 		e.failure.Position = result.Position{File: e.test.File, Line: e.test.Line}
 	}
 }
 
-func shortened(failure *result.Failure) *result.Failure {
+// Shortened returns a copy of a failure whose texts are no longer than a report keeps.
+func Shortened(failure *result.Failure) *result.Failure {
 	short := *failure
 	short.Findings = nil
-	short.Message = result.Shorten(short.Message, longestMessage)
-	short.Diff = result.Shorten(short.Diff, longestMessage)
-	short.Got, short.Want = result.Shorten(short.Got, longestValue), result.Shorten(short.Want, longestValue)
+	short.Message = result.Shorten(short.Message, result.LongestMessage)
+	short.Diff = result.Shorten(short.Diff, result.LongestMessage)
+	short.Got, short.Want = result.Shorten(short.Got, result.LongestValue), result.Shorten(short.Want, result.LongestValue)
 	return &short
 }
 
-// outcome closes the record and gives the verdict.
+// outcome closes the record and returns the verdict.
 func (e *execution) outcome() result.Outcome {
-	e.endAgents()
+	for _, fn := range e.beforeVerdict {
+		if e.skipped != nil {
+			break
+		}
+		if err := fn(e.failure); err != nil {
+			e.fail(result.AsFailure(err, result.KindConfig))
+		}
+	}
 	if e.failure == nil && e.skipped == nil && !e.topLevel && e.record.idle() {
 		e.record.Warn(result.Warnf(result.WarnScript, "the test made no call and no check"))
 	}

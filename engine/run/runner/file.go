@@ -17,9 +17,10 @@ import (
 
 // File is one test script in a run.
 type File struct {
-	Run  *Run
-	Path string
-	Gate *host.Gate
+	Run    *Run
+	Path   string
+	Gate   *host.Gate
+	Values Values
 
 	index     int
 	program   *script.Program
@@ -27,8 +28,6 @@ type File struct {
 	snapshots *snapshot.File
 	// owner holds what the top level and the fixtures opened.
 	owner Owner
-	// spawned holds each *proc.Process that spawn() started and that has not been stopped.
-	spawned sync.Map
 
 	// Only the top level writes these.
 	defaults   TestOptions
@@ -43,7 +42,7 @@ type File struct {
 }
 
 func newFile(run *Run, index int, path string, program *script.Program) *File {
-	gate := host.NewGate(run.Policy)
+	gate := run.newGate()
 	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate, run.Masker)}
 }
 
@@ -52,14 +51,14 @@ func (f *File) topLevelTest() *result.Test {
 	return &result.Test{ID: f.Path, Name: path.Base(f.Path), File: f.Path, Tags: f.defaults.Tags}
 }
 
-// unwanted says that filters leave out all that the file could hold.
+// unwanted reports whether filters leave out all that the file could hold.
 func (f *File) unwanted() bool {
-	return !f.program.MayDefineTests() && !f.Run.selector.selects(f.topLevelTest())
+	return !f.program.MayDefineTests() && !f.Run.selector.Selects(f.topLevelTest())
 }
 
 func (f *File) stopsAtSideEffect() bool { return f.Run.definitionsOnly || f.unwanted() }
 
-// evaluate runs the top level, and gives the globals that it got as far as defining.
+// evaluate runs the top level, and returns the globals that it got as far as defining.
 func (f *File) evaluate(turn *turn) (globals starlark.StringDict, err error) {
 	f.topLevel = newExecution(f, f.topLevelTest(), result.Slot{File: f.index}, turn)
 	f.topLevel.topLevel = true
@@ -75,7 +74,7 @@ func (f *File) evaluate(turn *turn) (globals starlark.StringDict, err error) {
 func (f *File) start(turn *turn) {
 	var tests []*instance
 	var plan *result.FilePlan
-	if f.Run.halted() == "" {
+	if f.Run.Halted() == "" {
 		if globals, err := f.evaluate(turn); err == nil {
 			tests, plan = f.plan(globals)
 		}
@@ -120,7 +119,7 @@ func (f *File) end() {
 	f.saveSnapshots(test)
 	test.BlockedTests = top.err != nil && test.Broken() && f.program.MayDefineTests()
 	isTest := f.exercised.Load() || test.Checks > 0 || test.Status == result.Skipped
-	if test.Error != nil || isTest && f.Run.selector.selects(test) {
+	if test.Error != nil || isTest && f.Run.selector.Selects(test) {
 		f.Run.report(top.slot, test)
 		return
 	}
@@ -137,6 +136,6 @@ func (f *File) end() {
 
 func (f *File) announceEnd() {
 	inputs, outputs := f.Gate.Touched()
-	inputs = slices.Concat(f.Run.compiler.Inputs(f.Path), inputs, f.Run.directory.inputs())
+	inputs = slices.Concat(f.Run.compiler.Inputs(f.Path), inputs, f.Run.Directory.Inputs())
 	f.Run.stream.Emit(result.Event{Type: result.FileEnded, Slot: &result.Slot{File: f.index}, Inputs: inputs, Outputs: outputs})
 }

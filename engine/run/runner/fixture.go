@@ -22,15 +22,15 @@ type Fixture struct {
 
 // NewFixture makes a fixture of a function that takes nothing.
 func NewFixture(fn *starlark.Function) (*Fixture, error) {
-	if _, err := bind(fn); err != nil {
+	if _, err := script.Bind(fn); err != nil {
 		return nil, result.AsFailure(err, result.KindScript).WithHint("a fixture serves the whole file, so it takes no parameters; open a client in it with mcp.connect()")
 	}
 	return &Fixture{Fn: fn, done: make(chan struct{})}, nil
 }
 
-// Value gives the fixture's value, waiting where another thread is making it.
+// Value returns the fixture's value, waiting where another thread is making it.
 func (f *Fixture) Value(s *Scope) (starlark.Value, error) {
-	if s.File.Run.onWorker && s.UnderLoad {
+	if s.Run.provided != nil && s.UnderLoad {
 		return nil, result.Failf(result.KindScript, "the fixture %s would be set up again on every worker", f.Fn.Name()).WithHint("call it in the test, and hand its value to the load as shared =")
 	}
 	if slices.Contains(s.fixtures, f) {
@@ -55,8 +55,8 @@ func (f *Fixture) Value(s *Scope) (starlark.Value, error) {
 // make runs under the first user's timeout and in its test's trace, never in a load's figures.
 func (f *Fixture) make(s *Scope) {
 	defer close(f.done)
-	scope := s.fork(s.Ctx, InFixture)
-	defer scope.thread.Close()
+	scope := s.Fork(s.Ctx, InFixture)
+	defer scope.Close()
 	scope.Owner, scope.Recorder, scope.UnderLoad, scope.Catching = &s.File.owner, s.test.record, false, nil
 	scope.fixtures = append(slices.Clone(s.fixtures), f)
 

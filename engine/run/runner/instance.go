@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 )
 
@@ -16,7 +17,7 @@ type instance struct {
 	// row is nil for a test without cases.
 	row     starlark.Value
 	caseKey string
-	model   *Model
+	model   Model
 	// serverName and modelName are set where the test runs on several.
 	serverName, modelName string
 	pool                  *pool
@@ -31,10 +32,10 @@ func (f *File) plan(globals starlark.StringDict) (selected []*instance, whole *r
 		f.hasTests = true
 		for _, test := range d.instances() {
 			identity := test.identity()
-			if whole != nil && f.Run.selector.passesFilters(identity) {
+			if whole != nil && f.Run.selector.PassesFilters(identity) {
 				whole.Tests = append(whole.Tests, identity.ID)
 			}
-			if f.Run.selector.selects(identity) {
+			if f.Run.selector.Selects(identity) {
 				test.pool.expect()
 				selected = append(selected, test)
 			}
@@ -46,7 +47,7 @@ func (f *File) plan(globals starlark.StringDict) (selected []*instance, whole *r
 // instances multiplies a definition by its servers, models and cases. One that cannot run gives a
 // single instance, which reports why.
 func (d *definition) instances() []*instance {
-	servers := d.file.Run.directory.forTests(d.Servers)
+	targets := d.file.Run.Directory.ForTests(d.Servers)
 	var keys, names []string
 	if d.err == nil {
 		d.err = d.freeze()
@@ -55,23 +56,24 @@ func (d *definition) instances() []*instance {
 		keys, d.err = d.caseKeys()
 	}
 	if d.err == nil {
-		names, d.err = d.serverNames(servers)
+		names, d.err = d.serverNames(targets)
 	}
 	if d.err != nil {
 		return []*instance{{definition: d, pool: &pool{}}}
 	}
-	if len(d.Cases) > 1 && !d.workflow.takes(rowParam) && !slices.ContainsFunc(d.Servers, (*Server).dependsOnRow) {
+	if len(d.Cases) > 1 && !d.workflow.Takes(script.RowParam) && !slices.ContainsFunc(d.Servers, (*servers.Server).DependsOnRow) {
 		d.file.Run.warn(result.Warnf(result.WarnScript, "%s: %s has cases, but no row parameter, so every case is the same test", d.file.Path, d.Name))
 	}
-	if len(servers) == 0 {
-		servers = []*Server{nil}
+	if len(targets) == 0 {
+		targets = []*servers.Server{nil}
 	}
-	models := d.models()
+	var models []Model
+	models, d.Trials = d.file.Run.planner.Plan(d.fn, d.TestOptions)
 	if len(models) == 0 {
-		models = []*Model{nil}
+		models = []Model{nil}
 	}
 	var instances []*instance
-	for i, server := range servers {
+	for i, server := range targets {
 		for _, model := range models {
 			test := instance{definition: d, pool: &pool{server: server}, model: model}
 			if names != nil {
@@ -108,17 +110,17 @@ func (d *definition) freeze() error {
 	return script.Freeze(reached...)
 }
 
-// serverNames gives what tells several servers apart in ids, or nil for one.
-func (d *definition) serverNames(servers []*Server) ([]string, error) {
-	if len(servers) < 2 {
+// serverNames returns what tells several servers apart in ids, or nil for one.
+func (d *definition) serverNames(targets []*servers.Server) ([]string, error) {
+	if len(targets) < 2 {
 		return nil, nil
 	}
 	uses := map[string]int{}
-	for _, server := range servers {
+	for _, server := range targets {
 		uses[server.Label()]++
 	}
-	names, seen := make([]string, len(servers)), map[string]bool{}
-	for i, server := range servers {
+	names, seen := make([]string, len(targets)), map[string]bool{}
+	for i, server := range targets {
 		if names[i] = server.Label(); uses[names[i]] > 1 && server.Name == "" {
 			names[i] = server.Config.Target()
 		}
@@ -131,7 +133,7 @@ func (d *definition) serverNames(servers []*Server) ([]string, error) {
 	return names, nil
 }
 
-// identity gives the fields by which a test is selected.
+// identity returns the fields by which a test is selected.
 func (i *instance) identity() *result.Test {
 	d := i.definition
 	test := &result.Test{Name: d.Name, File: d.file.Path, Line: d.line, Tags: d.Tags, Server: i.serverName, Model: i.modelName, Quarantine: d.Quarantine}
@@ -142,7 +144,7 @@ func (i *instance) identity() *result.Test {
 	return test
 }
 
-// describe gives all that is known of the test before it runs.
+// describe returns all that is known of the test before it runs.
 func (i *instance) describe() *result.Test {
 	test := i.identity()
 	test.Description = strings.Join(strings.Fields(i.definition.fn.Doc()), " ")

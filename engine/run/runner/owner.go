@@ -53,9 +53,9 @@ func pop[T any](mu *sync.Mutex, stack *[]T) (top T, ok bool) {
 	return top, true
 }
 
-// end undoes everything, last first, whether or not the scope's context has ended.
-// It gives the first failure, and warns of the others.
-func (o *Owner) end(s *Scope) (first *result.Failure) {
+// End undoes everything, last first, whether or not the scope's context has ended.
+// It returns the first failure, and warns of the others.
+func (o *Owner) End(s *Scope) (first *result.Failure) {
 	note := func(failure *result.Failure) {
 		if first == nil {
 			first = failure
@@ -86,14 +86,14 @@ func (o *Owner) end(s *Scope) (first *result.Failure) {
 
 func (o *Owner) runCleanup(s *Scope, fn starlark.Callable) *result.Failure {
 	limit := cleanupTimeout
-	if s.File.Run.ctx.Err() != nil {
+	if s.Run.ctx.Err() != nil {
 		limit = interruptedCleanupTimeout
 	}
 	ctx, cancel := context.WithTimeoutCause(context.WithoutCancel(s.Ctx), limit,
 		result.Failf(result.KindTimeout, "it did not end within %s", limit))
 	defer cancel()
-	scope := s.fork(ctx, InCleanup)
-	defer scope.thread.Close()
+	scope := s.Fork(ctx, InCleanup)
+	defer scope.Close()
 	scope.Owner, scope.Catching = o, nil
 	if _, err := scope.Call(fn); err != nil {
 		return scope.Explain(err)

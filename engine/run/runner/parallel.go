@@ -27,7 +27,7 @@ func (f *fanOut) admit(items int) (release func(), err error) {
 	return func() { f.threads.Add(-int64(items)) }, nil
 }
 
-// Parallel calls fn on every item at once, waits for all, and gives the results in order,
+// Parallel calls fn on every item at once, waits for all, and returns the results in order,
 // or the failure of the first item that had one. One item's skip does not hide another's failure.
 func (s *Scope) Parallel(fn starlark.Callable, items []starlark.Value) ([]starlark.Value, error) {
 	fan := cmp.Or(s.fanOut, new(fanOut))
@@ -44,10 +44,10 @@ func (s *Scope) Parallel(fn starlark.Callable, items []starlark.Value) ([]starla
 	gate := make(chan struct{})
 	var running sync.WaitGroup
 	for i, item := range items {
-		scopes[i] = s.fork(s.Ctx, InParallel)
+		scopes[i] = s.Fork(s.Ctx, InParallel)
 		scopes[i].Checks, scopes[i].fanOut = 0, fan
 		running.Go(func() {
-			defer scopes[i].thread.Close()
+			defer scopes[i].Close()
 			<-gate
 			results[i], errs[i] = scopes[i].Call(fn, item)
 		})

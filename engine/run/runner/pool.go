@@ -3,13 +3,13 @@ package runner
 import (
 	"sync"
 
-	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/run/servers"
 )
 
 // pool holds the connections that the cases of one test share on one server. A case holds one
 // only while it has a job slot, so there are at most --jobs of them.
 type pool struct {
-	server *Server
+	server *servers.Server
 
 	mu      sync.Mutex
 	idle    []*ownedConnection
@@ -18,7 +18,7 @@ type pool struct {
 
 // ownedConnection is a connection with what its server function made, which lasts as long.
 type ownedConnection struct {
-	*Connection
+	*servers.Connection
 	owner Owner
 }
 
@@ -33,33 +33,33 @@ type lease struct {
 	owner *Owner
 
 	mu         sync.Mutex
-	connection *Connection
+	connection *servers.Connection
 	borrowed   *ownedConnection
 }
 
-func (l *lease) connect(s *Scope) (_ *Connection, err error) {
+func (l *lease) connect(s *Scope) (_ *servers.Connection, err error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	server := s.Actor.Server
 	switch {
 	case l.connection != nil:
-	case l.pool == nil || s.Actor.Row == nil || server == nil || server.dependsOnRow():
-		l.connection, err = s.open(server, l.owner, wire.Options{})
+	case l.pool == nil || s.Actor.Row == nil || server == nil || server.DependsOnRow():
+		l.connection, err = s.Open(server, l.owner, false)
 	default:
 		var reused bool
 		if l.borrowed, reused = pop(&l.pool.mu, &l.pool.idle); reused {
 			l.borrowed.Client.ForgetNotifications()
-			l.borrowed.holder = s
+			l.borrowed.Holder = s
 		} else {
 			l.borrowed = &ownedConnection{}
-			l.borrowed.Connection, err = s.open(server, &l.borrowed.owner, wire.Options{})
+			l.borrowed.Connection, err = s.Open(server, &l.borrowed.owner, false)
 		}
 		l.connection = l.borrowed.Connection
 	}
 	return l.connection, err
 }
 
-// giveBack ends the lease, and gives the owners of the connections that must now close: one
+// giveBack ends the lease, and returns the owners of the connections that must now close: one
 // that the script closed itself, and all of them after the last case.
 func (l *lease) giveBack() (closing []*Owner) {
 	if l.pool == nil {
@@ -70,7 +70,7 @@ func (l *lease) giveBack() (closing []*Owner) {
 	defer p.mu.Unlock()
 	switch {
 	case l.borrowed == nil:
-	case l.borrowed.Connection == nil || l.borrowed.closed.Load():
+	case l.borrowed.Connection == nil || l.borrowed.Closed():
 		closing = append(closing, &l.borrowed.owner)
 	default:
 		p.idle = append(p.idle, l.borrowed)

@@ -10,6 +10,7 @@ import (
 
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/servers"
 )
 
 // The limits on what a report keeps of one test.
@@ -31,7 +32,7 @@ type record struct {
 	outcome   result.Outcome
 	stepStart time.Time
 	step      string
-	observers map[*Connection]*wire.Observer
+	observers map[*servers.Connection]*wire.Observer
 	closed    bool
 }
 
@@ -52,7 +53,7 @@ func (r *record) edit(change func(*result.Outcome)) (done bool) {
 	return !r.closed
 }
 
-func (r *record) Observer(connection *Connection) *wire.Observer {
+func (r *record) Observer(connection *servers.Connection) *wire.Observer {
 	r.mu.Lock()
 	observer, known := r.observers[connection]
 	if !known {
@@ -60,26 +61,26 @@ func (r *record) Observer(connection *Connection) *wire.Observer {
 			Warn:  r.Warn,
 			Trace: func(exchange wire.Exchange) { r.trace(connection, exchange) },
 			Connected: func(session *wire.Session, _ time.Duration, _ error) {
-				r.run.ledger.noteSession(r.run.stream, connection, session)
+				connection.NoteSession(session)
 			},
 		}
 		if r.observers == nil {
-			r.observers = map[*Connection]*wire.Observer{}
+			r.observers = map[*servers.Connection]*wire.Observer{}
 		}
 		r.observers[connection] = observer
 	}
 	r.mu.Unlock()
 	if !known {
-		connection.warnIfNotReplaced(r)
+		connection.WarnIfNotReplaced(r.Warn)
 	}
 	return observer
 }
 
-func (r *record) trace(connection *Connection, exchange wire.Exchange) {
+func (r *record) trace(connection *servers.Connection, exchange wire.Exchange) {
 	entry := result.Exchange{
 		StartMs: result.Ms(exchange.Start.Sub(r.start)), DurationMs: result.Ms(exchange.Duration),
 		Server: connection.Label, FromServer: exchange.FromServer, Error: exchange.Error,
-		Method: result.Shorten(exchange.Method, longestValue), Name: result.Shorten(exchange.Name, longestValue),
+		Method: result.Shorten(exchange.Method, result.LongestValue), Name: result.Shorten(exchange.Name, result.LongestValue),
 		Request: result.Shorten(exchange.Request, longestExchanged), Response: result.Shorten(exchange.Response, longestExchanged),
 	}
 	r.edit(func(o *result.Outcome) {
@@ -92,7 +93,9 @@ func (r *record) trace(connection *Connection, exchange wire.Exchange) {
 }
 
 func (r *record) Called(call Called) {
-	r.run.ledger.note(call)
+	if call.ToolOn != nil {
+		call.ToolOn.NoteCall(call.Name, call.Took, call.Kind)
+	}
 	r.edit(func(o *result.Outcome) { o.Calls++ })
 }
 
@@ -108,7 +111,7 @@ func (r *record) Step(name string) {
 	})
 }
 
-// endSteps ends the open step, and gives its name.
+// endSteps ends the open step, and returns its name.
 func (r *record) endSteps() (name string) {
 	r.edit(func(*result.Outcome) { name = r.step })
 	r.Step("")
@@ -116,7 +119,7 @@ func (r *record) endSteps() (name string) {
 }
 
 func (r *record) Warn(warning result.Warning) {
-	warning.Message = result.Shorten(warning.Message, longestValue)
+	warning.Message = result.Shorten(warning.Message, result.LongestValue)
 	noted := r.edit(func(o *result.Outcome) {
 		if len(o.Warnings) < mostWarnings && !slices.Contains(o.Warnings, warning) {
 			o.Warnings = append(o.Warnings, warning)
@@ -138,14 +141,7 @@ func (r *record) Print(line string) {
 	})
 }
 
-func (r *record) addLoad(report *result.Load) {
-	r.edit(func(o *result.Outcome) { o.Loads = append(o.Loads, report) })
-	for _, warning := range report.Warnings {
-		r.Warn(warning)
-	}
-}
-
-// idle says that the test made no call and no check.
+// idle reports whether the test made no call and no check.
 func (r *record) idle() (idle bool) {
 	r.edit(func(o *result.Outcome) {
 		idle = o.Calls+o.Checks+len(o.Loads)+len(o.Conversations)+len(o.Evaluations) == 0

@@ -13,11 +13,13 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"mcpe2e/engine/load"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/selection"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/suggest"
 )
 
 // Language is what the builtins bring: the names that scripts see, and the values that stand
@@ -26,12 +28,12 @@ type Language struct {
 	Predeclared starlark.StringDict
 	Stdlib      fs.FS
 	// Client and Context make the values of the client and ctx parameters.
-	Client  func(*Connection) starlark.Value
+	Client  func(*servers.Connection) starlark.Value
 	Context func(*Actor) starlark.Value
 	// Server reads what a server function returned.
-	Server func(*Scope, starlark.Value) (*Server, error)
-	// ReadTable gives the rows of a CSV file.
-	ReadTable func(table *Table, content []byte) ([]starlark.Value, error)
+	Server func(*Scope, starlark.Value) (*servers.Server, error)
+	// Source returns the Starlark source of a script, which may be written in another format.
+	Source func(path string, content []byte) ([]byte, error)
 }
 
 // Options say how to run.
@@ -43,83 +45,103 @@ type Options struct {
 	Header   result.Header
 	Jobs     int
 	FailFast bool
-	// OnlyItsShard says that the scripts define no test outside the Header's shard, so that none is left out here.
+	// OnlyItsShard reports whether the scripts define no test outside the Header's shard, so that none is left out here.
 	OnlyItsShard bool
-	// SomeScripts says that the command line was written for more scripts than the Header has.
+	// SomeScripts reports whether the command line was written for more scripts than the Header has.
 	SomeScripts bool
 	// Vars are the values of --var.
 	Vars            map[string]string
-	Servers         ServerOptions
+	Servers         servers.Options
 	UpdateSnapshots bool
-	LoadLimits      load.Limits
-	Agents          AgentOptions
-	// Workers, where set, run every load.
-	Workers Workers
+	// Extensions are the settings of the packages that build on the runner, such as a *loads.Options.
+	// Each package finds its own through Run.Values. One of them may be a Planner.
+	Extensions []any
 	// MinPassRate, from 0 to 1, makes the run's pass rate its gate.
 	MinPassRate *float64
-	// Review, where set, sees a run whose tests have all ended, and gives events to add to it.
+	// Review, where set, sees a run whose tests have all ended, and returns events to add to it.
 	Review func(*result.Run) []result.Event
 }
 
 // Run is one execution of a set of scripts.
 type Run struct {
 	Options
+	Directory *servers.Directory
+	Dialer    *servers.Dialer
+	Values    Values
+
 	ctx       context.Context
 	stream    *result.Stream
 	compiler  *script.Compiler
-	selector  *selector
-	directory *Directory
-	endpoints endpoints
-	dice      chaosDice
-	ledger    ledger
+	selector  *selection.Selector
+	planner   Planner
 	scheduler *scheduler
 	// definitionsOnly stops each top level at its first side effect.
 	definitionsOnly bool
-	onWorker        bool
+	// provided, on a worker, holds the files that the coordinator read.
+	provided map[string][]byte
 
 	failed atomic.Bool
 	// cutShort is set once --fail-fast has kept something from running.
 	cutShort      atomic.Bool
 	uniqueCount   atomic.Int64
 	traceBudget   traceBudget
-	agents        runAgents
-	variablesRead *variablesRead
-	varsAsked     nameSet
+	variablesRead suggest.Names
+	varsAsked     suggest.Names
 }
 
-// NewID gives an id for a run.
+// NewID returns an id for a run.
 func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // New checks the options. Its error is a mistake in the command line.
-func New(options Options) (*Run, error) {
-	selection := options.Header.Selection
+func New(options Options) (_ *Run, err error) {
+	r, selected := &Run{Options: options, planner: noModels{}}, options.Header.Selection
 	if options.OnlyItsShard {
-		selection.Shard = result.Shard{}
+		selected.Shard = result.Shard{}
 	}
-	selector, err := newSelector(selection)
-	if err != nil {
+	if r.selector, err = selection.New(selected); err != nil {
 		return nil, err
 	}
+	if r.Directory, err = servers.NewDirectory(options.Servers, options.Masker); err != nil {
+		return nil, err
+	}
+	policy := options.Policy
 	if confinement := options.Servers.Confinement; confinement != nil {
-		options.Policy = confinement.Policy()
+		policy = confinement.Policy()
 	}
-	read := new(variablesRead)
-	options.Policy = read.watch(options.Policy)
-	directory, err := NewDirectory(options.Servers, options.Masker)
-	if err != nil {
-		return nil, err
+	r.Policy = func(action host.Action, target string) bool {
+		allowed := policy(action, target)
+		if allowed && action == host.ReadVariable {
+			r.variablesRead.Add(target)
+		}
+		return allowed
 	}
-	return &Run{
-		Options: options, selector: selector, directory: directory, variablesRead: read,
-		compiler: &script.Compiler{
-			Predeclared: options.Language.Predeclared,
-			Stdlib:      options.Language.Stdlib,
-			ReadFile:    scriptReader(host.NewGate(options.Policy)),
-		},
-	}, nil
+	r.Dialer = servers.NewDialer(options.Servers, r.Policy, options.Masker, func(event result.Event) { r.stream.Emit(event) })
+	r.compiler = &script.Compiler{Predeclared: options.Language.Predeclared, Stdlib: options.Language.Stdlib, ReadFile: r.readScript}
+	for _, extension := range options.Extensions {
+		r.Values.set(extension)
+		if planner, ok := extension.(Planner); ok {
+			r.planner = planner
+		}
+	}
+	return r, nil
 }
 
-// Execute runs the tests, hands each event to the listeners, and gives the run's document.
+func (r *Run) newGate() *host.Gate {
+	if r.provided != nil {
+		return host.NewGate(r.Policy).Providing(r.provided)
+	}
+	return host.NewGate(r.Policy)
+}
+
+func (r *Run) readScript(path string) ([]byte, error) {
+	content, err := r.newGate().Read(path)
+	if err != nil {
+		return content, err
+	}
+	return r.Language.Source(path, content)
+}
+
+// Execute runs the tests, hands each event to the listeners, and returns the run's document.
 // When ctx ends the run stops, cleans up, and is reported as interrupted.
 func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *result.Run {
 	r.ctx, r.stream = ctx, result.NewStream(r.Header, r.Masker, listeners...)
@@ -142,17 +164,17 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 		r.scheduler.add(file.index, job{run: file.start})
 	}
 	r.scheduler.runAll()
-	r.endpoints.close()
-	for _, name := range r.directory.unusedReplacements() {
+	r.Dialer.Close()
+	for _, name := range r.Directory.UnusedReplacements() {
 		r.warn(result.Warnf(result.WarnConfig, "--server %s=... replaced nothing: no script defines a server of that name", name))
 	}
 	// Scripts that have not all run, or that define only a shard's tests, prove no name wrong.
 	if ctx.Err() == nil && !r.cutShort.Load() && !r.OnlyItsShard && !r.SomeScripts {
-		for _, warning := range append(r.selector.unknownTags(), r.misspeltVars(files)...) {
+		for _, warning := range append(r.selector.UnknownTags(), r.misspeltVars(files)...) {
 			r.warn(warning)
 		}
 	}
-	r.ledger.report(r.stream)
+	r.Dialer.Ledger.Report()
 	if ctx.Err() == nil {
 		r.review()
 	}
@@ -176,7 +198,7 @@ func (r *Run) review() {
 	}
 }
 
-// compile gives every file, and the failures of those that do not compile.
+// compile returns every file, and the failures of those that do not compile.
 func (r *Run) compile() (files []*File, failures []*result.Failure) {
 	for index, path := range r.Header.Files {
 		program, err := r.compiler.Compile(path)
@@ -198,7 +220,7 @@ func lint(files []*File) []*result.Failure {
 	return distinctByPosition(problems)
 }
 
-// anyQuotes says whether a script has text as a string, as it has a name that it imports or gives to var().
+// anyQuotes reports whether a script has text as a string, as it has a name that it imports or gives to var().
 func anyQuotes(files []*File, text string) bool {
 	return slices.ContainsFunc(files, func(file *File) bool { return file.program != nil && file.program.Quotes(text) })
 }
@@ -219,8 +241,8 @@ func (r *Run) warn(warning result.Warning) {
 	r.stream.Emit(result.Event{Type: result.Warned, Warning: &warning})
 }
 
-// halted says why no further test should start, or "".
-func (r *Run) halted() string {
+// Halted returns the reason why no further test should start, or "".
+func (r *Run) Halted() string {
 	switch {
 	case r.ctx.Err() != nil:
 		return "not run: the run was interrupted"

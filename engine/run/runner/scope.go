@@ -12,6 +12,7 @@ import (
 
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/sandbox"
 )
@@ -20,7 +21,7 @@ import (
 // It is safe for concurrent use.
 type Recorder interface {
 	// Observer watches the requests that this recorder's scope makes on a connection.
-	Observer(*Connection) *wire.Observer
+	Observer(*servers.Connection) *wire.Observer
 	// Called notes a request that the script asked for. kind is "" where it went well.
 	Called(call Called)
 	Checked()
@@ -32,7 +33,7 @@ type Recorder interface {
 // Called is the outcome of a request.
 type Called struct {
 	// ToolOn is the connection where the request was a call of a tool.
-	ToolOn *Connection
+	ToolOn *servers.Connection
 	// Name is the tool, or else the method.
 	Name string
 	Took time.Duration
@@ -58,6 +59,7 @@ const (
 type Scope struct {
 	Recorder
 	Ctx   context.Context
+	Run   *Run
 	File  *File
 	Actor *Actor
 	// Owner is given what must be undone when the iteration, test or file ends.
@@ -82,11 +84,11 @@ type Scope struct {
 	fanOut *fanOut
 }
 
-// ScopeOf gives the scope of a thread that the runner started.
+// ScopeOf returns the scope of a thread that the runner started.
 func ScopeOf(thread *starlark.Thread) *Scope { return script.Owner(thread).(*Scope) }
 
-// fork gives a scope like s with a thread of its own, which the caller must close.
-func (s *Scope) fork(ctx context.Context, place Place) *Scope {
+// Fork returns a scope like s with a thread of its own. The caller must close it.
+func (s *Scope) Fork(ctx context.Context, place Place) *Scope {
 	forked := *s
 	forked.Ctx, forked.Place, forked.Latest, forked.Progress = ctx, place, Request{}, 0
 	return forked.withThread()
@@ -97,6 +99,12 @@ func (s *Scope) withThread() *Scope {
 	return s
 }
 
+// Close releases the scope's thread.
+func (s *Scope) Close() { s.thread.Close() }
+
+// InFixture reports whether a fixture is being made on the way to this scope.
+func (s *Scope) InFixture() bool { return len(s.fixtures) > 0 }
+
 // Call calls back into the script.
 func (s *Scope) Call(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
 	return s.thread.Call(fn, args, nil)
@@ -104,7 +112,7 @@ func (s *Scope) Call(fn starlark.Callable, args ...starlark.Value) (starlark.Val
 
 // Request is a request that a script made, with its result.
 type Request struct {
-	Connection   *Connection
+	Connection   *servers.Connection
 	Method, Name string
 	// Arguments is a buffer that the thread's next request reuses.
 	Arguments []byte
@@ -113,20 +121,20 @@ type Request struct {
 
 // Explain turns an error of the script into a failure with its position.
 func (s *Scope) Explain(err error) *result.Failure {
-	failure, latest := s.File.Run.compiler.Explain(err), s.Latest
+	failure, latest := s.Run.compiler.Explain(err), s.Latest
 	sandbox.Blame(failure)
 	failure.Identity.Progress = cmp.Or(failure.Identity.Progress, s.Progress)
 	if failure.Call == nil && latest.Connection != nil && (failure.Kind == result.KindAssertion || failure.Kind == result.KindScript) {
 		failure.Call = &result.Call{
 			Server: latest.Connection.Label, Method: latest.Method, Name: latest.Name,
-			Arguments: result.Shorten(latest.Arguments, longestValue), Reply: result.Shorten(latest.Reply, longestValue),
+			Arguments: result.Shorten(latest.Arguments, result.LongestValue), Reply: result.Shorten(latest.Reply, result.LongestValue),
 		}
 		failure.Stderr = latest.Connection.Client.Stderr()
 	}
 	return failure
 }
 
-// SideEffect must precede anything that shows outside the script. It gives an error where the
+// SideEffect must precede anything that shows outside the script. It returns an error where the
 // script is being read only for its definitions. what is worded as a noun: "exec()".
 func (s *Scope) SideEffect(what string) error {
 	if s.inTopLevel() && s.File.stopsAtSideEffect() {
@@ -143,7 +151,7 @@ func (s *Scope) Exercise(what string) error {
 	return s.SideEffect(what)
 }
 
-// inTopLevel says that the file's top level is still running, and this scope is part of it.
+// inTopLevel reports whether the file's top level is still running, and this scope is part of it.
 func (s *Scope) inTopLevel() bool { return !s.UnderLoad && s.test.topLevel && !s.test.finished.Load() }
 
 // Check notes an assertion.
@@ -179,7 +187,7 @@ func PathFrom(thread *starlark.Thread, spelt string) string {
 	return path.Join(path.Dir(script.CallerFile(thread)), filepath.ToSlash(spelt))
 }
 
-// Refuse gives the error for a builtin that cannot work in this scope's place.
+// Refuse returns the error for a builtin that cannot work in this scope's place.
 func (s *Scope) Refuse(what string) *result.Failure {
 	return result.Failf(result.KindScript, "%s cannot be used inside %s", what, s.Place)
 }
@@ -194,7 +202,7 @@ type stopped struct{ what string }
 
 func (s *stopped) Error() string { return "stopped before " + s.what }
 
-// EndsTest says that err is no failure, but a skip or a stop, which nothing may catch.
+// EndsTest reports whether err is no failure, but a skip or a stop, which nothing may catch.
 func EndsTest(err error) bool {
 	_, skipped := errors.AsType[*Skip](err)
 	_, left := errors.AsType[*stopped](err)

@@ -21,7 +21,7 @@ func (s *Scope) Snapshot(name string, value []byte) (stored, masked []byte, err 
 	if err := s.SideEffect("a snapshot"); err != nil {
 		return nil, nil, err
 	}
-	return s.test.snapshots.Match(snapshot.Request{Name: name, Value: value, Update: s.File.Run.UpdateSnapshots, Parallel: s.Place == InParallel})
+	return s.test.snapshots.Match(snapshot.Request{Name: name, Value: value, Update: s.Run.UpdateSnapshots, Parallel: s.Place == InParallel})
 }
 
 // StageUpdate edits a stored file, such as a contract, if the test passes.
@@ -48,7 +48,7 @@ func (s *Scope) DeclareFixture(fn *starlark.Function) {
 	}
 }
 
-// MarkSnapshots gives a function that numbers unnamed snapshots from here again, so that each
+// MarkSnapshots returns a function that numbers unnamed snapshots from here again, so that each
 // try of one check meets the same stored value.
 func (s *Scope) MarkSnapshots() (rewind func()) {
 	if s.UnderLoad || s.Place == InFixture || s.Place == InParallel {

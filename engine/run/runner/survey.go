@@ -20,7 +20,7 @@ type Survey struct {
 // Survey compiles each script and runs its top level up to the first side effect.
 func (r *Run) Survey(ctx context.Context) Survey {
 	r.ctx, r.stream, r.definitionsOnly = ctx, result.NewStream(r.Header, r.Masker), true
-	defer r.endpoints.close()
+	defer r.Dialer.Close()
 	files, failures := r.compile()
 	survey := Survey{Problems: append(failures, lint(files)...)}
 	for _, file := range files {
@@ -38,7 +38,7 @@ func (f *File) survey(found *Survey) {
 	f.owner.cleanups = nil
 	top.endOwner(&f.owner)
 
-	if test := f.topLevelTest(); (f.exercised.Load() || !top.record.idle()) && f.Run.selector.selects(test) {
+	if test := f.topLevelTest(); (f.exercised.Load() || !top.record.idle()) && f.Run.selector.Selects(test) {
 		found.Tests = append(found.Tests, test)
 	}
 	_, left := errors.AsType[*stopped](err)

@@ -3,15 +3,14 @@ package runner
 import (
 	"maps"
 	"slices"
-	"sync"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/suggest"
 )
 
-// Var gives the value of a --var.
+// Var returns the value of a --var.
 func (r *Run) Var(name string) (value string, set bool) {
-	r.varsAsked.add(name)
+	r.varsAsked.Add(name)
 	value, set = r.Vars[name]
 	return value, set
 }
@@ -19,7 +18,7 @@ func (r *Run) Var(name string) (value string, set bool) {
 // misspeltVars warns of a --var that nothing read, where a script went without one of a like name.
 // Being unread is not enough: the script that reads it may be among other paths.
 func (r *Run) misspeltVars(files []*File) (warnings []result.Warning) {
-	asked := r.varsAsked.sorted()
+	asked := r.varsAsked.Sorted()
 	unset := slices.DeleteFunc(slices.Clone(asked), func(name string) bool { _, set := r.Vars[name]; return set })
 	for _, name := range slices.Sorted(maps.Keys(r.Vars)) {
 		if nearest := suggest.Nearest(name, unset); nearest != "" && !slices.Contains(asked, name) && !anyQuotes(files, name) {
@@ -27,21 +26,4 @@ func (r *Run) misspeltVars(files []*File) (warnings []result.Warning) {
 		}
 	}
 	return warnings
-}
-
-// nameSet is safe for concurrent use, and takes no lock for a name that it has.
-type nameSet struct{ names sync.Map }
-
-func (s *nameSet) add(name string) {
-	if _, has := s.names.Load(name); !has {
-		s.names.Store(name, struct{}{})
-	}
-}
-
-func (s *nameSet) sorted() (names []string) {
-	for name := range s.names.Range {
-		names = append(names, name.(string))
-	}
-	slices.Sort(names)
-	return names
 }

@@ -12,7 +12,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/child"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 const checkTimeout = 20 * time.Second
@@ -81,7 +81,7 @@ func (c *Checker) Check(ctx context.Context, actor Actor, files []File) (listing
 }
 
 // standIns returns a confinement with the names of what is registered, and nothing else of it.
-func (c *children) standIns(ctx context.Context) (stubs runner.Confinement, err error) {
+func (c *children) standIns(ctx context.Context) (stubs servers.Confinement, err error) {
 	const nowhere = "stand-in"
 	stubs.AllowLoad, stubs.Use, stubs.Servers = true, []string{"(target)"}, []wire.Server{{Name: "(target)", Command: nowhere}}
 	registered, err := c.targets.all(ctx, c.db)
@@ -93,7 +93,7 @@ func (c *children) standIns(ctx context.Context) (stubs runner.Confinement, err 
 	}
 	known, err := c.models.all(ctx, c.db)
 	for _, model := range known {
-		stubs.Models = append(stubs.Models, runner.ConfinedModel{Name: model.Name})
+		stubs.Models = append(stubs.Models, servers.ConfinedModel{Name: model.Name})
 	}
 	return stubs, err
 }

@@ -11,7 +11,7 @@ import (
 
 	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/run/child"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/proc"
 )
 
@@ -25,7 +25,7 @@ type children struct {
 
 // confined describes a child that can reach only these files and what the confinement names.
 // Credentials go by standard input, so that no list of processes shows them.
-func (c *children) confined(scratch string, files []File, confinement runner.Confinement, args ...string) (child.Spec, error) {
+func (c *children) confined(scratch string, files []File, confinement servers.Confinement, args ...string) (child.Spec, error) {
 	confinement.Folder = filepath.Join(scratch, "suite")
 	return child.Spec{
 		Args: append(args, "--confine=-"), Stdin: []byte(jsonOf(confinement)), Dir: confinement.Folder,
@@ -37,7 +37,7 @@ func (c *children) confined(scratch string, files []File, confinement runner.Con
 
 // reach is what a job may use, and the caps on its loads.
 type reach struct {
-	runner.Confinement
+	servers.Confinement
 	maxVUs, maxLoadSeconds int
 }
 

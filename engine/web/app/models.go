@@ -6,7 +6,8 @@ import (
 	"database/sql"
 	"strings"
 
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/agents"
+	"mcpe2e/engine/run/servers"
 )
 
 // Model is one that scripts may use.
@@ -23,7 +24,7 @@ type Model struct {
 
 // Models manages the registered models.
 type Models struct {
-	registry[Model, runner.ConfinedModel]
+	registry[Model, servers.ConfinedModel]
 }
 
 // Save registers a model, or replaces the one of that name.
@@ -33,7 +34,7 @@ func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error)
 		if provider, name, _ := strings.Cut(in.Name, "/"); provider == "" || name == "" || len(in.Name) > maxLine || strings.ContainsAny(in.Name, " \t\r\n") {
 			return Model{}, invalid("name", "a model's name is PROVIDER/NAME, such as openai/gpt-5")
 		}
-		if _, err := runner.NamedModel(in.Name); err != nil {
+		if _, err := agents.NamedModel(in.Name); err != nil {
 			return Model{}, invalid("name", "%v", err)
 		}
 		if err := checkPlainURL("base_url", in.BaseURL); err != nil {
@@ -43,7 +44,7 @@ func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error)
 		if err != nil {
 			return Model{}, err
 		}
-		secret := runner.ConfinedModel{Name: in.Name, BaseURL: in.BaseURL, APIKey: strings.TrimSpace(in.APIKey)}
+		secret := servers.ConfinedModel{Name: in.Name, BaseURL: in.BaseURL, APIKey: strings.TrimSpace(in.APIKey)}
 		if old.BaseURL == in.BaseURL {
 			secret.APIKey = cmp.Or(secret.APIKey, old.APIKey)
 		}

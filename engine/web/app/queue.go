@@ -13,8 +13,8 @@ import (
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/child"
-	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/version"
 )
 
@@ -210,7 +210,7 @@ func (e *executor) conclude(ctx context.Context, job Job, run *result.Run) error
 	}
 	_, err := e.advance(ctx, job.ID, Running, func(stored *Job) {
 		stored.State, stored.EndedAt, stored.Status = Ended, now(), status
-		stored.WantedModel = slices.ContainsFunc(run.Tests, runner.SkippedForModel)
+		stored.WantedModel = slices.ContainsFunc(run.Tests, agents.SkippedForModel)
 		stored.StoppedBy = cmp.Or(stored.StoppedBy, job.StoppedBy)
 	})
 	if err = errors.Join(saveErr, err); err != nil {

@@ -17,7 +17,7 @@ import (
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // The caps of a target that allows load and states none.
@@ -186,7 +186,7 @@ func (c Connection) server(name string) (wire.Server, error) {
 	}
 	switch {
 	case c.Demo:
-		demo, err := runner.Demo()
+		demo, err := servers.Demo()
 		if err != nil {
 			return server, err
 		}

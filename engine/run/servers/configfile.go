@@ -1,4 +1,4 @@
-package runner
+package servers
 
 import (
 	"cmp"
@@ -12,9 +12,9 @@ import (
 	"mcpe2e/engine/system/host"
 )
 
-// ReadServers gives the servers of a Claude, Cursor or VS Code config file, with their
+// ReadConfig returns the servers of a Claude, Cursor or VS Code config file, with their
 // credentials masked.
-func ReadServers(gate *host.Gate, masker *result.Masker, path string) ([]*Server, error) {
+func ReadConfig(gate *host.Gate, masker *result.Masker, path string) ([]*Server, error) {
 	raw, err := gate.Read(path)
 	if err != nil {
 		return nil, result.AsFailure(err, result.KindConfig)

@@ -1,4 +1,4 @@
-package runner
+package agents
 
 import (
 	"cmp"
@@ -6,12 +6,13 @@ import (
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/agent/recording"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
 )
 
 // Judging is a question for a judge.
 type Judging struct {
 	// Run is nil where Text alone is judged.
-	Run  *AgentRun
+	Run  *Run
 	Text string
 	// Model is nil for the run's judge.
 	Model    *Model
@@ -21,27 +22,27 @@ type Judging struct {
 }
 
 // Judge has a model decide, and reports the evaluation. One that is required and did not pass is also an error.
-func (s *Scope) Judge(asked Judging) (evaluation result.Evaluation, err error) {
+func Judge(s *runner.Scope, asked Judging) (evaluation result.Evaluation, err error) {
 	if err := s.Exercise("a judge"); err != nil {
 		return evaluation, err
 	}
 	s.Latest.Connection = nil
-	trace, model := judge.TraceOfText(asked.Text), s.judgeModel(asked.Model, nil)
+	trace, model := judge.TraceOfText(asked.Text), judgeModel(s, asked.Model, nil)
 	if asked.Run != nil {
-		trace, model = judge.TraceOf(&asked.Run.Transcript), s.judgeModel(asked.Model, asked.Run.model)
+		trace, model = judge.TraceOf(&asked.Run.Transcript), judgeModel(s, asked.Model, asked.Run.model)
 	}
-	rubric, trace, cut := asked.Rubric.Shown(trace, s.File.Run.Masker)
+	rubric, trace, cut := asked.Rubric.Shown(trace, s.Run.Masker)
 	if cut {
 		s.Warn(result.Warnf(result.WarnScript, "a text was too long for the judge, which read only its start"))
 	}
 	question := recording.Question{Identity: model.identity(), Votes: asked.Votes, Rubric: rubric, Trace: trace}
-	decision, source, err := s.decide(model, &question)
+	decision, source, err := decide(s, model, &question)
 	if err != nil {
 		return evaluation, err
 	}
 	evaluation = rubric.Score(decision.Criteria)
 	evaluation.Required, evaluation.Model, evaluation.Source, evaluation.Usage = asked.Required, question.Model, source, decision.Usage
-	if s.Evaluated(evaluation); evaluation.Passed || !asked.Required {
+	if Evaluated(s, evaluation); evaluation.Passed || !asked.Required {
 		return evaluation, nil
 	}
 	failure := result.Failf(result.KindJudge, "the judge scored %.2g: %s", evaluation.Score, evaluation.Reason)
@@ -52,20 +53,20 @@ func (s *Scope) Judge(asked Judging) (evaluation result.Evaluation, err error) {
 }
 
 // decide asks a script, a recording or a provider's model. A recording also fills in the question's model.
-func (s *Scope) decide(model *Model, question *recording.Question) (decision judge.Decision, _ result.Source, err error) {
+func decide(s *runner.Scope, model *Model, question *recording.Question) (decision judge.Decision, _ result.Source, err error) {
 	if model.isScripted() {
 		decision, err = question.Rubric.Decide(s.Ctx, model.Script, question.Trace, question.Votes)
 		return decision, result.SourceScripted, err
 	}
-	tape, err := s.tape()
+	tape, err := tapeOf(s)
 	if err != nil {
 		return decision, "", err
 	}
-	if s.File.Run.Agents.Replay {
+	if OptionsOf(s).Replay {
 		decision, question.Model, err = tape.ReplayDecision(*question)
 		return decision, result.SourceReplayed, err
 	}
-	opened, err := s.openModel(model, judgeRole)
+	opened, err := openModel(s, model, judgeRole)
 	if err != nil {
 		return decision, "", err
 	}
@@ -76,11 +77,11 @@ func (s *Scope) decide(model *Model, question *recording.Question) (decision jud
 }
 
 // Evaluated adds an evaluation to the test's report.
-func (s *Scope) Evaluated(evaluation result.Evaluation) {
+func Evaluated(s *runner.Scope, evaluation result.Evaluation) {
 	s.Check()
-	evaluation.Name, evaluation.Reason = result.Shorten(evaluation.Name, longestValue), result.Shorten(evaluation.Reason, longestMessage)
+	evaluation.Name, evaluation.Reason = result.Shorten(evaluation.Name, result.LongestValue), result.Shorten(evaluation.Reason, result.LongestMessage)
 	var full bool
-	s.test.record.edit(func(o *result.Outcome) {
+	s.Test().Edit(func(o *result.Outcome) {
 		o.Replayed = cmp.Or(o.Replayed, evaluation.Source == result.SourceReplayed)
 		if full = len(o.Evaluations) == mostModelEntries; !full {
 			o.Evaluations = append(o.Evaluations, evaluation)

@@ -1,10 +1,11 @@
-package runner
+package agents
 
 import (
 	"slices"
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
 )
 
 // The limits on previews, which a reader of the event stream may keep in memory.
@@ -15,20 +16,20 @@ const (
 	previewOverhead = 300
 )
 
-// previewer gives the watcher that puts a conversation's messages on the event stream.
-func (e *execution) previewer(c *Conversation) agent.Watcher {
-	run := e.file.Run
-	number := run.agents.previewed.Add(1)
+// previewer returns the watcher that puts a conversation's messages on the event stream.
+func previewer(s *runner.Scope, c *Conversation) agent.Watcher {
+	state, test := stateOf(s), s.Test()
+	number := state.previewed.Add(1)
 	return func(index int, step agent.Step) {
 		size := previewOverhead * (1 + len(step.Calls))
 		message := step.Report(func(text string) string {
 			size += min(len(text), longestPreviewed)
 			return result.Shorten(text, longestPreviewed)
 		})
-		if run.agents.previewedBytes.Add(int64(size)) > previewBytes {
+		if state.previewedBytes.Add(int64(size)) > previewBytes {
 			return
 		}
-		run.stream.Emit(result.Event{Type: result.AgentProgressed, Slot: &e.slot, TestID: e.test.ID, Agent: &result.AgentProgress{
+		test.Emit(result.Event{Type: result.AgentProgressed, Agent: &result.AgentProgress{
 			Conversation: number, Index: index, Model: c.modelName(), Message: message, Calling: slices.ContainsFunc(step.Calls, agent.Call.UnderWay),
 		}})
 	}

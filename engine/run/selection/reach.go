@@ -1,4 +1,4 @@
-package runner
+package selection
 
 import (
 	"path"
@@ -22,9 +22,9 @@ func Roots(paths []string) []string {
 	return slices.Compact(roots)
 }
 
-// Reach gives a function that says whether a run's paths and filters would have taken a test, had it existed.
+// Reach returns a function that says whether a run's paths and filters would have taken a test, had it existed.
 func Reach(header *result.Header) func(*result.Test) bool {
-	selector, err := newSelector(header.Selection)
+	selector, err := New(header.Selection)
 	if err != nil { // no run had such filters, so they excuse nothing
 		return func(*result.Test) bool { return true }
 	}
@@ -36,7 +36,7 @@ func Reach(header *result.Header) func(*result.Test) bool {
 		if _, known := files[test.File]; !known {
 			files[test.File] = len(header.Paths) == 0 || slices.ContainsFunc(header.Paths, func(root string) bool { return searchFinds(root, test.File) })
 		}
-		return files[test.File] && selector.selects(test)
+		return files[test.File] && selector.Selects(test)
 	}
 }
 

@@ -1,4 +1,4 @@
-package runner
+package agents
 
 import (
 	"context"
@@ -10,14 +10,16 @@ import (
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
-// AgentSetup says how to hold a conversation.
-type AgentSetup struct {
+// Setup says how to hold a conversation.
+type Setup struct {
 	// Model is nil for the test's.
 	Model *Model
 	// Clients is nil for the test's.
-	Clients func() ([]*Connection, error)
+	Clients func() ([]*servers.Connection, error)
 	System  string
 	// Tools is nil for all.
 	Tools []string
@@ -29,8 +31,8 @@ type AgentSetup struct {
 	Volatile []*regexp.Regexp
 }
 
-// AgentRun is a conversation, or one turn of it. It does not change.
-type AgentRun struct {
+// Run is a conversation, or one turn of it. It does not change.
+type Run struct {
 	agent.Transcript
 	// model is nil where a replay was told of none.
 	model *Model
@@ -38,8 +40,8 @@ type AgentRun struct {
 
 // Dialogue answers what servers ask during the calls of one turn.
 type Dialogue interface {
-	// Context gives the context for one call.
-	Context(context.Context, *Connection) context.Context
+	// Context returns the context for one call.
+	Context(context.Context, *servers.Connection) context.Context
 	// Finish fails where a question that was expected never came.
 	Finish() error
 }
@@ -47,7 +49,7 @@ type Dialogue interface {
 // Conversation is an agent with its history.
 type Conversation struct {
 	agent   agent.Agent
-	actor   *Actor
+	actor   *runner.Actor
 	timeout time.Duration
 	source  result.Source
 	// modelName is asked late, since a replay learns it from the recording.
@@ -57,7 +59,7 @@ type Conversation struct {
 	preview agent.Watcher
 
 	// whole may be read during a turn, by a function that answers a server.
-	whole atomic.Pointer[AgentRun]
+	whole atomic.Pointer[Run]
 
 	mu       sync.Mutex
 	dialogue Dialogue
@@ -66,23 +68,23 @@ type Conversation struct {
 }
 
 // Converse readies an agent. It lists the servers' tools, and asks the model nothing yet.
-func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
+func Converse(s *runner.Scope, setup Setup) (*Conversation, error) {
 	if err := s.Exercise("an agent"); err != nil {
 		return nil, err
 	}
-	model, err := s.agentModel(setup.Model)
+	model, err := agentModel(s, setup.Model)
 	if err != nil {
 		return nil, err
 	}
-	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, startMs: result.Ms(time.Since(s.test.record.start))}
+	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, startMs: result.Ms(s.Test().Elapsed())}
 	if !s.UnderLoad {
-		c.preview = s.test.previewer(c)
+		c.preview = previewer(s, c)
 	}
 	if model.isHarness() {
-		return c, c.seatHarness(s, model, setup)
+		return c, c.useHarness(s, model, setup)
 	}
 	loop := &agent.Loop{MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens, Watch: c.previewReply}
-	if err := c.seat(s, loop, model, setup.Volatile); err != nil {
+	if err := c.useModel(s, loop, model, setup.Volatile); err != nil {
 		return nil, err
 	}
 	if loop.Toolbox, err = c.toolbox(s, setup); err != nil {
@@ -90,38 +92,38 @@ func (s *Scope) Converse(setup AgentSetup) (*Conversation, error) {
 	}
 	loop.System = loop.Toolbox.System(setup.System)
 	c.agent = loop
-	c.whole.Store(&AgentRun{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model})
+	c.whole.Store(&Run{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model})
 	return c, nil
 }
 
-// seat gives the loop its model: a script, a recording or a provider's.
-func (c *Conversation) seat(s *Scope, loop *agent.Loop, model *Model, volatile []*regexp.Regexp) error {
+// useModel sets the loop's model: a script, a recording or a provider's.
+func (c *Conversation) useModel(s *runner.Scope, loop *agent.Loop, model *Model, volatile []*regexp.Regexp) error {
 	if c.modelName = model.Label; model.isScripted() {
 		loop.Model, c.source = model.Script, result.SourceScripted
 		return nil
 	}
-	tape, err := s.tape()
+	tape, err := tapeOf(s)
 	if err != nil {
 		return err
 	}
-	if loop.InOrder = tape != nil; s.File.Run.Agents.Replay {
+	if loop.InOrder = tape != nil; OptionsOf(s).Replay {
 		player := tape.Replay(model.identity(), volatile)
 		loop.Model, c.source, c.modelName = player, result.SourceReplayed, player.Name
 		return nil
 	}
 	c.source = result.SourceLive
-	if loop.Model, err = s.openModel(model, agentRole); err == nil && tape != nil {
+	if loop.Model, err = openModel(s, model, agentRole); err == nil && tape != nil {
 		loop.Model = tape.Record(model.identity(), loop.Model)
 	}
 	return err
 }
 
-func (c *Conversation) toolbox(s *Scope, setup AgentSetup) (*agent.Toolbox, error) {
+func (c *Conversation) toolbox(s *runner.Scope, setup Setup) (*agent.Toolbox, error) {
 	if setup.Tools != nil && len(setup.Tools) == 0 {
 		return agent.NewToolbox(nil, nil)
 	}
 	if setup.Clients == nil {
-		setup.Clients = s.defaultClients
+		setup.Clients = s.Clients
 	}
 	clients, err := setup.Clients()
 	if err != nil {
@@ -129,15 +131,15 @@ func (c *Conversation) toolbox(s *Scope, setup AgentSetup) (*agent.Toolbox, erro
 	}
 	servers := make([]agent.Server, len(clients))
 	for i, client := range clients {
-		if servers[i], err = s.offer(client, c); err != nil {
+		if servers[i], err = offer(s, client, c); err != nil {
 			return nil, err
 		}
 	}
 	return agent.NewToolbox(servers, setup.Tools)
 }
 
-// Ask gives the turn that follows a prompt. Whatever happened is reported, even beside an error.
-func (c *Conversation) Ask(s *Scope, prompt string, dialogue Dialogue) (*AgentRun, error) {
+// Ask returns the turn that follows a prompt. Whatever happened is reported, even beside an error.
+func (c *Conversation) Ask(s *runner.Scope, prompt string, dialogue Dialogue) (*Run, error) {
 	if s.Actor != c.actor || !c.mu.TryLock() {
 		return nil, result.Failf(result.KindScript, "a session belongs to the test or user that began it, and takes one prompt at a time")
 	}
@@ -162,7 +164,7 @@ func (c *Conversation) Ask(s *Scope, prompt string, dialogue Dialogue) (*AgentRu
 	c.whole.Store(&whole)
 	report := whole.Report()
 	report.Model, report.Source, report.StartMs = c.modelName(), c.source, c.startMs
-	c.reported = s.test.reportConversation(c.reported, report)
+	c.reported = reportConversation(s, c.reported, report)
 	return &turn, err
 }
 
@@ -171,5 +173,5 @@ func (c *Conversation) previewReply(index int, step agent.Step) {
 	c.preview.Show(len(c.Whole().Steps)+1+index, step)
 }
 
-// Whole gives all the turns so far.
-func (c *Conversation) Whole() *AgentRun { return c.whole.Load() }
+// Whole returns all the turns so far.
+func (c *Conversation) Whole() *Run { return c.whole.Load() }

@@ -1,17 +1,22 @@
-package runner
+package loads
 
 import (
 	"sync"
 	"time"
 
 	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/proc"
 )
 
+// spawnedProcesses holds each *proc.Process of a file that spawn() started and that has not been stopped.
+type spawnedProcesses struct{ sync.Map }
+
 // Spawned hands the scope's owner a background process, which counts as the server under test
 // in the loads of this file.
-func (s *Scope) Spawned(process *proc.Process) {
-	spawned := &s.File.spawned
+func Spawned(s *runner.Scope, process *proc.Process) {
+	spawned := runner.Value[spawnedProcesses](&s.File.Values)
 	spawned.Store(process, true)
 	s.Owner.Release(func() error {
 		spawned.Delete(process)
@@ -22,13 +27,13 @@ func (s *Scope) Spawned(process *proc.Process) {
 
 // serverMeter adds up what a load's servers take of the machine, where mcpe2e started them.
 type serverMeter struct {
-	file *File
+	file *runner.File
 
 	mu        sync.Mutex
 	endpoints map[*wire.Endpoint]bool
 }
 
-func (m *serverMeter) watch(connection *Connection) {
+func (m *serverMeter) watch(connection *servers.Connection) {
 	if !connection.Server.Config.IsStdio() {
 		return
 	}
@@ -37,8 +42,8 @@ func (m *serverMeter) watch(connection *Connection) {
 	if m.endpoints == nil {
 		m.endpoints = map[*wire.Endpoint]bool{}
 	}
-	if len(m.endpoints) < mostServers {
-		m.endpoints[connection.endpoint] = true
+	if len(m.endpoints) < servers.Most {
+		m.endpoints[connection.Endpoint] = true
 	}
 }
 
@@ -49,7 +54,7 @@ func (m *serverMeter) usage() (cpu time.Duration, rssBytes int64, measured bool)
 		sources = append(sources, endpoint.Usage)
 	}
 	m.mu.Unlock()
-	for process := range m.file.spawned.Range {
+	for process := range runner.Value[spawnedProcesses](&m.file.Values).Range {
 		sources = append(sources, process.(*proc.Process).Usage)
 	}
 	for _, source := range sources {

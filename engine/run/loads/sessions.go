@@ -1,4 +1,4 @@
-package runner
+package loads
 
 import (
 	"cmp"
@@ -7,7 +7,8 @@ import (
 	"sync"
 	"time"
 
-	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // Sessions says how a load's users come by their connections. A positive value is the number
@@ -21,7 +22,7 @@ const (
 	SessionShared       Sessions = 1
 )
 
-// SessionModes gives the modes by the names that scripts use.
+// SessionModes returns the modes by the names that scripts use.
 var SessionModes = map[string]Sessions{"per_vu": SessionPerUser, "per_iteration": SessionPerIteration, "shared": SessionShared}
 
 func (s Sessions) String() string {
@@ -34,11 +35,11 @@ func (s Sessions) String() string {
 }
 
 // orDefault shares one process of a stdio server. A server function is there to give each user its own.
-func (s Sessions) orDefault(server *Server) Sessions {
+func (s Sessions) orDefault(server *servers.Server) Sessions {
 	switch {
 	case s != 0:
 		return s
-	case server != nil && server.function == nil && server.Config.IsStdio():
+	case server != nil && server.Function == nil && server.Config.IsStdio():
 		return SessionShared
 	default:
 		return SessionPerUser
@@ -46,18 +47,18 @@ func (s Sessions) orDefault(server *Server) Sessions {
 }
 
 // openPool sets up shared sessions before the load's clock starts, so that no user queues
-// behind a server that is still starting. It gives the time that each took.
-func (l *loadRun) openPool(owner *Owner, users int) ([]time.Duration, error) {
+// behind a server that is still starting. It returns the time that each took.
+func (l *loadRun) openPool(owner *runner.Owner, users int) ([]time.Duration, error) {
 	if l.Sessions < 0 || !slices.ContainsFunc(l.Scenarios, Scenario.takesClient) {
 		return nil, nil
 	}
 	s := l.scope
 	for i := range max(l.share.Of(min(int(l.Sessions), users)), 1) {
 		// A server function sees the ctx of the session's first user.
-		opener := s.fork(s.Ctx, InMix)
-		opener.Actor = &Actor{run: s.File.Run, name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: l.share.VU(i), Trial: s.Actor.Trial, connect: s.Actor.connect}
-		connection, err := opener.open(l.Server, owner, wire.Options{Load: true})
-		opener.thread.Close()
+		opener := s.Fork(s.Ctx, runner.InMix)
+		opener.Actor = &runner.Actor{Run: s.Run, Name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: l.share.VU(i), Trial: s.Actor.Trial, Connect: s.Actor.Connect}
+		connection, err := opener.Open(l.Server, owner, true)
+		opener.Close()
 		if err != nil {
 			return nil, err
 		}

@@ -1,4 +1,4 @@
-package runner
+package servers
 
 import (
 	"cmp"
@@ -23,8 +23,8 @@ const DemoName = "demo"
 // usualConfigs are where editors keep a project's servers. The first that exists is the default.
 var usualConfigs = []string{".mcp.json", "mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"}
 
-// ServerOptions are what the command line says of servers.
-type ServerOptions struct {
+// Options are what the command line says of servers.
+type Options struct {
 	// Replacements are the values of --server: "TARGET" or "NAME=TARGET".
 	Replacements []string
 	ConfigFile   string
@@ -36,7 +36,7 @@ type ServerOptions struct {
 
 // Directory turns targets and names into servers.
 type Directory struct {
-	options    ServerOptions
+	Options
 	masker     *result.Masker
 	configured func() ([]*Server, error)
 	// replacements stand in for the tests' servers, and named for the server of that name.
@@ -48,11 +48,11 @@ type Directory struct {
 var namedTarget = regexp.MustCompile(`(?s)^([\pL\pN_.@-]+)=(.*)$`)
 
 // NewDirectory checks the options. Its error is a mistake in the command line.
-func NewDirectory(options ServerOptions, masker *result.Masker) (*Directory, error) {
+func NewDirectory(options Options, masker *result.Masker) (*Directory, error) {
 	if options.Protocol != "" && !slices.Contains(wire.Revisions, options.Protocol) {
 		return nil, fmt.Errorf("--protocol: got %q, want one of %s", options.Protocol, strings.Join(wire.Revisions, ", "))
 	}
-	d := &Directory{options: options, masker: masker, named: map[string]*Server{}}
+	d := &Directory{Options: options, masker: masker, named: map[string]*Server{}}
 	d.configured = sync.OnceValues(d.readConfig)
 	if options.Confinement != nil {
 		if err := d.confine(options.Confinement); err != nil {
@@ -73,7 +73,7 @@ func NewDirectory(options ServerOptions, masker *result.Masker) (*Directory, err
 		if err != nil {
 			return nil, fmt.Errorf("--server: %w", err)
 		}
-		server.Name, server.fromCommandLine = cmp.Or(name, server.Name), options.Confinement == nil || server.fromCommandLine
+		server.Name, server.Trusted = cmp.Or(name, server.Name), options.Confinement == nil || server.Trusted
 		switch {
 		case name == "":
 			d.replacements = append(d.replacements, server)
@@ -87,11 +87,8 @@ func NewDirectory(options ServerOptions, masker *result.Masker) (*Directory, err
 	return d, nil
 }
 
-// Directory gives the run's servers by name.
-func (s *Scope) Directory() *Directory { return s.File.Run.directory }
-
-// Config gives the path of the server config in use, or "".
-func (o ServerOptions) Config() string {
+// Config returns the path of the server config in use, or "".
+func (o Options) Config() string {
 	if o.ConfigFile != "" || o.Confinement != nil {
 		return o.ConfigFile
 	}
@@ -105,20 +102,21 @@ func (o ServerOptions) Config() string {
 
 // readConfig reads a file that the user named, not the script, so no policy applies.
 func (d *Directory) readConfig() ([]*Server, error) {
-	if path := d.options.Config(); path != "" {
-		return ReadServers(host.NewGate(host.AllowAll), d.masker, path)
+	if path := d.Config(); path != "" {
+		return ReadConfig(host.NewGate(host.AllowAll), d.masker, path)
 	}
 	return nil, nil
 }
 
-func (d *Directory) inputs() []string {
-	if path := d.options.Config(); path != "" {
+// Inputs returns the files that the directory reads.
+func (d *Directory) Inputs() []string {
+	if path := d.Config(); path != "" {
 		return []string{filepath.ToSlash(path)}
 	}
 	return nil
 }
 
-// Usable gives the server for a target on the command line, checked and with its secrets masked.
+// Usable returns the server for a target on the command line, checked and with its secrets masked.
 func (d *Directory) Usable(target string) (*Server, error) {
 	server, err := d.Lookup(target, ".")
 	if err != nil {
@@ -127,12 +125,12 @@ func (d *Directory) Usable(target string) (*Server, error) {
 	if server.Err != nil {
 		return nil, server.Err
 	}
-	server.Config.Protocol = cmp.Or(server.Config.Protocol, d.options.Protocol)
+	server.Config.Protocol = cmp.Or(server.Config.Protocol, d.Protocol)
 	return server, d.Admit(server)
 }
 
 // Lookup reads a target: a URL, a name from the server config, "demo", or a command line that
-// runs in folder. The caller may change the server that it gives.
+// runs in folder. The caller may change the server that it returns.
 func (d *Directory) Lookup(target, folder string) (*Server, error) {
 	target = strings.TrimSpace(target)
 	if scheme, _, isURL := strings.Cut(target, "://"); isURL && !strings.ContainsAny(scheme, " \t") {
@@ -177,7 +175,7 @@ func CommandIn(folder, command string) string {
 	return command
 }
 
-// Demo gives the built-in demo server: this executable, over stdio.
+// Demo returns the built-in demo server: this executable, over stdio.
 func Demo() (*Server, error) {
 	self, err := os.Executable()
 	if err != nil {
@@ -191,16 +189,16 @@ func Demo() (*Server, error) {
 func (d *Directory) Admit(server *Server) error {
 	config := server.Config
 	d.masker.Add(serverconfig.Credentials(config.Env, config.Headers, config.Args, config.URL)...)
-	if c := d.options.Confinement; c != nil {
-		server.BuiltIn, server.confined, server.fromCommandLine = false, true, c.allows(config)
+	if c := d.Confinement; c != nil {
+		server.BuiltIn, server.Confined, server.Trusted = false, true, c.allows(config)
 	}
-	if server.Err == nil && server.function == nil {
+	if server.Err == nil && server.Function == nil {
 		return config.Validate()
 	}
 	return nil
 }
 
-// Replacement gives the server that --server put in place of the one of this name, or nil.
+// Replacement returns the server that --server put in place of the one of this name, or nil.
 func (d *Directory) Replacement(name string) *Server {
 	server := d.named[name]
 	if server != nil {
@@ -209,17 +207,53 @@ func (d *Directory) Replacement(name string) *Server {
 	return server
 }
 
-func (d *Directory) unusedReplacements() []string {
+// UnusedReplacements returns each NAME of --server NAME=TARGET that no script defined.
+func (d *Directory) UnusedReplacements() []string {
 	return slices.DeleteFunc(slices.Sorted(maps.Keys(d.named)), func(name string) bool {
 		_, used := d.namesUsed.Load(name)
 		return used
 	})
 }
 
-// forTests gives the servers that a test runs on, given those that its script names.
-func (d *Directory) forTests(declared []*Server) []*Server {
+// ForTests returns the servers that a test runs on, given those that its script names.
+func (d *Directory) ForTests(declared []*Server) []*Server {
 	if len(d.replacements) > 0 {
 		return d.replacements
 	}
 	return declared
+}
+
+// Replacing reports whether --server replaces the servers of all tests.
+func (d *Directory) Replacing() bool { return len(d.replacements) > 0 }
+
+// Names holds the servers that a script can use by name.
+type Names struct {
+	// Configured are those of the config file, and Replaced those of --server NAME=TARGET.
+	Configured []*Server
+	Replaced   map[string]*Server
+}
+
+// Map returns the names with each server passed through change.
+func (n Names) Map(change func(*Server) *Server) Names {
+	changed := Names{Replaced: map[string]*Server{}}
+	for _, server := range n.Configured {
+		changed.Configured = append(changed.Configured, change(server))
+	}
+	for name, server := range n.Replaced {
+		changed.Replaced[name] = change(server)
+	}
+	return changed
+}
+
+// Names returns the usable servers that have names. A config file that cannot be read has none.
+func (d *Directory) Names() Names {
+	configured, _ := d.configured()
+	return Names{slices.DeleteFunc(slices.Clone(configured), func(server *Server) bool { return server.Err != nil }), d.named}
+}
+
+// UseNames makes the directory answer as the one that names came from, as a worker's must.
+func (d *Directory) UseNames(names Names) {
+	if d.named = names.Replaced; d.Confinement == nil {
+		d.configured = func() ([]*Server, error) { return names.Configured, nil }
+	}
 }

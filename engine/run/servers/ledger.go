@@ -1,9 +1,10 @@
-package runner
+package servers
 
 import (
 	"maps"
 	"slices"
 	"sync"
+	"time"
 
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
@@ -17,16 +18,19 @@ const (
 	longestToolJSON = 64 << 10
 )
 
-// ledger records each server that answered, the tools that it listed, and the calls that they got.
-type ledger struct {
+// Ledger records each server that answered, the tools that it listed, and the calls that they got.
+type Ledger struct {
+	emit func(result.Event)
+
 	mu      sync.Mutex
-	entries map[serverKey]*ledgerEntry
+	entries map[serverKey]*Entry
 }
 
 // serverKey leaves out the target: two that differ only in a port or a state file are one server to a reader.
 type serverKey struct{ name, product, version, transport, protocol string }
 
-type ledgerEntry struct {
+// Entry is what the ledger holds of one server.
+type Entry struct {
 	server result.Server
 	listed bool
 	tools  map[string]*toolEntry
@@ -37,35 +41,32 @@ type toolEntry struct {
 	timesMs []float64
 }
 
-// noteSession reports a server at first sight. session is nil for one that did not answer.
-func (l *ledger) noteSession(stream *result.Stream, connection *Connection, session *wire.Session) {
+// NoteSession reports the connection's server the first time that it is seen. session is nil if it did not answer.
+func (c *Connection) NoteSession(session *wire.Session) {
 	if session == nil {
 		return
 	}
 	server := result.Server{
-		Name: connection.Label, Product: result.Shorten(session.Name, longestValue), Version: result.Shorten(session.Version, longestValue),
-		Transport: session.Transport, Protocol: session.Protocol, Target: connection.Server.Config.Target(),
+		Name: c.Label, Product: result.Shorten(session.Name, result.LongestValue), Version: result.Shorten(session.Version, result.LongestValue),
+		Transport: session.Transport, Protocol: session.Protocol, Target: c.Server.Config.Target(),
 	}
-	if connection.Server.BuiltIn {
+	if c.Server.BuiltIn {
 		server.Target = "mcpe2e demo"
 	}
-	connection.entry.Store(l.adopt(stream, server))
+	c.entry.Store(c.ledger.Adopt(server))
 }
 
-// adopt gives a server's entry, or nil past the limit. It takes over the tools that a worker saw listed.
-func (l *ledger) adopt(stream *result.Stream, server result.Server) *ledgerEntry {
+// Adopt returns a server's entry, or nil past the limit. It takes over the tools that a worker saw listed.
+func (l *Ledger) Adopt(server result.Server) *Entry {
 	key, listed := serverKey{server.Name, server.Product, server.Version, server.Transport, server.Protocol}, server.Tools
 	server.Tools = nil
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.entries[key]
-	if entry == nil && len(l.entries) < mostServers {
-		if l.entries == nil {
-			l.entries = map[serverKey]*ledgerEntry{}
-		}
-		entry = &ledgerEntry{server: server, tools: map[string]*toolEntry{}}
+	if entry == nil && len(l.entries) < Most {
+		entry = &Entry{server: server, tools: map[string]*toolEntry{}}
 		l.entries[key] = entry
-		stream.Emit(result.Event{Type: result.ServerSeen, Server: &server})
+		l.emit(result.Event{Type: result.ServerSeen, Server: &server})
 	}
 	if entry != nil && listed != nil {
 		entry.listed = true
@@ -76,11 +77,11 @@ func (l *ledger) adopt(stream *result.Stream, server result.Server) *ledgerEntry
 	return entry
 }
 
-// tool gives a scratch entry past the limit.
-func (e *ledgerEntry) tool(name string) *toolEntry {
+// tool returns a scratch entry past the limit.
+func (e *Entry) tool(name string) *toolEntry {
 	tool := e.tools[name]
 	if tool == nil {
-		if tool = (&toolEntry{Tool: result.Tool{Name: result.Shorten(name, longestValue)}}); len(e.tools) < mostTools {
+		if tool = (&toolEntry{Tool: result.Tool{Name: result.Shorten(name, result.LongestValue)}}); len(e.tools) < mostTools {
 			e.tools[name] = tool
 		}
 	}
@@ -89,9 +90,9 @@ func (e *ledgerEntry) tool(name string) *toolEntry {
 
 // noteTools takes the list that a connection has, before it closes. Lists add up, since what a
 // server offers may depend on the account or on the client's capabilities.
-func (l *ledger) noteTools(connection *Connection) {
-	entry := connection.entry.Load()
-	tools, listed := connection.Client.ListedTools()
+func (c *Connection) noteTools() {
+	l, entry := c.ledger, c.Entry()
+	tools, listed := c.Client.ListedTools()
 	if entry == nil || !listed {
 		return
 	}
@@ -105,24 +106,25 @@ func (l *ledger) noteTools(connection *Connection) {
 	}
 }
 
-// note counts a call outside a load.
-func (l *ledger) note(call Called) {
-	if call.ToolOn == nil || call.ToolOn.entry.Load() == nil {
+// NoteCall counts a call of a tool outside a load. kind is "" if it succeeded.
+func (c *Connection) NoteCall(name string, took time.Duration, kind result.Kind) {
+	l, entry := c.ledger, c.Entry()
+	if entry == nil {
 		return
 	}
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	tool := call.ToolOn.entry.Load().tool(call.Name)
+	tool := entry.tool(name)
 	tool.Calls++
-	if call.Kind != "" {
+	if kind != "" {
 		tool.Errors++
 	} else if len(tool.timesMs) < mostTimesOfTool {
-		tool.timesMs = append(tool.timesMs, result.Ms(call.Took))
+		tool.timesMs = append(tool.timesMs, result.Ms(took))
 	}
 }
 
-// noteLoad credits a load's calls to those of its servers that list each tool.
-func (l *ledger) noteLoad(servers []*ledgerEntry, report *result.Load) {
+// NoteLoad credits a load's calls to those of its servers that list each tool.
+func (l *Ledger) NoteLoad(servers []*Entry, report *result.Load) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, entry := range servers {
@@ -132,8 +134,8 @@ func (l *ledger) noteLoad(servers []*ledgerEntry, report *result.Load) {
 	}
 }
 
-// report emits each server again, with its tools.
-func (l *ledger) report(stream *result.Stream) {
+// Report emits each server again, with its tools.
+func (l *Ledger) Report() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, entry := range l.entries {
@@ -151,6 +153,6 @@ func (l *ledger) report(stream *result.Stream) {
 				server.Tools = append(server.Tools, tool.Tool)
 			}
 		}
-		stream.Emit(result.Event{Type: result.ServerSeen, Server: &server})
+		l.emit(result.Event{Type: result.ServerSeen, Server: &server})
 	}
 }

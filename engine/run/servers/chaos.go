@@ -1,4 +1,4 @@
-package runner
+package servers
 
 import (
 	"fmt"
@@ -14,30 +14,29 @@ import (
 // connection does not meet the same faults again, and no test depends on which others run.
 type chaosDice struct{ byUse sync.Map }
 
-// standIn gives the way to a proxy that spoils a server's replies by a plan, and that the scope's owner closes.
-// Without a plan it gives the server itself.
-func (c *chaosDice) standIn(s *Scope, server wire.Server, plan *chaos.Plan) (wire.Server, error) {
+// proxy returns the address of a proxy that spoils a server's replies by a plan, and a function that stops it.
+// Without a plan it returns the server itself.
+func (c *chaosDice) proxy(testID string, server wire.Server, plan *chaos.Plan) (_ wire.Server, stop func(), err error) {
 	if plan == nil {
-		return server, nil
+		return server, func() {}, nil
 	}
 	own := *plan
-	own.Seed += int64(crc32.ChecksumIEEE([]byte(s.test.test.ID)))
+	own.Seed += int64(crc32.ChecksumIEEE([]byte(testID)))
 	dice, err := chaos.New(own)
 	if err != nil {
-		return server, err
+		return server, nil, err
 	}
 	shared, _ := c.byUse.LoadOrStore(fmt.Sprint(server.Name, own), dice)
 	p, err := proxy.New(server, proxy.Options{Chaos: shared.(*chaos.Dice)})
 	if err != nil {
-		return server, err
+		return server, nil, err
 	}
-	s.Owner.Release(func() error {
-		p.Close()
-		return nil
-	})
 	url, err := p.ListenPrivately()
+	if err != nil {
+		p.Close()
+	}
 	return wire.Server{
 		Name: server.Name, URL: url, Transport: "http", Protocol: server.Protocol, Guard: server.Guard, KeepLogLevel: server.KeepLogLevel,
 		Timeout: server.Timeout, StartupTimeout: server.StartupTimeout, MaxMessageBytes: server.MaxMessageBytes,
-	}, err
+	}, p.Close, err
 }

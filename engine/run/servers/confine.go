@@ -1,4 +1,4 @@
-package runner
+package servers
 
 import (
 	"fmt"
@@ -6,11 +6,9 @@ import (
 	"reflect"
 	"slices"
 
-	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/mcp/oauth"
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
-	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
 )
 
@@ -44,7 +42,7 @@ type ConfinedModel struct {
 	FromEnvironment bool `json:"-"`
 }
 
-// Policy gives the host policy, under which the servers are not reachable by their addresses either.
+// Policy returns the host policy, under which the servers are not reachable by their addresses either.
 func (c *Confinement) Policy() host.Policy {
 	return func(action host.Action, target string) bool {
 		return action == host.ReadFile && c.Folder != "" && isInside(c.Folder, target)
@@ -99,7 +97,7 @@ func (d *Directory) confine(c *Confinement) error {
 	return nil
 }
 
-// allows says whether a server is one of the confinement's, apart from settings that reach nothing.
+// allows reports whether a server is one of the confinement's, apart from settings that reach nothing.
 func (c *Confinement) allows(config wire.Server) bool {
 	reach := func(config wire.Server) wire.Server {
 		config.Name, config.Protocol, config.Timeout, config.KeepLogLevel = "", "", 0, false
@@ -107,54 +105,4 @@ func (c *Confinement) allows(config wire.Server) bool {
 		return config
 	}
 	return slices.ContainsFunc(c.Servers, func(own wire.Server) bool { return reflect.DeepEqual(reach(own), reach(config)) })
-}
-
-// Confined says whether the script runs under the narrow policy.
-func (s *Scope) Confined() bool { return s.File.Run.Servers.Confinement != nil }
-
-// ForScript must see any error or warning of ours that a script gets to read. Those may quote a
-// server's URL or command line, whose credentials are masked for a confined script.
-func ForScript[T any](s *Scope, value T) T {
-	if s.Confined() {
-		return result.MaskAll(s.File.Run.Masker, value)
-	}
-	return value
-}
-
-// RefuseIfConfined guards what could widen a confined script's reach. what follows "may not".
-func (s *Scope) RefuseIfConfined(what string) error {
-	if s.Confined() {
-		return result.Failf(result.KindConfig, "this script may not %s", what)
-	}
-	return nil
-}
-
-func (s *Scope) permitLoad() error {
-	if c := s.File.Run.Servers.Confinement; c != nil && !c.AllowLoad {
-		return result.Failf(result.KindConfig, "this script may not run a load: its server does not allow one")
-	}
-	return nil
-}
-
-// ReachModel gives the way to a model. A confined script names one of the confinement's, whose
-// address and key come from there alone. A nil confinement leaves the way to the script's own gate.
-func (c *Confinement) ReachModel(spec provider.Spec, gate *host.Gate) (provider.Spec, *host.Gate, error) {
-	if c == nil {
-		return spec, gate, nil
-	}
-	i := slices.IndexFunc(c.Models, func(model ConfinedModel) bool { return model.Name == spec.Name })
-	switch {
-	case i < 0:
-		return spec, nil, result.Failf(result.KindConfig, "this script may not use the model %s, which is not registered", spec.Name)
-	case spec.BaseURL != "" || spec.APIKey != "" || len(spec.Headers)+len(spec.Extra) > 0:
-		return spec, nil, result.Failf(result.KindConfig, "this script may not change how the model %s is reached", spec.Name)
-	case c.Models[i].FromEnvironment:
-		return spec, host.NewGate(host.AllowAll), nil
-	}
-	own := c.Models[i]
-	variables, hasProvider := provider.Settings(own.Name, own.BaseURL, own.APIKey)
-	if !hasProvider {
-		spec.BaseURL, spec.APIKey = own.BaseURL, own.APIKey
-	}
-	return spec, host.NewGate(host.AllowAll).Seeing(variables), nil
 }

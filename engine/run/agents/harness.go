@@ -1,4 +1,4 @@
-package runner
+package agents
 
 import (
 	"context"
@@ -9,6 +9,8 @@ import (
 	"mcpe2e/engine/agent/harness"
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // NamedHarness reads "KIND", "KIND=MODEL" or "acp=COMMAND".
@@ -18,25 +20,25 @@ func NamedHarness(text string) (model *Model, err error) {
 		if spec.Command, err = serverconfig.SplitCommand(spec.Model); err != nil {
 			return nil, err
 		}
-		spec.Command[0], spec.Model = CommandIn(".", spec.Command[0]), ""
+		spec.Command[0], spec.Model = servers.CommandIn(".", spec.Command[0]), ""
 	}
 	return &Model{Harness: spec}, spec.Validate()
 }
 
 func (m *Model) isHarness() bool { return m != nil && m.Harness != nil }
 
-// seatHarness makes a real agent the conversation's, until the scope's owner ends.
-func (c *Conversation) seatHarness(s *Scope, model *Model, setup AgentSetup) error {
-	run := s.File.Run
-	session, err := harness.New(model.Harness, harness.Host{Gate: s.File.Gate, Masker: run.Masker, Warn: s.Warn, Budget: run.Agents.Budget})
+// useHarness makes a real agent the conversation's, until the scope's owner ends.
+func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) error {
+	run := s.Run
+	session, err := harness.New(model.Harness, harness.Host{Gate: s.File.Gate, Masker: run.Masker, Warn: s.Warn, Budget: OptionsOf(s).Budget})
 	if _, unavailable := errors.AsType[*harness.UnavailableError](err); unavailable {
-		return s.wantOfModel(err.Error(), false)
+		return noModel(s, err.Error(), false)
 	}
 	if err != nil {
 		return err
 	}
-	if run.Agents.Replay {
-		return s.wantOfModel("the harness "+model.Label()+" cannot be replayed", false)
+	if OptionsOf(s).Replay {
+		return noModel(s, "the harness "+model.Label()+" cannot be replayed", false)
 	}
 	toolbox, err := c.toolbox(s, setup)
 	if err != nil {
@@ -51,7 +53,7 @@ func (c *Conversation) seatHarness(s *Scope, model *Model, setup AgentSetup) err
 	}
 	c.agent, c.source = session, result.SourceHarness
 	c.modelName = func() string { return strings.TrimSpace(model.Label() + " " + session.Version()) }
-	c.whole.Store(&AgentRun{agent.Transcript{System: setup.System, Tools: toolbox.Tools}, model})
+	c.whole.Store(&Run{agent.Transcript{System: setup.System, Tools: toolbox.Tools}, model})
 	return nil
 }
 

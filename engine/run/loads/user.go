@@ -1,4 +1,4 @@
-package runner
+package loads
 
 import (
 	"cmp"
@@ -11,21 +11,23 @@ import (
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // user is a virtual user: it runs a mix's functions, and is their Recorder.
 type user struct {
 	load  *loadRun
-	scope *Scope
-	actor Actor
+	scope *runner.Scope
+	actor runner.Actor
 	// sessionOwner lasts as long as the user's own connection, and iterationOwner for one iteration.
-	sessionOwner, iterationOwner Owner
+	sessionOwner, iterationOwner runner.Owner
 	// measured is the iteration whose clock is running, or nil.
 	measured atomic.Pointer[load.Iteration]
 	// preparing is set while the user times the setting up of its session as a whole.
 	preparing atomic.Bool
 
-	connection *Connection
+	connection *servers.Connection
 	prepared   bool
 
 	// observing is that of the connection last used, which is nearly always the same one.
@@ -34,13 +36,13 @@ type user struct {
 
 type userObserver struct {
 	wire.Observer
-	connection *Connection
+	connection *servers.Connection
 }
 
 func (l *loadRun) newUser(ctx context.Context, vu int) *user {
 	u := &user{load: l}
-	u.actor = Actor{run: l.scope.File.Run, name: l.name, Server: l.Server, Shared: l.Shared, VU: vu, Trial: l.scope.Actor.Trial, connect: u.connect}
-	u.scope = l.scope.fork(ctx, InMix)
+	u.actor = runner.Actor{Run: l.scope.Run, Name: l.name, Server: l.Server, Shared: l.Shared, VU: vu, Trial: l.scope.Actor.Trial, Connect: u.connect}
+	u.scope = l.scope.Fork(ctx, runner.InMix)
 	u.scope.Recorder, u.scope.Actor, u.scope.Owner, u.scope.UnderLoad, u.scope.Catching = u, &u.actor, &u.iterationOwner, true, nil
 	return u
 }
@@ -48,28 +50,28 @@ func (l *loadRun) newUser(ctx context.Context, vu int) *user {
 func (u *user) Iterate(it *load.Iteration) *result.Failure {
 	scenario := &u.load.Scenarios[it.Group]
 	u.actor.Iteration, u.actor.Row = it.Number, u.load.row(scenario, it.Row)
-	u.actor.thawState()
+	u.actor.ThawState()
 	u.scope.Latest.Connection = nil
 
 	u.measured.Store(it)
-	err := scenario.Function.runWorkflow(u.scope)
+	err := u.scope.RunWorkflow(scenario.Function)
 	it.Finish()
 	u.measured.Store(nil)
 
-	cleanupFailure := u.iterationOwner.end(u.scope)
-	if u.load.Sessions == SessionPerIteration || u.connection != nil && u.connection.closed.Load() {
-		cleanupFailure = cmp.Or(cleanupFailure, u.sessionOwner.end(u.scope))
+	cleanupFailure := u.iterationOwner.End(u.scope)
+	if u.load.Sessions == SessionPerIteration || u.connection != nil && u.connection.Closed() {
+		cleanupFailure = cmp.Or(cleanupFailure, u.sessionOwner.End(u.scope))
 		u.connection, u.prepared = nil, false
 	}
 	switch {
 	case err == nil:
 		return cleanupFailure
-	case EndsTest(err):
+	case runner.EndsTest(err):
 		refusal := u.scope.Refuse("skip()").WithHint("return from the function to end an iteration early")
 		refusal.Position = u.scope.Explain(err).Position
 		return refusal
 	default:
-		return shortened(u.scope.Explain(err))
+		return runner.Shortened(u.scope.Explain(err))
 	}
 }
 
@@ -85,7 +87,7 @@ func (l *loadRun) row(scenario *Scenario, index int) starlark.Value {
 }
 
 // connect fills the client parameter, with the session set up apart from the iteration's time.
-func (u *user) connect(s *Scope) (_ *Connection, err error) {
+func (u *user) connect(s *runner.Scope) (_ *servers.Connection, err error) {
 	if pooled := u.load.pooled; len(pooled) > 0 {
 		return pooled[u.load.share.Nth(u.actor.VU)%len(pooled)], nil
 	}
@@ -94,7 +96,7 @@ func (u *user) connect(s *Scope) (_ *Connection, err error) {
 	}
 	start := time.Now()
 	if u.connection == nil {
-		if u.connection, err = s.open(u.actor.Server, &u.sessionOwner, wire.Options{Load: true}); err != nil {
+		if u.connection, err = s.Open(u.actor.Server, &u.sessionOwner, true); err != nil {
 			return nil, err
 		}
 	}
@@ -117,23 +119,23 @@ func (u *user) connected(took time.Duration, err error) {
 }
 
 func (u *user) Close() {
-	if failure := u.sessionOwner.end(u.scope); failure != nil {
+	if failure := u.sessionOwner.End(u.scope); failure != nil {
 		u.load.lateFailure.CompareAndSwap(nil, failure)
 	}
-	u.scope.thread.Close()
+	u.scope.Close()
 }
 
-func (u *user) Observer(connection *Connection) *wire.Observer {
+func (u *user) Observer(connection *servers.Connection) *wire.Observer {
 	if last := u.observing.Load(); last != nil && last.connection == connection {
 		return &last.Observer
 	}
-	connection.warnIfNotReplaced(u)
+	connection.WarnIfNotReplaced(u.Warn)
 	u.load.meter.watch(connection)
 	u.load.noteServer(connection)
 	made := &userObserver{connection: connection, Observer: wire.Observer{
 		Warn: u.Warn,
 		Connected: func(session *wire.Session, took time.Duration, err error) {
-			u.actor.run.ledger.noteSession(u.actor.run.stream, connection, session)
+			connection.NoteSession(session)
 			u.load.noteServer(connection)
 			if !u.preparing.Load() {
 				u.connected(took, err)
@@ -144,7 +146,7 @@ func (u *user) Observer(connection *Connection) *wire.Observer {
 	return &made.Observer
 }
 
-func (u *user) Called(call Called) {
+func (u *user) Called(call runner.Called) {
 	if it := u.measured.Load(); it != nil {
 		it.Call(call.Name, call.Took, call.Kind, call.Expected)
 	}
@@ -164,11 +166,11 @@ func (u *user) Step(name string) {
 
 // Warn tells the test as well as the load, since a capacity search keeps the report of only one.
 func (u *user) Warn(warning result.Warning) {
-	warning.Message = result.Shorten(warning.Message, longestValue)
+	warning.Message = result.Shorten(warning.Message, result.LongestValue)
 	if it := u.measured.Load(); it != nil {
 		it.Warn(warning)
 	}
-	u.load.scope.test.record.Warn(warning)
+	u.load.scope.Test().Recorder().Warn(warning)
 }
 
-func (u *user) Print(line string) { u.load.scope.test.record.Print(line) }
+func (u *user) Print(line string) { u.load.scope.Test().Recorder().Print(line) }

@@ -1,23 +1,19 @@
-package runner
+package loads
 
 import (
 	"cmp"
 	"encoding/json"
-	"os"
 	"path/filepath"
-	"slices"
-	"sync"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/load/cluster"
-	"mcpe2e/engine/mcp/chaos"
-	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/script/jsonvalue"
-	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/text/data"
 )
 
@@ -26,16 +22,14 @@ type parcel struct {
 	RunID, Script, Name string
 	Seed                int64
 	Trial               int
-	// Files and Variables are those that the script has read, and Secrets all that the run masks.
-	Files     map[string][]byte
-	Variables map[string]string
-	Vars      map[string]string
-	Secrets   []string
+	runner.Inputs
+	Vars map[string]string
+	// Secrets are all that the run masks.
+	Secrets []string
 
 	Protocol    string
-	Confinement *Confinement
-	// Configured are the servers that a script can use by name, and Named those of --server NAME=.
-	Configured, Named []packedServer
+	Confinement *servers.Confinement
+	Names       servers.Names
 
 	Scenarios []packedScenario
 	Tables    []Table
@@ -57,11 +51,8 @@ type packedScenario struct {
 }
 
 type packedServer struct {
-	Name             string
-	Config           wire.Server
-	Function         *global
-	Chaos            *chaos.Plan
-	BuiltIn, Trusted bool
+	*servers.Server
+	DefinedBy *global
 }
 
 // Table says how a CSV file was read.
@@ -72,7 +63,7 @@ type Table struct {
 
 // TableRow is a row that a worker can read again for itself, with the conversions that go with it.
 type TableRow interface {
-	// Origin gives the same pointer for every row of a table.
+	// Origin returns the same pointer for every row of a table.
 	Origin() (table *Table, index int)
 }
 
@@ -82,21 +73,8 @@ type packedRow struct {
 	Table, Index int             `json:",omitempty"`
 }
 
-// Workers runs loads elsewhere. The fleet hands work to Run.Share on each, and tells ended what came back.
+// Workers runs loads elsewhere. The fleet hands work to Share on each, and tells ended what came back.
 type Workers func(work json.RawMessage, ended func(cluster.End)) load.Fleet
-
-// variablesRead notes the variables that scripts read, so that workers can be given just those.
-type variablesRead struct{ sync.Map }
-
-func (v *variablesRead) watch(policy host.Policy) host.Policy {
-	return func(action host.Action, target string) bool {
-		allowed := policy(action, target)
-		if allowed && action == host.ReadVariable {
-			v.Store(target, true)
-		}
-		return allowed
-	}
-}
 
 // packer stops at its first error.
 type packer struct {
@@ -109,10 +87,10 @@ func (p *packer) fail(err error) { p.err = cmp.Or(p.err, err) }
 
 // pack refuses work that cannot travel, saying what to change.
 func (l *loadRun) pack() (json.RawMessage, error) {
-	s, run := l.scope, l.scope.File.Run
+	s, run := l.scope, l.scope.Run
 	p := &packer{tables: map[*Table]int{}, parcel: parcel{
 		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Seed: run.Header.Seed, Trial: s.Actor.Trial, Sessions: l.Sessions,
-		Files: map[string][]byte{}, Variables: map[string]string{}, Vars: run.Vars, Secrets: run.Masker.Secrets(),
+		Inputs: s.File.Inputs(), Vars: run.Vars, Secrets: run.Masker.Secrets(),
 		Protocol: run.Servers.Protocol, Confinement: run.Servers.Confinement, Globals: l.globals(),
 	}}
 	for _, scenario := range l.Scenarios {
@@ -121,18 +99,12 @@ func (l *loadRun) pack() (json.RawMessage, error) {
 	p.Rows, p.Shared = p.rows(l.Rows), p.value("shared", l.Shared)
 	if l.Server != nil {
 		p.fail(l.Server.Err)
-		p.Server = new(p.server(l.Server))
-	}
-	configured, _ := run.directory.configured() // a file that cannot be read has no servers to use
-	for _, server := range configured {
-		if server.Err == nil {
-			p.Configured = append(p.Configured, p.server(server))
+		p.Server = &packedServer{Server: p.server(l.Server)}
+		if l.Server.Function != nil {
+			p.Server.DefinedBy = new(p.function(l.Server.Function.Function))
 		}
 	}
-	for _, server := range run.directory.named {
-		p.Named = append(p.Named, p.server(server))
-	}
-	p.surroundings(s.File)
+	p.Names = run.Directory.Names().Map(p.server)
 	if p.err != nil {
 		return nil, p.err
 	}
@@ -144,30 +116,15 @@ func (m Mix) globals() []script.Digest {
 	for _, scenario := range m.Scenarios {
 		functions = append(functions, scenario.Function.Function)
 	}
-	if m.Server != nil && m.Server.function != nil {
-		functions = append(functions, m.Server.function.Function)
+	if m.Server != nil && m.Server.Function != nil {
+		functions = append(functions, m.Server.Function.Function)
 	}
 	return script.Digests(functions...)
 }
 
-func (p *packer) surroundings(file *File) {
-	inputs, outputs := file.Gate.Touched()
-	gate := host.NewGate(file.Run.Policy)
-	for _, path := range slices.Concat(file.Run.compiler.Inputs(file.Path), inputs, outputs) {
-		if content, err := gate.Read(path); err == nil { // the script may have looked for one that is not there
-			p.Files[host.Key(path)] = content
-		}
-	}
-	for name := range file.Run.variablesRead.Range {
-		if value, set := os.LookupEnv(name.(string)); set {
-			p.Variables[name.(string)] = value
-		}
-	}
-}
-
 func (p *packer) function(fn *starlark.Function) global {
 	if script.Reaches("agent", fn) || script.Reaches("judge", fn) {
-		p.fail(failAt(fn, result.KindScript, "%s uses a model, which workers cannot", fn.Name()).WithHint("run this load without --workers"))
+		p.fail(script.FailAt(fn, result.KindScript, "%s uses a model, which workers cannot", fn.Name()).WithHint("run this load without --workers"))
 	}
 	globals := fn.Globals()
 	for _, name := range append([]string{fn.Name()}, globals.Keys()...) {
@@ -175,7 +132,7 @@ func (p *packer) function(fn *starlark.Function) global {
 			return global{File: fn.Position().Filename(), Name: name}
 		}
 	}
-	p.fail(failAt(fn, result.KindScript, "%s cannot travel to workers, because it is not a top-level function", fn.Name()).
+	p.fail(script.FailAt(fn, result.KindScript, "%s cannot travel to workers, because it is not a top-level function", fn.Name()).
 		WithHint("define it with def at the top level, and hand it what it needs through shared = or data ="))
 	return global{}
 }
@@ -213,15 +170,13 @@ func (p *packer) value(keyword string, value starlark.Value) json.RawMessage {
 	return encoded
 }
 
-func (p *packer) server(server *Server) packedServer {
-	packed := packedServer{Name: server.Name, Config: server.Config, Chaos: server.Chaos, BuiltIn: server.BuiltIn, Trusted: server.fromCommandLine}
-	if server.function != nil {
-		packed.Function = new(p.function(server.function.Function))
-	}
+// server returns a copy whose folder does not depend on the working directory.
+func (p *packer) server(server *servers.Server) *servers.Server {
+	packed := *server
 	if cwd := packed.Config.Cwd; cwd != "" && p.Confinement == nil {
 		packed.Config.Cwd, _ = filepath.Abs(cwd)
 	}
-	return packed
+	return &packed
 }
 
 // distribute makes the load run on the run's workers, and takes what they say into the test's record.
@@ -230,8 +185,8 @@ func (l *loadRun) distribute() (load.Fleet, error) {
 	if err != nil {
 		return nil, err
 	}
-	run, record := l.scope.File.Run, l.scope.test.record
-	return run.Workers(work, func(end cluster.End) {
+	record := l.scope.Test().Recorder()
+	return optionsOf(l.scope).Workers(work, func(end cluster.End) {
 		for _, warning := range end.Warnings {
 			record.Warn(warning)
 		}
@@ -239,7 +194,7 @@ func (l *loadRun) distribute() (load.Fleet, error) {
 			record.Print(line)
 		}
 		for _, server := range end.Servers {
-			if entry := run.ledger.adopt(run.stream, server); entry != nil {
+			if entry := l.scope.Run.Dialer.Ledger.Adopt(server); entry != nil {
 				l.servers.Store(entry, true)
 			}
 		}

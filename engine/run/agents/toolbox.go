@@ -1,0 +1,48 @@
+package agents
+
+import (
+	"context"
+	"slices"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
+)
+
+// offer describes a connection to an agent, whose calls then count as the scope's own.
+func offer(s *runner.Scope, connection *servers.Connection, conversation *Conversation) (server agent.Server, err error) {
+	client, recorder, catching := connection.Client, s.Recorder, s.Catching
+	observer := recorder.Observer(connection)
+	session, err := client.Connect(s.Ctx, observer)
+	if err != nil {
+		return server, err
+	}
+	server = agent.Server{Label: connection.Label, Instructions: session.Instructions}
+	if s.UnderLoad {
+		err = client.Prepare(s.Ctx, observer)
+		listed, _ := client.ListedTools()
+		for _, tool := range listed {
+			server.Tools = append(server.Tools, tool.Raw)
+		}
+	} else {
+		server.Tools, err = client.List(s.Ctx, observer, wire.Tools)
+	}
+	server.Tools = slices.DeleteFunc(slices.Clone(server.Tools), func(tool []byte) bool { return !client.Server().Guard.Allows(tool) })
+	server.Call = func(ctx context.Context, tool string, arguments []byte) (wire.Reply, error) {
+		reply, err := client.CallTool(conversation.dialogue.Context(ctx, connection), observer, wire.ToolCall{Name: tool, Arguments: arguments})
+		called := runner.Called{ToolOn: connection, Name: tool, Took: reply.Duration}
+		if err != nil {
+			called.Kind = result.AsFailure(err, result.KindProtocol).Kind
+			called.Expected = slices.Contains(catching, called.Kind)
+		} else if reply.Error != nil {
+			called.Kind, called.Expected = reply.Error.Kind, true // the model is told, and may recover
+		}
+		if err == nil || called.Took > 0 {
+			recorder.Called(called)
+		}
+		return reply, err
+	}
+	return server, err
+}

@@ -1,0 +1,194 @@
+package loads
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"slices"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/load"
+	"mcpe2e/engine/load/cluster"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/script"
+	"mcpe2e/engine/script/jsonvalue"
+	"mcpe2e/engine/system/host"
+)
+
+// Share returns the function that runs a worker's share of a load, in a process of its own: it sets
+// that process's environment. What it reports is masked, but for the names
+// that the coordinator judges by, and masks itself.
+func Share(language runner.Language, readTable TableReader, masker *result.Masker) func(context.Context, cluster.Task, <-chan struct{}, func(cluster.Report)) cluster.End {
+	return func(ctx context.Context, task cluster.Task, start <-chan struct{}, report func(cluster.Report)) cluster.End {
+		u := &unpacker{masker: masker, readTable: readTable}
+		if err := u.unpack(ctx, language, task); err != nil {
+			return result.MaskAll(masker, cluster.End{Stop: result.AsFailure(err, result.KindWorker)})
+		}
+		return result.MaskAll(masker, u.runShare(task.Plan, start, report))
+	}
+}
+
+// TableReader returns the rows of a CSV file.
+type TableReader func(table *Table, content []byte) ([]starlark.Value, error)
+
+// unpacker turns a parcel back into a mix. It stops at its first error.
+type unpacker struct {
+	parcel
+	masker    *result.Masker
+	readTable TableReader
+	remote    *runner.Remote
+	tables    [][]starlark.Value
+	err       error
+}
+
+func (u *unpacker) fail(err error) { u.err = cmp.Or(u.err, err) }
+
+func (u *unpacker) unpack(ctx context.Context, language runner.Language, task cluster.Task) error {
+	if err := json.Unmarshal(task.Work, &u.parcel); err != nil {
+		return err
+	}
+	u.masker.Add(u.Secrets...)
+	run, err := runner.New(runner.Options{
+		Language: language, Policy: host.AllowAll, Masker: u.masker, Vars: u.Vars,
+		// The id keeps ctx.unique() unique among workers, and among the probes of a capacity search.
+		Header:  result.Header{ID: u.RunID + "-" + runner.NewID()[:6], Seed: u.Seed},
+		Servers: servers.Options{Protocol: u.Protocol, Confinement: u.Confinement},
+	})
+	if err != nil {
+		return err
+	}
+	run.Directory.UseNames(u.Names.Map(u.server))
+	u.remote, err = run.Remote(ctx, u.Inputs)
+	return cmp.Or(err, u.err)
+}
+
+func (u *unpacker) function(name global) *starlark.Function {
+	fn, err := u.remote.Function(name.File, name.Name)
+	u.fail(err)
+	return fn
+}
+
+// server points the demo server at this machine's executable.
+func (u *unpacker) server(server *servers.Server) *servers.Server {
+	if server.BuiltIn {
+		demo, err := servers.Demo()
+		if u.fail(err); err == nil {
+			server.Config.Command = demo.Config.Command
+		}
+	}
+	return server
+}
+
+func (u *unpacker) value(encoded []byte) starlark.Value {
+	value, err := jsonvalue.Decode(encoded)
+	u.fail(err)
+	return value
+}
+
+func (u *unpacker) rows(packed []packedRow) (rows []starlark.Value) {
+	for _, row := range packed {
+		switch {
+		case row.JSON != nil:
+			rows = append(rows, u.value(row.JSON))
+		case row.Index < len(u.tables[row.Table]):
+			rows = append(rows, u.tables[row.Table][row.Index])
+		default:
+			u.fail(result.Failf(result.KindData, "%s has changed since the script read it", u.Tables[row.Table].Path))
+		}
+	}
+	return rows
+}
+
+func (u *unpacker) mix() (Mix, error) {
+	for i := range u.Tables {
+		rows, err := u.readTable(&u.Tables[i], u.Files[host.Key(u.Tables[i].Path)])
+		u.fail(err)
+		u.tables = append(u.tables, rows)
+	}
+	mix := Mix{Rows: u.rows(u.Rows), Shared: u.value(u.Shared), Sessions: u.Sessions}
+	if u.Server != nil && u.Server.DefinedBy == nil {
+		mix.Server = u.server(u.Server.Server)
+	} else if u.Server != nil {
+		if fn := u.function(*u.Server.DefinedBy); fn != nil {
+			var err error
+			mix.Server, err = servers.FromFunction(fn)
+			u.fail(err)
+		}
+	}
+	for _, packed := range u.Scenarios {
+		if fn := u.function(packed.Function); fn != nil {
+			workflow, err := runner.BindWorkflow(fn)
+			u.fail(err)
+			mix.Scenarios = append(mix.Scenarios, Scenario{Name: packed.Name, Function: workflow, Rows: u.rows(packed.Rows)})
+		}
+	}
+	if u.err != nil {
+		return mix, u.err
+	}
+	if err := mix.freeze(); err != nil {
+		return mix, err
+	}
+	return mix, u.checkGlobals(mix.globals())
+}
+
+// checkGlobals refuses a mix that would do other work here, or check less, than on the coordinator.
+func (u *unpacker) checkGlobals(here []script.Digest) error {
+	for i, there := range u.Globals {
+		if i >= len(here) || here[i] != there {
+			return result.Failf(result.KindScript, "the mix uses the global %s, which has another value on a worker", there.Name).
+				WithHint("workers read a script only up to its first side effect; set it above that, and not by the clock, or hand it over through shared =")
+		}
+	}
+	return nil
+}
+
+// maskOwn masks the secrets that this worker has read for itself, and the coordinator cannot know.
+func (u *unpacker) maskOwn(text string) string {
+	var own result.Masker
+	own.Add(slices.DeleteFunc(slices.Clone(u.masker.Secrets()), func(secret string) bool { return slices.Contains(u.Secrets, secret) })...)
+	return own.Mask(text)
+}
+
+func (u *unpacker) runShare(plan load.Plan, start <-chan struct{}, report func(cluster.Report)) cluster.End {
+	var checked bool
+	outcome, reached := u.remote.Perform(u.Script, u.Trial, 2*load.LongestLoad, func(s *runner.Scope) error {
+		mix, err := u.mix()
+		if err != nil {
+			return err
+		}
+		l := &loadRun{Mix: mix, scope: s, name: u.Name, share: plan.Share, meter: serverMeter{file: s.File}}
+		defer func() { checked = l.checked.Load() }()
+		return l.runShare(plan, u.maskOwn, start, report)
+	})
+	return cluster.End{Stop: outcome.Error, Warnings: outcome.Warnings, Output: outcome.Output, Servers: reached, Checked: checked}
+}
+
+func (l *loadRun) runShare(plan load.Plan, maskName func(string) string, start <-chan struct{}, report func(cluster.Report)) error {
+	s := l.scope
+	hooks, err := l.hooks(s.Owner, plan.VUs)
+	if err != nil {
+		return err
+	}
+	hooks.Progress = func(result.LoadProgress) { l.garbage.tune() }
+	hooks.MaskName = maskName
+	hooks.Send = func(interval *load.Interval) {
+		interval.MaskMessages(s.Run.Masker)
+		report(cluster.Report{Interval: interval})
+	}
+	report(cluster.Report{Ready: true})
+	select {
+	case <-start:
+	case <-s.Ctx.Done():
+		return result.Stopped(s.Ctx)
+	}
+	if outcome := load.Run(s.Ctx, plan, hooks); outcome.Report.Stopped != "" {
+		return outcome.Failure()
+	}
+	if failure := l.lateFailure.Load(); failure != nil {
+		return failure
+	}
+	return nil
+}

@@ -1,0 +1,39 @@
+package runner
+
+import (
+	"reflect"
+	"sync"
+
+	"go.starlark.net/starlark"
+)
+
+// Values holds the state that other packages keep for a run, a file or a test: one value of each type.
+// The runner never looks inside them. It is safe for concurrent use.
+type Values struct{ byType sync.Map }
+
+// Value returns the *T in v, which starts as a zero T.
+func Value[T any](v *Values) *T {
+	key := reflect.TypeFor[*T]()
+	value, found := v.byType.Load(key)
+	if !found {
+		value, _ = v.byType.LoadOrStore(key, new(T))
+	}
+	return value.(*T)
+}
+
+func (v *Values) set(pointer any) { v.byType.Store(reflect.TypeOf(pointer), pointer) }
+
+// Model is something that a test can run on besides a server. The runner only puts its label in ids.
+type Model interface{ Label() string }
+
+// Planner decides how often a test runs.
+type Planner interface {
+	// Plan returns the models that a test runs on, once each, and its number of trials.
+	Plan(fn *starlark.Function, options TestOptions) (models []Model, trials int)
+}
+
+type noModels struct{}
+
+func (noModels) Plan(_ *starlark.Function, options TestOptions) ([]Model, int) {
+	return nil, options.Trials
+}
