@@ -50,11 +50,12 @@ func Language() runner.Language {
 		library.Declare(names)
 	}
 	return runner.Language{
-		Predeclared: names,
-		Stdlib:      stdlib.Files,
-		Client:      func(connection *servers.Connection) starlark.Value { return mcp.ClientType.New(connection) },
-		Context:     func(actor *runner.Actor) starlark.Value { return flow.ContextType.New(actor) },
-		Source:      suite.Source,
+		Predeclared:  names,
+		Declarations: declarations,
+		Stdlib:       stdlib.Files,
+		Client:       func(connection *servers.Connection) starlark.Value { return mcp.ClientType.New(connection) },
+		Context:      func(actor *runner.Actor) starlark.Value { return flow.ContextType.New(actor) },
+		Source:       suite.Source,
 		Server: func(scope *runner.Scope, returned starlark.Value) (*servers.Server, error) {
 			return mcp.ReadServer(scope, returned, path.Dir(scope.File.Path))
 		},

@@ -24,14 +24,14 @@ var Library = api.Library{
 		Name: "agent",
 		Doc:  "Puts a model in front of servers. Without a model, a test that needs one is skipped.",
 		Funcs: []*api.Func{{
-			Name: "ask", Params: "prompt, " + setupParams, Run: ask,
+			Name: "ask", Returns: "run", Params: "prompt, " + setupParams, Run: ask,
 			Doc: "Gives a model the prompt and the servers' tools, makes the calls that it wants, and gives the run. " +
 				"`servers` holds clients or servers: by default the test's clients, else its server. `tools` names those to offer, and `[]` offers none. " +
 				"The model is told of tool errors. A dead server, a timeout, or reaching `max_steps` or `max_tokens` fails the test. " +
 				"`elicit` is a plan for all that the servers ask meanwhile. `volatile` lists regular expressions for the values that a replay must expect to be new.",
 			Example: `run = agent.ask("How much is the blue kettle?")`,
 		}, {
-			Name: "session", Params: setupParams, Run: newSession,
+			Name: "session", Returns: "session", Params: setupParams, Run: newSession,
 			Doc:     "Starts a conversation of several turns. The keywords are those of `agent.ask`, and the limits and the `elicit` plan hold afresh for each turn.",
 			Example: `chat = agent.session(system = "You are a shop assistant.")`,
 		}, {
@@ -68,7 +68,7 @@ var sessionType = &api.Type[session]{
 		api.Plain("run", "All the turns so far, as one run.", func(s session) starlark.Value { return RunType.New(s.Whole()) }),
 	},
 	Methods: []api.Method[session]{{
-		Name: "ask", Params: "prompt, *, elicit = None", Doc: "Takes the next turn, and gives the run of that turn alone.", Example: `turn = chat.ask("And the red one?")`,
+		Name: "ask", Returns: "run", Params: "prompt, *, elicit = None", Doc: "Takes the next turn, and gives the run of that turn alone.", Example: `turn = chat.ask("And the red one?")`,
 		Run: func(s session, c *api.Call) (starlark.Value, error) {
 			return takeTurn(c, s.Conversation, promptOf(c), cmp.Or(mcp.PlanOf(c.Arg("elicit")), s.plan))
 		},

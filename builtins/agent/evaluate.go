@@ -12,13 +12,13 @@ import (
 )
 
 var evaluators = []*api.Func{{
-	Name: "judge", Params: "run_or_text, expected, *, model = None, required = True, threshold = 1, votes = 1", Run: judgeRun,
+	Name: "judge", Returns: "evaluation", Params: "run_or_text, expected, *, model = None, required = True, threshold = 1, votes = 1", Run: judgeRun,
 	Doc: "Has a model decide `expected`, a sentence or a list of criteria, against all that happened, and gives the evaluation. " +
 		"It passes where the share `threshold` of the criteria is met, and all that stands in `<important>…</important>`. " +
 		"With several `votes`, a criterion needs more than half. Not passing fails the test unless `required = False`.",
 	Example: `judge(run, "The answer gives the price that the search returned.")`,
 }, {
-	Name: "evaluate", Params: "name, passed, *, score = None, required = True, reason = None", Run: evaluate,
+	Name: "evaluate", Returns: "evaluation", Params: "name, passed, *, score = None, required = True, reason = None", Run: evaluate,
 	Doc:     "Records an evaluation that code made, with a `score` from 0 to 1. Reports total these apart from a judge's. Not passing fails the test unless `required = False`.",
 	Example: `evaluate("few calls", len(run.calls) <= 3, required = False)`,
 }}

@@ -15,7 +15,9 @@ import (
 type Func struct {
 	Name string
 	// Params is written as in a def: "tool, args = {}, *, timeout = None". Defaults are literals.
-	Params  string
+	Params string
+	// Returns names the Type of the result, where it is always of one. Scripts are checked against it.
+	Returns string
 	Doc     string
 	Example string
 	Run     func(*Call) (starlark.Value, error)

@@ -42,6 +42,7 @@ func Plain[T any, V starlark.Value](name, doc string, get func(T) V) Field[T] {
 type Method[T any] struct {
 	Name    string
 	Params  string
+	Returns string
 	Doc     string
 	Example string
 	Run     func(T, *Call) (starlark.Value, error)
@@ -50,8 +51,10 @@ type Method[T any] struct {
 // TypeDoc is what the reference shows of a Type. Its functions have no Run.
 type TypeDoc struct {
 	Name, Doc string
-	Fields    []FieldDoc
-	Methods   []*Func
+	// Extends names an earlier type whose fields and methods this one has too.
+	Extends string
+	Fields  []FieldDoc
+	Methods []*Func
 }
 
 // FieldDoc is what the reference shows of a Field.
@@ -64,7 +67,7 @@ func (t *Type[T]) Describe() TypeDoc {
 		doc.Fields = append(doc.Fields, FieldDoc{field.Name, field.Doc})
 	}
 	for _, method := range t.Methods {
-		doc.Methods = append(doc.Methods, &Func{Name: method.Name, Params: method.Params, Doc: method.Doc, Example: method.Example})
+		doc.Methods = append(doc.Methods, &Func{Name: method.Name, Params: method.Params, Returns: method.Returns, Doc: method.Doc, Example: method.Example})
 	}
 	return doc
 }

@@ -19,15 +19,15 @@ const loadParams = "*_, " + commonParams + ", iterations = None, ramp = None, ra
 var Library = api.Library{
 	Title: "Load",
 	Funcs: []*api.Func{{
-		Name: "load", Params: loadParams, Run: runLoad,
+		Name: "load", Returns: "load_result", Params: loadParams, Run: runLoad,
 		Doc:     "Runs a load test now, alone, and gives its result. It takes keywords only; [Load tests](load.md) explains each. With a file's name first, `load` is Starlark's import statement instead.",
 		Example: `load(vus = 50, ramp = "10s", duration = "1m", mix = {browse: 70, buy: 30}, data = products, thresholds = ["p95 < 400ms"])`,
 	}, {
-		Name: "load_test", Params: loadParams, Run: runLoad,
+		Name: "load_test", Returns: "load_result", Params: loadParams, Run: runLoad,
 		Doc:     "The same as `load`, for editors and formatters that take every `load` for an import.",
 		Example: `load_test(vus = 5, iterations = 100, mix = browse, data = products)`,
 	}, {
-		Name: "capacity", Params: "*, max_rate, min_rate = None, precision = None, target_rate = None, " + commonParams, Run: runCapacity,
+		Name: "capacity", Returns: "capacity_result", Params: "*, max_rate, min_rate = None, precision = None, target_rate = None, " + commonParams, Run: runCapacity,
 		Doc:     "Searches for the highest rate that keeps the thresholds, holding each rate that it tries for `duration`.",
 		Example: `found = capacity(mix = browse, data = products, thresholds = ["p95 < 200ms"], max_rate = 2000)`,
 	}, {

@@ -116,7 +116,7 @@ func extend(base *api.Type[figures], name, doc string, fields ...field) *api.Typ
 // describeOwn leaves out of the reference what a type has from its base.
 func describeOwn(extended, base *api.Type[figures]) api.TypeDoc {
 	doc := extended.Describe()
-	doc.Fields, doc.Methods = doc.Fields[len(base.Fields):], nil
+	doc.Extends, doc.Fields, doc.Methods = base.Name, doc.Fields[len(base.Fields):], nil
 	return doc
 }
 

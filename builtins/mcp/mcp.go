@@ -15,7 +15,7 @@ var Library = api.Library{
 		Name: "mcp",
 		Doc:  "Says how to reach servers, and connects to them.",
 		Funcs: []*api.Func{{
-			Name: "server", Params: "target = None, *, " + serverParams, Run: newServer,
+			Name: "server", Returns: "server", Params: "target = None, *, " + serverParams, Run: newServer,
 			Doc: "Defines a server. `target` is a URL, a name from the server config, a command line, or a server to vary. " +
 				"A command runs in the script's folder, and gets `env` plus what launchers need, or every variable with `inherit_env = True`. " +
 				"`oauth` is a dict of `client_id`, `client_secret` and further [settings](oauth.md), True to demand a stored login, or False to ignore one. " +
@@ -29,11 +29,11 @@ var Library = api.Library{
 			Doc:     "Reads a Claude, Cursor or VS Code config file, and gives a dict of its servers by name.",
 			Example: `defaults(server = mcp.servers(".vscode/mcp.json")["shop"])`,
 		}, {
-			Name: "demo", Params: "*, name = None, protocol = None, timeout = None", Run: demoServer,
+			Name: "demo", Returns: "server", Params: "*, name = None, protocol = None, timeout = None", Run: demoServer,
 			Doc:     "The built-in demo server, a small shop. Each connection has a process and a shop of its own.",
 			Example: `defaults(server = mcp.demo())`,
 		}, {
-			Name: "connect", Params: "target = None, *, " + serverParams + ", " + standingParams, Run: connect,
+			Name: "connect", Returns: "client", Params: "target = None, *, " + serverParams + ", " + standingParams, Run: connect,
 			Doc: "Gives a client, which connects on first use and closes when its test ends. " +
 				"It takes what `mcp.server` takes. With no target it is a further connection to the test's server. " +
 				"`elicit` is the plan of each call that has none, or False to declare no elicitation. `roots` lists folders or URIs. " +

@@ -31,7 +31,7 @@ var Commands = api.Library{
 		Doc:     "Runs a command in the script's folder, with no shell, and gives a struct of `code`, `stdout` and `stderr`. Any code but 0 fails the test, unless `check = False`.",
 		Example: `assert.contains(exec(["git", "log", "-1"]).stdout, "Add notes")`,
 	}, {
-		Name: "spawn", Params: `argv, *, ready = None, timeout = "60s", ` + commandParams, Run: spawn,
+		Name: "spawn", Returns: "process", Params: `argv, *, ready = None, timeout = "60s", ` + commandParams, Run: spawn,
 		Doc: "Starts a background process, such as the HTTP server under test, which stops when the test or file ends. " +
 			"It waits up to `timeout` for the URL `ready` to answer with a status below 500, or with 501.",
 		Example: `spawn(["node", "server.js"], env = {"PORT": port}, ready = "http://127.0.0.1:%d/mcp" % port)`,

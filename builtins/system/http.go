@@ -24,13 +24,13 @@ var httpModule = &api.Module{
 	Name: "http",
 	Doc:  "Plain HTTP, for checking side effects. No status fails the test by itself. `body` is text, and `json` a value to encode.",
 	Funcs: []*api.Func{{
-		Name: "get", Params: "url, " + httpParams, Doc: "Sends a GET.", Example: `assert.eq(http.get(base + "/health").status, 200)`,
+		Name: "get", Returns: "response", Params: "url, " + httpParams, Doc: "Sends a GET.", Example: `assert.eq(http.get(base + "/health").status, 200)`,
 		Run: func(c *api.Call) (starlark.Value, error) { return fetch(c, http.MethodGet) },
 	}, {
-		Name: "post", Params: "url, " + httpParams, Doc: "Sends a POST.", Example: `http.post(base + "/reset", json = {"all": True})`,
+		Name: "post", Returns: "response", Params: "url, " + httpParams, Doc: "Sends a POST.", Example: `http.post(base + "/reset", json = {"all": True})`,
 		Run: func(c *api.Call) (starlark.Value, error) { return fetch(c, http.MethodPost) },
 	}, {
-		Name: "request", Params: "method, url, " + httpParams, Doc: "Sends any method.", Example: `http.request("DELETE", base + "/orders/7")`,
+		Name: "request", Returns: "response", Params: "method, url, " + httpParams, Doc: "Sends any method.", Example: `http.request("DELETE", base + "/orders/7")`,
 		Run: func(c *api.Call) (starlark.Value, error) { return fetch(c, strings.ToUpper(c.Arg("method").Text())) },
 	}},
 }

@@ -114,8 +114,8 @@ func newCheckCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Find mistakes in scripts without running their tests",
-		Long: `Compiles each script, reads its data, and looks for tests that cannot run and for
-comparisons whose result is thrown away. Exits 2 if it finds any.
+		Long: `Compiles each script, reads its data, and looks for tests that cannot run or cannot fail,
+for attributes that do not exist and for calls of builtins with the wrong arguments. Exits 2 if it finds any.
 
 ` + definitionsHelp,
 		RunE: func(command *cobra.Command, paths []string) error {
@@ -123,7 +123,11 @@ comparisons whose result is thrown away. Exits 2 if it finds any.
 			if err != nil {
 				return err
 			}
-			fmt.Printf("%s, %s, %s\n", view.Plural(files, "script"), view.Plural(len(found.Tests), "test"), view.Plural(len(found.Problems), "problem"))
+			tests := view.Plural(len(found.Tests), "test")
+			if len(found.Stops) > 0 {
+				tests = "at least " + tests
+			}
+			fmt.Printf("%s, %s, %s\n", view.Plural(files, "script"), tests, view.Plural(len(found.Problems), "problem"))
 			switch {
 			case len(found.Problems) > 0:
 				return exitCode(result.ExitUsage)

@@ -60,7 +60,7 @@ func findings(t *testing.T, c *Compiler, path string) []*result.Failure {
 	if err != nil {
 		return []*result.Failure{c.Explain(err)}
 	}
-	if lint := program.Lint(program.Quotes); lint != nil {
+	if lint := Lint([]*Program{program}, func(string) bool { return false }); lint != nil {
 		return lint
 	}
 	if _, err := program.Exec(newThread(t)); err != nil {

@@ -9,46 +9,62 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// Lint finds statements that look like checks but cannot fail a test, because their value is
-// thrown away. It covers the file and its imports, but for the stdlib's. In the file itself it
-// also finds functions that look like tests but never run. private says that no other file would call one.
-func (p *Program) Lint(private func(name string) bool) []*result.Failure {
-	found := strayTests(p.source, private)
-	for _, program := range p.withImports() {
+// Lint finds slips that leave a test unable to fail: checks whose value is thrown away, and functions
+// that share a loop's variable. It covers the programs and their imports, but for the stdlib's, each once.
+// In the programs themselves it also finds functions that look like tests but never run.
+// isTestFile tells a script from a library, whose functions may be meant for files outside this run.
+func Lint(programs []*Program, isTestFile func(path string) bool) (found []*result.Failure) {
+	quoted, all := Quoted(programs), withImports(programs...)
+	assigned, given := assignmentsIn(all), map[*Program]bool{}
+	for _, program := range programs {
+		given[program] = true
+	}
+	for _, program := range all {
+		if given[program] {
+			found = append(found, strayTests(program.source, func(name string) bool { return isTestFile(program.Path) && !quoted[name] })...)
+		}
 		if isStd(program.Path) {
 			continue
 		}
-		syntax.Walk(program.source.tree, func(node syntax.Node) bool {
+		walkAll(program.source.tree, func(node syntax.Node) {
+			found = append(found, sharedLoopVariables(program.source, assigned, node)...)
 			if statement, ok := node.(*syntax.ExprStmt); ok && !isText(statement.X) {
 				if failure := discarded(program.source, statement.X); failure != nil {
 					found = append(found, failure)
 				}
 			}
-			return true
 		})
 	}
 	return found
 }
 
-// Quotes says whether the file or one of its imports has text as a string, or as a name that it imports.
-func (p *Program) Quotes(text string) (found bool) {
-	for _, program := range p.withImports() {
-		syntax.Walk(program.source.tree, func(node syntax.Node) bool {
+// Quoted returns every string in the programs and their imports, and every name that they import.
+func Quoted(programs []*Program) map[string]bool {
+	quoted := map[string]bool{}
+	for _, program := range withImports(programs...) {
+		walkAll(program.source.tree, func(node syntax.Node) {
 			switch node := node.(type) {
 			case *syntax.Literal:
-				found = found || node.Value == text
+				quoted[textOf(node)] = true
 			case *syntax.LoadStmt:
-				found = found || slices.ContainsFunc(node.From, func(name *syntax.Ident) bool { return name.Name == text })
+				for _, name := range node.From {
+					quoted[name.Name] = true
+				}
 			}
-			return !found
 		})
 	}
-	return found
+	return quoted
 }
 
 // strayTests finds unused functions that are named almost as a test, or as one but indented into another,
 // and private ones that take a client as a workflow does.
 func strayTests(src *source, private func(name string) bool) (found []*result.Failure) {
+	uses := map[string]int{}
+	walkAll(src.tree, func(node syntax.Node) {
+		if name, ok := node.(*syntax.Ident); ok {
+			uses[name.Name]++
+		}
+	})
 	var outermost *syntax.DefStmt
 	syntax.Walk(src.tree, func(node syntax.Node) bool {
 		def, isDef := node.(*syntax.DefStmt)
@@ -62,7 +78,7 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
 		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
 		isTest := !nested && strings.HasPrefix(name, testPrefix)
-		if !isTest && (looksLikeTest || takesClient(def)) && mentions(src.tree, name) == 1 && (looksLikeTest || private(name)) {
+		if !isTest && (looksLikeTest || takesClient(def)) && uses[name] == 1 && (looksLikeTest || private(name)) {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
 				WithHint("a test's name starts with test_, and its def stands outside any other"))
 		}

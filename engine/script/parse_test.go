@@ -83,7 +83,7 @@ func FuzzCompile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		c := newCompiler(files{"f": text, "a": "x = 1"})
 		if program, err := c.Compile("f"); err == nil {
-			program.Lint(program.Quotes)
+			Lint([]*Program{program}, func(string) bool { return false })
 			program.source.widen(place{1, 1})
 		} else if failure := c.Explain(err); failure.File == "" || strings.Contains(failure.Message, "internal") && !strings.Contains(text, "internal") {
 			t.Errorf("%q: %+v", text, failure)

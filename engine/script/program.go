@@ -78,7 +78,7 @@ func (p *Program) exec(thread *starlark.Thread, done map[*Program]starlark.Strin
 // named test_*, or it or an import uses the predeclared `test`.
 func (p *Program) MayDefineTests() bool {
 	isTest := func(name string) bool { return strings.HasPrefix(name, testPrefix) }
-	return slices.ContainsFunc(p.globalNames(), isTest) || slices.ContainsFunc(p.withImports(), (*Program).usesTest)
+	return slices.ContainsFunc(p.globalNames(), isTest) || slices.ContainsFunc(withImports(p), (*Program).usesTest)
 }
 
 func (p *Program) usesTest() (used bool) {
@@ -92,23 +92,38 @@ func (p *Program) usesTest() (used bool) {
 	return used
 }
 
-func (p *Program) globalNames() []string {
-	var names []string
+func (p *Program) globals() (all []variable) {
 	for _, global := range p.source.tree.Module.(*resolve.Module).Globals {
-		names = append(names, global.First.Name)
+		all = append(all, global.First)
+	}
+	return all
+}
+
+// global returns the global of a name, which the program must define.
+func (p *Program) global(name string) variable {
+	all := p.source.tree.Module.(*resolve.Module).Globals
+	return all[slices.IndexFunc(all, func(global *resolve.Binding) bool { return global.First.Name == name })].First
+}
+
+func (p *Program) globalNames() (names []string) {
+	for _, global := range p.globals() {
+		names = append(names, global.Name)
 	}
 	return names
 }
 
-// withImports lists the program and all that it imports, each once.
-func (p *Program) withImports() []*Program {
-	all := []*Program{p}
-	for i := 0; i < len(all); i++ {
-		for n := range all[i].code.NumLoads() {
-			spelt, _ := all[i].code.Load(n)
-			if imported := all[i].imports[spelt]; !slices.Contains(all, imported) {
-				all = append(all, imported)
-			}
+// withImports lists the programs and all that they import, each once.
+func withImports(programs ...*Program) (all []*Program) {
+	seen := map[*Program]bool{}
+	for pending := slices.Clone(programs); len(pending) > 0; pending = pending[1:] {
+		program := pending[0]
+		if seen[program] {
+			continue
+		}
+		seen[program], all = true, append(all, program)
+		for n := range program.code.NumLoads() {
+			spelt, _ := program.code.Load(n)
+			pending = append(pending, program.imports[spelt])
 		}
 	}
 	return all

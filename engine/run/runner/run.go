@@ -6,8 +6,6 @@ import (
 	"context"
 	"crypto/rand"
 	"io/fs"
-	"path"
-	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -16,7 +14,6 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/servers"
-	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/text/suggest"
@@ -27,6 +24,8 @@ import (
 type Language struct {
 	Predeclared starlark.StringDict
 	Stdlib      fs.FS
+	// Declarations describes the predeclared values, for checking scripts without running them.
+	Declarations func() script.Declarations
 	// Client and Context make the values of the client and ctx parameters.
 	Client  func(*servers.Connection) starlark.Value
 	Context func(*Actor) starlark.Value
@@ -156,7 +155,7 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 		return r.stream.End(false)
 	}
 
-	for _, problem := range lint(files) {
+	for _, problem := range r.lint(files) {
 		r.warn(result.Warnf(result.WarnScript, "%s: %s", problem.Position, problem.Message))
 	}
 	r.scheduler = newScheduler(r.Jobs, len(files))
@@ -208,21 +207,6 @@ func (r *Run) compile() (files []*File, failures []*result.Failure) {
 		files = append(files, newFile(r, index, path, program))
 	}
 	return files, distinctByPosition(failures)
-}
-
-func lint(files []*File) []*result.Failure {
-	var problems []*result.Failure
-	for _, file := range files {
-		if file.program != nil {
-			problems = append(problems, file.program.Lint(func(name string) bool { return testfiles.IsTestFile(path.Base(file.Path)) && !anyQuotes(files, name) })...)
-		}
-	}
-	return distinctByPosition(problems)
-}
-
-// anyQuotes reports whether a script has text as a string, as it has a name that it imports or gives to var().
-func anyQuotes(files []*File, text string) bool {
-	return slices.ContainsFunc(files, func(file *File) bool { return file.program != nil && file.program.Quotes(text) })
 }
 
 // distinctByPosition keeps one report of a mistake in a library that several files import.
