@@ -6,17 +6,26 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/fsnotify/fsnotify"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/testfiles"
 )
 
-// settleTime lets an editor finish a save, which may take several renames and writes.
-const settleTime = 100 * time.Millisecond
+const (
+	// settleTime lets an editor finish a save, which may take several renames and writes.
+	settleTime = 100 * time.Millisecond
+	// scanInterval is how soon a change is found that brings no notification, such as one to a link
+	// further up a path or on a network drive. It grows where scans would take over a twentieth of the time.
+	scanInterval  = time.Second
+	restsEachScan = 20
+)
 
 // Display shows one run.
 type Display interface {
@@ -39,31 +48,41 @@ type Options struct {
 // watcher is used by one goroutine.
 type watcher struct {
 	Options
-	files *fileWatcher
-	graph *graph
+	files    *fileWatcher
+	graph    *graph
+	feedback *feedback
+	// pending holds the changes that have been found and not yet acted on.
+	pending []change
+	// ignored holds the files that changed during the latest run, and were taken to be written by it.
+	ignored map[string]bool
+	// searchError is why the scripts cannot be found at present, or "".
+	searchError string
 	// due holds the scripts that have not been run to their end since a change concerned them.
 	due map[string]bool
 	// failing holds the scripts that had a failure when they last ran.
 	failing map[string]bool
 	current *rerun
-	// lastEnd is when the latest run ended.
-	lastEnd time.Time
+	// lastStart is when the latest run started, and lastEnd when one last ran to its end.
+	lastStart, lastEnd time.Time
 }
 
 // Run runs every script, and then those that each change concerns, until ctx ends.
 func Run(ctx context.Context, options Options) error {
-	files, err := newFileWatcher(options.Paths, options.Folders)
+	files, err := newFileWatcher(options.Paths, options.Folders, options.Shared)
 	if err != nil {
 		return err
 	}
 	defer files.close()
-	w := &watcher{Options: options, files: files, graph: newGraph(options), due: map[string]bool{}, failing: map[string]bool{}}
-	for _, path := range options.Shared {
-		files.watchFile(path)
+	w := &watcher{
+		Options: options, files: files, graph: newGraph(options), feedback: newFeedback(),
+		due: map[string]bool{}, failing: map[string]bool{}, ignored: map[string]bool{},
 	}
 	scripts, err := testfiles.Discover(options.Paths)
 	if err != nil {
 		return err
+	}
+	for _, file := range testfiles.Overlooked(files.searched, scripts, os.ReadFile) {
+		w.Say(fmt.Sprintf("warning: %s: %s", file.Position, file.Message))
 	}
 	w.markDue(w.graph.adopt(scripts))
 	if err := w.start(); err != nil {
@@ -74,8 +93,9 @@ func Run(ctx context.Context, options Options) error {
 }
 
 func (w *watcher) loop(ctx context.Context) error {
-	changed := map[string]bool{}
-	var settled <-chan time.Time
+	nextScan, notified := time.NewTimer(scanInterval), false
+	defer nextScan.Stop()
+	var scanTook time.Duration
 	for {
 		var events <-chan result.Event
 		if w.current != nil {
@@ -84,20 +104,20 @@ func (w *watcher) loop(ctx context.Context) error {
 		select {
 		case <-ctx.Done():
 			return nil
-		case err := <-w.files.errors():
-			w.Say("A change may have been missed: " + err.Error())
+		case <-w.files.errors(): // Notifications were lost, and the next scan makes up for them.
 		case event := <-w.files.events():
-			for _, path := range w.files.changedBy(event) {
-				if len(changed) == 0 {
-					settled = time.After(settleTime)
-				}
-				changed[path] = true
+			if w.files.note(event); !notified && event.Op != fsnotify.Chmod {
+				notified = true
+				nextScan.Reset(max(settleTime, scanTook)) // A busy log must not keep a large tree under constant scan.
 			}
-		case <-settled:
-			if err := w.react(slices.Sorted(maps.Keys(changed))); err != nil {
+		case <-nextScan.C:
+			began := time.Now()
+			w.pending = append(w.pending, w.files.scan()...)
+			scanTook, notified = time.Since(began), false
+			nextScan.Reset(max(scanInterval, restsEachScan*scanTook))
+			if err := w.react(); err != nil {
 				return err
 			}
-			clear(changed)
 		case event, more := <-events:
 			if more {
 				w.observe(event)
@@ -114,13 +134,19 @@ func (w *watcher) markDue(scripts []string) {
 	}
 }
 
-// react restarts the run where the changes concern any script.
-func (w *watcher) react(changed []string) error {
+// react restarts the run where the pending changes concern any script.
+func (w *watcher) react() error {
 	scripts, err := testfiles.Discover(w.Paths)
 	if err != nil {
-		return nil //nolint:nilerr // a named script is missing for now, and its return is a change too
+		// An editor may have moved a script aside to save it. The changes stay pending until it is back.
+		if err.Error() != w.searchError {
+			w.searchError = err.Error()
+			w.Say("Nothing is rerun until this is put right: " + w.searchError)
+		}
+		return nil
 	}
-	concerned, causes := w.graph.concerned(changed, w.current != nil || time.Since(w.lastEnd) < 2*settleTime)
+	w.searchError = ""
+	concerned, causes := w.takePending()
 	if added := w.graph.adopt(scripts); len(added) > 0 {
 		concerned, causes = append(concerned, added...), append(causes, added...)
 	}
@@ -131,6 +157,32 @@ func (w *watcher) react(changed []string) error {
 	w.markDue(concerned)
 	w.Say(fmt.Sprintf("\n%s  changed: %s", time.Now().Format(time.TimeOnly), brief(causes)))
 	return w.start()
+}
+
+// takePending returns the scripts that the pending changes concern, and the files that are the cause.
+func (w *watcher) takePending() (scripts, causes []string) {
+	for _, change := range w.pending {
+		concerned := w.graph.concerned(change.path)
+		if len(concerned) == 0 {
+			continue
+		}
+		// A server may write as it exits, just after the run's end.
+		duringRun := w.current != nil || change.found.Before(w.lastEnd.Add(2*settleTime))
+		switch {
+		case w.feedback.sameContent(change.path) && duringRun:
+		case w.feedback.isEndless(change, duringRun):
+			w.ignored[change.path] = true
+		default:
+			scripts, causes = append(scripts, concerned...), append(causes, change.path)
+		}
+	}
+	w.pending = nil
+	if w.current == nil && len(scripts) == 0 && len(w.ignored) > 0 {
+		w.Say("This result may be out of date: " + brief(slices.Collect(maps.Keys(w.ignored))) +
+			" changes during every run, as if the server wrote it. If the change was yours, save it again.")
+		clear(w.ignored)
+	}
+	return scripts, causes
 }
 
 func brief(paths []string) string {
@@ -149,9 +201,11 @@ func (w *watcher) start() (err error) {
 		return nil
 	}
 	for _, script := range scripts {
-		w.files.watchFile(script)
+		w.files.add(script)
 	}
-	w.graph.takeUnclaimed() // this run will read them as they are now
+	w.feedback.runStarts(w.lastEnd.After(w.lastStart))
+	w.lastStart = time.Now()
+	clear(w.ignored)
 	w.current, err = startRerun(w.Flags, scripts, w.NewDisplay())
 	return err
 }
@@ -165,10 +219,15 @@ func (w *watcher) waiting() string {
 
 func (w *watcher) observe(event result.Event) {
 	w.current.observe(event)
-	if event.Type == result.FileEnded {
-		w.graph.learn(w.current.scripts[event.Slot.File], event.Inputs, event.Outputs)
-		for _, input := range event.Inputs {
-			w.files.watchFile(input)
+	if event.Type != result.FileEnded {
+		return
+	}
+	w.graph.learnOutputs(event.Outputs)
+	for _, input := range relatives(event.Inputs) {
+		w.graph.learnInput(w.current.scripts[event.Slot.File], input)
+		// A file that the run read for the first time may have been saved since, while nothing watched it.
+		if info := w.files.add(input); info != nil && info.ModTime().After(w.lastStart) && info.ModTime().Before(time.Now()) {
+			w.pending = append(w.pending, change{path: input, found: time.Now()})
 		}
 	}
 }
@@ -176,8 +235,10 @@ func (w *watcher) observe(event result.Event) {
 // finish takes the end of a run that nobody cancelled.
 func (w *watcher) finish() error {
 	ended := w.current
-	w.current, w.lastEnd = nil, time.Now()
+	w.current = nil
 	run, err := ended.finish()
+	w.pending = append(w.pending, w.files.scan()...)
+	w.lastEnd = time.Now()
 	if err != nil {
 		w.Say(err.Error())
 	}
@@ -189,11 +250,8 @@ func (w *watcher) finish() error {
 		}
 		w.sayStillFailing(ended.scripts)
 	}
-	// A file that the run read for the first time may have been saved before anyone knew to care.
-	if missed := w.graph.takeUnclaimed(); len(missed) > 0 {
-		if err := w.react(missed); err != nil || w.current != nil {
-			return err
-		}
+	if err := w.react(); err != nil || w.current != nil {
+		return err
 	}
 	w.Say(w.waiting())
 	return nil
