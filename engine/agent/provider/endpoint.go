@@ -19,6 +19,7 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/httpclient"
 )
 
 const (
@@ -30,7 +31,7 @@ const (
 )
 
 // client follows no redirect, which would carry the key past the gate.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var client = httpclient.NoRedirects(nil)
 
 // endpoint is a Spec with nothing left open.
 type endpoint struct {

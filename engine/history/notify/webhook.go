@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/httpclient"
 )
 
 // webhook posts JSON to a URL, all of which but its host is a secret.
@@ -40,7 +41,7 @@ func newWebhook(address string, masker *result.Masker, encode func(*Notice) ([]b
 }
 
 // A redirect would turn the POST into a GET, and a lost notice into a success.
-var client = &http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
+var client = httpclient.NoRedirects(nil)
 
 func (w *webhook) Send(ctx context.Context, notice *Notice) error {
 	err := w.post(ctx, notice)

@@ -17,6 +17,7 @@ import (
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/system/httpclient"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 )
@@ -77,9 +78,10 @@ type Client struct {
 
 // Stranger gives a client that has not signed in.
 func (s *Server) Stranger() *Client {
-	jar, _ := cookiejar.New(nil) // it never fails
-	stay := func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
-	return &Client{server: s, HTTP: &http.Client{Jar: jar, Timeout: 2 * time.Minute, CheckRedirect: stay}}
+	browser := httpclient.NoRedirects(nil)
+	browser.Jar, _ = cookiejar.New(nil) // it never fails
+	browser.Timeout = 2 * time.Minute
+	return &Client{server: s, HTTP: browser}
 }
 
 // Welcome uses a one-time link. Only the first admin needs an email.
