@@ -126,6 +126,14 @@ func (c *connection) end(why *result.Failure) {
 	}
 }
 
+// lose is end for a stream or socket that broke off. What the server did before may explain a lost session.
+func (c *connection) lose(why *result.Failure) {
+	if why.Kind == result.KindSessionLost {
+		why.Message += prefixed("; ", c.lastOddity())
+	}
+	c.end(why)
+}
+
 func (c *connection) refuseRequests(why *result.Failure) (first bool) {
 	c.mu.Lock()
 	defer c.mu.Unlock()

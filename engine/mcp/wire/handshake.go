@@ -111,11 +111,11 @@ func (h *handshake) attempt(ctx context.Context) (*connection, error) {
 		}
 		conn.transport = pipes
 	case transportHTTP:
-		conn.transport = newStreamableTransport(conn)
+		conn.transport = &streamableTransport{conn: conn, webClient: conn.newWebClient()}
 	case transportSocket:
-		conn.transport = newSocketTransport(conn)
+		conn.transport = &socketTransport{conn: conn}
 	case transportSSE:
-		h.sse = newSSETransport(conn)
+		h.sse = &sseTransport{conn: conn, webClient: conn.newWebClient()}
 		conn.transport = h.sse
 		h.revision = cmp.Or(h.revision, newestLegacy)
 	}

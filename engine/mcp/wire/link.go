@@ -2,7 +2,9 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"context"
+	"errors"
 	"io"
 	"net/http"
 	"sync"
@@ -10,7 +12,6 @@ import (
 
 	"github.com/coder/websocket"
 
-	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/proc"
 )
@@ -53,18 +54,15 @@ func (e *Endpoint) OpenLink(receive func(Delivery), stderr io.Writer) (*Link, er
 	l := &Link{endpoint: e, receive: receive, done: make(chan struct{})}
 	l.ctx, l.end = context.WithCancelCause(context.Background())
 	var err error
-	switch server := e.server; {
-	case server.IsStdio():
-		l.process, err = proc.Start(proc.Spec{
-			Command: server.Command, Args: server.Args, Env: proc.Environ(server.InheritEnv, server.Env), Dir: server.Cwd, Stdin: true, Stderr: stderr,
-		})
-		if err == nil {
+	switch {
+	case e.server.IsStdio():
+		if l.process, err = e.startProcess(stderr); err == nil {
 			l.read(l.readLines)
 		}
 	case e.web.socket:
 		err = l.openSocket()
 	default:
-		l.web = &webLink{Link: l, inFlight: map[string]context.CancelFunc{}, marked: map[string]*listedTool{}}
+		l.web = newWebLink(l)
 	}
 	if err != nil {
 		l.end(err)
@@ -87,7 +85,7 @@ func (l *Link) release() {
 	defer close(l.done)
 	if l.process == nil {
 		if <-l.ctx.Done(); l.web != nil {
-			l.web.close()
+			l.web.client.endSession(l.Err())
 		}
 	} else {
 		select {
@@ -104,22 +102,29 @@ func (l *Link) release() {
 }
 
 func (l *Link) readLines() {
-	lines := jsonrpc.Lines{Limit: l.endpoint.messageLimit()}
 	deliver := func(line []byte) { l.receive(Delivery{Data: bytes.Clone(line)}) }
-	buffer := make([]byte, 64<<10)
-	for {
-		n, err := l.process.Stdout.Read(buffer)
-		if !lines.Feed(buffer[:n], deliver) {
-			l.end(l.endpoint.tooLarge())
-			return
-		}
-		if err != nil {
-			lines.Feed([]byte("\n"), deliver)
-			await(l.process.Done(), exitGrace)
-			l.end(l.exited())
-			return
-		}
+	rest, tooLarge := l.endpoint.readLines(l.process.Stdout, deliver, func([]byte) {})
+	if tooLarge != nil {
+		l.end(tooLarge)
+		return
 	}
+	if len(rest) > 0 {
+		deliver(rest)
+	}
+	await(l.process.Done(), exitGrace)
+	l.end(l.exited())
+}
+
+func (l *Link) openSocket() (err error) {
+	timeout := cmp.Or(l.endpoint.server.StartupTimeout, defaultStartupTimeout)
+	if l.socket, err = l.endpoint.openSocket(l.ctx, time.Now().Add(timeout)); errors.Is(err, errDeadline) {
+		return result.Failf(result.KindConnect, "the server opened no WebSocket within %s", timeout)
+	} else if err == nil {
+		l.read(func() {
+			l.end(l.endpoint.readSocket(l.ctx, l.socket, func(message []byte) { l.receive(Delivery{Data: message}) }))
+		})
+	}
+	return err
 }
 
 func (l *Link) exited() *result.Failure {

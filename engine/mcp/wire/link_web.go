@@ -9,6 +9,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"mcpe2e/engine/mcp/wire/http1"
@@ -17,28 +18,35 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// linkRetry is how long a link waits to reopen a stream, unless the server says otherwise.
-const linkRetry = 500 * time.Millisecond
-
 // webLink is a Link over HTTP. It reads in the messages what their headers must say.
 type webLink struct {
 	*Link
-	pool http1.Pool
+	client webClient
+	// inbox is where to POST, once the server has turned out to speak HTTP+SSE.
+	inbox atomic.Pointer[http1.Route]
 
 	state    sync.Mutex
-	session  *webSession
 	revision string
-	// inbox is where to POST, once the server has turned out to speak HTTP+SSE.
-	inbox *http1.Route
 	// inFlight holds the requests that are cancelled by closing their response, by id.
 	inFlight map[string]context.CancelFunc
 	marked   map[string]*listedTool
 }
 
-func (l *webLink) newRequest(verb string, message []byte) webRequest {
+func newWebLink(link *Link) *webLink {
+	l := &webLink{Link: link, inFlight: map[string]context.CancelFunc{}, marked: map[string]*listedTool{}}
+	l.client.endpoint, l.client.revision = link.endpoint, func() string {
+		l.state.Lock()
+		defer l.state.Unlock()
+		return l.revision
+	}
+	return l
+}
+
+func (l *webLink) newPost(message []byte) webRequest {
+	r := l.client.newRequest(http.MethodPost, time.Time{})
+	r.route, r.body, r.modern = cmp.Or(l.inbox.Load(), r.route), message, false
 	l.state.Lock()
 	defer l.state.Unlock()
-	r := webRequest{verb: verb, route: cmp.Or(l.inbox, l.endpoint.web.home), body: message, session: l.session, revision: l.revision}
 	params := jsonrpc.Get(message, "params")
 	r.method = jsonrpc.String(jsonrpc.Get(message, "method"))
 	if stated := jsonrpc.String(jsonrpc.Get(jsonrpc.Get(params, "_meta"), metaPrefix+"protocolVersion")); stated != "" {
@@ -51,7 +59,7 @@ func (l *webLink) newRequest(verb string, message []byte) webRequest {
 }
 
 func (l *webLink) send(message []byte) (*Delivery, error) {
-	post, id := l.newRequest(http.MethodPost, message), string(jsonrpc.Get(message, "id"))
+	post, id := l.newPost(message), string(jsonrpc.Get(message, "id"))
 	if jsonrpc.IsObject(message) && (id == "" || post.method == "") {
 		return l.tell(&post)
 	}
@@ -88,7 +96,7 @@ func (l *webLink) tell(post *webRequest) (*Delivery, error) {
 		}
 	}
 	post.deadline = time.Now().Add(l.endpoint.server.CallTimeout())
-	response, err := l.endpoint.web.do(l.ctx, &l.pool, post)
+	response, err := l.client.do(l.ctx, post)
 	if err != nil {
 		return nil, err
 	}
@@ -97,31 +105,39 @@ func (l *webLink) tell(post *webRequest) (*Delivery, error) {
 		return &Delivery{Status: response.Status, Header: response.Header(), Data: post.errorBody(response)}, nil
 	}
 	if post.method == methodInitialized && !l.speaksSSE() {
-		opened := make(chan struct{})
-		l.read(func() { l.listen(sync.OnceFunc(func() { close(opened) })) })
-		await(opened, flushGrace)
+		answered := make(chan struct{})
+		l.read(func() {
+			if failure := l.client.keepListening(l.ctx, l.ctx.Done(), answered, func(event sse.Event) { l.deliverEvent(event, "") }); failure != nil {
+				l.end(failure)
+			}
+		})
+		await(answered, flushGrace)
 	}
 	return nil, nil
 }
 
-func (l *webLink) speaksSSE() bool {
-	l.state.Lock()
-	defer l.state.Unlock()
-	return l.inbox != nil
-}
+func (l *webLink) speaksSSE() bool { return l.inbox.Load() != nil }
 
 // ask sends a request and delivers its response.
 func (l *webLink) ask(ctx context.Context, post *webRequest, id string) error {
-	response, err := l.endpoint.web.do(ctx, &l.pool, post)
+	response, err := l.client.do(ctx, post)
 	if err != nil {
 		return err
+	}
+	if succeeded(response) && !l.speaksSSE() {
+		if post.method == methodInitialize {
+			l.client.keepSession(nil, response, post.route)
+		}
+		if isEventStream(response) {
+			return l.follow(ctx, post, response, id)
+		}
 	}
 	defer response.Close()
 	switch {
 	case !succeeded(response):
 		refusal := Delivery{For: id, Status: response.Status, Header: response.Header(), Data: post.errorBody(response)}
 		if l.maySpeakSSE(post, response.Status) && l.openOldStream() {
-			return l.ask(ctx, new(l.newRequest(http.MethodPost, post.body)), id)
+			return l.ask(ctx, new(l.newPost(post.body)), id)
 		}
 		l.receive(refusal)
 		if refusal.Status == http.StatusNotFound && post.session != nil {
@@ -130,14 +146,6 @@ func (l *webLink) ask(ctx context.Context, post *webRequest, id string) error {
 		return nil
 	case l.speaksSSE():
 		return nil
-	}
-	if session := response.Get("Mcp-Session-Id"); post.method == methodInitialize && session != "" {
-		l.state.Lock()
-		l.session = &webSession{session, post.route.Origin}
-		l.state.Unlock()
-	}
-	if isEventStream(response) {
-		return l.follow(ctx, post, response, id)
 	}
 	body, err := response.AppendBody(nil, l.endpoint.messageLimit())
 	if err != nil {
@@ -167,65 +175,30 @@ func (l *webLink) deliver(message []byte, id string) bool {
 	return outcome != nil || jsonrpc.Get(message, "error") != nil || jsonrpc.IsArray(message)
 }
 
-// follow delivers a stream up to its reply, and resumes it where the server has made that possible.
+// deliverEvent is deliver for an event, unless that was cut short.
+func (l *webLink) deliverEvent(event sse.Event, id string) bool {
+	return (!event.Unfinished || jsonrpc.Check(event.Data) == nil) && l.deliver(event.Data, id)
+}
+
+// follow delivers a stream up to its reply. A batch has no id and several replies, so its stream is read to the end.
 func (l *webLink) follow(ctx context.Context, post *webRequest, response *http1.Response, id string) error {
-	var at sse.Position
-	for {
-		from := at.LastID
-		replied, err := l.relayEvents(response, &at, id)
-		switch {
-		case replied:
-			return nil
-		case errors.Is(err, sse.ErrTooLarge):
-			return l.endpoint.tooLarge()
-		case post.modern, at.LastID == "", at.LastID == from && !errors.Is(err, io.EOF), !sleep(ctx, cmp.Or(at.Retry, linkRetry)):
-			return result.Failf(result.KindConnect, "the server's stream ended before the reply")
+	err := l.client.followStream(ctx, post, response, func(events *sse.Reader) error {
+		for replied := false; !replied || id == ""; {
+			event, err := events.Next()
+			if err != nil && replied {
+				break
+			}
+			if err != nil {
+				return err
+			}
+			replied = l.deliverEvent(event, id) || replied
 		}
-		if response, err = l.openStream(ctx, at.LastID); err != nil {
-			return err
-		}
-		defer response.Close()
+		return nil
+	}, func(lastEventID string) (*http1.Response, error) { return l.client.openStream(ctx, lastEventID) })
+	if errors.Is(err, io.EOF) {
+		return result.Failf(result.KindConnect, "the server's stream ended before the reply")
 	}
-}
-
-// relayEvents delivers events until the stream ends or, if it is a request's, has brought the reply.
-func (l *webLink) relayEvents(stream io.Reader, at *sse.Position, id string) (replied bool, err error) {
-	events := sse.NewReader(stream, l.endpoint.messageLimit(), *at)
-	defer events.Release()
-	for !replied || id == "" {
-		event, err := events.Next()
-		if *at = events.Position(); err != nil {
-			return replied, err
-		}
-		if !event.Unfinished || jsonrpc.Check(event.Data) == nil {
-			replied = l.deliver(event.Data, id) || replied
-		}
-	}
-	return true, nil
-}
-
-func (l *webLink) openStream(ctx context.Context, lastEventID string) (*http1.Response, error) {
-	get := l.newRequest(http.MethodGet, nil)
-	get.lastEventID = lastEventID
-	response, err := l.endpoint.web.do(ctx, &l.pool, &get)
-	if err == nil && !isEventStream(response) {
-		defer response.Close()
-		return nil, result.Failf(result.KindConnect, "the server opened no event stream: HTTP %d", response.Status)
-	}
-	return response, err
-}
-
-// listen delivers what belongs to no request, for as long as the server offers a stream of that.
-func (l *webLink) listen(opened func()) {
-	var at sse.Position
-	for again := true; again; again = sleep(l.ctx, cmp.Or(at.Retry, linkRetry)) {
-		response, err := l.openStream(l.ctx, at.LastID)
-		if opened(); err != nil {
-			return
-		}
-		_, _ = l.relayEvents(response, &at, "") // However it ends, it is opened again.
-		response.Close()
-	}
+	return err
 }
 
 func (l *webLink) maySpeakSSE(post *webRequest, status int) bool {
@@ -235,36 +208,20 @@ func (l *webLink) maySpeakSSE(post *webRequest, status int) bool {
 
 // openOldStream reports whether the server speaks HTTP+SSE. If so, the link lasts as long as the stream.
 func (l *webLink) openOldStream() bool {
-	response, err := l.openStream(l.ctx, "")
+	response, err := l.client.openStream(l.ctx, "")
 	if err != nil {
 		return false
 	}
-	events, old := sse.NewReader(response, l.endpoint.messageLimit(), sse.Position{}), sseTransport{web: l.endpoint.web}
-	response.SetDeadline(time.Now().Add(endpointPatience))
-	if old.readInbox(events, l.endpoint.web.home) != nil {
+	events := sse.NewReader(response, l.endpoint.messageLimit(), sse.Position{})
+	inbox, err := l.client.readInbox(response, events, l.endpoint.web.home)
+	if err != nil {
 		response.Close()
 		return false
 	}
-	response.SetDeadline(time.Time{})
-	l.state.Lock()
-	l.inbox = old.inbox
-	l.state.Unlock()
+	l.inbox.Store(inbox)
 	l.read(func() {
 		defer response.Close()
-		for event, err := events.Next(); err == nil; event, err = events.Next() {
-			l.deliver(event.Data, "")
-		}
-		l.end(result.Failf(result.KindSessionLost, "the server ended the session's event stream"))
+		l.end(l.client.readOldStream(events, func(event sse.Event) { l.deliver(event.Data, "") }))
 	})
 	return true
-}
-
-func (l *webLink) close() {
-	defer l.pool.Close()
-	if request := l.newRequest(http.MethodDelete, nil); request.session != nil && !isKind(l.Err(), result.KindSessionLost) {
-		request.deadline = time.Now().Add(errandTimeout)
-		if response, err := l.endpoint.web.do(context.Background(), &l.pool, &request); err == nil {
-			response.Close()
-		}
-	}
 }

@@ -15,18 +15,15 @@ import (
 // endpointPatience is how long an open stream may take to name where to POST.
 const endpointPatience = 5 * time.Second
 
+var errNoInbox = violation("the server's event stream sent no endpoint event").WithHint(`if the server speaks Streamable HTTP, use transport "http"`)
+
 // sseTransport is the older HTTP+SSE: all that the server says comes on one GET stream,
 // whose first event names where to POST.
 type sseTransport struct {
+	webClient
 	conn  *connection
-	web   *web
-	pool  http1.Pool
 	inbox *http1.Route
 	named atomic.Bool // the server has sent an endpoint event
-}
-
-func newSSETransport(conn *connection) *sseTransport {
-	return &sseTransport{conn: conn, web: conn.client.endpoint.web}
 }
 
 func (t *sseTransport) start(ctx context.Context, deadline time.Time) error {
@@ -44,8 +41,8 @@ func (t *sseTransport) start(ctx context.Context, deadline time.Time) error {
 }
 
 func (t *sseTransport) stream(opened chan<- error) {
-	get := webRequest{verb: http.MethodGet, route: t.web.home}
-	response, err := t.web.do(context.Background(), &t.pool, &get)
+	get := webRequest{verb: http.MethodGet, route: t.endpoint.web.home}
+	response, err := t.do(context.Background(), &get)
 	if err != nil {
 		opened <- err
 		return
@@ -59,59 +56,51 @@ func (t *sseTransport) stream(opened chan<- error) {
 		opened <- violation("the server opened no event stream: %s", describeResponse(response, get.errorBody(response)))
 		return
 	}
-	endpoint := t.conn.client.endpoint
-	events := sse.NewReader(response, endpoint.messageLimit(), sse.Position{})
+	events := sse.NewReader(response, t.endpoint.messageLimit(), sse.Position{})
 	defer events.Release()
-	// A Streamable HTTP server opens a stream too, but never names an endpoint on it.
-	response.SetDeadline(time.Now().Add(endpointPatience))
-	err = t.readInbox(events, get.route)
-	response.SetDeadline(time.Time{})
-	for opened <- err; err == nil; {
-		var event sse.Event
-		if event, err = events.Next(); err == nil {
-			t.conn.receiveEvent(event, nil)
-		} else if errors.Is(err, sse.ErrTooLarge) {
-			t.conn.end(endpoint.tooLarge())
-		} else {
-			t.conn.end(result.Failf(result.KindSessionLost, "the server ended the session's event stream%s", prefixed("; ", t.conn.lastOddity())))
-		}
+	t.inbox, err = t.readInbox(response, events, get.route)
+	t.named.Store(!errors.Is(err, errNoInbox))
+	if opened <- err; err == nil {
+		t.conn.lose(t.readOldStream(events, func(event sse.Event) { t.conn.receiveEvent(event, nil) }))
 	}
 }
 
-func (t *sseTransport) readInbox(events *sse.Reader, from *http1.Route) error {
-	for {
-		event, err := events.Next()
-		if err != nil {
-			return violation("the server's event stream sent no endpoint event").WithHint(`if the server speaks Streamable HTTP, use transport "http"`)
-		}
+// readInbox waits for the event that names where to POST.
+func (c *webClient) readInbox(response *http1.Response, events *sse.Reader, from *http1.Route) (*http1.Route, error) {
+	// A Streamable HTTP server opens a stream too, but never names an endpoint on it.
+	response.SetDeadline(time.Now().Add(endpointPatience))
+	defer response.SetDeadline(time.Time{})
+	for event, err := events.Next(); err == nil; event, err = events.Next() {
 		if string(event.Name) != "endpoint" {
 			continue
 		}
-		t.named.Store(true)
 		to, err := from.URL.Parse(string(event.Data))
 		if err != nil || http1.Origin(to) != from.Origin {
-			return violation("the server's endpoint event names %q, which is not on its own origin %s", quote(event.Data), from.Origin)
+			return nil, violation("the server's endpoint event names %q, which is not on its own origin %s", quote(event.Data), from.Origin)
 		}
-		t.inbox, err = t.web.route(to)
-		return err
+		return c.endpoint.web.route(to)
 	}
+	return nil, errNoInbox
+}
+
+// readOldStream passes on the events after the first, and returns why the session ended.
+func (c *webClient) readOldStream(events *sse.Reader, receive func(sse.Event)) *result.Failure {
+	if errors.Is(events.Each(receive), sse.ErrTooLarge) {
+		return c.endpoint.tooLarge()
+	}
+	return result.Failf(result.KindSessionLost, "the server ended the session's event stream")
 }
 
 func (t *sseTransport) newPost(message []byte, deadline time.Time) webRequest {
 	// The session is in the URL. An empty one here sends no header, but makes a 404 mean that it is lost.
-	return webRequest{verb: http.MethodPost, route: t.inbox, body: message, deadline: deadline, revision: t.conn.revision(), session: &webSession{}}
+	return webRequest{verb: http.MethodPost, route: t.inbox, body: message, deadline: deadline, revision: t.revision(), session: &webSession{}}
 }
 
-func (t *sseTransport) exchange(ctx context.Context, r *request) error {
-	if err := t.send(ctx, r.observer, "", r.message, r.deadline); err != nil {
-		return err
-	}
-	return r.await(ctx)
-}
+func (t *sseTransport) exchange(ctx context.Context, r *request) error { return r.sendAndAwait(ctx, t) }
 
 func (t *sseTransport) send(ctx context.Context, _ *Observer, _ string, message []byte, deadline time.Time) error {
 	post := t.newPost(message, deadline)
-	response, err := t.web.do(ctx, &t.pool, &post)
+	response, err := t.do(ctx, &post)
 	if err != nil {
 		return err
 	}
@@ -124,7 +113,7 @@ func (t *sseTransport) send(ctx context.Context, _ *Observer, _ string, message 
 
 func (t *sseTransport) sendRaw(ctx context.Context, text []byte, deadline time.Time) (RawReply, bool, error) {
 	post := t.newPost(text, deadline)
-	response, err := t.web.do(ctx, &t.pool, &post)
+	response, err := t.do(ctx, &post)
 	if err != nil {
 		return RawReply{}, false, err
 	}

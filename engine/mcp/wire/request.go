@@ -206,3 +206,11 @@ func closeObject(m []byte) []byte {
 	}
 	return append(m, '}')
 }
+
+// sendAndAwait is exchange for a transport on which every reply comes by one stream.
+func (r *request) sendAndAwait(ctx context.Context, t transport) error {
+	if err := t.send(ctx, r.observer, "", r.message, r.deadline); err != nil {
+		return err
+	}
+	return r.await(ctx)
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"io"
 	"runtime"
 	"sync"
 	"sync/atomic"
@@ -37,11 +38,30 @@ type stdioTransport struct {
 	writingSince time.Time // zero between writes
 }
 
+// startProcess starts the server, with its standard error copied to stderr, which may be nil.
+func (e *Endpoint) startProcess(stderr io.Writer) (*proc.Process, error) {
+	s := e.server
+	return proc.Start(proc.Spec{Command: s.Command, Args: s.Args, Env: proc.Environ(s.InheritEnv, s.Env), Dir: s.Cwd, Stdin: true, Stderr: stderr})
+}
+
+// readLines passes on each line of stdout until that ends, and returns what follows the last line break, trimmed.
+// After each read it shows unended what has come of the next line. Neither function may keep its argument.
+func (e *Endpoint) readLines(stdout io.Reader, receive, unended func([]byte)) (rest []byte, tooLarge *result.Failure) {
+	lines, buffer := jsonrpc.Lines{Limit: e.messageLimit()}, make([]byte, 64<<10)
+	for {
+		n, err := stdout.Read(buffer)
+		if !lines.Feed(buffer[:n], receive) {
+			return nil, e.tooLarge()
+		}
+		if err != nil {
+			return bytes.TrimSpace(lines.Unfinished), nil
+		}
+		unended(lines.Unfinished)
+	}
+}
+
 func newStdioTransport(conn *connection) (*stdioTransport, error) {
-	server := conn.client.endpoint.server
-	process, err := proc.Start(proc.Spec{
-		Command: server.Command, Args: server.Args, Env: proc.Environ(server.InheritEnv, server.Env), Dir: server.Cwd, Stdin: true,
-	})
+	process, err := conn.client.endpoint.startProcess(nil)
 	if err != nil {
 		return nil, err
 	}
@@ -71,26 +91,12 @@ func (t *stdioTransport) lost(instead string) {
 
 func (t *stdioTransport) read(done chan<- struct{}) {
 	defer close(done)
-	lines := jsonrpc.Lines{Limit: t.conn.client.endpoint.messageLimit()}
-	receive := func(line []byte) { t.conn.receive(line, nil) }
-	buffer := make([]byte, 64<<10)
-	for {
-		n, err := t.process.Stdout.Read(buffer)
-		if !lines.Feed(buffer[:n], receive) {
-			t.conn.end(t.conn.client.endpoint.tooLarge())
-			return
-		}
-		if err != nil {
-			t.finish(lines.Unfinished)
-			return
-		}
-		t.unfinished.Store(int64(len(lines.Unfinished)))
-		t.doubtUnended(lines.Unfinished)
+	rest, tooLarge := t.conn.client.endpoint.readLines(t.process.Stdout, func(line []byte) { t.conn.receive(line, nil) }, t.doubtUnended)
+	if tooLarge != nil {
+		t.conn.end(tooLarge)
+		return
 	}
-}
-
-func (t *stdioTransport) finish(rest []byte) {
-	if rest = bytes.TrimSpace(rest); len(rest) > 0 {
+	if len(rest) > 0 {
 		t.conn.noteOddity("it wrote an unfinished line to stdout: " + quote(rest))
 	}
 	t.lost("closed its stdout")
@@ -98,6 +104,7 @@ func (t *stdioTransport) finish(rest []byte) {
 
 // doubtUnended fails the requests whose whole replies have come, if the line break does not follow soon.
 func (t *stdioTransport) doubtUnended(text []byte) {
+	t.unfinished.Store(int64(len(text)))
 	if len(text) > maxUnendedBytes || !bytes.HasSuffix(text, []byte("}")) {
 		return
 	}
@@ -159,10 +166,7 @@ func (t *stdioTransport) stalled() bool {
 }
 
 func (t *stdioTransport) exchange(ctx context.Context, r *request) error {
-	if err := t.enqueue(r.message); err != nil {
-		return err
-	}
-	return r.await(ctx)
+	return r.sendAndAwait(ctx, t)
 }
 
 func (t *stdioTransport) send(_ context.Context, _ *Observer, _ string, message []byte, _ time.Time) error {

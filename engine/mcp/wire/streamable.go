@@ -4,8 +4,6 @@ import (
 	"bytes"
 	"context"
 	"net/http"
-	"strings"
-	"sync/atomic"
 	"time"
 
 	"mcpe2e/engine/mcp/wire/http1"
@@ -15,37 +13,23 @@ import (
 
 // streamableTransport is Streamable HTTP: a POST for each message, answered with JSON or an event stream.
 type streamableTransport struct {
-	conn    *connection
-	web     *web
-	pool    http1.Pool
-	session atomic.Pointer[webSession]
-}
-
-func newStreamableTransport(conn *connection) *streamableTransport {
-	return &streamableTransport{conn: conn, web: conn.client.endpoint.web}
+	webClient
+	conn *connection
 }
 
 func (t *streamableTransport) start(context.Context, time.Time) error { return nil }
-
-func (t *streamableTransport) newRequest(verb string, deadline time.Time) webRequest {
-	revision := t.conn.revision()
-	return webRequest{
-		verb: verb, route: t.web.home, deadline: deadline,
-		session: t.session.Load(), revision: revision, modern: revision == modernRevision,
-	}
-}
 
 func (t *streamableTransport) exchange(ctx context.Context, r *request) error {
 	post := t.newRequest(http.MethodPost, r.deadline)
 	post.body, post.scratch, post.paramLines = r.message, &r.scratch, r.header
 	post.method, post.name, post.revision, post.modern = r.method, r.name, r.statedRevision(), r.revision == modernRevision
-	response, err := t.web.do(ctx, &t.pool, &post)
+	response, err := t.do(ctx, &post)
 	if err != nil {
 		return err
 	}
 	r.start = r.start.Add(response.Waited)
 	if r.method == methodInitialize && succeeded(response) && post.revision == "" {
-		t.keepSession(r.observer, response.Get("Mcp-Session-Id"), post.route)
+		t.keepSession(r.observer, response, post.route)
 	}
 	if isEventStream(response) {
 		return t.follow(ctx, r, &post, response)
@@ -57,19 +41,9 @@ func (t *streamableTransport) exchange(ctx context.Context, r *request) error {
 	return t.readJSON(r, &post, response)
 }
 
-func (t *streamableTransport) keepSession(observer *Observer, id string, from *http1.Route) {
-	if strings.ContainsFunc(id, func(c rune) bool { return c <= ' ' || c > '~' }) {
-		observer.warnf("the server's session id has characters other than visible ASCII")
-	}
-	if id != "" && !strings.ContainsRune(id, '\r') {
-		t.session.Store(&webSession{id, from.Origin})
-	}
-}
-
 func (t *streamableTransport) readJSON(r *request, post *webRequest, response *http1.Response) (err error) {
-	endpoint := t.conn.client.endpoint
-	if r.scratch, err = response.AppendBody(r.scratch[:0], endpoint.messageLimit()); err != nil {
-		return post.readFailure(endpoint, err)
+	if r.scratch, err = response.AppendBody(r.scratch[:0], t.endpoint.messageLimit()); err != nil {
+		return post.readFailure(t.endpoint, err)
 	}
 	body := bytes.TrimSpace(r.scratch)
 	if start := bytes.TrimPrefix(body, byteOrderMark); jsonrpc.IsObject(start) || jsonrpc.IsArray(start) {
@@ -105,7 +79,7 @@ func (t *streamableTransport) readRefusal(r *request, post *webRequest, response
 func (t *streamableTransport) send(ctx context.Context, observer *Observer, method string, message []byte, deadline time.Time) error {
 	post := t.newRequest(http.MethodPost, deadline)
 	post.method, post.body = method, message
-	response, err := t.web.do(ctx, &t.pool, &post)
+	response, err := t.do(ctx, &post)
 	if err != nil {
 		return err
 	}
@@ -123,33 +97,23 @@ func (t *streamableTransport) sendRaw(ctx context.Context, text []byte, deadline
 	post, message := t.newRequest(http.MethodPost, deadline), bytes.TrimSpace(text)
 	post.body, post.method = text, jsonrpc.String(jsonrpc.Get(message, "method"))
 	post.name = subject(post.method, jsonrpc.Get(message, "params"))
-	response, err := t.web.do(ctx, &t.pool, &post)
+	response, err := t.do(ctx, &post)
 	if err != nil {
 		return RawReply{}, false, err
 	}
 	defer response.Close()
-	reply, endpoint := RawReply{Status: response.Status, Header: response.Header()}, t.conn.client.endpoint
+	reply := RawReply{Status: response.Status, Header: response.Header()}
 	if isEventStream(response) {
 		reply.Body, err = t.firstReply(response)
-	} else if reply.Body, err = response.AppendBody(nil, endpoint.messageLimit()); len(reply.Body) == 0 {
+	} else if reply.Body, err = response.AppendBody(nil, t.endpoint.messageLimit()); len(reply.Body) == 0 {
 		reply.Body = nil
 	}
 	if err != nil {
-		err = post.readFailure(endpoint, err)
+		err = post.readFailure(t.endpoint, err)
 	}
 	return reply, false, err
 }
 
 func (t *streamableTransport) diagnose(*result.Failure) {}
 
-func (t *streamableTransport) close() {
-	defer t.pool.Close()
-	if t.session.Load() == nil || t.conn.ended.Kind == result.KindSessionLost {
-		return
-	}
-	// The session is over for us whatever the server makes of this.
-	request := t.newRequest(http.MethodDelete, time.Now().Add(errandTimeout))
-	if response, err := t.web.do(context.Background(), &t.pool, &request); err == nil {
-		response.Close()
-	}
-}
+func (t *streamableTransport) close() { t.endSession(t.conn.ended) }

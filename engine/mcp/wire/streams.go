@@ -2,7 +2,6 @@ package wire
 
 import (
 	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -20,30 +19,22 @@ const (
 	listenPatience = 100 * time.Millisecond
 	// expectantPatience takes its place for a client that counts on the stream. Some servers never answer until they have news.
 	expectantPatience = time.Second
-	// The pauses before a stream is opened again, unless the server names one.
-	resumePause   = 100 * time.Millisecond
-	relistenPause = time.Second
-	// maxIdleResumes bounds the resumptions in a row that bring nothing new, from a server that named no pause.
-	maxIdleResumes = 3
 )
 
-// readEvents passes on a stream's messages until it ends or its owner, if it has one, is settled.
-// It closes the response, and gives how far it got if the stream ended first.
-func (t *streamableTransport) readEvents(response *http1.Response, from sse.Position, owner *request) (sse.Position, error) {
-	defer response.Close()
-	events := sse.NewReader(response, t.conn.client.endpoint.messageLimit(), from)
-	defer events.Release()
-	for owner == nil || !owner.settled.Load() {
+// readEvents passes on a stream's messages until it ends or its owner is settled.
+func (t *streamableTransport) readEvents(events *sse.Reader, owner *request) error {
+	for !owner.settled.Load() {
 		event, err := events.Next()
-		if err != nil {
-			return events.Position(), err
+		switch {
+		case err == nil && string(event.Name) == "endpoint" && owner.method == methodInitialize:
+			return &result.Failure{Kind: result.KindHTTP, Code: http.StatusMethodNotAllowed, Message: "the server speaks the older sse transport"}
+		case err == nil:
+			t.conn.receiveEvent(event, owner)
+		case !owner.settled.Load(): // Its reply may have come on another stream meanwhile.
+			return err
 		}
-		if string(event.Name) == "endpoint" && owner != nil && owner.method == methodInitialize {
-			return from, &result.Failure{Kind: result.KindHTTP, Code: http.StatusMethodNotAllowed, Message: "the server speaks the older sse transport"}
-		}
-		t.conn.receiveEvent(event, owner)
 	}
-	return from, nil
+	return nil
 }
 
 func (c *connection) receiveEvent(event sse.Event, owner *request) {
@@ -64,40 +55,21 @@ func (c *connection) receiveEvent(event sse.Event, owner *request) {
 	c.receive(event.Data, owner)
 }
 
-// follow reads a request's event stream to its response, resuming it where the revision allows.
+// follow reads a request's event stream to its response.
 func (t *streamableTransport) follow(ctx context.Context, r *request, post *webRequest, response *http1.Response) error {
-	var from sse.Position
-	for idle := 0; ; {
-		reached, err := t.readEvents(response, from, r)
-		if err == nil {
-			return nil
-		}
-		if errors.Is(err, io.EOF) {
-			err = violation("the event stream ended without the reply to %s%s", r.method, prefixed("; ", t.conn.lastOddity()))
-		} else if !isKind(err, result.KindHTTP) {
-			if err = post.readFailure(t.conn.client.endpoint, err); errors.Is(err, errDeadline) || !isKind(err, result.KindConnect) {
-				return err
-			}
-		}
-		if idle++; reached.LastID != from.LastID || reached.Retry > 0 {
-			idle = 0
-		}
-		if from = reached; from.LastID == "" || post.modern || idle >= maxIdleResumes || r.settled.Load() {
-			return err
-		}
-		if response, err = t.resume(ctx, r, from); err != nil {
-			return err
-		}
+	err := t.followStream(ctx, post, response,
+		func(events *sse.Reader) error { return t.readEvents(events, r) },
+		func(lastEventID string) (*http1.Response, error) { return t.resume(ctx, r, lastEventID) })
+	if errors.Is(err, io.EOF) {
+		return violation("the event stream ended without the reply to %s%s", r.method, prefixed("; ", t.conn.lastOddity()))
 	}
+	return err
 }
 
-func (t *streamableTransport) resume(ctx context.Context, r *request, from sse.Position) (*http1.Response, error) {
-	if !sleep(ctx, min(cmp.Or(from.Retry, resumePause), time.Until(r.deadline))) || !time.Now().Before(r.deadline) {
-		return nil, errDeadline
-	}
+func (t *streamableTransport) resume(ctx context.Context, r *request, lastEventID string) (*http1.Response, error) {
 	get := t.newRequest(http.MethodGet, r.deadline)
-	get.lastEventID = from.LastID
-	response, err := t.web.do(ctx, &t.pool, &get)
+	get.lastEventID = lastEventID
+	response, err := t.do(ctx, &get)
 	if err != nil || isEventStream(response) {
 		return response, err
 	}
@@ -113,25 +85,9 @@ func (t *streamableTransport) resume(ctx context.Context, r *request, from sse.P
 func (t *streamableTransport) listen() {
 	answered := make(chan struct{})
 	go func() {
-		var from sse.Position
-		for first := true; !isClosed(t.conn.over); first = false {
-			get := t.newRequest(http.MethodGet, time.Time{})
-			get.lastEventID = from.LastID
-			response, err := t.web.do(context.Background(), &t.pool, &get) // Closing the pool ends it.
-			if first {
-				close(answered)
-			}
-			if err != nil {
-				return
-			}
-			if !isEventStream(response) {
-				response.Close()
-				return
-			}
-			if from, err = t.readEvents(response, from, nil); errors.Is(err, sse.ErrTooLarge) {
-				t.conn.end(t.conn.client.endpoint.tooLarge())
-			}
-			await(t.conn.over, max(cmp.Or(from.Retry, relistenPause), resumePause))
+		receive := func(event sse.Event) { t.conn.receiveEvent(event, nil) }
+		if failure := t.keepListening(context.Background(), t.conn.over, answered, receive); failure != nil { // Closing the pool ends it.
+			t.conn.end(failure)
 		}
 	}()
 	patience := listenPatience
@@ -143,7 +99,7 @@ func (t *streamableTransport) listen() {
 
 // firstReply gives the first event that is not a request or notification, or nil if the stream ends first.
 func (t *streamableTransport) firstReply(response *http1.Response) ([]byte, error) {
-	events := sse.NewReader(response, t.conn.client.endpoint.messageLimit(), sse.Position{})
+	events := sse.NewReader(response, t.endpoint.messageLimit(), sse.Position{})
 	defer events.Release()
 	for {
 		event, err := events.Next()

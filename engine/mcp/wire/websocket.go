@@ -2,6 +2,7 @@ package wire
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"io"
@@ -15,6 +16,7 @@ import (
 	"mcpe2e/engine/mcp/oauth"
 	"mcpe2e/engine/mcp/wire/http1"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/httpclient"
 )
 
 // closePatience is how long closing waits for the server to agree.
@@ -23,92 +25,92 @@ const closePatience = 500 * time.Millisecond
 // socketTransport is WebSocket as the SDKs speak it: the subprotocol "mcp", and one message a frame.
 type socketTransport struct {
 	conn   *connection
-	web    *web
 	socket atomic.Pointer[websocket.Conn]
 }
 
-func newSocketTransport(conn *connection) *socketTransport {
-	return &socketTransport{conn: conn, web: conn.client.endpoint.web}
+func (t *socketTransport) start(ctx context.Context, deadline time.Time) error {
+	endpoint := t.conn.client.endpoint
+	socket, err := endpoint.openSocket(ctx, deadline)
+	if err != nil {
+		return err
+	}
+	if t.socket.Store(socket); isClosed(t.conn.over) {
+		_ = socket.CloseNow()
+	}
+	go func() {
+		t.conn.lose(endpoint.readSocket(context.Background(), socket, func(message []byte) {
+			if message = bytes.TrimSpace(message); len(message) > 0 {
+				t.conn.receive(message, nil)
+			}
+		}))
+	}()
+	return nil
 }
 
-func (t *socketTransport) start(ctx context.Context, deadline time.Time) (err error) {
+// openSocket connects, with a token if the server takes one, and with another where the server refuses it.
+func (e *Endpoint) openSocket(ctx context.Context, deadline time.Time) (_ *websocket.Conn, err error) {
 	var token *oauth.Token
-	tokens := t.web.tokens
+	tokens := e.web.tokens
 	if tokens != nil {
 		if token, err = awaitToken(ctx, deadline, tokens.Token); err != nil {
-			return err
+			return nil, err
 		}
 	}
 	for tries := 0; ; tries++ {
-		refusal, err := t.dial(ctx, deadline, token)
-		if refusal == nil {
-			return err
-		}
-		if tokens == nil || tries == maxNewTokens {
-			return err
+		socket, refusal, err := e.dialSocket(ctx, deadline, token)
+		if refusal == nil || tokens == nil || tries == maxNewTokens {
+			return socket, err
 		}
 		var renewalErr error
-		if token, renewalErr = t.web.replaceToken(ctx, deadline, token, asFailure(err).Code, refusal); renewalErr != nil {
-			return renewalErr
-		} else if token == nil {
-			return err
+		if token, renewalErr = e.web.replaceToken(ctx, deadline, token, asFailure(err).Code, refusal); token == nil || renewalErr != nil {
+			return nil, cmp.Or(renewalErr, err)
 		}
 	}
 }
 
-// dial gives the headers of a 401 or 403 beside its failure.
-func (t *socketTransport) dial(ctx context.Context, deadline time.Time, token *oauth.Token) (refusal http.Header, err error) {
+// dialSocket returns the headers of a 401 or 403 beside its failure.
+func (e *Endpoint) dialSocket(ctx context.Context, deadline time.Time, token *oauth.Token) (_ *websocket.Conn, refusal http.Header, err error) {
 	ctx, stop := context.WithDeadline(ctx, deadline)
 	defer stop()
-	header := t.web.protected().Header
+	options := &websocket.DialOptions{HTTPClient: httpclient.NoRedirects(e.web), HTTPHeader: e.web.protected().Header, Subprotocols: []string{"mcp"}}
 	if token != nil {
-		header.Set("Authorization", token.Header)
+		options.HTTPHeader.Set("Authorization", token.Header)
 	}
-	client := &http.Client{Transport: t.web, CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	socket, response, err := websocket.Dial(ctx, t.web.home.URL.String(), &websocket.DialOptions{HTTPClient: client, HTTPHeader: header, Subprotocols: []string{"mcp"}}) //nolint:bodyclose // Dial sees to it.
+	socket, response, err := websocket.Dial(ctx, e.web.home.URL.String(), options) //nolint:bodyclose // Dial sees to it.
 	switch {
 	case err == nil:
 		token.Accepted()
-		socket.SetReadLimit(int64(t.conn.client.endpoint.messageLimit()))
-		if t.socket.Store(socket); isClosed(t.conn.over) {
-			_ = socket.CloseNow()
-		}
-		go t.read(socket)
-		return nil, nil
+		socket.SetReadLimit(int64(e.messageLimit()))
+		return socket, nil, nil
 	case ctx.Err() != nil:
-		return nil, errDeadline
+		return nil, nil, errDeadline
 	case response == nil:
-		return nil, (&webRequest{route: t.web.home}).failure(&http1.DialError{Err: err})
+		return nil, nil, (&webRequest{route: e.web.home}).failure(&http1.DialError{Err: err})
 	case response.StatusCode == http.StatusSwitchingProtocols:
-		return nil, violation("the server's WebSocket handshake is faulty: %v", err)
+		return nil, nil, violation("the server's WebSocket handshake is faulty: %v", err)
 	}
 	body, _ := io.ReadAll(response.Body) // Dial has read its start already.
 	failure := result.Failf(result.KindHTTP, "the server opened no WebSocket: HTTP %s%s", response.Status, prefixed(": ", strings.TrimSpace(quote(body))))
 	if failure.Code = response.StatusCode; isRefusal(response.StatusCode) {
-		failure.Kind, failure.Hint, refusal = result.KindAuth, t.web.authHint(response.Header.Get("WWW-Authenticate")), response.Header
+		failure.Kind, failure.Hint, refusal = result.KindAuth, e.web.authHint(response.Header.Get("WWW-Authenticate")), response.Header
 	}
-	return refusal, failure
+	return nil, refusal, failure
 }
 
-func (t *socketTransport) read(socket *websocket.Conn) {
-	for {
-		_, message, err := socket.Read(context.Background())
-		switch {
-		case errors.Is(err, websocket.ErrMessageTooBig):
-			t.conn.end(t.conn.client.endpoint.tooLarge())
-			return
-		case err != nil:
-			t.conn.end(t.lost(err))
-			return
-		}
-		if message = bytes.TrimSpace(message); len(message) > 0 {
-			t.conn.receive(message, nil)
-		}
+// readSocket passes on each frame, and returns why the session ended. The end of ctx closes the socket.
+func (e *Endpoint) readSocket(ctx context.Context, socket *websocket.Conn, receive func(message []byte)) *result.Failure {
+	_, message, err := socket.Read(ctx)
+	for ; err == nil; _, message, err = socket.Read(ctx) {
+		receive(message)
 	}
+	if errors.Is(err, websocket.ErrMessageTooBig) {
+		return e.tooLarge()
+	}
+	return socketLost(err)
 }
 
-func (t *socketTransport) lost(err error) *result.Failure {
-	return result.Failf(result.KindSessionLost, "the WebSocket ended: %s%s", quote([]byte(err.Error())), prefixed("; ", t.conn.lastOddity()))
+func socketLost(err error) *result.Failure {
+	return result.Failf(result.KindSessionLost, "the WebSocket ended: %s", quote([]byte(err.Error())))
 }
 
 // send does not heed its caller's context, whose end would close the socket for everyone.
@@ -121,16 +123,13 @@ func (t *socketTransport) send(_ context.Context, _ *Observer, _ string, message
 	case ctx.Err() != nil:
 		return errDeadline
 	default:
-		t.conn.end(t.lost(err))
+		t.conn.lose(socketLost(err))
 		return t.conn.whyEnded()
 	}
 }
 
 func (t *socketTransport) exchange(ctx context.Context, r *request) error {
-	if err := t.send(ctx, r.observer, "", r.message, r.deadline); err != nil {
-		return err
-	}
-	return r.await(ctx)
+	return r.sendAndAwait(ctx, t)
 }
 
 func (t *socketTransport) sendRaw(ctx context.Context, text []byte, deadline time.Time) (RawReply, bool, error) {

@@ -109,6 +109,15 @@ func (r *Reader) Next() (Event, error) {
 	return Event{}, io.EOF
 }
 
+// Each passes on every event that is left, and returns the error that ended them.
+func (r *Reader) Each(receive func(Event)) error {
+	event, err := r.Next()
+	for ; err == nil; event, err = r.Next() {
+		receive(event)
+	}
+	return err
+}
+
 func (r *Reader) event() Event {
 	if string(r.name) == "message" {
 		r.name = r.name[:0]
