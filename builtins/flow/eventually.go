@@ -10,6 +10,7 @@ import (
 	"mcpe2e/builtins/assert"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/script"
 )
 
 func eventually(c *api.Call) (starlark.Value, error) {
@@ -33,7 +34,11 @@ func eventually(c *api.Call) (starlark.Value, error) {
 			}
 		case assert.AlwaysTrue(value) != "":
 			return nil, c.Errorf("%s", assert.AlwaysTrue(value))
-		case bool(value.Truth()), value == starlark.None && (fn.Name() != "lambda" || s.Checks > checksBefore):
+		case bool(value.Truth()), value == starlark.None && script.IsProcedure(fn):
+			return value, nil
+		case value == starlark.None && script.ReturnedNoValue(c.Thread):
+			failure = result.Failf(result.KindAssertion, "the function ended without returning a value")
+		case value == starlark.None && s.Checks > checksBefore:
 			return value, nil
 		default:
 			failure = result.Failf(result.KindAssertion, "the function returned %s", value)

@@ -28,7 +28,8 @@ var Helpers = api.Library{
 	}, {
 		Name: "eventually", Params: `fn, timeout = "10s", every = "100ms"`, Run: eventually,
 		Doc: "Calls `fn()` until it succeeds, and gives what it returned. It tries again while `fn` fails a check or a call, " +
-			"or returns False, zero or something empty, or is a lambda that checks nothing and gives None. " +
+			"or returns False, zero or something empty, or returns None from a try that made no check. " +
+			"A `def` with no `return` of a value succeeds by not failing; in one that has such a `return`, falling off the end or `return None` means not yet. " +
 			"No try begins after `timeout`, but one that has begun runs to its end.",
 		Example: `eventually(lambda: client.call("get_order", {"order": id}).data["status"] == "paid", timeout = "5s")`,
 	}, {
@@ -41,7 +42,7 @@ var Helpers = api.Library{
 		Example: `catalog = fixture(lambda: mcp.connect(shop).read("shop://catalog").data)`,
 	}, {
 		Name: "cleanup", Params: "fn", Run: cleanup,
-		Doc:     "Runs `fn()` when the iteration, test or file ends, however it ends: last first, unmeasured, and before clients close. Its failure fails the test.",
+		Doc:     "Runs `fn()` when the iteration, test or file ends, however it ends: last first, unmeasured, and before clients close. If it fails or returns False, the test fails.",
 		Example: `cleanup(lambda: client.call("delete_note", {"id": note["id"]}))`,
 	}},
 }

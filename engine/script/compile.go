@@ -147,7 +147,9 @@ func (c *Compiler) compileText(path, text string) (*Program, *result.Failure) {
 		return nil, failure
 	}
 	markLoops(src.tree)
-	code, err := starlark.FileProgram(src.tree, c.Predeclared.Has)
+	restore := markMissingValues(src.tree)
+	code, err := starlark.FileProgram(src.tree, func(name string) bool { return name == noValueKey || c.Predeclared.Has(name) })
+	restore()
 	if err != nil {
 		known := slices.Concat(c.Predeclared.Keys(), starlark.Universe.Keys())
 		return nil, explainResolve(src, ts, err, known)

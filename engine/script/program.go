@@ -60,7 +60,7 @@ func (p *Program) exec(thread *starlark.Thread, done map[*Program]starlark.Strin
 	}
 
 	run := &instance{source: p.source}
-	predeclared := starlark.StringDict{instanceKey: run}
+	predeclared := starlark.StringDict{instanceKey: run, noValueKey: noValue}
 	maps.Copy(predeclared, p.predeclared)
 	globals, err := p.code.Init(thread, predeclared)
 	if err != nil {

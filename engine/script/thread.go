@@ -24,6 +24,8 @@ type Thread struct {
 	// broken is the limit for which the thread is now being stopped.
 	broken *result.Failure
 	heap   heapWatch
+	// noValueAt is where the thread last called noValue.
+	noValueAt point
 }
 
 // NewThread makes a thread that stops when ctx ends. Builtins find owner through Owner, and
@@ -31,6 +33,7 @@ type Thread struct {
 func NewThread(ctx context.Context, owner any, print func(string)) *Thread { //nolint:revive // It is Starlark's print.
 	t := &Thread{ctx: ctx}
 	t.thread.SetLocal(ownerKey, owner)
+	t.thread.SetLocal(threadKey, t)
 	t.thread.Print = func(_ *starlark.Thread, line string) { print(line) }
 	t.thread.OnMaxSteps = t.checkLimits
 	t.thread.SetMaxExecutionSteps(checkEvery)
@@ -123,6 +126,15 @@ func halted(failure *result.Failure, interrupted error) *haltError {
 
 func (e *haltError) Error() string { return e.failure.Message }
 func (e *haltError) Unwrap() error { return e.failure }
+
+// CalledFromStd says whether the builtin that is running was called by the standard library.
+func CalledFromStd(thread *starlark.Thread) bool {
+	if thread.CallStackDepth() < 2 {
+		return false
+	}
+	fn, ok := thread.DebugFrame(1).Callable().(*starlark.Function)
+	return ok && isStd(fn.Position().Filename())
+}
 
 // CallerFile gives the file against which a builtin resolves a relative path: that of the innermost
 // caller outside the stdlib, or "" if there is none.
