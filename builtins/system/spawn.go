@@ -4,7 +4,10 @@ import (
 	"context"
 	"crypto/tls"
 	"io"
+	"maps"
 	"net/http"
+	"net/url"
+	"slices"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -54,8 +57,10 @@ func spawn(c *api.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	var probe *http.Request
+	var address *url.URL
 	if ready.Given() {
 		probe = newRequest(http.MethodGet, ready, nil)
+		address = probe.URL
 		// Otherwise the tests would pass or fail on some other server, such as one left from yesterday.
 		if answers(s, probe) {
 			return nil, result.Failf(result.KindSpawn, "something already answers at %s", ready.Text()).WithHint("stop it, or take a port from free_port()")
@@ -67,6 +72,11 @@ func spawn(c *api.Call) (starlark.Value, error) {
 		return nil, err
 	}
 	loads.Spawned(s, process)
+	forget := process.Listens(address, slices.AppendSeq(slices.Clone(spec.Args), maps.Values(c.Arg("env").WordMap())))
+	s.Owner.Release(func() error {
+		forget()
+		return nil
+	})
 	for deadline := time.Now().Add(timeout); probe != nil && !answers(s, probe); {
 		var failure *result.Failure
 		switch {

@@ -10,6 +10,7 @@ import (
 
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/proc"
 )
 
 // JSON-RPC error codes that the client acts on.
@@ -147,7 +148,9 @@ func (c *connection) describe(err error, q *query, response []byte) *result.Fail
 		Server: c.client.endpoint.server.Name, Method: q.method, Name: q.name,
 		Arguments: result.Shorten(arguments, callBytes), Reply: result.Shorten(response, callBytes),
 	}
-	c.transport.diagnose(&failure)
+	if c.transport.diagnose(&failure); failure.Stderr == nil {
+		failure.Stderr = proc.StderrAt(c.client.endpoint.server.URL)
+	}
 	return &failure
 }
 

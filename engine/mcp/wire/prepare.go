@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"mcpe2e/engine/mcp/wire/jsonrpc"
+	"mcpe2e/engine/system/proc"
 )
 
 // Prepare does all that a first call would otherwise wait for: it connects, and lists the tools.
@@ -18,11 +19,22 @@ func (c *Client) Prepare(ctx context.Context, observer *Observer) error {
 	return nil
 }
 
-// Stderr gives the last lines that the server's latest process wrote there.
+// Stderr gives the last lines that the server's latest process wrote there. For a server that
+// is reached by a URL, that is the background process, if any, that answers at its port.
 func (c *Client) Stderr() []string {
 	if conn := c.ready.Load(); conn != nil {
 		if pipes, isStdio := conn.transport.(*stdioTransport); isStdio {
 			return pipes.process.Stderr()
+		}
+	}
+	return proc.StderrAt(c.endpoint.server.URL)
+}
+
+// ListedTool returns a tool of the latest listing, or nil, without asking the server.
+func (c *Client) ListedTool(name string) *Tool {
+	if conn := c.ready.Load(); conn != nil {
+		if listed := conn.toolCache().current.Load(); listed != nil && listed.byName[name] != nil {
+			return &listed.byName[name].Tool
 		}
 	}
 	return nil

@@ -72,7 +72,11 @@ func Details(failure *result.Failure) []Detail {
 		if call.Server != "" {
 			name += " on " + call.Server
 		}
-		add("call", name, all(Plain))
+		label := "call"
+		if failure.Kind == result.KindAssertion || failure.Kind == result.KindScript {
+			label = "last call" // The check may have been about an earlier one.
+		}
+		add(label, name, all(Plain))
 		add("arguments", call.Arguments, all(Plain))
 		add("reply", call.Reply, all(Plain))
 	}

@@ -191,6 +191,9 @@ func Warnings(run *result.Run, limit int) (shown []Warning, more int) {
 		all = append(all, &tally{Warning: warning})
 	}
 	all = append(all, tallies...)
+	for _, warning := range recovered(run) {
+		all = append(all, &tally{Warning: warning})
+	}
 	for _, each := range all[:min(limit, len(all))] {
 		warning := Warning{Kind: OneLine(string(each.Kind)), Message: Brief(each.Message, 1000)}
 		if each.first != nil {
