@@ -1,11 +1,14 @@
 package assert
 
 import (
+	"math/big"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"go.starlark.net/starlark"
+	"go.starlark.net/syntax"
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
@@ -69,5 +72,34 @@ func warnOfNumberAsText(c *api.Call, number, text starlark.Value) {
 		if _, err := strconv.ParseFloat(strings.TrimSpace(string(digits)), 64); err == nil {
 			warn(c, `a number never equals text, so this cannot fail; a CSV cell stays text unless csv.read has types = {"column": "float"}`)
 		}
+	}
+}
+
+// quantity matches a number as servers and spreadsheets write it, with its currency sign and its unit.
+var quantity = regexp.MustCompile(`^\s*(\p{Sc}?)\s*([-+]?(?:\d{1,3}(?:,\d{3}){1,20}|\d{0,60})(?:\.\d{1,60})?(?:[eE][-+]?\d{1,3})?)\s*([\pL\p{Sc}%]{0,7})\s*$`)
+
+// readQuantity returns a nil number where the value is not a number written as text.
+func readQuantity(value starlark.Value) (number *big.Rat, unit string) {
+	text, isText := value.(starlark.String)
+	if !isText {
+		return nil, ""
+	}
+	parts := quantity.FindStringSubmatch(string(text))
+	if parts == nil {
+		return nil, ""
+	}
+	number, _ = new(big.Rat).SetString(strings.ReplaceAll(parts[2], ",", ""))
+	return number, parts[1] + parts[3]
+}
+
+// warnOfTextOrder warns where two numbers were ordered as text, and as numbers would have had the other verdict.
+func warnOfTextOrder(c *api.Call, op syntax.Token, got, want starlark.Value, holds bool) {
+	x, xUnit := readQuantity(got)
+	y, yUnit := readQuantity(want)
+	if x == nil || y == nil || xUnit != yUnit {
+		return
+	}
+	if asNumbers, _ := starlark.Compare(op, starlark.MakeInt(x.Cmp(y)), starlark.MakeInt(0)); asNumbers != holds {
+		warn(c, "%s %s %s is %s as text, but not as numbers; convert them with int() or float(), or give csv.read types", brief(got), op, brief(want), starlark.Bool(holds))
 	}
 }

@@ -3,6 +3,7 @@ package assert
 import (
 	"fmt"
 	"math"
+	"math/big"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -75,6 +76,7 @@ func ordered(op syntax.Token) func(*api.Call) error {
 		if err != nil {
 			return c.Errorf("cannot compare %s with %s", api.Describe(got), api.Describe(want)).WithHint(typeHint(got, want))
 		}
+		warnOfTextOrder(c, op, got, want, holds)
 		if !holds {
 			return failed(fmt.Sprintf("%s is not %s", brief(got), op.String()+" "+brief(want)), show(got), bound)
 		}
@@ -91,10 +93,38 @@ func near(c *api.Call) error {
 	want := c.Arg("want").Float()
 	allowed := max(c.Arg("tolerance").Float(), c.Arg("rel").Float()*math.Abs(want))
 	got := c.Arg("got").Value
-	if number, ok := starlark.AsFloat(got); !ok || !(math.Abs(number-want) <= allowed) {
-		return failed("the numbers are not close", show(got), fmt.Sprintf("%v ± %v", want, allowed))
+	if !(distance(got, c.Arg("want").Value) <= allowed) {
+		return failed("the numbers are not close", show(got), fmt.Sprintf("%s ± %v", show(c.Arg("want").Value), allowed))
 	}
 	return nil
+}
+
+// distance subtracts before it rounds, since a float cannot hold every large integer.
+// It returns NaN unless both values are finite numbers.
+func distance(a, b starlark.Value) float64 {
+	const exactBelow = 1 << 53
+	if x, ok := starlark.AsFloat(a); ok && math.Abs(x) < exactBelow {
+		if y, ok := starlark.AsFloat(b); ok && math.Abs(y) < exactBelow {
+			return math.Abs(x - y)
+		}
+	}
+	x, y := exact(a), exact(b)
+	if x == nil || y == nil {
+		return math.NaN()
+	}
+	difference, _ := x.Sub(x, y).Float64()
+	return math.Abs(difference)
+}
+
+func exact(value starlark.Value) *big.Rat {
+	switch number := value.(type) {
+	case starlark.Int:
+		return new(big.Rat).SetInt(number.BigInt())
+	case starlark.Float:
+		return new(big.Rat).SetFloat64(float64(number))
+	default:
+		return nil
+	}
 }
 
 func length(c *api.Call) error {
