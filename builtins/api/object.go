@@ -21,6 +21,8 @@ type Type[T any] struct {
 	Show   func(T) string
 	Held   func(T) []starlark.Value
 	Frozen func(T)
+	// Heeded, where set, says that the script has dealt with the failure for which a false value stands.
+	Heeded func(value T, checks int) bool
 
 	once     sync.Once
 	builtins map[string]*starlark.Builtin
@@ -120,6 +122,11 @@ func (o *Object[T]) Hash() (uint32, error) { return starlark.String(o.kind.Name)
 // Truth implements starlark.Value.
 func (o *Object[T]) Truth() starlark.Bool {
 	return starlark.Bool(o.kind.Truth == nil || o.kind.Truth(o.Value))
+}
+
+// Unheeded implements script.Outcome.
+func (o *Object[T]) Unheeded(checks int) bool {
+	return !bool(o.Truth()) && (o.kind.Heeded == nil || !o.kind.Heeded(o.Value, checks))
 }
 
 func (o *Object[T]) String() string {

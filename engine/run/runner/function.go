@@ -3,7 +3,6 @@ package runner
 import (
 	"go.starlark.net/starlark"
 
-	"mcpe2e/engine/result"
 	"mcpe2e/engine/script"
 )
 
@@ -30,12 +29,16 @@ func (s *Scope) callBound(f *script.Function) (starlark.Value, error) {
 	})
 }
 
-// RunWorkflow calls the function of a test or a load. It fails if the function returns False.
+// RunWorkflow calls the function of a test or a load. It fails if the function returns a failure.
+// That of a load may return a failed result, since check = False is how a load tolerates an error.
 func (s *Scope) RunWorkflow(f *script.Function) error {
 	returned, err := s.callBound(f)
-	if returned == starlark.False {
-		return script.FailAt(f.Function, result.KindAssertion, "%s returned False", f.Name()).
-			WithHint("assert.eq(got, want) and the other checks say what differed")
+	verdict := script.FalseIn(returned)
+	if verdict == "" && !s.UnderLoad {
+		verdict = script.FailureIn(returned, s.Checks)
+	}
+	if verdict != "" {
+		return script.Returned(f.Function, verdict)
 	}
 	return err
 }

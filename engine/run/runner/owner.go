@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script"
 )
 
 // How long one clean-up may take: usually, and once the user has pressed Ctrl-C.
@@ -95,8 +96,13 @@ func (o *Owner) runCleanup(s *Scope, fn starlark.Callable) *result.Failure {
 	scope := s.Fork(ctx, InCleanup)
 	defer scope.Close()
 	scope.Owner, scope.Catching = o, nil
-	if _, err := scope.Call(fn); err != nil {
+	returned, err := scope.Call(fn)
+	if err != nil {
 		return scope.Explain(err)
+	}
+	// A failed result is not looked for, since check = False is how a clean-up tolerates an error.
+	if verdict := script.FalseIn(returned); verdict != "" {
+		return script.Returned(fn, verdict)
 	}
 	return nil
 }
