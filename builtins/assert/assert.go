@@ -38,7 +38,7 @@ var Library = api.Library{
 			{
 				Name: "fails", Params: "fn, kind = None, match = None, msg = None", Run: counted(fails),
 				Doc: "`fn()` fails, with this kind (or one of a list) and a message that matches, and gives the error. " +
-					"With no `kind`, only tool and JSON-RPC errors count.",
+					"With no `kind`, only tool and JSON-RPC errors count; with no `match` either, an internal error (-32603) warns unless the script reads its `code` or `message`.",
 				Example: `assert.fails(lambda: client.call("track_delivery", {"seconds": 5}, timeout = "50ms"), kind = "timeout")`,
 			},
 		}, agentChecks...),

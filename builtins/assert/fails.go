@@ -1,12 +1,15 @@
 package assert
 
 import (
+	"errors"
 	"fmt"
 	"slices"
+	"sync/atomic"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/text/suggest"
@@ -37,9 +40,42 @@ func fails(c *api.Call) (starlark.Value, error) {
 		mismatch := failed("the function failed, but not with the message that was expected", failure.Message, "a match of "+pattern.String())
 		mismatch.Call = failure.Call
 		return nil, mismatch
-	default:
-		return api.Error.New(failure), nil
 	}
+	if refusal, ok := errors.AsType[*mcp.Refusal](err); ok {
+		if doubt := refusal.Doubt(pattern); doubt != "" {
+			warn(c, "%s", doubt)
+		}
+	}
+	if mcp.IsInternalError(failure) && !c.Arg("kind").Given() && mcp.TakesAnyMessage(pattern) {
+		return warnUnlessRead(s, failure), nil
+	}
+	return api.Error.New(failure), nil
+}
+
+// watchedError is an error that knows whether the script has read its code or its message.
+type watchedError struct {
+	*api.Object[*result.Failure]
+	read atomic.Bool
+}
+
+func (e *watchedError) Attr(name string) (starlark.Value, error) {
+	if name == "code" || name == "message" {
+		e.read.Store(true)
+	}
+	return e.Object.Attr(name)
+}
+
+// warnUnlessRead returns an internal error to the script, and warns at the end of the test unless
+// the script has gone on to look at which error it was.
+func warnUnlessRead(s *runner.Scope, failure *result.Failure) starlark.Value {
+	watched, recorder := &watchedError{Object: api.Error.New(failure)}, s.Recorder
+	s.Owner.Release(func() error {
+		if !watched.read.Load() {
+			recorder.Warn(mcp.InternalErrorWarning(failure, "give assert.fails a match or a kind"))
+		}
+		return nil
+	})
+	return watched
 }
 
 func kindsOf(a api.Arg) (kinds []result.Kind) {

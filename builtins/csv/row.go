@@ -11,6 +11,7 @@ import (
 	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/loads"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script/jsonvalue"
 	"mcpe2e/engine/text/data"
 	"mcpe2e/engine/text/suggest"
@@ -47,6 +48,11 @@ func (r *row) Origin() (table *loads.Table, index int) { return r.source, r.inde
 // Arguments converts the row for a call.
 func (r *row) Arguments(properties []schema.Property) ([]byte, error) {
 	return r.table.Arguments(r.table.Rows[r.index], properties)
+}
+
+// MisspeltColumn describes a column that Arguments leaves out by mistake, or returns "".
+func (r *row) MisspeltColumn(properties []schema.Property) string {
+	return r.table.MisspeltColumn(properties)
 }
 
 func (r *row) cell(index int) starlark.Value {
@@ -102,7 +108,7 @@ func (r *row) Attr(name string) (starlark.Value, error) {
 	}
 }
 
-func (r *row) getOrDefault(_ *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+func (r *row) getOrDefault(thread *starlark.Thread, b *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
 	var name string
 	var fallback starlark.Value = starlark.None
 	if err := starlark.UnpackPositionalArgs(b.Name(), args, kwargs, 1, &name, &fallback); err != nil {
@@ -110,6 +116,11 @@ func (r *row) getOrDefault(_ *starlark.Thread, b *starlark.Builtin, args starlar
 	}
 	if index, found := r.table.Column(name); found {
 		return r.cell(index), nil
+	}
+	if s := runner.ScopeOf(thread); api.LooksForSlips(s) {
+		if meant := suggest.Misspelt(name, r.table.Columns); meant != "" {
+			s.Warn(result.Warnf(result.WarnScript, "row.get(%q) finds no such column in %s; did you mean %q?", name, r.table.Path, meant))
+		}
 	}
 	return fallback, nil
 }

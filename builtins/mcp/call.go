@@ -2,10 +2,11 @@ package mcp
 
 import (
 	"context"
+	"errors"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
 
 	"go.starlark.net/starlark"
@@ -15,6 +16,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/script"
 )
 
 // expectation is what a script asked of a request's outcome.
@@ -83,6 +85,12 @@ func callTool(connection client, c *api.Call) (starlark.Value, error) {
 	}
 	observer := s.Observer(connection)
 	s.Latest.Connection = nil
+	// The standard library sends wrong arguments on purpose, and so does a script that turns validation off.
+	doubting := !call.SkipOutputSchema && api.LooksForSlips(s) && !script.CalledFromStd(c.Thread)
+	refusing := doubting && s.Run.Header.Strict && !s.UnderLoad && !want.lenient && want.pattern == nil && len(s.Catching) == 0
+	if refusing {
+		call.Vet = refuseMisspelling
+	}
 
 	switch args := c.Arg("args"); value := args.Value.(type) {
 	case nil:
@@ -93,8 +101,13 @@ func callTool(connection client, c *api.Call) (starlark.Value, error) {
 		if err != nil {
 			return nil, err
 		}
-		if call.Arguments, err = value.Arguments(propertiesOf(tool.InputSchema)); err != nil {
+		if call.Arguments, err = value.Arguments(tool.Input().Properties); err != nil {
 			return nil, err
+		}
+		if doubting {
+			if err := reportSlip(s, name, value.MisspeltColumn(tool.Input().Properties), refusing); err != nil {
+				return nil, err
+			}
 		}
 	default:
 		if call.Arguments = args.JSON(s.Latest.Arguments[:0]); call.Arguments[0] != '{' {
@@ -103,7 +116,43 @@ func callTool(connection client, c *api.Call) (starlark.Value, error) {
 	}
 	reply, err := connection.Client.CallTool(want.context(s, connection), observer, call)
 	s.Latest = runner.Request{Connection: connection, Method: callMethod, Name: name, Arguments: call.Arguments, Reply: reply.Result}
-	return want.settle(s, name, reply, err)
+	value, err := want.settle(s, name, reply, err)
+	if doubting {
+		err = want.doubt(s, connection, call, reply, err)
+	}
+	return value, err
+}
+
+// reportSlip warns of a misspelt column, or refuses the call where the warning would fail the test anyway.
+func reportSlip(s *runner.Scope, tool, slip string, refusing bool) error {
+	switch {
+	case slip == "":
+	case refusing:
+		return stoppedByStrict(tool + ": " + slip)
+	default:
+		s.Warn(result.Warnf(result.WarnScript, "%s: %s", tool, slip))
+	}
+	return nil
+}
+
+// doubt warns of the wrong names in a call that settle ended with err. It returns err, as a
+// *Refusal where assert.fails is waiting for it, since only that knows which message is expected.
+func (want expectation) doubt(s *runner.Scope, connection client, call wire.ToolCall, reply wire.Reply, err error) error {
+	slip := ""
+	switch {
+	case reply.Error != nil && err == nil:
+		slip = newRefusal(connection, call, reply.Error).Doubt(want.pattern)
+	case reply.Error != nil && errors.Is(err, reply.Error) && slices.Contains(s.Catching, reply.Error.Kind):
+		return newRefusal(connection, call, reply.Error)
+	case call.Vet == nil:
+		if tool := connection.Client.ListedTool(call.Name); tool != nil {
+			slip = misspelling(call.Name, tool.Input().Strays(call.Arguments))
+		}
+	}
+	if slip != "" {
+		s.Warn(result.Warning{Kind: result.WarnScript, Message: slip})
+	}
+	return err
 }
 
 // settle counts the scope's latest request under name, and gives its result or its failure.
@@ -131,6 +180,9 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 		}
 	case want.pattern != nil || want.lenient:
 		called.Kind, called.Expected = refusal.Kind, true
+		if want.pattern != nil && IsInternalError(refusal) && TakesAnyMessage(want.pattern) {
+			s.Warn(InternalErrorWarning(refusal, "say which message you expect"))
+		}
 	default:
 		called.Kind, called.Expected, err = refusal.Kind, slices.Contains(s.Catching, refusal.Kind), refusal
 	}
@@ -138,7 +190,20 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 	if err != nil {
 		return nil, err
 	}
-	return resultType.New(&answer{Reply: reply, method: s.Latest.Method, dialogue: want.dialogue}), nil
+	return resultType.New(&answer{Reply: reply, method: s.Latest.Method, dialogue: want.dialogue, heededAt: want.heededAt(s)}), nil
+}
+
+// heededAt returns the count of checks from which an error in the reply has been dealt with: at once
+// if it was demanded, and otherwise with the next check. A thread of parallel() has a count of its own.
+func (want expectation) heededAt(s *runner.Scope) int {
+	switch {
+	case want.pattern != nil:
+		return 0
+	case s.Place == runner.InParallel:
+		return math.MaxInt
+	default:
+		return s.Checks + 1
+	}
 }
 
 // count notes a request that has no error for the script to look at. One that failed before it
@@ -156,28 +221,5 @@ func count(s *runner.Scope, called runner.Called, err error) {
 // convertibleRow is a CSV row.
 type convertibleRow interface {
 	Arguments([]schema.Property) ([]byte, error)
-}
-
-const mostCachedSchemas = 1000
-
-var schemaProperties = struct {
-	sync.RWMutex
-	bySchema map[string][]schema.Property
-}{bySchema: map[string][]schema.Property{}}
-
-// propertiesOf reads each input schema once, not on every row.
-func propertiesOf(inputSchema []byte) []schema.Property {
-	cache := &schemaProperties
-	cache.RLock()
-	properties, known := cache.bySchema[string(inputSchema)]
-	cache.RUnlock()
-	if !known {
-		properties = schema.Properties(inputSchema)
-		cache.Lock()
-		defer cache.Unlock()
-		if len(cache.bySchema) < mostCachedSchemas {
-			cache.bySchema[string(inputSchema)] = properties
-		}
-	}
-	return properties
+	MisspeltColumn([]schema.Property) string
 }

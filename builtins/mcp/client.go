@@ -36,7 +36,7 @@ var ClientType = &api.Type[client]{
 		Name: "call", Returns: "result", Params: "tool, args = None, *, " + workParams + ", validate = None, task = None", Run: callTool,
 		Doc: "Calls a tool and gives its result. Any failure fails the test. `expect_error` demands a tool or JSON-RPC error whose message matches it, " +
 			"and `check = False` hands such an error back as `.error`. A CSV row as `args` is converted by the tool's input schema. " +
-			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither. " +
+			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither, nor warns of a name that looks misspelt. " +
 			"`elicit` answers the server's questions. A tool that must run as a task does so, and is waited for; `task = True` asks for that, and `False` forbids it.",
 		Example: `found = client.call("search", {"query": "kettle"})`,
 	},

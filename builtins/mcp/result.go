@@ -17,6 +17,8 @@ type answer struct {
 	wire.Reply
 	method   string
 	dialogue *Dialogue
+	// heededAt is the count of checks from which the script has dealt with an error in the reply.
+	heededAt int
 
 	mu     sync.Mutex
 	data   starlark.Value
@@ -55,7 +57,8 @@ var resultType = &api.Type[*answer]{
 			return starlark.String(a.Task)
 		}),
 	},
-	Truth: func(a *answer) bool { return a.Error == nil },
+	Truth:  func(a *answer) bool { return a.Error == nil },
+	Heeded: func(a *answer, checks int) bool { return checks >= a.heededAt },
 	Show: func(a *answer) string {
 		if a.Error != nil {
 			return "<result " + string(a.Error.Kind) + ": " + a.Error.Message + ">"

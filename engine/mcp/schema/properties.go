@@ -72,7 +72,9 @@ func (r shapeReader) read(node gjson.Result, withMembers bool, depth int) shape 
 func (r shapeReader) members(keywords map[string]gjson.Result) []Property {
 	var declared, required shape
 	for name, member := range keywords["properties"].ForEach {
-		declared.properties = append(declared.properties, Property{Name: name.Str, Types: r.read(member, false, 0).types})
+		if name.Type == gjson.String {
+			declared.properties = append(declared.properties, Property{Name: name.Str, Types: r.read(member, false, 0).types})
+		}
 	}
 	for _, name := range keywords["required"].Array() {
 		if name.Type == gjson.String {
@@ -90,17 +92,22 @@ func (r shapeReader) follow(ref reference, depth int) shape {
 		return known
 	}
 	r.referred[ref] = shape{}
-	pointer, err := url.PathUnescape(ref.pointer)
+	r.referred[ref] = r.read(resolve(r.root, ref.pointer), ref.withMembers, depth+1)
+	return r.referred[ref]
+}
+
+// resolve returns what a local reference points to, or nothing for any other reference.
+func resolve(root gjson.Result, ref string) gjson.Result {
+	pointer, err := url.PathUnescape(ref)
 	steps := strings.Split(pointer, "/")
 	if err != nil || steps[0] != "#" {
-		return shape{}
+		return gjson.Result{}
 	}
-	node := r.root
+	node := root
 	for _, step := range steps[1:] {
 		node = node.Get(gjson.Escape(pointerEscapes.Replace(step)))
 	}
-	r.referred[ref] = r.read(node, ref.withMembers, depth+1)
-	return r.referred[ref]
+	return node
 }
 
 func declaredTypes(keywords map[string]gjson.Result) []string {

@@ -21,6 +21,8 @@ type ToolCall struct {
 	ValidateInput    bool
 	SkipOutputSchema bool
 	Task             TaskMode
+	// Vet, unless nil, may refuse the call of a listed tool before it is sent.
+	Vet func(tool *Tool, arguments []byte) error
 }
 
 // CallTool calls a tool and checks its result. A tool or JSON-RPC error is in the Reply: the server did answer.
@@ -82,6 +84,11 @@ func (c *connection) callListed(ctx context.Context, q query, call ToolCall, too
 
 // checkCall says why a call must not go out. The tool is nil if it is not listed.
 func (s *toolSet) checkCall(tool *listedTool, arguments []byte, call ToolCall) error {
+	if tool != nil && call.Vet != nil {
+		if err := call.Vet(&tool.Tool, arguments); err != nil {
+			return err
+		}
+	}
 	switch {
 	case tool != nil && tool.unusable != nil:
 		return violation("tool %q must not be called over HTTP: %v", call.Name, tool.unusable)

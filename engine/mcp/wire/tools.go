@@ -4,8 +4,10 @@ import (
 	"context"
 	"fmt"
 	"slices"
+	"sync"
 	"sync/atomic"
 
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/suggest"
@@ -18,6 +20,8 @@ const maxMissing = 100
 type Tool struct {
 	Name                           string
 	Raw, InputSchema, OutputSchema []byte
+	// Input reads InputSchema on first use.
+	Input func() *schema.Input
 }
 
 type listedTool struct {
@@ -120,6 +124,7 @@ func (c *connection) readTool(observer *Observer, raw []byte) *listedTool {
 	if input := jsonrpc.Get(raw, "inputSchema"); !jsonrpc.IsAbsent(input) {
 		tool.InputSchema, tool.input = input, endpoint.compiler(input)
 	}
+	tool.Input = sync.OnceValue(func() *schema.Input { return schema.ReadInput(tool.InputSchema) })
 	if output := jsonrpc.Get(raw, "outputSchema"); !jsonrpc.IsAbsent(output) {
 		tool.OutputSchema, tool.output = output, endpoint.compiler(output)
 	}

@@ -42,6 +42,29 @@ func (t *Table) Arguments(row Row, properties []schema.Property) ([]byte, error)
 	return append(object, '}'), nil
 }
 
+// MisspeltColumn describes a column that Arguments leaves out although it nearly matches a property
+// that has no column, or returns "".
+func (t *Table) MisspeltColumn(properties []schema.Property) string {
+	var unfilled []string
+	used := make([]bool, len(t.Columns))
+	for _, property := range properties {
+		if column, ok := t.columnFor(property.Name, properties); ok {
+			used[column] = true
+		} else {
+			unfilled = append(unfilled, property.Name)
+		}
+	}
+	for column, name := range t.Columns {
+		if used[column] {
+			continue
+		}
+		if meant := suggest.Misspelt(name, unfilled); meant != "" {
+			return fmt.Sprintf("the column %q of %s is not sent; did you mean the argument %q?", name, t.Path, meant)
+		}
+	}
+	return ""
+}
+
 // columnFor keeps a column from two properties that differ only in spelling: it goes to the exact match.
 func (t *Table) columnFor(name string, properties []schema.Property) (int, bool) {
 	column, ok := t.Column(name)
