@@ -16,6 +16,7 @@ import (
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/result/stats"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/system/host"
 )
@@ -25,7 +26,7 @@ type calibrateFlags struct {
 	votes, jobs int
 }
 
-func judgeCommands() []*cobra.Command {
+func judgeCommands(program *run.Program) []*cobra.Command {
 	var f calibrateFlags
 	calibrate := &cobra.Command{
 		Use:   "calibrate FILE",
@@ -38,7 +39,7 @@ agreement with the labels, Cohen's kappa, and how often it passes what should fa
 Exit codes: 0 measured; 2 a wrong command line or file; 3 the judge gave no verdict on some trace.`,
 		Example: "  mcpe2e judge calibrate labelled.json --judge-model openai/gpt-5",
 		Args:    cobra.ExactArgs(1),
-		RunE:    func(command *cobra.Command, args []string) error { return f.run(command.Context(), args[0]) },
+		RunE:    func(command *cobra.Command, args []string) error { return f.run(command.Context(), program, args[0]) },
 	}
 	calibrate.Flags().StringVar(&f.judge, "judge-model", "", judgeModelHelp+")")
 	calibrate.Flags().IntVar(&f.votes, "votes", 1, "ask `N` times, and take the majority")
@@ -46,7 +47,7 @@ Exit codes: 0 measured; 2 a wrong command line or file; 3 the judge gave no verd
 	return []*cobra.Command{newGroup("judge", "Measure a judge", calibrate)}
 }
 
-func (f *calibrateFlags) run(ctx context.Context, file string) error {
+func (f *calibrateFlags) run(ctx context.Context, program *run.Program, file string) error {
 	if f.jobs < 1 || f.votes < 1 || f.votes > judge.MostVotes {
 		return fmt.Errorf("--jobs must be above zero, and --votes from 1 to %d", judge.MostVotes)
 	}
@@ -59,33 +60,33 @@ func (f *calibrateFlags) run(ctx context.Context, file string) error {
 	if err != nil {
 		return err
 	}
-	chosen, err := chosenModel(f.judge, judgeModelVariable)
+	chosen, err := run.Settings{JudgeModel: f.judge}.Judge()
 	if err != nil {
 		return err
 	} else if chosen == nil {
 		return errors.New("name the judge with --judge-model")
 	}
-	warn := func(warning result.Warning) { printError(errors.New(warning.Message)) }
-	model, err := provider.Open(chosen.Spec, provider.Host{Gate: gate, Masker: masker, Warn: warn, KeyVariable: agents.JudgeKeyVariable})
+	warn := func(warning result.Warning) { program.PrintError(errors.New(warning.Message)) }
+	model, err := provider.Open(chosen.Spec, provider.Host{Gate: gate, Masker: program.Masker, Warn: warn, KeyVariable: agents.JudgeKeyVariable})
 	if err != nil {
 		return err
 	}
-	verdicts, errs := f.judgeAll(ctx, model, examples)
+	verdicts, errs := f.judgeAll(ctx, program, model, examples)
 	if ctx.Err() != nil {
 		return exitCode(result.ExitInterrupted)
 	}
-	return printCalibration(examples, verdicts, errs)
+	return printCalibration(program.Masker, examples, verdicts, errs)
 }
 
-func (f *calibrateFlags) judgeAll(ctx context.Context, model agent.Model, examples []judge.Example) ([]result.Evaluation, []error) {
+func (f *calibrateFlags) judgeAll(ctx context.Context, program *run.Program, model agent.Model, examples []judge.Example) ([]result.Evaluation, []error) {
 	verdicts, errs := make([]result.Evaluation, len(examples)), make([]error, len(examples))
 	var judging errgroup.Group
 	judging.SetLimit(f.jobs)
 	for i, example := range examples {
 		judging.Go(func() error {
-			rubric, trace, cut := example.Rubric.Shown(example.Trace, masker)
+			rubric, trace, cut := example.Rubric.Shown(example.Trace, program.Masker)
 			if cut {
-				printError(fmt.Errorf("%s: a text is too long for the judge, which reads only its start", example.Name))
+				program.PrintError(fmt.Errorf("%s: a text is too long for the judge, which reads only its start", example.Name))
 			}
 			decision, err := rubric.Decide(ctx, model, trace, f.votes)
 			if errs[i] = err; err == nil {
@@ -98,7 +99,7 @@ func (f *calibrateFlags) judgeAll(ctx context.Context, model agent.Model, exampl
 	return verdicts, errs
 }
 
-func printCalibration(examples []judge.Example, verdicts []result.Evaluation, errs []error) error {
+func printCalibration(masker *result.Masker, examples []judge.Example, verdicts []result.Evaluation, errs []error) error {
 	line := func(heading, text string) {
 		fmt.Fprintln(os.Stdout, report.Printable(masker.Mask(fmt.Sprintf("%-13s%s", heading, text))))
 	}

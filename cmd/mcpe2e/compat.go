@@ -12,12 +12,13 @@ import (
 	"mcpe2e/engine/compat/site"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 )
 
-func compatCommands() []*cobra.Command {
+func compatCommands(program *run.Program) []*cobra.Command {
 	return []*cobra.Command{
-		newGroup("compat", "Find out which of a registry's servers work", newCompatRunCommand(), newCompatValidateCommand(), newCompatSiteCommand()),
-		newSandboxCommand(), newInsideCommand(),
+		newGroup("compat", "Find out which of a registry's servers work", newCompatRunCommand(program), newCompatValidateCommand(), newCompatSiteCommand()),
+		newSandboxCommand(program), newInsideCommand(),
 	}
 }
 

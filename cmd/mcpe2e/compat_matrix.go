@@ -17,6 +17,7 @@ import (
 	"mcpe2e/engine/compat/site"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/host"
 )
 
@@ -43,10 +44,10 @@ func (f *matrixFlags) check(otherOutputs []string) error {
 			return fmt.Errorf("--matrix: %q does not end in .json, .md, .csv or .html", path)
 		}
 	}
-	return checkOutputs(slices.Concat(f.paths, otherOutputs))
+	return run.CheckOutputs(slices.Concat(f.paths, otherOutputs))
 }
 
-func (f *matrixFlags) write(m *matrix.Matrix) error {
+func (f *matrixFlags) write(m *matrix.Matrix, masker *result.Masker) error {
 	m.Metadata.Trigger = cmp.Or(f.trigger, os.Getenv("GITHUB_EVENT_NAME"), os.Getenv("CI_PIPELINE_SOURCE"), "manual")
 	m.Metadata.Machine = fmt.Sprintf("%s/%s, %s", runtime.GOOS, runtime.GOARCH, view.Plural(runtime.NumCPU(), "core"))
 	m = result.MaskAll(masker, m) // The run is masked already, but not what the registry adds.

@@ -14,33 +14,30 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/builtins"
 	"mcpe2e/engine/compat"
 	"mcpe2e/engine/compat/matrix"
 	"mcpe2e/engine/compat/registry"
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
-	"mcpe2e/engine/system/sandbox"
 	"mcpe2e/engine/text/suggest"
-	"mcpe2e/engine/version"
 )
 
 // compatFlags are those of compat run.
 type compatFlags struct {
-	outputFlags
+	run.Spec
 	matrices                        matrixFlags
 	plan                            compat.Options
 	tiers, names, gateways, budgets []string
 	shard, scan, maxRegressions     string
-	jobs                            int
 }
 
-func newCompatRunCommand() *cobra.Command {
+func newCompatRunCommand(program *run.Program) *cobra.Command {
 	var f compatFlags
 	command := &cobra.Command{
 		Use: "run REGISTRY", Short: "Install, start, list and call each server of a registry", Args: cobra.ExactArgs(1),
@@ -51,12 +48,12 @@ The exit codes are those of script run. With --baseline, only a core server's re
   mcpe2e compat run registry.yaml --gateway contextforge-1.0=http://localhost:4444`,
 		RunE: func(command *cobra.Command, args []string) error {
 			if !command.Flags().Changed("jobs") {
-				f.jobs = runtime.NumCPU()
+				f.Jobs = runtime.NumCPU()
 			}
-			return f.run(command.Context(), args[0])
+			return f.run(command.Context(), program, args[0])
 		},
 	}
-	f.outputFlags.register(command)
+	registerOutput(command, &f.Spec)
 	f.matrices.register(command)
 	flags := command.Flags()
 	_ = flags.MarkHidden("latency-fail")  // One measurement of each server can flag it, but not fail it.
@@ -74,60 +71,56 @@ The exit codes are those of script run. With --baseline, only a core server's re
 	flags.BoolVar(&f.plan.NoSandbox, "no-sandbox", false, "run the servers and their setup with all your rights")
 	flags.StringVar(&f.plan.Cache, "cache", "", "keep packages in this `FOLDER` (default: .mcpe2e/packages)")
 	flags.StringVar(&f.plan.Logs, "logs", "", "keep each server's input and output in this `FOLDER` (default: .mcpe2e/compat-logs)")
-	flags.IntVarP(&f.jobs, "jobs", "j", 0, "try at most `N` servers at once (default: the number of cores)")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "try at most `N` servers at once (default: the number of cores)")
 	return command
 }
 
-func (f *compatFlags) run(ctx context.Context, path string) error {
+func (f *compatFlags) run(ctx context.Context, program *run.Program, path string) error {
 	from, err := readRegistry(path)
 	if err != nil {
 		return err
 	}
-	allowed, err := parseShare("--max-regressions", cmp.Or(f.maxRegressions, "0"))
+	allowed, err := run.ParseShare("--max-regressions", cmp.Or(f.maxRegressions, "0"))
 	if err != nil {
 		return err
 	}
-	shard, err := parseShard(f.shard)
-	if err != nil {
+	if f.Shard, err = parseShard(f.shard); err != nil {
 		return err
 	}
-	servers, err := f.selected(from, shard)
+	servers, err := f.selected(from, f.Shard)
 	if err != nil {
 		return err
 	}
 	// Installing can take long, so all that can be refused is refused first.
-	if err := cmp.Or(f.readBudgets(from.Budgets), f.readGateways(), f.readPlan(path), f.matrices.check(f.outputs()), f.baseline.read(ctx)); err != nil {
+	if err := cmp.Or(f.readBudgets(from.Budgets), f.readGateways(), f.readPlan(path), f.matrices.check(f.Output.Files())); err != nil {
 		return err
 	}
-	if !f.plan.NoSandbox && slices.ContainsFunc(servers, func(server *registry.Server) bool { return server.Install != registry.Docker }) {
-		if err := (sandbox.Options{}).Available(); err != nil {
-			return failWith(ctx, result.AsFailure(err, result.KindConfig).WithHint("on Linux, install bubblewrap; --no-sandbox runs the servers with all your rights"))
+	f.Script, f.Agents.None, f.Seed = compat.Script, true, new(int64)
+	f.Output.Suite = cmp.Or(f.Output.Suite, strings.TrimSpace("compat "+testfiles.Relative(path)+" "+strings.Join(slices.Concat(f.tiers, f.names), ",")))
+	pipeline, tolerance := run.Pipeline{Program: program, Spec: f.Spec}, f.Output.Baseline.Tolerance
+	pipeline.Prepare = func(options *runner.Options) (err error) {
+		if err := f.plan.CheckSandbox(servers); err != nil {
+			return program.Fail(ctx, err)
 		}
-	}
-
-	options := runner.Options{
-		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Jobs: f.jobs, OnlyItsShard: true,
-		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Files: []string{compat.Script}, Selection: result.Selection{Shard: shard}},
-	}
-	if options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib); err != nil {
+		options.OnlyItsShard = true
+		options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib)
 		return err
 	}
-	f.saving.suite = cmp.Or(f.saving.suite, strings.TrimSpace("compat "+testfiles.Relative(path)+" "+strings.Join(slices.Concat(f.tiers, f.names), ",")))
-	f.judge = func(baseline, run *result.Run) (*result.Comparison, *result.Gate) {
-		return matrix.Judge(baseline, run, from, f.baseline.tolerance, *allowed)
+	pipeline.Compare = func(baseline, run *result.Run) (*result.Comparison, *result.Gate) {
+		return matrix.Judge(baseline, run, from, tolerance, *allowed)
 	}
 	var drawn *matrix.Matrix
-	f.alsoWrite = func(run *result.Run) error {
+	pipeline.AlsoWrite = func(baseline, run *result.Run) error {
 		drawn = matrix.Draw(run, from)
 		drawn.Metadata.Sandbox = !f.plan.NoSandbox
-		if f.baseline.run != nil {
-			drawn.HoldTo(f.baseline.run, f.baseline.tolerance)
+		if baseline != nil {
+			drawn.HoldTo(baseline, tolerance)
 		}
-		return f.matrices.write(drawn)
+		return f.matrices.write(drawn, program.Masker)
 	}
-	err = f.execute(ctx, options)
-	if drawn != nil && !f.quiet {
-		fmt.Fprintln(consoleFile(f.outputs()), drawn.Summary)
+	err = pipeline.Execute(ctx)
+	if drawn != nil && !f.Output.Quiet {
+		fmt.Fprintln(run.ConsoleFile(f.Output.Files()), drawn.Summary)
 	}
 	return err
 }
@@ -181,7 +174,7 @@ func (f *compatFlags) readGateways() error {
 
 // readPlan fills in the rest of the plan's options.
 func (f *compatFlags) readPlan(path string) (err error) {
-	if f.jobs < 1 {
+	if f.Jobs < 1 {
 		return errors.New("--jobs must be above zero")
 	}
 	plan := &f.plan
@@ -205,7 +198,7 @@ func (f *compatFlags) readPlan(path string) (err error) {
 	}
 	plan.Adapter = cmp.Or(plan.Adapter, compat.DefaultAdapter)
 	plan.Installing = func(name, version string) {
-		if !f.quiet {
+		if !f.Output.Quiet {
 			fmt.Fprintln(os.Stderr, "installing", view.OneLine(name), version)
 		}
 	}

@@ -6,38 +6,30 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
 	"go.starlark.net/starlark"
 
-	"mcpe2e/builtins"
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
-	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
-	"mcpe2e/engine/system/host"
-	"mcpe2e/engine/version"
 )
 
-func conformanceCommands() []*cobra.Command {
-	return []*cobra.Command{newConformanceCommand(), newProxyCommand()}
+func conformanceCommands(program *run.Program) []*cobra.Command {
+	return []*cobra.Command{newConformanceCommand(program), newProxyCommand(program)}
 }
 
 // conformanceFlags are those of check.
 type conformanceFlags struct {
 	targetFlags
-	outputFlags
-	header          result.Header
-	known, tools    []string
-	contract        string
-	jobs            int
-	updateSnapshots bool
+	known, tools []string
+	contract     string
 }
 
-func newConformanceCommand() *cobra.Command {
+func newConformanceCommand(program *run.Program) *cobra.Command {
 	var f conformanceFlags
 	command := &cobra.Command{
 		Use:   "check TARGET",
@@ -51,35 +43,32 @@ and what it or practice advises warns. None of the server's tools is called unle
   mcpe2e check --call search --contract contract.json -- node server.js`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			server, err := f.server(args)
+			server, err := f.server(program.Masker, args)
 			if err != nil {
 				return err
 			}
-			if !command.Flags().Changed("seed") {
-				f.header.Seed = rand.Int64N(1_000_000_000)
-			}
-			return f.run(command.Context(), server)
+			return f.run(command.Context(), program, server)
 		},
 	}
 	f.targetFlags.register(command)
-	f.outputFlags.register(command)
+	registerOutput(command, &f.Spec)
 	flags := command.Flags()
 	flags.StringSliceVar(&f.known, "known", nil, "expect these `CHECKS` to fail or warn, and warn of one that does not (repeatable)")
 	flags.StringSliceVar(&f.tools, "call", nil, "really call these `TOOLS`, with valid, boundary and invalid arguments (repeatable)")
 	flags.StringVar(&f.contract, "contract", "", "compare the tools, prompts and resources with this `FILE`")
-	flags.BoolVar(&f.updateSnapshots, "update-snapshots", false, "write the file of --contract, rather than compare with it")
-	flags.StringVar(&f.header.Selection.Run, "run", "", "take only the checks whose name matches this `REGEX`")
-	flags.BoolVar(&f.header.Strict, "strict", false, "make warnings fail")
-	flags.Int64Var(&f.header.Seed, "seed", 0, "make the arguments of --call follow this `NUMBER` (default: a new one, shown in the summary)")
-	flags.IntVarP(&f.jobs, "jobs", "j", 4, "run at most `N` checks at once")
+	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "write the file of --contract, rather than compare with it")
+	flags.StringVar(&f.Match, "run", "", "take only the checks whose name matches this `REGEX`")
+	flags.BoolVar(&f.Strict, "strict", false, "make warnings fail")
+	registerSeed(command, &f.Seed, "make the arguments of --call follow this `NUMBER`")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 4, "run at most `N` checks at once")
 	return command
 }
 
-func (f *conformanceFlags) run(ctx context.Context, server *servers.Server) (err error) {
+func (f *conformanceFlags) run(ctx context.Context, program *run.Program, server *servers.Server) (err error) {
 	switch {
-	case f.jobs < 1:
+	case f.Jobs < 1:
 		return errors.New("--jobs must be above zero")
-	case f.updateSnapshots && f.contract == "":
+	case f.UpdateSnapshots && f.contract == "":
 		return errors.New("--update-snapshots needs --contract FILE")
 	case f.contract != "":
 		if f.contract, err = filepath.Abs(f.contract); err != nil {
@@ -88,17 +77,15 @@ func (f *conformanceFlags) run(ctx context.Context, server *servers.Server) (err
 	}
 	// The checks have the same ids for every server, so the history needs another way to tell those apart.
 	digest := sha256.Sum256([]byte(server.Config.Target()))
-	f.saving.target = cmp.Or(f.saving.target, fmt.Sprintf("%s-%x", server.Label(), digest[:2]))
-	language := builtins.Language()
+	f.Output.Target = cmp.Or(f.Output.Target, fmt.Sprintf("%s-%x", server.Label(), digest[:2]))
 	settings := api.Struct(starlark.StringDict{
 		"server": mcp.ServerType.New(server), "revision": starlark.String(server.Config.Protocol),
 		"known": api.Strings(f.known), "call": api.Strings(f.tools), "contract": starlark.String(f.contract),
 	})
 	settings.Freeze()
-	language.Predeclared["command_line"] = settings
-	f.header.ID, f.header.Version, f.header.Files = runner.NewID(), version.Current(), []string{"@std/check.star"}
-	return f.execute(ctx, runner.Options{
-		Language: language, Policy: host.AllowAll, Masker: masker, Servers: f.Options,
-		Header: f.header, Jobs: f.jobs, UpdateSnapshots: f.updateSnapshots,
-	})
+	f.Script, f.Agents.None = "@std/check.star", true
+	return (&run.Pipeline{Program: program, Spec: f.Spec, Prepare: func(options *runner.Options) error {
+		options.Language.Predeclared["command_line"] = settings
+		return nil
+	}}).Execute(ctx)
 }

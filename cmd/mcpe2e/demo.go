@@ -2,15 +2,15 @@ package main
 
 import (
 	"fmt"
-	"net"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/mcp/demo"
+	"mcpe2e/engine/run"
+	"mcpe2e/engine/system/host"
 )
 
-func newDemoCommand() *cobra.Command {
+func newDemoCommand(program *run.Program) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "demo",
@@ -21,15 +21,15 @@ func newDemoCommand() *cobra.Command {
 			ctx := command.Context()
 			if address == "" {
 				if err := demo.ServeStdio(ctx); err != nil && ctx.Err() == nil {
-					return failWith(ctx, err)
+					return program.Fail(ctx, err)
 				}
 				return nil
 			}
-			listener, err := listenLocally(address)
+			listener, err := host.Listen(address)
 			if err != nil {
 				return fmt.Errorf("--http: %w", err)
 			}
-			defer serveInBackground(listener, demo.Handler())()
+			defer host.ServeInBackground(listener, demo.Handler())()
 			fmt.Printf("http://%s/mcp\n", listener.Addr())
 			<-ctx.Done()
 			return nil
@@ -37,12 +37,4 @@ func newDemoCommand() *cobra.Command {
 	}
 	command.Flags().StringVar(&address, "http", "", "serve HTTP at this `ADDR`, such as 127.0.0.1:8080")
 	return command
-}
-
-// listenLocally listens on loopback where the address names only a port.
-func listenLocally(address string) (net.Listener, error) {
-	if port := strings.TrimPrefix(address, ":"); !strings.Contains(port, ":") {
-		address = net.JoinHostPort("127.0.0.1", port)
-	}
-	return net.Listen("tcp", address)
 }

@@ -13,6 +13,7 @@ import (
 	"mcpe2e/engine/author/discover"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 )
 
 // The limits on a search.
@@ -23,12 +24,11 @@ const (
 
 type discoverFlags struct {
 	draftingFlags
-	reports reportFlags
-	search  discover.Search
+	search discover.Search
 }
 
-func newDiscoverCommand() *cobra.Command {
-	var f discoverFlags
+func newDiscoverCommand(program *run.Program) *cobra.Command {
+	f := discoverFlags{draftingFlags: draftingFlags{program: program}}
 	command := &cobra.Command{
 		Use:   "discover TARGET",
 		Short: "Find the prompts that break a server",
@@ -45,7 +45,7 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
 	}
 	f.draftingFlags.register(command)
-	f.reports.register(command)
+	registerReports(command, &f.Output.Reports)
 	flags := command.Flags()
 	_ = flags.MarkHidden("verbose")
 	flags.StringVarP(&f.out, "out", "o", "discovered_test.star", "write the regression tests to this new `FILE` (- for standard output)")
@@ -64,10 +64,10 @@ func (f *discoverFlags) check() error {
 		return fmt.Errorf("--reruns must be from 0 to %d", mostReruns)
 	case f.out == "":
 		return errors.New("--out is empty")
-	case slices.Contains(f.reports.paths, f.out):
+	case slices.Contains(f.Output.Paths(), f.out):
 		return fmt.Errorf("--out and a report both name %s", f.out)
 	}
-	return cmp.Or(checkNew(f.out), f.reports.check())
+	return cmp.Or(checkNew(f.out), f.Output.Check())
 }
 
 func (f *discoverFlags) run(ctx context.Context, args []string) error {
@@ -82,28 +82,28 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 	if f.model == "" {
 		return errors.New("discover needs a model: give --model PROVIDER/NAME")
 	}
-	if err := survey(ctx, testbed); err != nil {
+	if err := f.survey(ctx, testbed); err != nil {
 		return err
 	}
 	testbed.Options.Header.Suite = "discover " + testbed.Server().Name
 	f.search.Testbed, f.search.ModelName = testbed, f.model
-	f.search.Writer, err = writerOf(testbed)
+	f.search.Writer, err = f.writerOf(testbed)
 	if err = cmp.Or(err, testbed.RequireTools()); err != nil {
-		return failWith(ctx, err)
+		return f.program.Fail(ctx, err)
 	}
 	found, err := f.search.Run(ctx)
 	if err != nil {
-		return failWith(ctx, err)
+		return f.program.Fail(ctx, err)
 	}
-	console := consoleFile(append(slices.Clone(f.reports.paths), f.out))
+	console := run.ConsoleFile(append(f.Output.Paths(), f.out))
 	for _, line := range found.Lines() {
-		fmt.Fprintln(console, report.Printable(masker.Mask(line)))
+		fmt.Fprintln(console, report.Printable(f.program.Masker.Mask(line)))
 	}
-	err = f.reports.write(result.MaskAll(masker, found.Run), console)
+	err = f.Output.Write(result.MaskAll(f.program.Masker, found.Run), console)
 	if script := f.search.Regressions(found); script != nil {
 		err = errors.Join(err, f.writeScript(script, origin))
 	} else {
 		fmt.Fprintln(os.Stderr, "No failure was confirmed, so no script was written.")
 	}
-	return conclude(found.Run, err)
+	return f.program.Conclude(found.Run, err)
 }

@@ -13,28 +13,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/builtins"
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/author/generate"
 	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/mcp/wire"
-	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/agents"
-	"mcpe2e/engine/run/loads"
-	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
-	"mcpe2e/engine/version"
 )
 
 // draftingFlags are those of the commands that try drafts on a server, and write a script.
 type draftingFlags struct {
 	targetFlags
-	allow             []string
-	out, model, judge string
-	maxTokens         int64
+	program    *run.Program
+	allow      []string
+	out, model string
 	// modelVariable, where set, names the model that --model does not.
 	modelVariable string
 }
@@ -43,54 +39,48 @@ func (f *draftingFlags) register(command *cobra.Command) {
 	f.targetFlags.register(command)
 	flags := command.Flags()
 	flags.StringArrayVar(&f.allow, "allow-tool", nil, "also call this `TOOL`, which is not marked read-only (repeatable)")
-	flags.StringVar(&f.judge, "judge-model", "", judgeModelHelp+", else the model)")
-	flags.Int64Var(&f.maxTokens, "max-tokens", 500_000, "ask no model anything more once `N` tokens are used; 0 sets no limit")
+	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the model)")
+	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 500_000, "ask no model anything more once `N` tokens are used; 0 sets no limit")
 }
 
 // prepare reads the command line. Its error is a mistake there.
 func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Origin, error) {
-	server, err := f.server(args)
+	server, err := f.server(f.program.Masker, args)
 	if err != nil {
 		return nil, generate.Origin{}, err
 	}
-	models, err := f.agents()
+	if f.model = cmp.Or(f.model, os.Getenv(f.modelVariable)); f.model != "" {
+		f.Models = []string{f.model}
+	}
+	// The testbed names each script that it tries.
+	f.Script, f.Seed, f.Agents.Require, f.Vars, f.LoadLimits = "draft", new(int64), true, generate.TrialLoad, generate.TrialLimits
+	options, err := f.Options(f.program)
 	if err != nil {
 		return nil, generate.Origin{}, err
 	}
-	confinement, err := f.confinementOf(server, models)
-	place := generate.Place{Folder: filepath.Dir(f.out), ConfigFile: f.Config(), Headers: f.headers, Masker: masker}
+	confinement, err := f.confinementOf(server, options.Agents)
+	options.Servers = servers.Options{Confinement: confinement}
+	place := generate.Place{Folder: filepath.Dir(f.out), ConfigFile: f.Servers.Config(), Headers: f.headers, Masker: f.program.Masker}
 	for _, setting := range f.env {
 		name, _, _ := strings.Cut(setting, "=")
 		place.Env = append(place.Env, strings.TrimSpace(name))
 	}
-	return &generate.Testbed{Progress: progress, Agents: &models, Options: runner.Options{
-		Language: builtins.Language(), Masker: masker, Jobs: defaultJobs(), Vars: generate.TrialLoad, Extensions: []any{&models, &loads.Options{Limits: generate.TrialLimits}},
-		Servers: servers.Options{Confinement: confinement}, Header: result.Header{ID: runner.NewID(), Version: version.Current()},
-	}}, generate.OriginOf(server, place), err
-}
-
-func (f *draftingFlags) agents() (options agents.Options, err error) {
-	f.model = cmp.Or(f.model, os.Getenv(f.modelVariable))
-	flags := agentFlags{judge: f.judge, maxTokens: f.maxTokens}
-	if flags.Require = true; f.model != "" {
-		flags.models = []string{f.model}
-	}
-	return flags.options()
+	return &generate.Testbed{Progress: f.program.Say, Options: options.Options, Agents: options.Agents}, generate.OriginOf(server, place), err
 }
 
 // confinementOf narrows the user's confinement, if there is one, to the server, and adds the guard.
-func (f *draftingFlags) confinementOf(server *servers.Server, models agents.Options) (*servers.Confinement, error) {
+func (f *draftingFlags) confinementOf(server *servers.Server, models *agents.Options) (*servers.Confinement, error) {
 	config := server.Config
 	config.Name = server.Label()
 	confinement := servers.Confinement{AllowLoad: true, Keyring: config.Keyring}
-	if f.Confinement == nil {
+	if f.Servers.Confinement == nil {
 		for _, model := range append(slices.Clone(models.Models), models.Judge) {
 			if model != nil {
 				confinement.Models = append(confinement.Models, servers.ConfinedModel{Name: model.Spec.Name, FromEnvironment: true})
 			}
 		}
 	} else {
-		confinement = *f.Confinement
+		confinement = *f.Servers.Confinement
 		named := slices.ContainsFunc(confinement.Servers, func(own wire.Server) bool { return own.Name == server.Name })
 		if server.Name == "" || !named || len(f.headers)+len(f.env) > 0 {
 			return nil, errors.New("with --confine, TARGET must name one of its servers, and takes no --header or --env")
@@ -105,35 +95,31 @@ func (f *draftingFlags) confinementOf(server *servers.Server, models agents.Opti
 }
 
 // survey fills in what the testbed's server offers.
-func survey(ctx context.Context, testbed *generate.Testbed) error {
+func (f *draftingFlags) survey(ctx context.Context, testbed *generate.Testbed) error {
 	offer, err := inspect.Server(ctx, testbed.Server())
 	if err != nil {
-		return failWith(ctx, err)
+		return f.program.Fail(ctx, err)
 	}
-	testbed.Offer = result.MaskAll(masker, offer)
+	testbed.Offer = result.MaskAll(f.program.Masker, offer)
 	return testbed.CheckGuard()
 }
 
 // writerOf opens the model that writes drafts, within the budget that the testbed's agents and judges share.
-func writerOf(testbed *generate.Testbed) (agent.Model, error) {
+func (f *draftingFlags) writerOf(testbed *generate.Testbed) (agent.Model, error) {
 	models := testbed.Agents
 	spec, gate, err := agents.Reach(testbed.Options.Servers.Confinement, models.Models[0].Spec, nil)
 	if err != nil {
 		return nil, err
 	}
 	model, err := provider.Open(spec, provider.Host{
-		Gate: gate, Masker: masker, Warn: func(warning result.Warning) { progress("warning: %s", warning.Message) },
+		Gate: gate, Masker: f.program.Masker, Warn: func(warning result.Warning) { f.program.Say("warning: %s", warning.Message) },
 	})
 	return models.Budget.Charge(model), err
 }
 
-func progress(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, report.Printable(masker.Mask(fmt.Sprintf(format, args...))))
-}
-
 // checkNew refuses, before the work, a file that exists.
 func checkNew(path string) error {
-	if _, err := os.Lstat(path); path == standardOutput || errors.Is(err, fs.ErrNotExist) {
+	if _, err := os.Lstat(path); path == run.StandardOutput || errors.Is(err, fs.ErrNotExist) {
 		return nil
 	} else if err != nil {
 		return fmt.Errorf("--out: %w", err)
@@ -142,8 +128,8 @@ func checkNew(path string) error {
 }
 
 // writeNew writes a file that does not exist, with secrets masked. Where it cannot, the text goes to standard output, so that the work is not lost.
-func writeNew(path, text string) error {
-	if text = masker.Mask(text); path == standardOutput {
+func (f *draftingFlags) writeNew(path, text string) error {
+	if text = f.program.Masker.Mask(text); path == run.StandardOutput {
 		_, err := fmt.Print(text)
 		return err
 	}
@@ -151,21 +137,21 @@ func writeNew(path, text string) error {
 		fmt.Print(text)
 		return fmt.Errorf("%w; its text went to standard output", err)
 	}
-	progress("Wrote %s.", path)
+	f.program.Say("Wrote %s.", path)
 	return nil
 }
 
 // writeScript writes a script with its data, and repeats what its reader must know.
 func (f *draftingFlags) writeScript(script *generate.Script, origin generate.Origin) error {
 	for _, note := range script.Notes {
-		progress("%s", note)
+		f.program.Say("%s", note)
 	}
 	if len(origin.Variables) > 0 {
-		progress("To run the script, set %s.", strings.Join(origin.Variables, ", "))
+		f.program.Say("To run the script, set %s.", strings.Join(origin.Variables, ", "))
 	}
-	err := writeNew(f.out, script.Text(origin))
+	err := f.writeNew(f.out, script.Text(origin))
 	if script.Data.Text != "" {
-		err = errors.Join(err, writeNew(filepath.Join(filepath.Dir(f.out), script.Data.Name), script.Data.Text))
+		err = errors.Join(err, f.writeNew(filepath.Join(filepath.Dir(f.out), script.Data.Name), script.Data.Text))
 	}
 	return err
 }

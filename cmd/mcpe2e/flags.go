@@ -12,37 +12,28 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/builtins"
 	"mcpe2e/engine/mcp/oauth"
-	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
-	"mcpe2e/engine/run/selection"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/servers"
-	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/system/host"
-	"mcpe2e/engine/version"
 )
 
 // serverFlags are those of every command that reaches a server.
 type serverFlags struct {
-	servers.Options
-	envFiles []string
-	confine  string
+	run.Spec
+	confine string
 }
 
 func (f *serverFlags) register(command *cobra.Command) {
 	flags := command.Flags()
-	flags.StringVar(&f.ConfigFile, "config", "", "read named servers from this Claude, Cursor or VS Code config `FILE` (default: .mcp.json or the like)")
-	flags.StringVar(&f.Protocol, "protocol", "", "speak this `REVISION` to every server that does not pin its own")
-	flags.StringArrayVar(&f.envFiles, "env-file", nil, "set the variables of this .env `FILE`, where the environment does not (repeatable)")
+	flags.StringVar(&f.Servers.ConfigFile, "config", "", "read named servers from this Claude, Cursor or VS Code config `FILE` (default: .mcp.json or the like)")
+	flags.StringVar(&f.Servers.Protocol, "protocol", "", "speak this `REVISION` to every server that does not pin its own")
+	flags.StringArrayVar(&f.EnvFiles, "env-file", nil, "set the variables of this .env `FILE`, where the environment does not (repeatable)")
 	flags.StringVar(&f.confine, "confine", "", "allow only the folder, servers and models that this JSON `FILE` names (- for standard input)")
 	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
 }
-
-// prepare must come before ServerOptions or the environment is used.
-func (f *serverFlags) prepare() error { return errors.Join(f.readConfinement(), f.loadEnvFiles()) }
 
 // readConfinement is as strict as a policy must be: a misspelt field is an error.
 func (f *serverFlags) readConfinement() (err error) {
@@ -58,32 +49,9 @@ func (f *serverFlags) readConfinement() (err error) {
 	}
 	decoder := json.NewDecoder(file)
 	decoder.DisallowUnknownFields()
-	f.Confinement = new(servers.Confinement)
-	if err := decoder.Decode(f.Confinement); err != nil {
+	f.Servers.Confinement = new(servers.Confinement)
+	if err := decoder.Decode(f.Servers.Confinement); err != nil {
 		return fmt.Errorf("--confine: %w", err)
-	}
-	return nil
-}
-
-// loadEnvFiles lets the environment win over a .env file, and a later file over an earlier one.
-func (f *serverFlags) loadEnvFiles() error {
-	for i := len(f.envFiles) - 1; i >= 0; i-- {
-		raw, err := os.ReadFile(f.envFiles[i])
-		if err != nil {
-			return fmt.Errorf("--env-file: %w", err)
-		}
-		variables, err := serverconfig.ParseEnv(f.envFiles[i], raw)
-		if err != nil {
-			return err
-		}
-		masker.Add(serverconfig.Credentials(variables, nil, nil, "")...)
-		for name, value := range variables {
-			if _, set := os.LookupEnv(name); !set {
-				if err := os.Setenv(name, value); err != nil {
-					return fmt.Errorf("%s: %s: %w", f.envFiles[i], name, err)
-				}
-			}
-		}
 	}
 	return nil
 }
@@ -109,15 +77,15 @@ func (f *targetFlags) register(command *cobra.Command) {
 }
 
 // server gives the server that the arguments name.
-func (f *targetFlags) server(args []string) (*servers.Server, error) {
-	if err := f.prepare(); err != nil {
+func (f *targetFlags) server(masker *result.Masker, args []string) (*servers.Server, error) {
+	if err := errors.Join(f.readConfinement(), f.LoadEnvFiles(masker)); err != nil {
 		return nil, err
 	}
-	directory, err := servers.NewDirectory(f.Options, masker)
+	directory, err := servers.NewDirectory(f.Servers, masker)
 	if err != nil {
 		return nil, err
 	}
-	server := &servers.Server{Config: wire.Server{Command: args[0], Args: args[1:], Protocol: f.Protocol}}
+	server := &servers.Server{Config: wire.Server{Command: args[0], Args: args[1:], Protocol: f.Servers.Protocol}}
 	if len(args) == 1 {
 		if server, err = directory.Usable(args[0]); err != nil {
 			return nil, err
@@ -156,41 +124,29 @@ func pairs(flag, separator string, values []string, into map[string]string) (map
 // scriptFlags are those of every command that reads scripts.
 type scriptFlags struct {
 	serverFlags
-	selection result.Selection
-	shard     string
-	vars      []string
+	shard string
+	vars  []string
 }
 
 func (f *scriptFlags) register(command *cobra.Command) {
 	f.serverFlags.register(command)
 	flags := command.Flags()
-	flags.StringVar(&f.selection.Run, "run", "", "take only tests whose id or name matches this `REGEX`, or whose id is this")
-	flags.StringSliceVar(&f.selection.Tags, "tag", nil, "take only tests with one of these `TAGS` (repeatable)")
-	flags.StringSliceVar(&f.selection.SkipTags, "skip-tag", nil, "leave out tests with one of these `TAGS` (repeatable)")
+	flags.StringVar(&f.Match, "run", "", "take only tests whose id or name matches this `REGEX`, or whose id is this")
+	flags.StringSliceVar(&f.Tags, "tag", nil, "take only tests with one of these `TAGS` (repeatable)")
+	flags.StringSliceVar(&f.SkipTags, "skip-tag", nil, "leave out tests with one of these `TAGS` (repeatable)")
 	flags.StringVar(&f.shard, "shard", "", "take part `I/N` of the tests, such as 2/4")
 	flags.StringArrayVar(&f.vars, "var", nil, "give var() this `NAME=VALUE` (repeatable)")
-	flags.StringArrayVar(&f.Replacements, "server", nil, "use this `[NAME=]TARGET` in place of the tests' server, or of the server NAME (repeatable)")
+	flags.StringArrayVar(&f.Servers.Replacements, "server", nil, "use this `[NAME=]TARGET` in place of the tests' server, or of the server NAME (repeatable)")
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"star"}, cobra.ShellCompDirectiveFilterFileExt)
 }
 
-// options gives what the runner needs to read the scripts at these paths.
-func (f *scriptFlags) options(paths []string) (options runner.Options, err error) {
-	if err := f.prepare(); err != nil {
-		return options, err
-	}
-	options = runner.Options{
-		Language: builtins.Language(), Policy: host.AllowAll, Masker: masker, Servers: f.Options,
-		Header: result.Header{ID: runner.NewID(), Version: version.Current(), Selection: f.selection},
-	}
-	if options.Header.Selection.Shard, err = parseShard(f.shard); err != nil {
-		return options, err
-	}
-	if options.Vars, err = pairs("--var", "=", f.vars, nil); err != nil {
-		return options, err
-	}
-	options.Header.Paths = selection.Roots(paths)
-	options.Header.Files, err = testfiles.Discover(paths)
-	return options, err
+// fill completes the Spec with the arguments, and with the flags that need parsing.
+func (f *scriptFlags) fill(paths []string) error {
+	var shardErr, varsErr error
+	f.Paths = paths
+	f.Shard, shardErr = parseShard(f.shard)
+	f.Vars, varsErr = pairs("--var", "=", f.vars, nil)
+	return cmp.Or(f.readConfinement(), shardErr, varsErr)
 }
 
 func parseShard(text string) (shard result.Shard, err error) {
@@ -205,20 +161,4 @@ func parseShard(text string) (shard result.Shard, err error) {
 		return shard, fmt.Errorf("--shard: got %q, want I/N with I from 1 to N", text)
 	}
 	return shard, nil
-}
-
-// parseShare reads "70%" or "0.7". It gives nil for a flag that was not given.
-func parseShare(flag, text string) (*float64, error) {
-	if text == "" {
-		return nil, nil
-	}
-	number, isPercent := strings.CutSuffix(strings.TrimSpace(text), "%")
-	share, err := strconv.ParseFloat(number, 64)
-	if isPercent {
-		share /= 100
-	}
-	if err != nil || !(share >= 0 && share <= 1) {
-		return nil, fmt.Errorf("%s: got %q, want a share such as 70%% or 0.7", flag, text)
-	}
-	return &share, nil
 }

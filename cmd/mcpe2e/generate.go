@@ -12,12 +12,14 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/author/generate"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/mcp/proxy"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 )
 
-func draftingCommands() []*cobra.Command {
-	return []*cobra.Command{newGenerateCommand(), newDiscoverCommand()}
+func draftingCommands(program *run.Program) []*cobra.Command {
+	return []*cobra.Command{newGenerateCommand(program), newDiscoverCommand(program)}
 }
 
 type generateFlags struct {
@@ -26,8 +28,8 @@ type generateFlags struct {
 	given      []string
 }
 
-func newGenerateCommand() *cobra.Command {
-	var f generateFlags
+func newGenerateCommand(program *run.Program) *cobra.Command {
+	f := generateFlags{draftingFlags: draftingFlags{program: program}}
 	command := &cobra.Command{
 		Use:   "generate [TARGET]",
 		Short: "Write a test script for a server",
@@ -45,7 +47,7 @@ Exit codes: 0 written; 1 the server failed, or a test of the written script did;
 	}
 	f.register(command)
 	flags := command.Flags()
-	flags.StringVarP(&f.out, "out", "o", standardOutput, "write the script to this new `FILE` (- for standard output)")
+	flags.StringVarP(&f.out, "out", "o", run.StandardOutput, "write the script to this new `FILE` (- for standard output)")
 	flags.StringVar(&f.model, "model", "", "have this `PROVIDER/NAME` draft the script")
 	flags.StringVar(&f.kind, "kind", string(generate.Functional), "write this `KIND` of script: "+strings.Join(generate.Kinds, ", "))
 	flags.StringVar(&f.from, "from", "", "freeze the calls of this `RUN`: an id, a label, last, a JSON report, or a proxy's recording")
@@ -74,7 +76,7 @@ func (f *generateFlags) check(args []string) error {
 
 // dataName is that of the CSV file which a model may write beside the script, or "".
 func (f *generateFlags) dataName() string {
-	if f.model == "" || f.out == standardOutput {
+	if f.model == "" || f.out == run.StandardOutput {
 		return ""
 	}
 	return strings.TrimSuffix(filepath.Base(f.out), ".star") + ".csv"
@@ -98,7 +100,7 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 		if testbed, origin, err = f.prepare(args); err != nil {
 			return err
 		}
-		if err := survey(ctx, testbed); err != nil {
+		if err := f.survey(ctx, testbed); err != nil {
 			return err
 		}
 	}
@@ -108,7 +110,7 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 	}
 	switch {
 	case err != nil:
-		return failWith(ctx, err)
+		return f.program.Fail(ctx, err)
 	case len(script.Failing) > 0:
 		return exitCode(result.ExitFailed)
 	}
@@ -130,7 +132,7 @@ func (f *generateFlags) script(ctx context.Context, testbed *generate.Testbed, o
 	case f.model == "":
 		return testbed.FromSchemas(ctx, kind, given)
 	}
-	writer, err := writerOf(testbed)
+	writer, err := f.writerOf(testbed)
 	if err = errors.Join(err, testbed.RequireTools()); err != nil {
 		return nil, err
 	}
@@ -144,7 +146,7 @@ func readObserved(ctx context.Context, name string) (*generate.Observed, error) 
 	if unread == nil && notRecording == nil {
 		return generate.FromRecording(recording), nil
 	}
-	run, err := readRun(ctx, name, true)
+	run, err := store.Read(ctx, name, true)
 	switch {
 	case err == nil:
 		return generate.FromRun(run), nil

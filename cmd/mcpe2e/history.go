@@ -1,26 +1,25 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
-	"path/filepath"
-	"strings"
 
 	"github.com/spf13/cobra"
 
+	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/run"
 )
 
-func historyCommands() []*cobra.Command {
+func historyCommands(program *run.Program) []*cobra.Command {
 	return []*cobra.Command{
 		newGroup("runs", "List, show, compare and prune saved runs",
-			newRunsListCommand(), newRunsShowCommand(), newRunsCompareCommand(), newRunsFlakyCommand(), newRunsPruneCommand()),
-		newReportCommand(),
+			newRunsListCommand(), newRunsShowCommand(), newRunsCompareCommand(program), newRunsFlakyCommand(), newRunsPruneCommand()),
+		newReportCommand(program),
 	}
 }
 
@@ -28,43 +27,80 @@ func historyCommands() []*cobra.Command {
 const runHelp = `A run is named by its id or the start of it, by its --label, by "last", or by the path of its JSON
 report. "last~1" is the run before the last, and "main~1" the one that had the label main before.`
 
-// withHistory hands the store to use. Where there is none it makes none, and does nothing.
-func withHistory(ctx context.Context, use func(*store.Store) error) error {
-	if _, err := os.Stat(filepath.Join(host.StateDir(), store.FileName)); errors.Is(err, fs.ErrNotExist) {
-		return nil
+func newReportCommand(program *run.Program) *cobra.Command {
+	var spec run.Spec
+	var minPassRate string
+	command := &cobra.Command{
+		Use: "report [RUN...]", Short: "Draw a run's reports again, or merge those of its shards",
+		Long: `Draws a run (default: the last) in any format. Several runs must be the shards of one, and are merged.
+Exits with the run's verdict, or 3 where a shard is missing or the run was interrupted.
+
+` + runHelp,
+		Example: "  mcpe2e report last --html report.html\n  mcpe2e report shard-*.json --baseline main.json --junit results.xml",
+		RunE: func(command *cobra.Command, names []string) (err error) {
+			if spec.MinPassRate, err = run.ParseShare("--min-pass-rate", minPassRate); err != nil {
+				return err
+			}
+			return (&run.Pipeline{Program: program, Spec: spec}).Redraw(command.Context(), names)
+		},
 	}
-	history, err := store.Open(ctx, host.StateDir())
-	if err != nil {
-		return fmt.Errorf("cannot read the history: %w", err)
-	}
-	defer history.Close()
-	return use(history)
+	registerVerdict(command, &spec.Output)
+	command.Flags().StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%")
+	return command
 }
 
-// readRun gives the run of a name. With complete set, "last" and labels pass over runs that have no results.
-func readRun(ctx context.Context, name string, complete bool) (run *result.Run, err error) {
-	if strings.EqualFold(filepath.Ext(name), ".json") {
-		return result.ReadReport(name)
+func newRunsCompareCommand(program *run.Program) *cobra.Command {
+	var (
+		tolerance          compare.Tolerance
+		asJSON, asMarkdown bool
+	)
+	command := &cobra.Command{
+		Use: "compare OLD [NEW]", Short: "Show how a run (default: the last) differs from an earlier one", Args: cobra.RangeArgs(1, 2),
+		Long: `Shows the tests that newly fail, are fixed, added or gone, and the changes in pass rates, latency and tools.
+Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
+
+` + runHelp,
+		Example: "  mcpe2e runs compare last~1 last\n  mcpe2e runs compare main.json pull-request.json --markdown",
+		RunE: func(command *cobra.Command, names []string) error {
+			var runs [2]*result.Run
+			for i, name := range append(names, store.Last)[:2] {
+				var err error
+				// Names count as runs list does, so that an older, better run cannot stand in for an interrupted one.
+				if runs[i], err = store.Read(command.Context(), name, false); err != nil {
+					return err
+				}
+				if err := compare.CheckComplete(runs[i]); err != nil {
+					return program.Fail(command.Context(), err)
+				}
+			}
+			if runs[0].ID == runs[1].ID && len(names) == 1 {
+				return fmt.Errorf("%s is the last run, so name another to compare it with, such as last~1", names[0])
+			}
+			comparison := compare.Runs(runs[0], runs[1], tolerance)
+			judged := result.Run{Tests: runs[1].Tests, Gates: []result.Gate{*compare.Gate(comparison, runs[1])}}
+			judged.Judge()
+
+			var err error
+			switch {
+			case asJSON:
+				err = printJSON(os.Stdout, comparison)
+			case asMarkdown:
+				err = report.ComparisonMarkdown(os.Stdout, comparison)
+			default:
+				_, err = fmt.Print(report.ComparisonText(comparison, report.HasColor(os.Stdout)))
+			}
+			if gate := judged.Gates[0]; !gate.Passed && len(comparison.Regressions) == 0 {
+				program.PrintError(errors.New(gate.Message))
+			}
+			if judged.Status == result.Errored {
+				program.PrintError(fmt.Errorf("no verdict: in run %s, %s", runs[1].ID, cmp.Or(judged.Reason, "tests ended in an error")))
+			}
+			return program.Conclude(&judged, err)
+		},
 	}
-	err = withHistory(ctx, func(history *store.Store) error {
-		entry, err := history.Find(ctx, name, complete)
-		if err != nil {
-			return err
-		}
-		if run, err = history.Load(ctx, entry.ID); err == nil && entry.Status == store.Running && run.Status == result.Interrupted {
-			run.Reason = "the run has not ended yet"
-		}
-		return err
-	})
-	if run != nil {
-		return run, nil
-	}
-	if info, missing := os.Stat(name); missing == nil && !info.IsDir() {
-		return result.ReadReport(name)
-	}
-	if err == nil {
-		err = result.Failf(result.KindConfig, "no saved run is named %q: %s holds no history", name, host.StateDir()).
-			WithHint("script run saves its runs there, and a JSON report's path names a run too")
-	}
-	return nil, err
+	registerTolerance(command, &tolerance)
+	command.Flags().BoolVar(&asJSON, "json", false, "print JSON")
+	command.Flags().BoolVar(&asMarkdown, "markdown", false, "print Markdown, for a comment on a pull request")
+	command.MarkFlagsMutuallyExclusive("json", "markdown")
+	return command
 }

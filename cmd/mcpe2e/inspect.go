@@ -8,9 +8,10 @@ import (
 
 	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 )
 
-func newInspectCommand() *cobra.Command {
+func newInspectCommand(program *run.Program) *cobra.Command {
 	var f targetFlags
 	var asJSON bool
 	command := &cobra.Command{
@@ -22,15 +23,15 @@ func newInspectCommand() *cobra.Command {
   mcpe2e inspect -- npx -y @modelcontextprotocol/server-memory`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			server, err := f.server(args)
+			server, err := f.server(program.Masker, args)
 			if err != nil {
 				return err
 			}
 			offer, err := inspect.Server(command.Context(), server.Config)
 			if err != nil {
-				return failWith(command.Context(), err)
+				return program.Fail(command.Context(), err)
 			}
-			if offer = result.MaskAll(masker, offer); asJSON {
+			if offer = result.MaskAll(program.Masker, offer); asJSON {
 				return printJSON(os.Stdout, offer)
 			}
 			_, err = fmt.Print(offer.Text())

@@ -10,6 +10,7 @@ import (
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/runner"
 )
 
@@ -17,18 +18,22 @@ const definitionsHelp = `No server is called and no command is run: a top level 
 and a note says where that is.`
 
 // survey reads the scripts' definitions, and prints what is wrong with them and where reading stopped.
-func (f *scriptFlags) survey(command *cobra.Command, paths []string) (found runner.Survey, files int, err error) {
-	options, err := f.options(paths)
+func (f *scriptFlags) survey(program *run.Program, command *cobra.Command, paths []string) (found runner.Survey, files int, err error) {
+	f.Agents.None = true
+	if err := f.fill(paths); err != nil {
+		return found, 0, err
+	}
+	options, err := f.Options(program)
 	if err != nil {
 		return found, 0, err
 	}
-	run, err := runner.New(options)
+	tests, err := runner.New(options.Options)
 	if err != nil {
 		return found, 0, err
 	}
-	found = run.Survey(command.Context())
+	found = tests.Survey(command.Context())
 	for _, problem := range found.Problems {
-		fmt.Fprintln(os.Stderr, report.FailureText(problem, hasColor(os.Stderr)))
+		fmt.Fprintln(os.Stderr, report.FailureText(problem, report.HasColor(os.Stderr)))
 	}
 	for _, stop := range found.Stops {
 		fmt.Fprintln(os.Stderr, view.OneLine(fmt.Sprintf("note: %s: %s; the rest of the top level was not read", stop.Position, stop.Message)))
@@ -55,7 +60,7 @@ type listing struct {
 	Stops    []*result.Failure `json:"stops,omitempty"`
 }
 
-func newListCommand() *cobra.Command {
+func newListCommand(program *run.Program) *cobra.Command {
 	var f scriptFlags
 	var asJSON bool
 	command := &cobra.Command{
@@ -63,7 +68,7 @@ func newListCommand() *cobra.Command {
 		Short: "List the tests that a run would take",
 		Long:  "Lists the id of each test that a run would take, with its tags and description.\n\n" + definitionsHelp,
 		RunE: func(command *cobra.Command, paths []string) error {
-			found, _, err := f.survey(command, paths)
+			found, _, err := f.survey(program, command, paths)
 			if err != nil {
 				return err
 			}
@@ -109,7 +114,7 @@ func printTests(found runner.Survey, asJSON bool) error {
 	return nil
 }
 
-func newCheckCommand() *cobra.Command {
+func newCheckCommand(program *run.Program) *cobra.Command {
 	var f scriptFlags
 	command := &cobra.Command{
 		Use:   "check [PATH...]",
@@ -119,7 +124,7 @@ for attributes that do not exist and for calls of builtins with the wrong argume
 
 ` + definitionsHelp,
 		RunE: func(command *cobra.Command, paths []string) error {
-			found, files, err := f.survey(command, paths)
+			found, files, err := f.survey(program, command, paths)
 			if err != nil {
 				return err
 			}

@@ -14,13 +14,14 @@ import (
 	"mcpe2e/engine/mcp/oauth"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 )
 
 // secretVariable keeps a client's secret off the command line, where other users could read it.
 const secretVariable = "MCPE2E_CLIENT_SECRET"
 
-func signInCommands() []*cobra.Command {
-	return []*cobra.Command{newLoginCommand(), newLogoutCommand()}
+func signInCommands(program *run.Program) []*cobra.Command {
+	return []*cobra.Command{newLoginCommand(program), newLogoutCommand(program)}
 }
 
 type loginFlags struct {
@@ -30,7 +31,7 @@ type loginFlags struct {
 	wait      time.Duration
 }
 
-func newLoginCommand() *cobra.Command {
+func newLoginCommand(program *run.Program) *cobra.Command {
 	var f loginFlags
 	command := &cobra.Command{
 		Use:   "login TARGET",
@@ -43,12 +44,12 @@ func newLoginCommand() *cobra.Command {
   mcpe2e login shop --client-id tests --redirect-url http://127.0.0.1:8765/callback`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			server, err := f.server(args)
+			server, err := f.server(program.Masker, args)
 			if err != nil {
 				return err
 			}
-			if err := f.login(command.Context(), server.Config); err != nil {
-				return failWith(command.Context(), err)
+			if err := f.login(command.Context(), program.Masker, server.Config); err != nil {
+				return program.Fail(command.Context(), err)
 			}
 			return nil
 		},
@@ -66,7 +67,7 @@ func newLoginCommand() *cobra.Command {
 	return command
 }
 
-func (f *loginFlags) login(ctx context.Context, server wire.Server) error {
+func (f *loginFlags) login(ctx context.Context, masker *result.Masker, server wire.Server) error {
 	protected, err := server.Protected()
 	if err != nil {
 		return err
@@ -97,7 +98,7 @@ func (f *loginFlags) show(page string) {
 	}
 }
 
-func newLogoutCommand() *cobra.Command {
+func newLogoutCommand(program *run.Program) *cobra.Command {
 	var f targetFlags
 	command := &cobra.Command{
 		Use:   "logout TARGET",
@@ -105,7 +106,7 @@ func newLogoutCommand() *cobra.Command {
 		Long:  "Deletes the tokens that login stored. It does not revoke them at the issuer.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			server, err := f.server(args)
+			server, err := f.server(program.Masker, args)
 			if err != nil {
 				return err
 			}

@@ -4,7 +4,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"slices"
@@ -12,15 +11,14 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpe2e/builtins"
+	"mcpe2e/builtins/csv"
 	"mcpe2e/engine/mcp/wire"
-	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/proc"
 	"mcpe2e/engine/version"
 )
-
-// masker hides secrets in all that this process prints or stores.
-var masker = new(result.Masker)
 
 func main() {
 	proc.Init()
@@ -28,10 +26,11 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal ends the work in good order. A second one ends the process.
 	context.AfterFunc(ctx, stop)
-	os.Exit(exitCodeOf(newRootCommand().ExecuteContext(ctx)))
+	program := &run.Program{Language: builtins.Language, ReadTable: csv.ReadTable, Masker: new(result.Masker)}
+	os.Exit(exitCodeOf(program, newRootCommand(program).ExecuteContext(ctx)))
 }
 
-func newRootCommand() *cobra.Command {
+func newRootCommand(program *run.Program) *cobra.Command {
 	root := &cobra.Command{
 		Use:   "mcpe2e",
 		Short: "Test MCP servers with Starlark scripts",
@@ -47,61 +46,33 @@ Start with:  mcpe2e init && mcpe2e script run`,
 	}
 	root.SetFlagErrorFunc(explainFlagError)
 	root.AddCommand(
-		newGroup("script", "Run, list or check test scripts", newRunCommand(), newListCommand(), newCheckCommand()),
-		newInitCommand(),
-		newInspectCommand(),
-		newDoctorCommand(),
-		newDemoCommand(),
+		newGroup("script", "Run, list or check test scripts", newRunCommand(program), newListCommand(program), newCheckCommand(program)),
+		newInitCommand(program),
+		newInspectCommand(program),
+		newDoctorCommand(program),
+		newDemoCommand(program),
 		newVersionCommand(),
+		newChildCommand(program),
 	)
 	root.AddCommand(slices.Concat(
-		conformanceCommands(), signInCommands(), judgeCommands(), historyCommands(),
-		draftingCommands(), compatCommands(), workerCommands(), webCommands(),
+		conformanceCommands(program), signInCommands(program), judgeCommands(program), historyCommands(program),
+		draftingCommands(program), compatCommands(program), workerCommands(program), webCommands(program),
 	)...)
 	explainArgumentErrors(root)
 	return root
 }
 
 // exitCode is the error of a command that has already said all there is to say.
-type exitCode int
-
-func (code exitCode) Error() string { return fmt.Sprintf("exit code %d", int(code)) }
+type exitCode = run.ExitCode
 
 // exitCodeOf prints a command's error. Unless that says otherwise, it is a mistake in the command line.
-func exitCodeOf(err error) int {
+func exitCodeOf(program *run.Program, err error) int {
 	if err == nil {
 		return result.ExitPassed
 	}
 	if code, ok := errors.AsType[exitCode](err); ok {
 		return int(code)
 	}
-	printError(err)
+	program.PrintError(err)
 	return result.ExitUsage
-}
-
-func printError(err error) {
-	text := "mcpe2e: " + err.Error()
-	if failure, ok := errors.AsType[*result.Failure](err); ok {
-		if failure.Line > 0 {
-			text += "\n  at " + failure.String()
-		}
-		if failure.Hint != "" {
-			text += "\n  hint: " + failure.Hint
-		}
-	}
-	fmt.Fprintln(os.Stderr, report.Printable(masker.Mask(text)))
-}
-
-// failWith prints what a server or the set-up did wrong, and gives the exit code that a test would have.
-func failWith(ctx context.Context, err error) error {
-	failure := result.MaskAll(masker, result.AsFailure(err, result.KindConfig))
-	fmt.Fprintln(os.Stderr, report.FailureText(failure, hasColor(os.Stderr)))
-	switch {
-	case ctx.Err() != nil:
-		return exitCode(result.ExitInterrupted)
-	case failure.Kind.Status() == result.Failed:
-		return exitCode(result.ExitFailed)
-	default:
-		return exitCode(result.ExitNoVerdict)
-	}
 }

@@ -1,153 +1,105 @@
 package main
 
 import (
-	"cmp"
-	"context"
-	"errors"
 	"fmt"
-	"net"
-	"net/http"
-	"os"
-	"os/signal"
-	"slices"
-	"syscall"
-	"time"
+	"strconv"
 
 	"github.com/spf13/cobra"
+	"github.com/spf13/pflag"
 
 	"mcpe2e/engine/history/compare"
-	"mcpe2e/engine/load/prom"
 	"mcpe2e/engine/report"
-	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run"
 )
 
-// outputFlags are those of every command that makes a run.
-type outputFlags struct {
-	reportFlags
-	saving             saveFlags
-	baseline           baselineFlags
-	notices            noticeFlags
-	events, prometheus string
-	quiet              bool
-	// A command may set judge, to hold a run to its baseline by other rules, and alsoWrite for outputs of its own.
-	judge     func(baseline, run *result.Run) (*result.Comparison, *result.Gate)
-	alsoWrite func(*result.Run) error
-}
-
-func (f *outputFlags) register(command *cobra.Command) {
-	f.reportFlags.register(command)
-	f.saving.register(command)
-	f.baseline.register(command)
-	f.notices.register(command)
+// registerOutput adds the flags of every command that makes a run.
+func registerOutput(command *cobra.Command, spec *run.Spec) {
+	registerVerdict(command, &spec.Output)
 	flags := command.Flags()
-	flags.StringVar(&f.events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
-	flags.StringVar(&f.prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
-	flags.BoolVarP(&f.quiet, "quiet", "q", false, "print nothing on the console")
+	flags.BoolVar(&spec.Output.NoSave, "no-save", false, "keep this run out of the history")
+	flags.StringVar(&spec.Label, "label", "", "let this `NAME`, such as main, stand for the run until a later one takes it")
+	flags.StringVar(&spec.Output.Suite, "suite", "", "file the run in the history under this `NAME` (default: its paths)")
+	flags.StringVar(&spec.Output.Target, "target-name", "", "give what is tested this `NAME` in the history, such as staging")
+	flags.StringVar(&spec.Output.Events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
+	flags.StringVar(&spec.Output.Prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
 }
 
-func (f *outputFlags) outputs() []string { return append(slices.Clone(f.paths), f.events) }
-
-// execute makes a run, shows it in every way that was asked for, and gives its exit code.
-func (f *outputFlags) execute(ctx context.Context, options runner.Options) error {
-	if err := errors.Join(f.notices.prepare(), f.baseline.read(ctx), f.baseline.checkApartFrom(f.outputs()), f.saving.describe(ctx, &options)); err != nil {
-		return err
-	}
-	saver := f.saving.newSaver(ctx)
-	options.Review = func(run *result.Run) []result.Event { return f.review(run, saver) }
-	options.SomeScripts = f.saving.watched
-	run, err := runner.New(options)
-	if err != nil {
-		return err
-	}
-	if err := f.check(f.events); err != nil {
-		return err
-	}
-	// A reader that goes away, as head does, must not end the run before its clean-up and reports.
-	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
-
-	listeners := []func(result.Event){saver.observe}
-	if f.prometheus != "" {
-		exporter := prom.NewExporter()
-		listener, err := listenLocally(f.prometheus)
-		if err != nil {
-			return fmt.Errorf("--prometheus: %w", err)
-		}
-		defer serveInBackground(listener, exporter)()
-		listeners = append(listeners, exporter.Observe)
-	}
-	closeEvents := func() error { return nil }
-	if f.events != "" {
-		var write func(result.Event)
-		if write, closeEvents, err = openEvents(f.events); err != nil {
-			return err
-		}
-		listeners = append(listeners, write)
-	}
-	var console *report.Console
-	if !f.quiet {
-		console = newConsole(consoleFile(f.outputs()), f.verbose)
-		listeners = append(listeners, console.Observe)
-	}
-
-	document := run.Execute(ctx, listeners...)
-	f.baseline.withholdLabel(document)
-	outputErr := errors.Join(closeEvents(), f.write(document, consoleFile(f.outputs())))
-	if f.alsoWrite != nil {
-		outputErr = errors.Join(outputErr, f.alsoWrite(document))
-	}
-	if console != nil {
-		console.Finish(document)
-		outputErr = errors.Join(outputErr, consoleError(console))
-	}
-	var previous *result.Run
-	if len(f.notices.channels) > 0 {
-		previous = saver.previous(document)
-	}
-	saver.finish(document)
-	f.notices.send(ctx, document, previous, &f.baseline)
-	return conclude(document, outputErr)
+// registerVerdict adds the flags of every command that judges and shows a run, new or saved.
+func registerVerdict(command *cobra.Command, output *run.Output) {
+	registerReports(command, &output.Reports)
+	registerTolerance(command, &output.Baseline.Tolerance)
+	flags := command.Flags()
+	flags.Var(optional(&output.Baseline.Name, func(name string) (string, error) { return name, nil }), "baseline", "fail only on what is worse than in this `RUN`: an id, a label, last, or a JSON report")
+	flags.StringArrayVar(&output.Notices.Webhooks, "notify-webhook", nil, "post JSON to this `URL`, or env:NAME, on a regression or recovery (repeatable)")
+	flags.StringArrayVar(&output.Notices.Slack, "notify-slack", nil, "likewise to this Slack webhook `URL`, or env:NAME (repeatable)")
+	flags.StringArrayVar(&output.Notices.Emails, "notify-email", nil, "likewise mail this `ADDRESS`, through $MCPE2E_SMTP_URL (repeatable)")
+	flags.BoolVarP(&output.Quiet, "quiet", "q", false, "print nothing on the console")
 }
 
-// openEvents gives the listener for --events, and a function that ends the stream and says whether it is whole.
-func openEvents(path string) (write func(result.Event), end func() error, err error) {
-	file := os.Stdout
-	if path != standardOutput {
-		if file, err = os.Create(path); err != nil {
-			return nil, nil, fmt.Errorf("--events: %w", err)
-		}
+func registerReports(command *cobra.Command, reports *run.Reports) {
+	flags := command.Flags()
+	reports.Formats = map[string]*string{}
+	for _, format := range report.Formats {
+		reports.Formats[format.Name] = flags.String(format.Name, "", "write "+format.Description+" to this `FILE` (- for standard output)")
 	}
-	writer := result.NewEventWriter(file)
-	return writer.Write, func() error {
-		err := writer.Err()
-		if path != standardOutput {
-			err = cmp.Or(err, file.Close())
-		}
-		if err != nil {
-			return fmt.Errorf("--events: %w", err)
-		}
-		return nil
-	}, nil
+	flags.BoolVar(&reports.GitHub, "github", false, "annotate failures for GitHub Actions, and add to the job's summary")
+	flags.BoolVarP(&reports.Verbose, "verbose", "v", false, "show every case on a line of its own")
 }
 
-// review holds a run to its baseline, and then places it, with that verdict, in its history.
-func (f *outputFlags) review(run *result.Run, saver *saver) (events []result.Event) {
-	if comparison := f.baseline.compare(run); comparison != nil {
-		gate := compare.Gate(comparison, run)
-		if f.judge != nil {
-			comparison, gate = f.judge(f.baseline.run, run)
-		}
-		events = []result.Event{{Type: result.Compared, Comparison: comparison}, {Type: result.GateJudged, Gate: gate}}
-		run.Regate(gate)
+func registerTolerance(command *cobra.Command, tolerance *compare.Tolerance) {
+	*tolerance = compare.DefaultTolerance
+	flags := command.Flags()
+	flags.Var(riseFlag{&tolerance.Warn}, "latency-warn", "flag a tool that is this much slower than in the baseline, or off")
+	flags.Var(riseFlag{&tolerance.Fail}, "latency-fail", "count a tool that is this much slower as a regression, or off")
+	flags.BoolVar(&tolerance.Removed, "allow-removed", false, "count it as no regression that a test of the baseline is gone")
+	flags.DurationVar(&tolerance.Floor, "latency-floor", tolerance.Floor, "ignore a rise in latency that is smaller than this")
+	for _, name := range []string{"latency-fail", "latency-floor"} {
+		flag := flags.Lookup(name)
+		flag.Value = latencyLimitFlag{flag.Value, tolerance}
 	}
-	if trend := saver.trend(run); trend != nil {
-		events = append(events, result.Event{Type: result.TrendDrawn, Trend: trend})
-	}
-	return events
 }
 
-func serveInBackground(listener net.Listener, handler http.Handler) (stop func()) {
-	server := &http.Server{Handler: handler, ReadHeaderTimeout: 10 * time.Second}
-	go func() { _ = server.Serve(listener) }() // it ends only by Close
-	return func() { _ = server.Close() }
+// latencyLimitFlag is a limit that, once given, applies to small rises outside loads as well.
+type latencyLimitFlag struct {
+	pflag.Value
+	tolerance *compare.Tolerance
+}
+
+func (f latencyLimitFlag) Set(text string) error {
+	f.tolerance.CallFloor = 0
+	return f.Value.Set(text)
+}
+
+type riseFlag struct{ *compare.Rise }
+
+func (riseFlag) Type() string { return "PERCENT" }
+
+// optionalFlag leaves a pointer nil unless the flag is given, so that an empty or zero value differs from none.
+type optionalFlag[T any] struct {
+	into  **T
+	parse func(string) (T, error)
+}
+
+func optional[T any](into **T, parse func(string) (T, error)) optionalFlag[T] {
+	return optionalFlag[T]{into, parse}
+}
+
+func registerSeed(command *cobra.Command, into **int64, usage string) {
+	seed := optional(into, func(text string) (int64, error) { return strconv.ParseInt(text, 0, 64) })
+	command.Flags().VarPF(seed, "seed", "", usage+" (default: a new one, shown in the summary)").DefValue = "0"
+}
+
+func (optionalFlag[T]) Type() string { return fmt.Sprintf("%T", *new(T)) }
+
+func (f optionalFlag[T]) Set(text string) error {
+	value, err := f.parse(text)
+	*f.into = &value
+	return err
+}
+
+func (f optionalFlag[T]) String() string {
+	if *f.into == nil {
+		return ""
+	}
+	return fmt.Sprint(**f.into)
 }

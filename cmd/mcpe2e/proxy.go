@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"math/rand/v2"
 	"net"
 	"os"
 	"strings"
@@ -16,6 +15,9 @@ import (
 	"mcpe2e/engine/mcp/chaos"
 	"mcpe2e/engine/mcp/proxy"
 	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
+	"mcpe2e/engine/system/host"
 )
 
 // proxyFlags are those of proxy.
@@ -27,7 +29,7 @@ type proxyFlags struct {
 	plan                          chaos.Plan
 }
 
-func newProxyCommand() *cobra.Command {
+func newProxyCommand(program *run.Program) *cobra.Command {
 	var f proxyFlags
 	command := &cobra.Command{
 		Use:   "proxy TARGET",
@@ -39,10 +41,10 @@ func newProxyCommand() *cobra.Command {
   mcpe2e proxy demo --http 8080 --latency 50ms..2s --drop 5% --seed 7`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			if f.Protocol != "" {
+			if f.Servers.Protocol != "" {
 				return errors.New("--protocol: through a proxy it is the client that chooses the revision")
 			}
-			server, err := f.server(args)
+			server, err := f.server(program.Masker, args)
 			if err != nil {
 				return err
 			}
@@ -51,7 +53,7 @@ func newProxyCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return f.run(command.Context(), server.Config, dice)
+			return f.run(command.Context(), program, server.Config, dice)
 		},
 	}
 	f.targetFlags.register(command)
@@ -79,7 +81,7 @@ func (f *proxyFlags) dice(seeded bool) (*chaos.Dice, error) {
 		name, text string
 		into       *float64
 	}{{"--drop", f.drop, &plan.Drop}, {"--cut", f.cut, &plan.Cut}, {"--malformed", f.malformed, &plan.Malformed}} {
-		if share, err := parseShare(flag.name, flag.text); err != nil {
+		if share, err := run.ParseShare(flag.name, flag.text); err != nil {
 			return nil, err
 		} else if share != nil {
 			*flag.into = *share
@@ -98,34 +100,34 @@ func (f *proxyFlags) dice(seeded bool) (*chaos.Dice, error) {
 		}
 	}
 	if !seeded {
-		plan.Seed = rand.Int64N(1_000_000_000)
+		plan.Seed = run.NewSeed()
 		fmt.Fprintf(os.Stderr, "mcpe2e: the faults follow --seed %d\n", plan.Seed)
 	}
 	return chaos.New(plan)
 }
 
-func (f *proxyFlags) run(ctx context.Context, server wire.Server, dice *chaos.Dice) (err error) {
-	options := proxy.Options{Chaos: dice, Stderr: maskedWriter{os.Stderr}}
+func (f *proxyFlags) run(ctx context.Context, program *run.Program, server wire.Server, dice *chaos.Dice) (err error) {
+	options := proxy.Options{Chaos: dice, Stderr: maskedWriter{os.Stderr, program.Masker}}
 	var listener net.Listener
 	if f.address != "" {
-		if listener, err = listenLocally(f.address); err != nil {
+		if listener, err = host.Listen(f.address); err != nil {
 			return fmt.Errorf("--http: %w", err)
 		}
 		if !listener.Addr().(*net.TCPAddr).IP.IsLoopback() {
 			fmt.Fprintln(os.Stderr, "mcpe2e: whoever can reach this address can use the server, with your credentials")
 		}
-		options.Failed = printError
+		options.Failed = program.PrintError
 	}
 	if f.record != "" {
 		file, openErr := createPrivately(f.record)
 		if openErr != nil {
 			return fmt.Errorf("--record: %w", openErr)
 		}
-		recorder := proxy.NewRecorder(file, server.Target(), masker)
+		recorder := proxy.NewRecorder(file, server.Target(), program.Masker)
 		options.Observe = recorder.Add
 		defer func() {
 			if writeErr := errors.Join(recorder.Err(), file.Close()); writeErr != nil {
-				err = failWith(ctx, fmt.Errorf("--record: %w", writeErr))
+				err = program.Fail(ctx, fmt.Errorf("--record: %w", writeErr))
 			}
 		}()
 	}
@@ -138,7 +140,7 @@ func (f *proxyFlags) run(ctx context.Context, server wire.Server, dice *chaos.Di
 		fmt.Println(p.Serve(listener, "/mcp"))
 		<-ctx.Done()
 	} else if err := p.ServeStdio(ctx, os.Stdin, os.Stdout); err != nil {
-		return failWith(ctx, err)
+		return program.Fail(ctx, err)
 	}
 	return nil
 }
@@ -154,9 +156,12 @@ func createPrivately(path string) (*os.File, error) {
 }
 
 // maskedWriter hides the secrets that lie within one write.
-type maskedWriter struct{ io.Writer }
+type maskedWriter struct {
+	io.Writer
+	secrets *result.Masker
+}
 
 func (w maskedWriter) Write(text []byte) (int, error) {
-	_, err := io.WriteString(w.Writer, masker.Mask(string(text)))
+	_, err := io.WriteString(w.Writer, w.secrets.Mask(string(text)))
 	return len(text), err
 }

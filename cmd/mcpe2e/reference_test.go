@@ -33,7 +33,7 @@ func TestCommandReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Commands\n\n<!-- Generated from the commands' help by `make docs`. -->\n\n" +
 		"`mcpe2e completion bash|zsh|fish|powershell` prints a script for shell completion.\n")
-	describeCommand(&page, newRootCommand())
+	describeCommand(&page, newRootCommand(nil))
 
 	path := filepath.Join(repository, "docs", "commands.md")
 	if *update {

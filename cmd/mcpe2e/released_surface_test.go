@@ -68,7 +68,7 @@ func commandLines(command *cobra.Command) []string {
 }
 
 func TestReleasedCommandsAndFlagsRemain(t *testing.T) {
-	wantReleasedLines(t, "commands.txt", commandLines(newRootCommand()))
+	wantReleasedLines(t, "commands.txt", commandLines(newRootCommand(nil)))
 }
 
 // routeLines lists each route with the least role that may use it.

@@ -1,33 +1,24 @@
 package main
 
 import (
-	"context"
+	"cmp"
 	"errors"
-	"math/rand/v2"
-	"runtime"
+	"fmt"
+	"os"
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/load"
-	"mcpe2e/engine/run/loads"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
+	"mcpe2e/engine/run/watch"
 )
 
-// runFlags are those of script run.
-type runFlags struct {
-	scriptFlags
-	outputFlags
-	watchFlags
-	cluster                           clusterFlags
-	agents                            agentFlags
-	minPassRate                       string
-	jobs                              int
-	seed                              int64
-	failFast, strict, updateSnapshots bool
-	limits                            load.Limits
-}
-
-func newRunCommand() *cobra.Command {
-	var f runFlags
+func newRunCommand(program *run.Program) *cobra.Command {
+	var f scriptFlags
+	var minPassRate string
+	var watching bool
+	var folders []string
 	command := &cobra.Command{
 		Use:   "run [PATH...]",
 		Short: "Run test scripts",
@@ -39,60 +30,58 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
   mcpe2e script run tests --tag smoke --junit results.xml --html report.html
   mcpe2e script run --server https://staging.example.com/mcp
   mcpe2e script run --watch --watch-path src`,
-		RunE: func(command *cobra.Command, paths []string) error {
-			if f.watching() {
-				return f.watch(command, paths)
+		RunE: func(command *cobra.Command, paths []string) (err error) {
+			f.MinPassRate, err = run.ParseShare("--min-pass-rate", minPassRate)
+			if err = cmp.Or(checkJobs(command, f.Jobs), f.fill(paths), err); err != nil {
+				return err
 			}
-			if !command.Flags().Changed("seed") {
-				f.seed = rand.Int64N(1_000_000_000)
+			if !watching && len(folders) == 0 {
+				return (&run.Pipeline{Program: program, Spec: f.Spec}).Execute(command.Context())
 			}
-			if !command.Flags().Changed("jobs") {
-				f.jobs = defaultJobs()
-			}
-			return f.run(command.Context(), paths)
+			return cmp.Or[error](watch.Run(command.Context(), watch.Options{
+				Spec: f.Spec, Folders: folders, Say: func(line string) { fmt.Println(line) },
+				NewDisplay: func() watch.Display { return report.NewConsoleOn(os.Stdout, f.Output.Verbose) },
+			}), exitCode(result.ExitInterrupted))
 		},
 	}
-	f.scriptFlags.register(command)
-	f.outputFlags.register(command)
-	f.watchFlags.register(command)
-	f.cluster.register(command)
-	f.agents.register(command)
+	f.register(command)
+	registerOutput(command, &f.Spec)
+	registerCluster(command, &f.Cluster)
 	flags := command.Flags()
-	flags.IntVarP(&f.jobs, "jobs", "j", 0, "run at most `N` tests at once (default: the number of cores, and at least 4)")
-	flags.Int64Var(&f.seed, "seed", 0, "make random choices follow this `NUMBER` (default: a new one, shown in the summary)")
-	flags.BoolVar(&f.failFast, "fail-fast", false, "start no test after one has failed")
-	flags.BoolVar(&f.strict, "strict", false, "make warnings fail")
-	flags.BoolVar(&f.updateSnapshots, "update-snapshots", false, "store the values of assert.snapshot, rather than compare them")
-	flags.StringVar(&f.minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%, rather than only if all do")
-	flags.IntVar(&f.limits.MaxVUs, "max-vus", 0, "refuse a load of more than `N` users")
-	flags.DurationVar(&f.limits.MaxDuration, "max-duration", 0, "refuse a load that is longer than this")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run at most `N` tests at once (default: the number of cores, and at least 4)")
+	registerSeed(command, &f.Seed, "make random choices follow this `NUMBER`")
+	flags.BoolVar(&f.FailFast, "fail-fast", false, "start no test after one has failed")
+	flags.BoolVar(&f.Strict, "strict", false, "make warnings fail")
+	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "store the values of assert.snapshot, rather than compare them")
+	flags.StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%, rather than only if all do")
+	flags.IntVar(&f.LoadLimits.MaxVUs, "max-vus", 0, "refuse a load of more than `N` users")
+	flags.DurationVar(&f.LoadLimits.MaxDuration, "max-duration", 0, "refuse a load that is longer than this")
+	flags.BoolVarP(&watching, "watch", "w", false, "stay, and rerun the scripts that a saved file concerns")
+	flags.StringArrayVar(&folders, "watch-path", nil, "watch, and rerun everything on a change below this `DIR`, such as the server's source (repeatable)")
+	flags.StringArrayVar(&f.Models, "model", nil, "run the tests that use an agent on this `PROVIDER/NAME` (repeatable; default: the script's, else $MCPE2E_MODEL)")
+	flags.StringArrayVar(&f.Agents.Harnesses, "harness", nil, "run the tests that use an agent on this `KIND[=MODEL]`: claude-code or codex, or acp=COMMAND (repeatable)")
+	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the first model)")
+	flags.IntVar(&f.Agents.Trials, "trials", 0, "run each test that uses an agent `N` times")
+	flags.BoolVar(&f.Agents.Record, "record", false, "store the models' side of each test beside its script")
+	flags.BoolVar(&f.Agents.Replay, "replay", false, "take the models' side from the recordings, and reach no model")
+	flags.BoolVar(&f.Agents.Require, "require", false, "make an error of a test that would be skipped for want of a model, a harness or an optional server")
+	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 0, "ask no model anything more once the run has used `N` tokens")
 	return command
 }
 
-func (f *runFlags) run(ctx context.Context, paths []string) error {
-	if f.jobs < 1 || f.limits.MaxVUs < 0 || f.limits.MaxDuration < 0 {
-		return errors.New("--jobs, --max-vus and --max-duration must be above zero")
+const judgeModelHelp = "judge with this `PROVIDER/NAME` (default: $MCPE2E_JUDGE_MODEL"
+
+// checkJobs refuses --jobs 0, which a Spec would take for the default.
+func checkJobs(command *cobra.Command, jobs int) error {
+	if jobs < 1 && command.Flags().Changed("jobs") {
+		return errors.New("--jobs must be above zero")
 	}
-	options, err := f.options(paths)
-	if err != nil {
-		return err
-	}
-	options.Header.Seed, options.Header.Strict = f.seed, f.strict
-	options.Jobs, options.FailFast, options.UpdateSnapshots = f.jobs, f.failFast, f.updateSnapshots
-	if options.MinPassRate, err = parseShare("--min-pass-rate", f.minPassRate); err != nil {
-		return err
-	}
-	if f.saving.agents, err = f.agents.options(); err != nil {
-		return err
-	}
-	workers, stopWorkers, err := f.cluster.start(ctx)
-	defer stopWorkers()
-	if err != nil {
-		return err
-	}
-	options.Extensions = []any{&f.saving.agents, &loads.Options{Limits: f.limits, Workers: workers}}
-	return f.execute(ctx, options)
+	return nil
 }
 
-// defaultJobs is never small, since tests mostly wait for their servers.
-func defaultJobs() int { return max(4, runtime.NumCPU()) }
+func newChildCommand(program *run.Program) *cobra.Command {
+	return &cobra.Command{
+		Use: run.ChildCommand, Short: "Execute one run, for watch mode or the web app", Hidden: true, Args: cobra.NoArgs,
+		RunE: func(command *cobra.Command, _ []string) error { return program.ServeRun(command.Context()) },
+	}
+}

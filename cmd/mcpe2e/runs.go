@@ -17,6 +17,7 @@ import (
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/web/app"
 )
@@ -47,7 +48,7 @@ func newRunsListCommand() *cobra.Command {
 				return fmt.Errorf("--status: got %q, want one of %v", f.Status, statuses)
 			}
 			entries := []store.Entry{}
-			err := withHistory(command.Context(), func(history *store.Store) (err error) {
+			err := store.Using(command.Context(), func(history *store.Store) (err error) {
 				entries, err = history.List(command.Context(), f.Filter)
 				return err
 			})
@@ -107,52 +108,33 @@ func newRunsShowCommand() *cobra.Command {
 		Use: "show [RUN]", Short: "Show a saved run (default: the last)", Long: "Shows a run as the console did.\n\n" + runHelp,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			run, err := readRun(command.Context(), append(args, store.Last)[0], false)
+			saved, err := store.Read(command.Context(), append(args, store.Last)[0], false)
 			if err != nil {
 				return err
 			}
 			if asJSON {
-				return report.JSON(os.Stdout, run)
+				return report.JSON(os.Stdout, saved)
 			}
 			for _, fact := range [][2]string{
-				{"Run", run.ID}, {"Started", run.StartedAt.Local().Format(time.DateTime)}, {"Label", run.Label},
-				{"Commit", shortCommit(run.Commit, run.Dirty)}, {"Suite", run.Suite}, {"Target", run.Target},
+				{"Run", saved.ID}, {"Started", saved.StartedAt.Local().Format(time.DateTime)}, {"Label", saved.Label},
+				{"Commit", shortCommit(saved.Commit, saved.Dirty)}, {"Suite", saved.Suite}, {"Target", saved.Target},
 			} {
 				if fact[1] != "" {
 					fmt.Printf("%-8s %s\n", fact[0], view.OneLine(fact[1]))
 				}
 			}
-			for _, server := range run.Servers {
+			for _, server := range saved.Servers {
 				fmt.Println("Server  ", view.OneLine(fmt.Sprintf("%s %s (%s, %s)", server.Name, server.Version, server.Transport, server.Protocol)))
 			}
 			fmt.Println()
-			return showAgain(newConsole(os.Stdout, verbose), run)
+			console := report.NewConsoleOn(os.Stdout, verbose)
+			console.Replay(saved)
+			return run.ConsoleError(console)
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the JSON report")
 	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show every case on a line of its own")
 	return command
-}
-
-// showAgain plays a run that has ended to the console.
-func showAgain(console *report.Console, run *result.Run) error {
-	header := run.Header
-	header.Files = nil
-	var events []result.Event
-	for tests := range view.Files(run.Tests) {
-		file := len(header.Files)
-		header.Files = append(header.Files, tests[0].File)
-		for i, test := range tests {
-			events = append(events, result.Event{Type: result.TestEnded, Slot: &result.Slot{File: file, Test: i + 1}, Test: test})
-		}
-		events = append(events, result.Event{Type: result.FileEnded, Slot: &result.Slot{File: file}})
-	}
-	console.Observe(result.Event{Type: result.RunStarted, Header: &header})
-	for _, event := range events {
-		console.Observe(event)
-	}
-	console.Finish(run)
-	return consoleError(console)
 }
 
 func newRunsFlakyCommand() *cobra.Command {
@@ -163,7 +145,7 @@ func newRunsFlakyCommand() *cobra.Command {
 newest runs. RATE is the share of a test's runs with a retry or a flip.`,
 		RunE: func(command *cobra.Command, _ []string) error {
 			ranked := []store.Flakiness{}
-			err := withHistory(command.Context(), func(history *store.Store) (err error) {
+			err := store.Using(command.Context(), func(history *store.Store) (err error) {
 				ranked, err = history.Flaky(command.Context(), f.Filter)
 				return err
 			})
@@ -218,7 +200,7 @@ and the web app's baselines.`,
 			if err != nil {
 				return err
 			}
-			err = withHistory(ctx, func(history *store.Store) (err error) {
+			err = store.Using(ctx, func(history *store.Store) (err error) {
 				done.Removed, err = history.Expired(ctx, keep)
 				done.Removed = slices.DeleteFunc(done.Removed, func(id string) bool { return slices.Contains(baselines, id) })
 				if err != nil || done.DryRun {

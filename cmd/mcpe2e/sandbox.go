@@ -8,10 +8,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/sandbox"
 )
 
-func newSandboxCommand() *cobra.Command {
+func newSandboxCommand(program *run.Program) *cobra.Command {
 	var options sandbox.Options
 	var env []string
 	command := &cobra.Command{
@@ -40,8 +41,8 @@ Exit codes: the command's own; 124 it passed a limit; 125 the sandbox or its set
 					}
 				}
 			}
-			masker.Add(serverconfig.Credentials(variables, nil, words, "")...)
-			return exitCode(sandbox.Supervise(command.Context(), options, words, variables, masker))
+			program.Masker.Add(serverconfig.Credentials(variables, nil, words, "")...)
+			return exitCode(sandbox.Supervise(command.Context(), options, words, variables, program.Masker))
 		},
 	}
 	flags := command.Flags()

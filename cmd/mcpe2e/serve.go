@@ -17,6 +17,9 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
+	"mcpe2e/engine/load/cluster"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/web"
 	"mcpe2e/engine/web/app"
@@ -28,12 +31,12 @@ const oidcSecretVariable = "MCPE2E_OIDC_CLIENT_SECRET"
 type serveFlags struct {
 	app                app.Options
 	web                web.Options
-	nats               natsFlags
+	nats               cluster.Access
 	address, maxMemory string
 	certFile, keyFile  string
 }
 
-func webCommands() []*cobra.Command {
+func webCommands(program *run.Program) []*cobra.Command {
 	var f serveFlags
 	command := &cobra.Command{
 		Use:   "serve",
@@ -43,13 +46,13 @@ Until there is an admin, each start prints a one-time link that makes one.`,
 		Example: `  mcpe2e serve --addr 127.0.0.1:8080
   mcpe2e serve --data /var/lib/mcpe2e --url https://tests.example.com --behind-proxy`,
 		Args: cobra.NoArgs,
-		RunE: func(command *cobra.Command, _ []string) error { return f.serve(command.Context()) },
+		RunE: func(command *cobra.Command, _ []string) error { return f.serve(command.Context(), program.Masker) },
 	}
 	shared := command.PersistentFlags()
 	shared.StringVar(&f.app.Folder, "data", "", "keep the databases in this `FOLDER` (default: $MCPE2E_HOME, else .mcpe2e)")
 	shared.StringVar(&f.app.KeyFile, "key-file", "", "keep the key that encrypts credentials in this `FILE` (default: web.key in the data folder)")
 	shared.StringVar(&f.app.BaseURL, "url", "", "users reach the app at this `URL` (default: its address)")
-	f.nats.register(command)
+	registerNATS(command, &f.nats)
 	flags := command.Flags()
 	flags.StringVar(&f.address, "addr", defaultServeAddress, "listen at this `ADDR`")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificates in this PEM `FILE`")
@@ -68,7 +71,7 @@ Until there is an admin, each start prints a one-time link that makes one.`,
 
 const defaultServeAddress = "127.0.0.1:8080"
 
-func (f *serveFlags) check() error {
+func (f *serveFlags) check(masker *result.Masker) error {
 	memory, err := humanize.ParseBytes(f.maxMemory)
 	f.app.MaxMemory, f.app.SingleSignOn = int64(memory), f.web.OIDC.Issuer != ""
 	f.web.OIDC.ClientSecret = os.Getenv(oidcSecretVariable)
@@ -84,7 +87,7 @@ func (f *serveFlags) check() error {
 	case (f.certFile == "") != (f.keyFile == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}
-	f.app.NATS, f.app.NATSAccess = f.nats.URL, f.nats.access()
+	f.app.NATS, f.app.NATSAccess = f.nats.URL, f.nats.WithToken(masker)
 	// Runs start in folders of their own.
 	for _, path := range []*string{&f.app.NATSAccess.Credentials, &f.app.NATSAccess.CA, &f.app.NATSAccess.Cert, &f.app.NATSAccess.Key} {
 		if *path != "" && err == nil {
@@ -115,7 +118,7 @@ func (f *serveFlags) folder() string {
 }
 
 func (f *serveFlags) listen() (listener net.Listener, ownURL string, err error) {
-	if listener, err = listenLocally(f.address); err != nil {
+	if listener, err = host.Listen(f.address); err != nil {
 		return nil, "", fmt.Errorf("--addr: %w", err)
 	}
 	address := listener.Addr().(*net.TCPAddr)
@@ -136,8 +139,8 @@ func (f *serveFlags) listen() (listener net.Listener, ownURL string, err error) 
 	return tls.NewListener(listener, &tls.Config{Certificates: []tls.Certificate{certificate}, NextProtos: []string{"h2", "http/1.1"}}), "https://" + hostPort, nil
 }
 
-func (f *serveFlags) serve(ctx context.Context) error {
-	if err := f.check(); err != nil {
+func (f *serveFlags) serve(ctx context.Context, masker *result.Masker) error {
+	if err := f.check(masker); err != nil {
 		return err
 	}
 	listener, ownURL, err := f.listen()

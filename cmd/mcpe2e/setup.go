@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -13,11 +14,12 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/doctor"
 	"mcpe2e/engine/version"
 )
 
-func newInitCommand() *cobra.Command {
+func newInitCommand(program *run.Program) *cobra.Command {
 	return &cobra.Command{
 		Use:   "init [DIR]",
 		Short: "Write a first test script and its data",
@@ -39,7 +41,7 @@ An editor takes the stubs with: starlark-lsp start --builtin-paths ` + scaffold.
 				}
 			}
 			if err != nil {
-				return failWith(command.Context(), err)
+				return program.Fail(command.Context(), err)
 			}
 			next := "mcpe2e script run"
 			if strings.Contains(folder, " ") {
@@ -53,7 +55,7 @@ An editor takes the stubs with: starlark-lsp start --builtin-paths ` + scaffold.
 	}
 }
 
-func newDoctorCommand() *cobra.Command {
+func newDoctorCommand(program *run.Program) *cobra.Command {
 	var f serverFlags
 	command := &cobra.Command{
 		Use:   "doctor",
@@ -62,11 +64,11 @@ func newDoctorCommand() *cobra.Command {
 often need. It starts none of your servers. Exits 1 if something is broken.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := f.prepare(); err != nil {
+			if err := errors.Join(f.readConfinement(), f.LoadEnvFiles(program.Masker)); err != nil {
 				return err
 			}
 			code := result.ExitPassed
-			for _, finding := range result.MaskAll(masker, doctor.Examine(command.Context(), f.Options, masker)) {
+			for _, finding := range result.MaskAll(program.Masker, doctor.Examine(command.Context(), f.Servers, program.Masker)) {
 				fmt.Println(view.OneLine(fmt.Sprintf("%-7s %s: %s", finding.Level, finding.Subject, finding.Detail)))
 				if finding.Level == doctor.Broken {
 					code = result.ExitFailed

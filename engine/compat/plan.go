@@ -169,3 +169,13 @@ func problem(what string, err error) *result.Failure {
 	failure.Kind, failure.Message = result.KindConfig, what+": "+failure.Message
 	return &failure
 }
+
+// CheckSandbox returns an error if one of the servers needs a sandbox, and this machine has none.
+func (o Options) CheckSandbox(servers []*registry.Server) error {
+	if !o.NoSandbox && slices.ContainsFunc(servers, func(server *registry.Server) bool { return server.Install != registry.Docker }) {
+		if err := (sandbox.Options{}).Available(); err != nil {
+			return result.AsFailure(err, result.KindConfig).WithHint("on Linux, install bubblewrap; --no-sandbox runs the servers with all your rights")
+		}
+	}
+	return nil
+}

@@ -98,7 +98,7 @@ func (m *Matrix) HoldTo(baseline *result.Run, tolerance compare.Tolerance) (comp
 			m.Regressions = append(m.Regressions, regression)
 		} else if r.Status == Compatible && before != nil && before.Status == Compatible {
 			was, is := before.Phases.totalMs(), r.Phases.totalMs()
-			if is-was >= result.Ms(max(leastSlowdown, tolerance.Floor)) && is-was > was*tolerance.Warn {
+			if is-was >= result.Ms(max(leastSlowdown, tolerance.Floor)) && is-was > was*float64(tolerance.Warn) {
 				m.Slower = append(m.Slower, Slowdown{r.Cell, was, is})
 			}
 		}

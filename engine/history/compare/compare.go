@@ -20,7 +20,7 @@ const mostSentences = 10
 // Tolerance says how a run may differ from its baseline.
 type Tolerance struct {
 	// Warn and Fail are rises in a tool's latency, as shares of the baseline's: 0.25 allows a quarter more. +Inf turns one off.
-	Warn, Fail float64
+	Warn, Fail Rise
 	// Floor is the least rise that counts at all.
 	Floor time.Duration
 	// CallFloor is the least rise that can fail a run outside a load, where a busy machine

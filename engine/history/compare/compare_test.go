@@ -124,7 +124,7 @@ func timed(id string, calls int64, p50, p95 float64) *result.Run {
 
 func TestLatency(t *testing.T) {
 	never := DefaultTolerance
-	never.Fail = math.Inf(1)
+	never.Fail = Rise(math.Inf(1))
 	for _, c := range []struct {
 		calls            int64
 		before, p50, p95 float64

@@ -94,7 +94,7 @@ func (g *latencyGrader) grade(change result.LatencyChange, before, after *float6
 	}
 	change.OldMs, change.NewMs, change.Level = *before, *after, result.LevelOK
 	rise := *after - *before
-	exceeds := func(share float64) bool { return rise >= result.Ms(g.Floor) && rise > share**before }
+	exceeds := func(share Rise) bool { return rise >= result.Ms(g.Floor) && rise > float64(share)**before }
 	switch {
 	case exceeds(g.Fail) && mayFail:
 		change.Level = result.LevelFail

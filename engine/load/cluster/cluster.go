@@ -14,6 +14,7 @@ import (
 	"fmt"
 	"net"
 	"net/url"
+	"os"
 	"strings"
 	"time"
 
@@ -37,9 +38,10 @@ const (
 )
 
 const (
-	heartbeat = 500 * time.Millisecond
-	// silence is how long a worker or a coordinator may go unheard, a broker's restart included.
-	silence = 7 * time.Second
+	// Heartbeat is how often a worker, its child or a coordinator says that it is alive.
+	Heartbeat = 500 * time.Millisecond
+	// Silence is how long a worker or a coordinator may go unheard, a broker's restart included.
+	Silence = 7 * time.Second
 	// patience bounds one request to the broker.
 	patience = 1500 * time.Millisecond
 	// retention is how long what a killed coordinator left behind is kept.
@@ -52,7 +54,9 @@ func keySubject(job string) string     { return "mcpe2e.keys." + job }
 
 // Access says how to reach and join a NATS server.
 type Access struct {
-	URL, Token string
+	URL string
+	// Token reaches a child process through TokenVariable.
+	Token string `json:"-"`
 	// Credentials, CA, Cert and Key are files.
 	Credentials, CA, Cert, Key string
 	// ServerName is what the server's certificate must name, where that is not the host of URL.
@@ -66,19 +70,20 @@ func (a Access) Flags() []string {
 	return []string{"--nats-creds=" + a.Credentials, "--nats-ca=" + a.CA, "--nats-server-name=" + a.ServerName, "--nats-cert=" + a.Cert, "--nats-key=" + a.Key}
 }
 
-// Secrets gives what must be masked.
-func (a Access) Secrets() []string {
-	secrets := []string{a.Token}
+// WithToken returns the Access with the token of the environment, and masks that and the passwords in its URL.
+func (a Access) WithToken(masker *result.Masker) Access {
+	a.Token = os.Getenv(TokenVariable)
+	masker.Add(a.Token)
 	for address := range strings.SplitSeq(a.URL, ",") {
 		if parsed, err := url.Parse(address); err == nil && parsed.User != nil {
 			password, has := parsed.User.Password()
 			if !has {
 				password = parsed.User.Username() // a token
 			}
-			secrets = append(secrets, password)
+			masker.Add(password)
 		}
 	}
-	return secrets
+	return a
 }
 
 // broker is a connection, which comes back by itself after a restart.
@@ -150,19 +155,19 @@ type assets struct {
 // open finds the assets, or creates those that are missing. One that an operator has set up, say
 // with more replicas, is left as it is.
 func (b *broker) open(ctx context.Context) (*assets, error) {
-	ctx, cancel := context.WithTimeout(ctx, silence)
+	ctx, cancel := context.WithTimeout(ctx, Silence)
 	defer cancel()
 	a := &assets{broker: b}
 	queue, err := b.stream(ctx, jetstream.StreamConfig{Name: queueStream, Subjects: []string{queueSubject}, Retention: jetstream.WorkQueuePolicy, MaxAge: retention})
 	if err == nil {
-		a.shares, err = queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: queueConsumer, AckWait: silence, MaxWaiting: 10_000})
+		a.shares, err = queue.CreateOrUpdateConsumer(ctx, jetstream.ConsumerConfig{Durable: queueConsumer, AckWait: Silence, MaxWaiting: 10_000})
 	}
 	if err == nil {
 		a.jobs, err = b.stream(ctx, jetstream.StreamConfig{Name: jobStream, Subjects: []string{"mcpe2e.jobs.>"}, MaxAge: retention})
 	}
 	if err == nil {
 		if a.presence, err = b.js.KeyValue(ctx, presenceBucket); errors.Is(err, jetstream.ErrBucketNotFound) {
-			a.presence, err = b.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: presenceBucket, TTL: silence})
+			a.presence, err = b.js.CreateKeyValue(ctx, jetstream.KeyValueConfig{Bucket: presenceBucket, TTL: Silence})
 		}
 	}
 	if err == nil {
@@ -190,7 +195,7 @@ func (b *broker) publish(ctx context.Context, subject, id string, data []byte) e
 		attempt, cancel := context.WithTimeout(ctx, patience)
 		_, err := b.js.Publish(attempt, subject, data, jetstream.WithMsgID(id))
 		cancel()
-		if err == nil || errors.Is(err, nats.ErrMaxPayload) || !pause(ctx, heartbeat/5) {
+		if err == nil || errors.Is(err, nats.ErrMaxPayload) || !pause(ctx, Heartbeat/5) {
 			return err
 		}
 	}
@@ -202,7 +207,7 @@ func (a *assets) follow(ctx context.Context, subject string, handle func(data []
 	if err != nil {
 		return err
 	}
-	consuming, err := consumer.Consume(func(message jetstream.Msg) { handle(message.Data()) }, jetstream.PullExpiry(2*time.Second), jetstream.PullHeartbeat(heartbeat))
+	consuming, err := consumer.Consume(func(message jetstream.Msg) { handle(message.Data()) }, jetstream.PullExpiry(2*time.Second), jetstream.PullHeartbeat(Heartbeat))
 	if err == nil {
 		context.AfterFunc(ctx, consuming.Stop)
 	}

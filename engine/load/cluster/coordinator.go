@@ -115,7 +115,7 @@ func (c *Coordinator) awaitWorkers(ctx context.Context) error {
 		case ended != nil:
 			return ended
 		case time.Now().Before(deadline):
-			pause(ctx, heartbeat/10)
+			pause(ctx, Heartbeat/10)
 		case err != nil:
 			return result.Failf(result.KindWorker, "cannot list the workers: %v", err)
 		default:

@@ -61,7 +61,7 @@ func Embed(address string, access Access) (_ *Embedded, err error) {
 		return nil, errors.Join(err, os.RemoveAll(e.folder))
 	}
 	e.server.Start()
-	if !e.server.ReadyForConnections(silence) {
+	if !e.server.ReadyForConnections(Silence) {
 		e.Close()
 		return nil, errors.New("the embedded NATS server did not start")
 	}

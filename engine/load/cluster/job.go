@@ -53,7 +53,7 @@ func (j *job) accept(received letter) bool {
 }
 
 func (j *job) loss(share int) *result.Failure {
-	return result.Failf(result.KindWorker, "worker %s was lost: nothing came from it for %s", j.shares[share].worker, silence).
+	return result.Failf(result.KindWorker, "worker %s was lost: nothing came from it for %s", j.shares[share].worker, Silence).
 		WithHint("it was killed, or it or this process lost the NATS server")
 }
 
@@ -93,7 +93,7 @@ func onWorker(received letter) *result.Failure {
 }
 
 func (j *job) order(order string) error {
-	ctx, cancel := context.WithTimeout(j.lifetime, silence)
+	ctx, cancel := context.WithTimeout(j.lifetime, Silence)
 	defer cancel()
 	return j.publish(ctx, ordersSubject(j.id), j.id+"/"+order, []byte(order))
 }

@@ -2,6 +2,7 @@ package cluster
 
 import (
 	"io"
+	"os"
 	"slices"
 	"strconv"
 	"sync"
@@ -13,9 +14,13 @@ import (
 // StartLocal starts workers on this machine, as processes of this program with args and a --name.
 // Close stops them.
 func (c *Coordinator) StartLocal(count int, token string, args []string) error {
+	self, err := os.Executable()
+	if err != nil {
+		return err
+	}
 	env := proc.Environ(true, map[string]string{TokenVariable: token})
 	for i := range count {
-		worker, err := startSelf(proc.Spec{Args: append(slices.Clip(args), "--name="+localName(i)), Env: env, Stdout: io.Discard})
+		worker, err := proc.Start(proc.Spec{Command: self, Args: append(slices.Clip(args), "--name="+localName(i)), Env: env, Stdout: io.Discard})
 		if err != nil {
 			return err
 		}

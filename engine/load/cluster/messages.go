@@ -30,8 +30,7 @@ const (
 	orderStop  = "stop"
 )
 
-// Task is what a worker's child process reads first. A second line tells it to start, and the
-// end of its input to stop.
+// Task is one share of a load, as a worker's child process receives it.
 type Task struct {
 	Work json.RawMessage `json:"work"`
 	Plan load.Plan       `json:"plan"`

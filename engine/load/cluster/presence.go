@@ -23,12 +23,12 @@ func (a *assets) announce(ctx context.Context, key string, self member) (done <-
 	ended := make(chan struct{})
 	go func() {
 		defer close(ended)
-		for more := true; more; more = pause(ctx, heartbeat) {
+		for more := true; more; more = pause(ctx, Heartbeat) {
 			attempt, cancel := context.WithTimeout(ctx, patience)
 			_, _ = a.presence.Put(attempt, key, encode(self)) // the next beat tries again
 			cancel()
 		}
-		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), heartbeat)
+		attempt, cancel := context.WithTimeout(context.WithoutCancel(ctx), Heartbeat)
 		defer cancel()
 		_ = a.presence.Delete(attempt, key) // otherwise it expires
 	}()
@@ -39,8 +39,8 @@ func (a *assets) announce(ctx context.Context, key string, self member) (done <-
 // false when ctx ends. It goes by revisions and its own clock, so clocks need not agree.
 func (a *assets) awaitSilence(ctx context.Context, key string) bool {
 	var revision uint64
-	for heard := time.Now(); time.Since(heard) < silence; {
-		if !pause(ctx, heartbeat) {
+	for heard := time.Now(); time.Since(heard) < Silence; {
+		if !pause(ctx, Heartbeat) {
 			return false
 		}
 		attempt, cancel := context.WithTimeout(ctx, patience)
@@ -54,7 +54,7 @@ func (a *assets) awaitSilence(ctx context.Context, key string) bool {
 
 // workers lists those that are present.
 func (a *assets) workers(ctx context.Context) (present []member, err error) {
-	ctx, cancel := context.WithTimeout(ctx, silence)
+	ctx, cancel := context.WithTimeout(ctx, Silence)
 	defer cancel()
 	watcher, err := a.presence.Watch(ctx, workerPrefix+"*")
 	if err != nil {

@@ -36,7 +36,7 @@ func (w Worker) Serve(ctx context.Context, access Access) error {
 		w.Log("waiting: " + err.Error())
 	}
 	for errors.Is(err, errUnreachable) {
-		if !pause(ctx, heartbeat) {
+		if !pause(ctx, Heartbeat) {
 			return nil
 		}
 		connection, err = connect(access, "mcpe2e worker "+w.Name)
@@ -59,7 +59,7 @@ func (w Worker) Serve(ctx context.Context, access Access) error {
 		message, err := opened.next(ctx)
 		if err == nil {
 			w.take(ctx, opened, key, message)
-		} else if pause(ctx, heartbeat/10) {
+		} else if pause(ctx, Heartbeat/10) {
 			_, _ = connection.open(ctx) // an embedded server starts empty for each run
 		}
 	}
@@ -88,7 +88,7 @@ func (w Worker) take(ctx context.Context, a *assets, key string, message jetstre
 		return
 	}
 	if err != nil {
-		_ = message.NakWithDelay(heartbeat)
+		_ = message.NakWithDelay(Heartbeat)
 		return
 	}
 	acknowledging, cancel := context.WithTimeout(ctx, patience)
@@ -151,7 +151,7 @@ func (s *shift) work(ctx context.Context) *result.Failure {
 	defer context.AfterFunc(ctx, func() { stop(result.Failf(result.KindWorker, "it was shut down")) })()
 	go func() {
 		if s.awaitSilence(heard, coordinatorKey(s.Job)) {
-			stop(result.Failf(result.KindWorker, "nothing came from the coordinator for %s", silence))
+			stop(result.Failf(result.KindWorker, "nothing came from the coordinator for %s", Silence))
 			abandon()
 		}
 	}()

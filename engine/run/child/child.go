@@ -1,9 +1,15 @@
-// Package child runs mcpe2e itself as a child process and reads its events. A script's memory
-// cannot be bounded from inside, so whatever must outlive a script runs it this way.
+// Package child runs mcpe2e itself as a child process. A script's memory cannot be bounded from
+// inside, so whatever must outlive a script runs it this way.
+//
+// The parent writes a job to the child's standard input, as a line of JSON, and may write a second
+// line to let it proceed. The child writes messages to its standard output, a line of JSON each.
+// An interrupt, or the end of its input, tells the child to stop.
 package child
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io"
@@ -19,71 +25,100 @@ import (
 )
 
 const (
-	// cleanupPatience is how long an interrupted run has to clean up.
-	cleanupPatience = 10 * time.Second
+	// defaultStopTimeout is how long an interrupted child has to clean up.
+	defaultStopTimeout = 10 * time.Second
 	// memoryInterval is how often the memory limit is checked.
 	memoryInterval = 100 * time.Millisecond
 )
 
-// Spec says what to run. Zero limits are none.
-type Spec struct {
+// Command says what to run. Zero limits are none.
+type Command struct {
 	Args []string
 	Dir  string
 	// Env is the whole environment. Nil means our own.
-	Env   []string
-	Stdin []byte
-	// Stdout takes the output of a command that prints something other than events.
+	Env []string
+	// Job is sent as JSON, so it may hold credentials: no list of processes shows it.
+	Job any
+	// Stdout takes the output of a command that prints something other than messages.
 	Stdout io.Writer
 	// MaxMemory is in bytes, for the child with all that it starts. Only Linux enforces it.
 	MaxMemory int64
 	MaxTime   time.Duration
+	// StopTimeout, where set, replaces defaultStopTimeout.
+	StopTimeout time.Duration
 }
 
-// Process is a running child. Read Events to their end, then call Wait.
-type Process struct {
-	// Events closes when the child has nothing more to say.
-	Events <-chan result.Event
+// Process is a running child. Read Messages to their end and call Wait, or else call Stop.
+type Process[Message any] struct {
+	// Messages closes when the child has nothing more to say.
+	Messages <-chan Message
 
-	process *proc.Process
-	overrun atomic.Pointer[result.Failure]
+	process     *proc.Process
+	stopTimeout time.Duration
+	overrun     atomic.Pointer[result.Failure]
 }
 
 // Start starts a child.
-func Start(spec Spec) (*Process, error) {
+func Start[Message any](command Command) (*Process[Message], error) {
 	self, err := os.Executable()
+	job, jobErr := json.Marshal(command.Job)
+	if err = cmp.Or(err, jobErr); err != nil {
+		return nil, err
+	}
+	process, err := proc.Start(proc.Spec{Command: self, Args: command.Args, Dir: command.Dir, Env: command.Env, Stdin: true, Stdout: command.Stdout})
 	if err != nil {
 		return nil, err
 	}
-	process, err := proc.Start(proc.Spec{Command: self, Args: spec.Args, Dir: spec.Dir, Env: spec.Env, Stdin: spec.Stdin != nil, Stdout: spec.Stdout})
-	if err != nil {
-		return nil, err
-	}
-	if spec.Stdin != nil {
-		go func() {
-			_, _ = process.Stdin.Write(spec.Stdin) // a child that did not get it says so
-			_ = process.Stdin.Close()
-		}()
-	}
-	events := make(chan result.Event)
-	p := &Process{Events: events, process: process}
+	messages := make(chan Message)
+	p := &Process[Message]{Messages: messages, process: process, stopTimeout: cmp.Or(command.StopTimeout, defaultStopTimeout)}
 	go func() {
-		defer close(events)
-		if spec.Stdout != nil {
+		defer close(messages)
+		_, _ = process.Stdin.Write(append(job, '\n')) // a child that did not get it says so
+		if command.Stdout != nil {
 			<-process.Done()
 			return
 		}
-		_ = result.ReadEvents(process.Stdout, func(event result.Event) { events <- event }) // a broken stream has no end event
+		for decoder := json.NewDecoder(process.Stdout); ; {
+			var message Message
+			if decoder.Decode(&message) != nil {
+				return // the reader notices that the last message is missing
+			}
+			messages <- message
+		}
 	}()
-	go p.enforce(spec)
+	go p.enforce(command)
 	return p, nil
 }
 
-func (p *Process) enforce(spec Spec) {
-	var late, measure <-chan time.Time
-	if spec.MaxTime > 0 {
-		late = time.After(spec.MaxTime)
+// Proceed closes the channel that Serve gave the child. It must follow the child's first message.
+func (p *Process[Message]) Proceed() { _, _ = io.WriteString(p.process.Stdin, "true\n") }
+
+// Serve is the child's side. It reads the job, and calls work with a context that ends with the input.
+func Serve[Job any](ctx context.Context, work func(ctx context.Context, job Job, proceed <-chan struct{}) error) error {
+	decoder := json.NewDecoder(os.Stdin)
+	var job Job
+	if err := decoder.Decode(&job); err != nil {
+		return fmt.Errorf("reading the job: %w", err)
 	}
-	if spec.MaxMemory > 0 {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	proceed := make(chan struct{})
+	go func() {
+		defer stop()
+		if decoder.Decode(new(bool)) == nil {
+			close(proceed)
+			_, _ = io.Copy(io.Discard, os.Stdin)
+		}
+	}()
+	return work(ctx, job, proceed)
+}
+
+func (p *Process[Message]) enforce(command Command) {
+	var late, measure <-chan time.Time
+	if command.MaxTime > 0 {
+		late = time.After(command.MaxTime)
+	}
+	if command.MaxMemory > 0 {
 		measure = time.Tick(memoryInterval)
 	}
 	for {
@@ -91,11 +126,11 @@ func (p *Process) enforce(spec Spec) {
 		case <-p.process.Done():
 			return
 		case <-late:
-			p.overrun.Store(result.Failf(result.KindCancelled, "the run passed its time limit of %s", spec.MaxTime))
+			p.overrun.Store(result.Failf(result.KindCancelled, "the run passed its time limit of %s", command.MaxTime))
 			p.Interrupt()
 		case <-measure:
-			if _, used, _ := p.process.Usage(); used > spec.MaxMemory {
-				p.overrun.Store(result.Failf(result.KindCancelled, "the run passed its memory limit of %s", humanize.IBytes(uint64(spec.MaxMemory))))
+			if _, used, _ := p.process.Usage(); used > command.MaxMemory {
+				p.overrun.Store(result.Failf(result.KindCancelled, "the run passed its memory limit of %s", humanize.IBytes(uint64(command.MaxMemory))))
 				p.signal(os.Kill)
 				return
 			}
@@ -103,7 +138,7 @@ func (p *Process) enforce(spec Spec) {
 	}
 }
 
-func (p *Process) signal(signal os.Signal) (sent bool) {
+func (p *Process[Message]) signal(signal os.Signal) (sent bool) {
 	if p.process.ExitCode() >= 0 {
 		return false // its id may be another's by now
 	}
@@ -111,13 +146,12 @@ func (p *Process) signal(signal os.Signal) (sent bool) {
 	return err == nil && process.Signal(signal) == nil
 }
 
-// Interrupt is Ctrl-C where the system has that. Either way the process soon ends.
-func (p *Process) Interrupt() {
-	patience := cleanupPatience
+// Interrupt asks the child to stop, and ends it if it takes too long.
+func (p *Process[Message]) Interrupt() {
 	if !p.signal(os.Interrupt) {
-		patience = 0
+		_ = p.process.Stdin.Close()
 	}
-	time.AfterFunc(patience, p.process.Stop)
+	time.AfterFunc(p.stopTimeout, p.process.Stop)
 }
 
 // Exit is how a child ended.
@@ -126,41 +160,48 @@ type Exit struct {
 	Code int
 	// Overrun is set where a limit ended it.
 	Overrun *result.Failure
-
-	text   string
-	stderr []string
+	// Text completes "the process ...", and Stderr holds the last lines that it wrote there.
+	Text   string
+	Stderr []string
 }
 
 // Wait returns once the child and all that it started are gone.
-func (p *Process) Wait() Exit {
+func (p *Process[Message]) Wait() Exit {
 	select {
 	case <-p.process.Done():
-	case <-time.After(cleanupPatience):
+	case <-time.After(p.stopTimeout):
 	}
-	p.process.Stop()
-	return Exit{Code: p.process.ExitCode(), Overrun: p.overrun.Load(), text: p.process.ExitText(), stderr: p.process.Stderr()}
+	return p.Stop()
 }
 
-// Err gives what the child had to say on standard error or, if it did not finish its work, how it ended.
+// Stop ends the child and all that it started, and discards its remaining messages.
+func (p *Process[Message]) Stop() Exit {
+	p.process.Stop()
+	for range p.Messages { //nolint:revive // The loop only lets the reading goroutine end.
+	}
+	return Exit{Code: p.process.ExitCode(), Overrun: p.overrun.Load(), Text: p.process.ExitText(), Stderr: p.process.Stderr()}
+}
+
+// Err returns what the child had to say on standard error or, if it did not finish its work, how it ended.
 func (e Exit) Err(finished bool) error {
 	switch {
 	case e.Overrun != nil:
 		return e.Overrun
-	case len(e.stderr) > 0:
-		return errors.New(strings.Join(e.stderr, "\n"))
+	case len(e.Stderr) > 0:
+		return errors.New(strings.Join(e.Stderr, "\n"))
 	case !finished:
-		return fmt.Errorf("the run's process %s", e.text)
+		return fmt.Errorf("the run's process %s", e.Text)
 	}
 	return nil
 }
 
 // Run waits for a command that has a Stdout, and interrupts it if ctx ends first.
-func Run(ctx context.Context, spec Spec) (Exit, error) {
-	process, err := Start(spec)
+func Run(ctx context.Context, command Command) (Exit, error) {
+	process, err := Start[struct{}](command)
 	if err != nil {
 		return Exit{}, err
 	}
 	defer context.AfterFunc(ctx, process.Interrupt)()
-	<-process.Events
+	<-process.Messages
 	return process.Wait(), nil
 }

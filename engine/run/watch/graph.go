@@ -20,8 +20,8 @@ type graph struct {
 }
 
 func newGraph(options Options) *graph {
-	g := &graph{folders: relatives(options.Folders), shared: relatives(options.Shared), readers: map[string]map[string]bool{}, outputs: map[string]bool{}}
-	g.learnOutputs(options.Outputs)
+	g := &graph{folders: relatives(options.Folders), shared: relatives(options.EnvFiles), readers: map[string]map[string]bool{}, outputs: map[string]bool{}}
+	g.learnOutputs(options.Output.Files())
 	return g
 }
 

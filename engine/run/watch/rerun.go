@@ -1,23 +1,23 @@
 package watch
 
 import (
-	"slices"
-
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/child"
 )
 
 // rerun is one run.
 type rerun struct {
-	*child.Process
+	*child.Process[result.Event]
 	scripts []string
 	display Display
 	fold    result.Fold
 	started bool
 }
 
-func startRerun(flags, scripts []string, display Display) (*rerun, error) {
-	process, err := child.Start(child.Spec{Args: slices.Concat([]string{"script", "run", "--quiet", "--events=-"}, flags, []string{"--"}, scripts)})
+func startRerun(spec run.Spec, scripts []string, display Display) (*rerun, error) {
+	spec.Paths, spec.Watched = scripts, true
+	process, err := run.Start(spec, child.Command{})
 	if err != nil {
 		return nil, err
 	}

@@ -4,6 +4,7 @@ package watch
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"maps"
 	"os"
@@ -15,6 +16,7 @@ import (
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/testfiles"
 )
 
@@ -35,12 +37,10 @@ type Display interface {
 
 // Options say what to watch and how to run it.
 type Options struct {
-	// Paths are the arguments of script run, and Flags its flags.
-	Paths, Flags []string
-	// A change below one of Folders, or to one of the Shared files, concerns every script.
-	Folders, Shared []string
-	// Outputs are the reports that runs write.
-	Outputs    []string
+	// Spec describes every run. Its Paths are watched, and so are its EnvFiles, which concern every script.
+	run.Spec
+	// A change below one of Folders concerns every script too.
+	Folders    []string
 	NewDisplay func() Display
 	Say        func(line string)
 }
@@ -68,7 +68,13 @@ type watcher struct {
 
 // Run runs every script, and then those that each change concerns, until ctx ends.
 func Run(ctx context.Context, options Options) error {
-	files, err := newFileWatcher(options.Paths, options.Folders, options.Shared)
+	if options.Output.Events != "" || slices.Contains(options.Output.Files(), run.StandardOutput) {
+		return errors.New("--watch makes many runs, so it takes neither --events nor a report on standard output")
+	}
+	if err := options.Output.Check(); err != nil {
+		return err
+	}
+	files, err := newFileWatcher(options.Paths, options.Folders, options.EnvFiles)
 	if err != nil {
 		return err
 	}
@@ -99,7 +105,7 @@ func (w *watcher) loop(ctx context.Context) error {
 	for {
 		var events <-chan result.Event
 		if w.current != nil {
-			events = w.current.Events
+			events = w.current.Messages
 		}
 		select {
 		case <-ctx.Done():
@@ -206,7 +212,7 @@ func (w *watcher) start() (err error) {
 	w.feedback.runStarts(w.lastEnd.After(w.lastStart))
 	w.lastStart = time.Now()
 	clear(w.ignored)
-	w.current, err = startRerun(w.Flags, scripts, w.NewDisplay())
+	w.current, err = startRerun(w.Spec, scripts, w.NewDisplay())
 	return err
 }
 
@@ -271,7 +277,7 @@ func (w *watcher) cancel() {
 		return
 	}
 	w.current.Interrupt()
-	for event := range w.current.Events {
+	for event := range w.current.Messages {
 		w.observe(event)
 	}
 	_, _ = w.current.finish() // whatever it says is stale

@@ -25,10 +25,10 @@ type children struct {
 
 // confined describes a child that can reach only these files and what the confinement names.
 // Credentials go by standard input, so that no list of processes shows them.
-func (c *children) confined(scratch string, files []File, confinement servers.Confinement, args ...string) (child.Spec, error) {
+func (c *children) confined(scratch string, files []File, confinement servers.Confinement, args ...string) (child.Command, error) {
 	confinement.Folder = filepath.Join(scratch, "suite")
-	return child.Spec{
-		Args: append(args, "--confine=-"), Stdin: []byte(jsonOf(confinement)), Dir: confinement.Folder,
+	return child.Command{
+		Args: append(args, "--confine=-"), Job: confinement, Dir: confinement.Folder,
 		// A suite could be laid out as a git repository, whose settings name commands.
 		Env:       proc.Environ(false, map[string]string{"MCPE2E_HOME": filepath.Join(scratch, "state"), "GIT_DIR": os.DevNull}),
 		MaxMemory: c.options.MaxMemory, MaxTime: c.options.MaxTime,
@@ -86,14 +86,14 @@ func (c *commandLine) add(flag string, values ...string) {
 }
 
 // specOf returns a run's child.
-func (c *children) specOf(ctx context.Context, scratch string, request RunRequest) (child.Spec, error) {
+func (c *children) specOf(ctx context.Context, scratch string, request RunRequest) (child.Command, error) {
 	suite, err := snapshotOf(ctx, c.db, request.Suite, request.Version)
 	if err != nil {
-		return child.Spec{}, err
+		return child.Command{}, err
 	}
 	reach, err := c.reachOf(ctx, request.targets())
 	if err != nil {
-		return child.Spec{}, err
+		return child.Command{}, err
 	}
 	args := commandLine{
 		"script", "run", "--quiet", "--no-save", "--events=-",
@@ -113,7 +113,7 @@ func (c *children) specOf(ctx context.Context, scratch string, request RunReques
 	var env []string
 	if access := c.options.NATSAccess; request.Workers > 0 {
 		if c.options.NATS == "" { // it was queued before a restart without them
-			return child.Spec{}, errNoWorkers
+			return child.Command{}, errNoWorkers
 		}
 		args.add("workers", fmt.Sprint(request.Workers))
 		args.add("nats", c.options.NATS)

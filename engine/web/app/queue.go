@@ -163,14 +163,14 @@ func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event)
 	if err != nil {
 		return err
 	}
-	process, err := child.Start(spec)
+	process, err := child.Start[result.Event](spec)
 	if err != nil {
 		return err
 	}
 	defer context.AfterFunc(ctx, process.Interrupt)()
 	var trouble error
 	writer := result.NewEventWriter(journal)
-	for event := range process.Events {
+	for event := range process.Messages {
 		if trouble != nil {
 			continue // with no end event, the run cannot pass
 		}

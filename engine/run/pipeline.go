@@ -1,0 +1,149 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"slices"
+	"syscall"
+
+	"mcpe2e/engine/history/notify"
+	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/load/prom"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/host"
+)
+
+// Pipeline executes, gates, saves and reports one run.
+type Pipeline struct {
+	*Program
+	Spec
+	// Prepare, where set, adjusts the runner's options for a built-in script. It is called after the Spec has been checked.
+	Prepare func(*runner.Options) error
+	// Compare, where set, holds the run to its baseline by other rules.
+	Compare func(baseline, run *result.Run) (*result.Comparison, *result.Gate)
+	// AlsoWrite, where set, writes further outputs. Its baseline may be nil.
+	AlsoWrite func(baseline, run *result.Run) error
+
+	baseline *result.Run
+	channels []notify.Channel
+	stops    []func()
+}
+
+// Execute makes the run. It returns an ExitCode, or else a mistake in the Spec, in which case no test has run.
+func (p *Pipeline) Execute(ctx context.Context) error {
+	options, err := p.Options(p.Program)
+	if err != nil {
+		return err
+	}
+	if err = store.CheckLabel(p.Label); err != nil {
+		err = fmt.Errorf("--label: %w", err)
+	}
+	if err = errors.Join(p.openChannels(), p.readBaseline(ctx), err); err == nil && p.Prepare != nil {
+		err = p.Prepare(&options.Options)
+	}
+	if err != nil {
+		return err
+	}
+	defer p.stop()
+	if options.Loads.Workers, err = p.startWorkers(ctx); err != nil {
+		return err
+	}
+	describe(ctx, &options)
+	saver := NewSaver(ctx, p.openHistory)
+	options.Review = func(run *result.Run) []result.Event {
+		events := p.gate(run)
+		if trend := saver.Trend(run); trend != nil {
+			events = append(events, result.Event{Type: result.TrendDrawn, Trend: trend})
+		}
+		return events
+	}
+	tests, err := runner.New(options.Options)
+	if err != nil {
+		return err
+	}
+	if err := p.Output.Check(p.Output.Events); err != nil {
+		return err
+	}
+	return p.runAndReport(ctx, tests, saver)
+}
+
+// stop ends the servers and workers that the run has started, last first.
+func (p *Pipeline) stop() {
+	for _, stop := range slices.Backward(p.stops) {
+		stop()
+	}
+}
+
+func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *Saver) error {
+	// A reader that goes away, as head does, must not end the run before its clean-up and reports.
+	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+
+	output, listeners := p.Output, []func(result.Event){saver.Observe}
+	if output.Prometheus != "" {
+		exporter := prom.NewExporter()
+		listener, err := host.Listen(output.Prometheus)
+		if err != nil {
+			return fmt.Errorf("--prometheus: %w", err)
+		}
+		defer host.ServeInBackground(listener, exporter)()
+		listeners = append(listeners, exporter.Observe)
+	}
+	closeEvents := func() error { return nil }
+	if output.Events != "" {
+		write, end, err := openEvents(output.Events)
+		if err != nil {
+			return err
+		}
+		listeners, closeEvents = append(listeners, write), end
+	}
+	var console *report.Console
+	if !output.Quiet {
+		console = report.NewConsoleOn(ConsoleFile(output.Files()), output.Verbose)
+		listeners = append(listeners, console.Observe)
+	}
+
+	run := tests.Execute(ctx, listeners...)
+	p.withholdLabel(run)
+	outputErr := errors.Join(closeEvents(), output.Write(run, ConsoleFile(output.Files())))
+	if p.AlsoWrite != nil {
+		outputErr = errors.Join(outputErr, p.AlsoWrite(p.baseline, run))
+	}
+	if console != nil {
+		console.Finish(run)
+		outputErr = errors.Join(outputErr, ConsoleError(console))
+	}
+	var previous *result.Run
+	if len(p.channels) > 0 {
+		previous = saver.previous(run)
+	}
+	p.save(saver, run)
+	p.notify(ctx, run, previous)
+	return p.Conclude(run, outputErr)
+}
+
+// openEvents returns the listener for --events, and a function that ends the stream and says whether it is whole.
+func openEvents(path string) (write func(result.Event), end func() error, err error) {
+	file := os.Stdout
+	if path != StandardOutput {
+		if file, err = os.Create(path); err != nil {
+			return nil, nil, fmt.Errorf("--events: %w", err)
+		}
+	}
+	writer := result.NewEventWriter(file)
+	return writer.Write, func() error {
+		err := writer.Err()
+		if path != StandardOutput {
+			err = cmp.Or(err, file.Close())
+		}
+		if err != nil {
+			return fmt.Errorf("--events: %w", err)
+		}
+		return nil
+	}, nil
+}

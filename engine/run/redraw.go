@@ -1,0 +1,70 @@
+package run
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+
+	"mcpe2e/engine/history/compare"
+	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/report"
+	"mcpe2e/engine/result"
+)
+
+// Redraw gates and reports saved runs in place of a new one. Several names must be the shards of one run.
+func (p *Pipeline) Redraw(ctx context.Context, names []string) error {
+	output := p.Output
+	if err := errors.Join(output.Check(), spareShards(output.Paths()), p.openChannels(), p.readBaseline(ctx)); err != nil {
+		return err
+	}
+	run, err := readWhole(ctx, names)
+	if err != nil {
+		return err
+	}
+	if compare.CheckComplete(run) == nil {
+		p.gate(run)
+	}
+	outputErr := output.Write(run, ConsoleFile(output.Files()))
+	if !output.Quiet {
+		console := report.NewConsoleOn(ConsoleFile(output.Files()), output.Verbose)
+		console.Replay(run)
+		outputErr = errors.Join(outputErr, ConsoleError(console))
+	}
+	p.notify(ctx, run, nil)
+	if run.Status == result.Interrupted {
+		run.Status = result.Errored // 130 would say that this command was
+	}
+	return p.Conclude(run, outputErr)
+}
+
+// spareShards refuses "report --json shard-*.json", which would write over the first of them.
+func spareShards(outputs []string) error {
+	for _, path := range outputs {
+		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
+			continue
+		}
+		if run, err := result.ReadReport(path); err == nil && run.Selection.Shard.Count > 0 {
+			return fmt.Errorf("an output flag needs a file of its own, and %s is the report of a shard", path)
+		}
+	}
+	return nil
+}
+
+// readWhole returns one run, or else the merger of shards. A lone shard is one of several that are missing.
+func readWhole(ctx context.Context, names []string) (*result.Run, error) {
+	if len(names) == 0 {
+		names = []string{store.Last}
+	}
+	runs := make([]*result.Run, len(names))
+	for i, name := range names {
+		var err error
+		if runs[i], err = store.Read(ctx, name, false); err != nil {
+			return nil, err
+		}
+	}
+	if len(runs) == 1 && runs[0].Selection.Shard.Count == 0 {
+		return runs[0], nil
+	}
+	return result.Merge(runs)
+}

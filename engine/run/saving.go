@@ -1,0 +1,112 @@
+package run
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"strings"
+	"sync"
+
+	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/agents"
+	"mcpe2e/engine/system/host"
+)
+
+// describe fills in what the history and comparisons need to know of a run.
+func describe(ctx context.Context, options *Options) {
+	header := &options.Header
+	header.Suite = cmp.Or(header.Suite, strings.Join(header.Paths, " "), strings.Join(header.Files, " "))
+	if header.Target == "" {
+		// A digest, since a URL or a command line may hold a secret that no script has declared yet.
+		servers := options.Servers
+		var models []string
+		for _, model := range append([]*agents.Model{options.Agents.Fallback}, options.Agents.Models...) {
+			if model != nil {
+				models = append(models, model.Label())
+			}
+		}
+		digest := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %t", servers.Replacements, servers.ConfigFile, servers.Protocol, models, options.Agents.Replay))
+		header.Setup = fmt.Sprintf("%x", digest[:4])
+	}
+	header.Commit, header.Dirty = store.Commit(ctx)
+	header.ScriptHashes = store.ScriptHashes(header.Files)
+}
+
+// Saver puts one run in the history. The run is listed there as running from its first event.
+type Saver struct {
+	ctx context.Context
+	// open returns nil for a run that is not to be saved.
+	open    func(context.Context) (*store.Store, error)
+	opening sync.WaitGroup
+	history *store.Store
+	release func()
+	err     error
+}
+
+// NewSaver returns a Saver for the store that open returns, which the caller closes. Saving outlasts ctx.
+func NewSaver(ctx context.Context, open func(context.Context) (*store.Store, error)) *Saver {
+	return &Saver{ctx: context.WithoutCancel(ctx), open: open}
+}
+
+// Observe takes the run's events. It opens the store in the background, so that the run need not wait.
+func (s *Saver) Observe(event result.Event) {
+	if event.Type == result.RunStarted {
+		s.opening.Go(func() {
+			if s.history, s.err = s.open(s.ctx); s.history != nil {
+				s.release, s.err = s.history.Begin(s.ctx, *event.Header)
+			}
+		})
+	}
+}
+
+func (s *Saver) usable() bool {
+	s.opening.Wait()
+	return s.release != nil
+}
+
+// Trend returns a run's place in its history, or nil if that cannot be read.
+func (s *Saver) Trend(run *result.Run) (trend *result.Trend) {
+	if s.usable() {
+		trend, _ = s.history.Trend(s.ctx, run)
+	}
+	return trend
+}
+
+func (s *Saver) previous(run *result.Run) (previous *result.Run) {
+	if s.usable() {
+		previous, _ = s.history.Previous(s.ctx, run)
+	}
+	return previous
+}
+
+// Finish saves the run that has ended or, unless keep is set, removes it.
+func (s *Saver) Finish(run *result.Run, keep bool) error {
+	if !s.usable() {
+		return s.err
+	}
+	defer s.release()
+	if !keep {
+		return s.history.Delete(s.ctx, run.ID)
+	}
+	return s.history.Save(s.ctx, run)
+}
+
+func (p *Pipeline) openHistory(ctx context.Context) (*store.Store, error) {
+	if p.Output.NoSave {
+		return nil, nil
+	}
+	return store.Open(ctx, host.StateDir())
+}
+
+// save only warns of what goes wrong, since the history is no part of the verdict.
+func (p *Pipeline) save(saver *Saver, run *result.Run) {
+	if err := saver.Finish(run, !p.Watched || run.Status != result.Interrupted); err != nil {
+		p.PrintError(result.Failf(result.KindConfig, "warning: the run was not saved: %v", err).
+			WithHint("MCPE2E_HOME moves the history, and --no-save does without it"))
+	}
+	if saver.history != nil {
+		_ = saver.history.Close() // what was committed stays
+	}
+}
