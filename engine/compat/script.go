@@ -7,7 +7,7 @@ import (
 	"os"
 	"path"
 
-	"go.starlark.net/syntax"
+	"mcpe2e/engine/script/emit"
 )
 
 const (
@@ -23,14 +23,13 @@ func (p *Plan) Library(stdlib fs.FS) (fs.FS, error) {
 	if err != nil {
 		return nil, err
 	}
-	quote := func(text string) string { return syntax.Quote(text, false) }
-	script := fmt.Appendf(nil, "load(\"@std/compat.star\", \"define\")\nload(%s, \"register\")\n\n", quote(p.Adapter))
+	script := fmt.Appendf(nil, "load(\"@std/compat.star\", \"define\")\nload(%s, \"register\")\n\n", emit.String(p.Adapter))
 	for _, target := range p.targets() {
 		encoded, err := json.Marshal(target)
 		if err != nil {
 			return nil, err
 		}
-		script = fmt.Appendf(script, "define(json.decode(%s), register, %s)\n", quote(string(encoded)), quote(self))
+		script = fmt.Appendf(script, "define(json.decode(%s), register, %s)\n", emit.String(string(encoded)), emit.String(self))
 	}
 	return library{stdlib, script}, nil
 }

@@ -11,6 +11,7 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/author/generate"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 )
 
 // Request is something that a user might ask, and what should then happen.
@@ -127,25 +128,25 @@ func hasWords(text string) bool { return strings.Trim(text, ". \t\r\n") != "" }
 func (s *Search) script(title string) *generate.Script {
 	script := s.Testbed.NewScript(title)
 	script.Imports = []string{`load("@std/discover.star", "check_request")`}
-	script.Defaults = append(script.Defaults, "model = "+generate.Quote(s.ModelName), `tags = ["drafted"]`, `timeout = "5m"`)
-	script.Body = "TOOLS = " + generate.QuoteAll(s.Testbed.Allowed()) + "\n\ndef request(client, row):\n    check_request(client, row, TOOLS)\n"
+	script.Defaults = append(script.Defaults, "model = "+emit.String(s.ModelName), `tags = ["drafted"]`, `timeout = "5m"`)
+	script.Body = "TOOLS = " + emit.Wrapped.Strings(s.Testbed.Allowed()) + "\n\ndef request(client, row):\n    check_request(client, row, TOOLS)\n"
 	return script
 }
 
 // testOf gives a test of some probes, each on a connection of its own.
 func testOf(name string, probes []*Probe, retries int) string {
 	var text strings.Builder
-	fmt.Fprintf(&text, "\ntest(request, name = %s, key = \"name\", fresh = True, ", generate.Quote(name))
+	fmt.Fprintf(&text, "\ntest(request, name = %s, key = \"name\", fresh = True, ", emit.String(name))
 	if retries > 0 {
 		fmt.Fprintf(&text, "retries = %d, ", retries)
 	}
 	text.WriteString("cases = [\n")
 	for _, probe := range probes {
 		if probe.Cause != "" {
-			fmt.Fprintf(&text, "    %s\n", generate.Comment(result.Shorten(probe.Failure().Message, longestQuoted)))
+			fmt.Fprintf(&text, "    %s\n", emit.Comment(result.Shorten(probe.Failure().Message, longestQuoted)))
 		}
 		fmt.Fprintf(&text, "    {\n        \"name\": %s,\n        \"prompt\": %s,\n        \"tools\": %s,\n        \"expected\": %s,\n    },\n",
-			generate.Quote(probe.Name), generate.Quote(probe.Prompt), generate.QuoteAll(probe.Tools), generate.Quote(probe.Expected))
+			emit.String(probe.Name), emit.String(probe.Prompt), emit.Wrapped.Strings(probe.Tools), emit.String(probe.Expected))
 	}
 	return text.String() + "])\n"
 }

@@ -10,6 +10,7 @@ import (
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -39,7 +40,7 @@ func (t *Testbed) Draft(ctx context.Context, brief Brief) (*Script, error) {
 		agent.Prompt(tasks[brief.Kind] + "\n\nThe tools:\n" + t.DescribeTools() + "\n\nCalls that worked:\n" + shown),
 	}}
 	if brief.DataName != "" {
-		request.System += "\n" + fmt.Sprintf(dataGuide, Quote(brief.DataName))
+		request.System += "\n" + fmt.Sprintf(dataGuide, emit.String(brief.DataName))
 	}
 	var best *Script
 	var problems []string
@@ -90,7 +91,7 @@ func (t *Testbed) scriptOf(brief Brief, reply, shown string) *Script {
 	script := t.NewScript(fmt.Sprintf("Tests of %s, drafted by %s for mcpe2e generate. Read them before you run them: only the draft was confined.", t.Offer.Name, brief.ModelName))
 	script.Defaults = append(script.Defaults, `tags = ["drafted"]`)
 	if brief.Kind == Agent {
-		script.Defaults = append(script.Defaults, "model = "+Quote(brief.ModelName))
+		script.Defaults = append(script.Defaults, "model = "+emit.String(brief.ModelName))
 	}
 	script.Body = markCopied(block(scriptBlock, reply), shown)
 	if brief.DataName != "" {
@@ -106,7 +107,7 @@ func (t *Testbed) scriptOf(brief Brief, reply, shown string) *Script {
 func (t *Testbed) preamble(kind Kind) string {
 	switch kind {
 	case Agent:
-		return "TOOLS = " + QuoteAll(t.Allowed()) + "\n\ndef ask(prompt):\n" + indent + "return agent.ask(prompt, tools = TOOLS)\n\n"
+		return "TOOLS = " + emit.Wrapped.Strings(t.Allowed()) + "\n\ndef ask(prompt):\n" + emit.Tab + "return agent.ask(prompt, tools = TOOLS)\n\n"
 	case Load:
 		return loadSize + "\n"
 	default:

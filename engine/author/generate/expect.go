@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"mcpe2e/engine/script/emit"
 )
 
 // reviewMark stands above a check whose expected value was copied from the server.
@@ -36,7 +38,7 @@ func (p part) members() (members []part) {
 	maps := each(p.replays, gjson.Result.Map)
 	for name, value := range p.value.ForEach {
 		replays := each(maps, func(replay map[string]gjson.Result) gjson.Result { return replay[name.Str] })
-		members = append(members, part{p.path + "[" + Quote(name.Str) + "]", name.Str, value, replays})
+		members = append(members, part{p.path + "[" + emit.String(name.Str) + "]", name.Str, value, replays})
 	}
 	return members
 }
@@ -93,13 +95,13 @@ func (s sieve) shape(w *writer) []string {
 	if data := dataOf(c.answer); data.IsObject() {
 		for _, member := range (part{value: data, replays: each(c.replays, dataOf)}).members() {
 			if s.lastsAsName(member.key) && alike(member.replays, gjson.Result.Exists) {
-				checks = append(checks, fmt.Sprintf("assert.contains(%s.data, %s)", name, Quote(member.key)))
+				checks = append(checks, fmt.Sprintf("assert.contains(%s.data, %s)", name, emit.String(member.key)))
 			}
 		}
 	}
 	if len(checks) == 0 {
 		types := each(c.answer.Get("content.#.type").Array(), gjson.Result.String)
-		checks = []string{fmt.Sprintf(`assert.eq([block["type"] for block in %s.content], %s)`, name, QuoteAll(types))}
+		checks = []string{fmt.Sprintf(`assert.eq([block["type"] for block in %s.content], %s)`, name, emit.Wrapped.Strings(types))}
 	}
 	return append([]string{shapeMark}, checks[:min(len(checks), mostChecks)]...)
 }
@@ -167,10 +169,10 @@ func (e expecter) subset(p part) (want string, rest []part) {
 	if expression := e.flowing(p.key, p.value); expression != "" {
 		return expression, nil
 	}
-	if _, flows := e.flows[scalar(p.value)]; flows && mayFlow(p.key, p.value) || !e.lasts(p.key, p.value.String()) || !alike(p.replays, scalar) {
+	if _, flows := e.flows[emit.Scalar(p.value)]; flows && mayFlow(p.key, p.value) || !e.lasts(p.key, p.value.String()) || !alike(p.replays, emit.Scalar) {
 		return "", []part{p}
 	}
-	return scalar(p.value), nil
+	return emit.Scalar(p.value), nil
 }
 
 func (e expecter) object(p part) (want string, rest []part) {
@@ -180,14 +182,14 @@ func (e expecter) object(p part) (want string, rest []part) {
 		if e.lastsAsName(member.key) {
 			want, left := e.subset(member)
 			if rest = append(rest, left...); want != "" {
-				entries = append(entries, Quote(member.key)+": "+want)
+				entries = append(entries, emit.String(member.key)+": "+want)
 			}
 		}
 	}
 	if len(entries) == 0 && (len(members) > 0 || !alike(p.replays, gjson.Result.String)) {
 		return "", rest
 	}
-	return bracket("{", entries, "}"), rest
+	return emit.Wrapped.Bracket("{", entries, "}"), rest
 }
 
 // list matches by position and length, so no item can be left out. The first stands for all in rest.
@@ -207,7 +209,7 @@ func (e expecter) list(p part) (want string, rest []part) {
 			rest = left
 		}
 	}
-	return bracket("[", wants, "]"), rest
+	return emit.Wrapped.Bracket("[", wants, "]"), rest
 }
 
 // text checks a text whole where it all lasts, and otherwise its lines.
@@ -220,9 +222,9 @@ func (e expecter) text(path, text string, replays []string) []string {
 	case len(text) > longestCheck || slices.ContainsFunc(lines, changes) || len(slices.Compact(slices.Clone(replays))) > 1:
 		return e.lines(path, text, replays)
 	case len(lines) == 1:
-		return []string{fmt.Sprintf("assert.eq(%s, %s)", path, Quote(text))}
+		return []string{fmt.Sprintf("assert.eq(%s, %s)", path, emit.String(text))}
 	default:
-		return []string{fmt.Sprintf(`assert.eq(%s.split("\n"), %s)`, path, QuoteAll(lines))}
+		return []string{fmt.Sprintf(`assert.eq(%s.split("\n"), %s)`, path, emit.Wrapped.Strings(lines))}
 	}
 }
 
@@ -239,9 +241,9 @@ func (e expecter) lines(path, text string, replays []string) (checks []string) {
 		if slices.Contains(each(replays, finder.MatchString), false) && !alike(each(replayed, at[string](i)), func(line string) string { return mintedID.ReplaceAllString(line, " ") }) {
 			continue
 		}
-		check := fmt.Sprintf("assert.contains(%s, %s)", path, Quote(strings.TrimSpace(line)))
+		check := fmt.Sprintf("assert.contains(%s, %s)", path, emit.String(strings.TrimSpace(line)))
 		if mintedID.MatchString(line) {
-			check = fmt.Sprintf("assert.matches(%s, %s)", path, Quote(pattern))
+			check = fmt.Sprintf("assert.matches(%s, %s)", path, emit.String(pattern))
 		}
 		if !slices.Contains(checks, check) {
 			checks = append(checks[:min(len(checks), most-1)], check)

@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -43,11 +44,11 @@ func (t *Testbed) explore(ctx context.Context, given map[string]string) (finding
 	}
 	var values []string
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		values = append(values, Quote(name)+": "+Quote(given[name]))
+		values = append(values, emit.String(name)+": "+emit.String(given[name]))
 	}
 	script := Script{Imports: []string{`load("@std/explore.star", "explore")`}, Defaults: []string{"serial = True", `timeout = "15m"`}}
 	for i, some := range slices.Collect(slices.Chunk(tools, mostExplored)) {
-		script.Body += define(fmt.Sprintf("test_%d", i), []string{fmt.Sprintf("explore(client, %s, %s)", QuoteAll(some), bracket("{", values, "}"))})
+		script.Body += define(fmt.Sprintf("test_%d", i), []string{fmt.Sprintf("explore(client, %s, %s)", emit.Wrapped.Strings(some), emit.Wrapped.Bracket("{", values, "}"))})
 	}
 	run, err := t.runOwn(ctx, script.Text(Origin{}))
 	if err != nil {
@@ -131,11 +132,11 @@ func (f findings) examples() string {
 	for _, name := range slices.Sorted(maps.Keys(f)) {
 		if valid := f[name].valid; valid != nil {
 			last := valid.last()
-			answer := ".text = " + Quote(textOf(last.answer))
+			answer := ".text = " + emit.String(textOf(last.answer))
 			if data := dataOf(last.answer); data.Exists() {
 				answer = ".data = " + data.Get("@ugly").Raw
 			}
-			lines = append(lines, fmt.Sprintf("client.call(%s, %s)%s", Quote(name), last.args.Raw, result.Shorten(answer, longest)))
+			lines = append(lines, fmt.Sprintf("client.call(%s, %s)%s", emit.String(name), last.args.Raw, result.Shorten(answer, longest)))
 		}
 	}
 	return strings.Join(lines, "\n")

@@ -13,6 +13,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/script/emit"
 )
 
 // The limits on what is frozen. A replay prints a line a call, and a report keeps 1,000.
@@ -122,7 +123,7 @@ func (o *Observed) distinct(kind Kind) (kept []*workflow) {
 	for _, w := range o.workflows {
 		key := w.function("", nil)
 		if kind == Load {
-			key = QuoteAll(w.tools())
+			key = emit.Wrapped.Strings(w.tools())
 		}
 		if first[key] == nil {
 			first[key], kept = w, append(kept, w)

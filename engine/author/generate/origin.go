@@ -9,6 +9,7 @@ import (
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/script/emit"
 )
 
 // Origin is how a written script finds its server.
@@ -39,9 +40,9 @@ func OriginOf(server *servers.Server, place Place) Origin {
 	case server.BuiltIn:
 		parts = []string{"mcp.demo()"}
 	case server.Name != "" && place.ConfigFile != "":
-		parts = []string{fmt.Sprintf("mcp.servers(%s)[%s]", Quote(place.relative(place.ConfigFile)), Quote(server.Name))}
+		parts = []string{fmt.Sprintf("mcp.servers(%s)[%s]", emit.String(place.relative(place.ConfigFile)), emit.String(server.Name))}
 	case server.Name != "":
-		return Origin{Expression: "mcp.server(" + Quote(server.Name) + ")"}
+		return Origin{Expression: "mcp.server(" + emit.String(server.Name) + ")"}
 	case !config.IsStdio():
 		parts = []string{"url = " + o.word(place, "MCP_URL", config.URL, strings.ContainsAny(config.URL, "?@"))}
 	default:
@@ -55,13 +56,13 @@ func OriginOf(server *servers.Server, place Place) Origin {
 	}
 	for _, setting := range [][2]string{{"transport", config.Transport}, {"protocol", config.Protocol}} {
 		if setting[1] != "" {
-			parts = append(parts, setting[0]+" = "+Quote(setting[1]))
+			parts = append(parts, setting[0]+" = "+emit.String(setting[1]))
 		}
 	}
 	if config.Timeout > 0 {
-		parts = append(parts, "timeout = "+Quote(config.Timeout.String()))
+		parts = append(parts, "timeout = "+emit.String(config.Timeout.String()))
 	}
-	if o.Expression = bracket("mcp.server(", parts, ")"); server.Name != "" && len(parts) == 1 {
+	if o.Expression = emit.Wrapped.Bracket("mcp.server(", parts, ")"); server.Name != "" && len(parts) == 1 {
 		o.Expression = parts[0]
 	}
 	return o
@@ -72,7 +73,7 @@ func RecordedOrigin(target string) Origin {
 	if strings.Contains(target, result.Masked) || strings.Contains(target, "://") && strings.ContainsAny(target, "?@") {
 		return Origin{`mcp.server(secret("MCP_SERVER"))`, []string{"MCP_SERVER"}}
 	}
-	return Origin{Expression: `mcp.server(env("MCP_SERVER", ` + Quote(target) + "))"}
+	return Origin{Expression: `mcp.server(env("MCP_SERVER", ` + emit.String(target) + "))"}
 }
 
 // command keeps the process in the folder where the user started it, on which its arguments may depend.
@@ -84,20 +85,20 @@ func (o *Origin) command(place Place, command string, args []string) []string {
 			}
 		}
 	}
-	words := []string{Quote(command)}
+	words := []string{emit.String(command)}
 	for i, arg := range args {
 		words = append(words, o.word(place, fmt.Sprintf("MCP_ARG_%d", i+1), arg, false))
 	}
-	parts := []string{"command = " + bracket("[", words, "]")}
+	parts := []string{"command = " + emit.Wrapped.Bracket("[", words, "]")}
 	if here := place.relative("."); here != "." {
-		parts = append(parts, "cwd = "+Quote(here))
+		parts = append(parts, "cwd = "+emit.String(here))
 	}
 	return parts
 }
 
 func (o *Origin) word(place Place, variable, text string, suspect bool) string {
 	if !suspect && place.Masker.Mask(text) == text {
-		return Quote(text)
+		return emit.String(text)
 	}
 	return o.placeholder("secret", variable)
 }
@@ -113,9 +114,9 @@ func (o *Origin) settings(place Place, prefix string, names []string, values map
 		if prefix != "" {
 			variable = prefix + variableFor(name)
 		}
-		items = append(items, Quote(name)+": "+o.placeholder(reader, variable))
+		items = append(items, emit.String(name)+": "+o.placeholder(reader, variable))
 	}
-	return bracket("{", items, "}")
+	return emit.Wrapped.Bracket("{", items, "}")
 }
 
 func variableFor(name string) string {
@@ -124,7 +125,7 @@ func variableFor(name string) string {
 
 func (o *Origin) placeholder(reader, variable string) string {
 	o.Variables = append(o.Variables, variable)
-	return reader + "(" + Quote(variable) + ")"
+	return reader + "(" + emit.String(variable) + ")"
 }
 
 // relative spells a path from the script's folder, or in full where it cannot be.

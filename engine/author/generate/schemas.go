@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 )
 
 // piece is a test or a group of a load, in ever weaker forms. The first that passes is written.
@@ -204,18 +205,18 @@ func (t *Testbed) catalogue() (pieces []piece) {
 		var required []string
 		for _, tool := range tools {
 			arguments := each(gjson.GetBytes(tool, "inputSchema.required").Array(), gjson.Result.String)
-			required = append(required, Quote(nameOf(tool))+": "+QuoteAll(slices.Sorted(slices.Values(arguments))))
+			required = append(required, emit.String(nameOf(tool))+": "+emit.Wrapped.Strings(slices.Sorted(slices.Values(arguments))))
 		}
-		add("test_tools_are_listed", "required = "+bracket("{", required, "}"), "has_tools(client, list(required))",
-			"for name in required:", indent+`assert.eq(sorted(client.tool(name)["inputSchema"].get("required") or []), required[name], msg = "what %s requires" % name)`)
+		add("test_tools_are_listed", "required = "+emit.Wrapped.Bracket("{", required, "}"), "has_tools(client, list(required))",
+			"for name in required:", emit.Tab+`assert.eq(sorted(client.tool(name)["inputSchema"].get("required") or []), required[name], msg = "what %s requires" % name)`)
 	}
 	if prompts := t.Offer.Prompts; len(prompts) > 0 {
-		add("test_prompts_are_listed", "listed = names(client.prompts())", "for name in "+QuoteAll(namesOf(prompts))+":", indent+"assert.contains(listed, name)")
+		add("test_prompts_are_listed", "listed = names(client.prompts())", "for name in "+emit.Wrapped.Strings(namesOf(prompts))+":", emit.Tab+"assert.contains(listed, name)")
 	}
 	const mostResources = 20
 	if resources := t.Offer.Resources; len(resources) > 0 {
 		add("test_resources_are_listed", "listed = names(client.resources())",
-			"for name in "+QuoteAll(namesOf(resources[:min(len(resources), mostResources)]))+":", indent+"assert.contains(listed, name)")
+			"for name in "+emit.Wrapped.Strings(namesOf(resources[:min(len(resources), mostResources)]))+":", emit.Tab+"assert.contains(listed, name)")
 	}
 	return pieces
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/script/emit"
 )
 
 // Kind is a sort of script.
@@ -42,15 +43,15 @@ func (s *Script) notef(format string, args ...any) {
 
 // Text gives the script on a server. With the zero Origin it names none, as for a testbed.
 func (s *Script) Text(origin Origin) string {
-	comments := []string{Comment(s.Title)}
+	comments := []string{emit.Comment(s.Title)}
 	for _, note := range s.Notes {
-		comments = append(comments, Comment(note))
+		comments = append(comments, emit.Comment(note))
 	}
 	if strings.Contains(s.Body, reviewMark) {
-		comments = append(comments, Comment("A check marked REVIEW expects what the server answered then. That shows a change, not that the answer is right."))
+		comments = append(comments, emit.Comment("A check marked REVIEW expects what the server answered then. That shows a change, not that the answer is right."))
 	}
 	if len(origin.Variables) > 0 {
-		comments = append(comments, Comment("Set these variables to run it: "+strings.Join(origin.Variables, ", ")))
+		comments = append(comments, emit.Comment("Set these variables to run it: "+strings.Join(origin.Variables, ", ")))
 	}
 	parts, defaults := []string{strings.Join(comments, "\n"), strings.Join(s.Imports, "\n")}, s.Defaults
 	if origin.Expression != "" {
@@ -89,8 +90,8 @@ func loadTest(functions []string, weights []int) string {
 	for i, function := range functions {
 		mix[i] = fmt.Sprintf("%s: %d", function, weights[i])
 	}
-	return loadSize + "\ndef test_load():\n" + indented(bracket("load(", []string{
-		"vus = USERS", "duration = DURATION", "mix = " + bracket("{", mix, "}"),
+	return loadSize + "\ndef test_load():\n" + emit.Indent(emit.Wrapped.Bracket("load(", []string{
+		"vus = USERS", "duration = DURATION", "mix = " + emit.Wrapped.Bracket("{", mix, "}"),
 		"# Add the times that the server must keep, such as \"p95 < 500ms\".\n" + `thresholds = ["error_rate < 1%"]`,
 	}, ")")) + "\n"
 }

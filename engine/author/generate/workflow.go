@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 )
 
 // call is one that was seen.
@@ -81,7 +82,7 @@ func walk(key, path string, value gjson.Result, visit func(key, path string, val
 	switch {
 	case value.IsObject():
 		for name, member := range value.ForEach {
-			walk(name.Str, path+"["+Quote(name.Str)+"]", member, visit)
+			walk(name.Str, path+"["+emit.String(name.Str)+"]", member, visit)
 		}
 	case value.IsArray():
 		for i, item := range value.Array() {
@@ -112,10 +113,10 @@ func (w *workflow) flows() map[string]source {
 	flows, answered, sent := map[string]source{}, map[string]source{}, map[string]bool{}
 	for i, c := range w.calls {
 		walk("", "", c.args, func(key, _ string, value gjson.Result) {
-			if from, found := answered[scalar(value)]; found && mayFlow(key, value) {
-				flows[scalar(value)] = from
+			if from, found := answered[emit.Scalar(value)]; found && mayFlow(key, value) {
+				flows[emit.Scalar(value)] = from
 			} else if mayFlow(key, value) {
-				sent[scalar(value)] = true
+				sent[emit.Scalar(value)] = true
 			}
 		})
 		offer := func(spelt, path string) {
@@ -125,7 +126,7 @@ func (w *workflow) flows() map[string]source {
 		}
 		walk("", ".data", dataOf(c.answer), func(key, path string, value gjson.Result) {
 			if mayFlow(key, value) {
-				offer(scalar(value), path)
+				offer(emit.Scalar(value), path)
 			}
 		})
 		offerText(textOf(c.answer), offer)
@@ -138,7 +139,7 @@ func (w *workflow) feeds(calls []call) (fed bool) {
 	flows := w.flows()
 	for _, c := range calls {
 		walk("", "", c.args, func(_, _ string, value gjson.Result) {
-			_, flowing := flows[scalar(value)]
+			_, flowing := flows[emit.Scalar(value)]
 			fed = fed || flowing
 		})
 	}
@@ -153,10 +154,10 @@ var idsInText = regexp.MustCompile(idInText)
 // offerText offers the lines of a text and the ids in it.
 func offerText(text string, offer func(spelt, path string)) {
 	for i, line := range strings.Split(text, "\n") {
-		offer(Quote(line), fmt.Sprintf(`.text.split("\n")[%d]`, i))
+		offer(emit.String(line), fmt.Sprintf(`.text.split("\n")[%d]`, i))
 	}
 	for i, id := range idsInText.FindAllString(text, -1) {
-		offer(Quote(id), fmt.Sprintf(`re.findall(r"%s", %%s.text)[%d]`, idInText, i))
+		offer(emit.String(id), fmt.Sprintf(`re.findall(r"%s", %%s.text)[%d]`, idInText, i))
 	}
 }
 
@@ -179,7 +180,7 @@ func newWriter(w *workflow) *writer {
 
 // flowing gives the expression of a value that an earlier answer supplied, or "".
 func (w *writer) flowing(key string, value gjson.Result) string {
-	from, found := w.flows[scalar(value)]
+	from, found := w.flows[emit.Scalar(value)]
 	switch {
 	case !found || from.call >= w.at || !mayFlow(key, value):
 		return ""
@@ -195,21 +196,21 @@ func secretFor(key string) string { return "MCP_" + variableFor(key) }
 
 func (w *writer) argument(key string, value gjson.Result) string {
 	if strings.Contains(value.Str, result.Masked) {
-		return "secret(" + Quote(secretFor(key)) + ")"
+		return "secret(" + emit.String(secretFor(key)) + ")"
 	}
 	if expression := w.flowing(key, value); expression != "" {
 		return expression
 	}
-	return scalar(value)
+	return emit.Scalar(value)
 }
 
 // statements spells the calls with callee, which ends where the tool's name goes, and checks their answers with check.
 func (w *writer) statements(callee string, check func(*writer) []string) (lines []string) {
 	for i, c := range w.calls {
 		w.at = i
-		statement := callee + Quote(c.tool) + ", " + literal("", c.args, w.argument)
+		statement := callee + emit.String(c.tool) + ", " + emit.Wrapped.JSON("", c.args, emit.String, w.argument)
 		if c.refused {
-			lines = append(lines, statement+", expect_error = "+Quote(cmp.Or(c.complaint, ".*"))+")  "+Comment(c.remark))
+			lines = append(lines, statement+", expect_error = "+emit.String(cmp.Or(c.complaint, ".*"))+")  "+emit.Comment(c.remark))
 			continue
 		}
 		lines = append(lines, w.results[i]+" = "+statement+")")

@@ -11,10 +11,10 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/agent/provider"
+	"mcpe2e/engine/script/emit"
 )
 
 // Is says whether a file that is given as a script is a suite.
@@ -53,7 +53,7 @@ func Script(file string, raw []byte) ([]byte, error) {
 	statements := map[int][]string{1: {"servers = None"}}
 	if suite.has("servers") || suite.has("mcpServers") {
 		// A lone server is the tests' own, which a plain --server replaces.
-		statements[1] = []string{"servers = mcp.servers(" + quote(path.Base(file)) + ").values()", "defaults(server = servers[0] if len(servers) == 1 else None)"}
+		statements[1] = []string{"servers = mcp.servers(" + emit.String(path.Base(file)) + ").values()", "defaults(server = servers[0] if len(servers) == 1 else None)"}
 	}
 	names := map[string]int{}
 	for _, value := range elements(cases) {
@@ -87,18 +87,18 @@ func (o object) test(at gjson.Result, names map[string]int) string {
 			o.fail(o.members["model"], `such as "openai/gpt-5"`, "%v", err)
 		}
 	}
-	ask := "agent.ask(" + quote(query) + ", servers = servers" + o.keywords("system", "max_steps", "volatile") + ")"
+	ask := "agent.ask(" + emit.String(query) + ", servers = servers" + o.keywords("system", "max_steps", "volatile") + ")"
 	return fmt.Sprintf("test(lambda: [(%s,) for run in [%s]], name = %s%s)",
-		strings.Join(o.checks(at), ", "), ask, quote(name), o.keywords("model", "tags", "timeout", "trials", "pass_rate"))
+		strings.Join(o.checks(at), ", "), ask, emit.String(name), o.keywords("model", "tags", "timeout", "trials", "pass_rate"))
 }
 
 func (o object) checks(at gjson.Result) (checks []string) {
 	for _, tool := range o.texts("expected_tools") {
-		checks = append(checks, "assert.called(run, "+quote(tool)+")")
+		checks = append(checks, "assert.called(run, "+emit.String(tool)+")")
 	}
 	if o.has("expected") {
 		o.rubric()
-		checks = append(checks, "judge(run, "+quoteAll(o.texts("expected"))+o.keywords("threshold")+")")
+		checks = append(checks, "judge(run, "+emit.OneLine.Strings(o.texts("expected"))+o.keywords("threshold")+")")
 	}
 	if checks == nil {
 		o.fail(at, `add "expected", "expected_tools" or both`, "the case expects nothing")
@@ -128,20 +128,10 @@ func (o object) keywords(names ...string) string {
 		case "threshold", "pass_rate":
 			fmt.Fprint(&out, o.share(name))
 		case "model", "tags", "volatile":
-			out.WriteString(quoteAll(o.texts(name)))
+			out.WriteString(emit.OneLine.Strings(o.texts(name)))
 		default:
-			out.WriteString(quote(o.text(name)))
+			out.WriteString(emit.String(o.text(name)))
 		}
 	}
 	return out.String()
-}
-
-func quote(text string) string { return syntax.Quote(text, false) }
-
-func quoteAll(texts []string) string {
-	quoted := make([]string, len(texts))
-	for i, text := range texts {
-		quoted[i] = quote(text)
-	}
-	return "[" + strings.Join(quoted, ", ") + "]"
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/web/ui/form"
 )
 
@@ -54,7 +55,7 @@ func (w *writer) pairs() error {
 		rows += "    {\n"
 		for _, column := range []string{"query", "expected", "tool"} {
 			if typed(column) != "" {
-				rows += "        " + quote(column) + ": " + quote(typed(column)) + ",\n"
+				rows += "        " + emit.String(column) + ": " + emit.String(typed(column)) + ",\n"
 			} else if column != "tool" {
 				return form.Invalid(pair.Name(column), "give pair %d both a query and what is expected", pair.Number)
 			}

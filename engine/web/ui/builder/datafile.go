@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/text/data"
 	"mcpe2e/engine/text/suggest"
 	"mcpe2e/engine/web/app"
@@ -80,7 +81,7 @@ func (d *dataFile) cell(name string, kind cellType) (string, error) {
 	default:
 		return "", fmt.Errorf("the column %s is used as %s and as %s: give each use a column of its own", column, d.used[column], kind)
 	}
-	return "row[" + quote(name) + "]", nil
+	return "row[" + emit.String(name) + "]", nil
 }
 
 func (d *dataFile) unused() []string {
@@ -95,12 +96,12 @@ func (d *dataFile) call() (string, error) {
 	if len(d.used) == 0 {
 		return "", form.Invalid("data", "every row would do the same: use a column, as in ${row.%s}, or choose no data file", d.table.Columns[0])
 	}
-	arguments := []string{quote(d.Path)}
+	arguments := []string{emit.String(d.Path)}
 	var types []string
 	d.options.Types = map[string]string{}
 	for _, column := range slices.Sorted(maps.Keys(d.used)) {
 		if kind := d.used[column]; kind != anyCell && kind != textCell {
-			d.options.Types[column], types = string(kind), append(types, quote(column)+": "+quote(string(kind)))
+			d.options.Types[column], types = string(kind), append(types, emit.String(column)+": "+emit.String(string(kind)))
 		}
 	}
 	if types != nil {
@@ -108,7 +109,7 @@ func (d *dataFile) call() (string, error) {
 	}
 	for _, option := range [][2]string{{"encoding", d.options.Encoding}, {"delimiter", d.options.Delimiter}, {"decimal", d.options.Decimal}, {"totals", d.options.Totals}} {
 		if option[1] != "" {
-			arguments = append(arguments, option[0]+" = "+quote(option[1]))
+			arguments = append(arguments, option[0]+" = "+emit.String(option[1]))
 		}
 	}
 	if d.options.HeaderRow > 0 {

@@ -7,6 +7,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
 )
@@ -104,7 +105,7 @@ func (w *writer) groups() (mix string, called []string, err error) {
 			called = append(called, w.Get(step.Name("tool")))
 		}
 		names = append(names, name)
-		mix += fmt.Sprintf("            scenario(%s, name = %s): %d,\n", function, quote(name), cmp.Or(weight, 1))
+		mix += fmt.Sprintf("            scenario(%s, name = %s): %d,\n", function, emit.String(name), cmp.Or(weight, 1))
 	}
 	if mix == "" {
 		return "", nil, form.Invalid("groups", "add a group")
@@ -128,7 +129,7 @@ func (w *writer) limits(called []string) (lines string, err error) {
 		var rules []string
 		for _, rule := range [][2]string{{"p95", "p95 <= %sms"}, {"p99", "p99 <= %sms"}, {"errors", "error_rate <= %s%%"}} {
 			if typed := w.Line(limit.Name(rule[0])); decimal.MatchString(typed) && typed[0] != '-' {
-				rules = append(rules, quote(fmt.Sprintf(rule[1], typed)))
+				rules = append(rules, emit.String(fmt.Sprintf(rule[1], typed)))
 			} else if typed != "" {
 				return "", form.Invalid(limit.Name(rule[0]), "a limit is a number such as 400 or 0.5, with no unit")
 			}
@@ -140,7 +141,7 @@ func (w *writer) limits(called []string) (lines string, err error) {
 			return "", form.Invalid(limit.Name("p95"), "give each limit a number, or remove it")
 		}
 		scopes = append(scopes, scope)
-		lines += "            " + quote(scope) + ": [" + strings.Join(rules, ", ") + "],\n"
+		lines += "            " + emit.String(scope) + ": [" + strings.Join(rules, ", ") + "],\n"
 	}
 	return lines, nil
 }

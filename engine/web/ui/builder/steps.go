@@ -5,6 +5,7 @@ import (
 	"strconv"
 	"strings"
 
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/web/ui/form"
 )
 
@@ -22,7 +23,7 @@ func (w *writer) workflow(function, list string) error {
 			return err
 		}
 		if len(steps) > 1 {
-			fmt.Fprintf(&body, "    step(%s)\n", quote(strconv.Itoa(step.Number)+" "+w.Get(step.Name("tool"))))
+			fmt.Fprintf(&body, "    step(%s)\n", emit.String(strconv.Itoa(step.Number)+" "+w.Get(step.Name("tool"))))
 		}
 		fmt.Fprintf(&body, "    %s = %s\n", name, call)
 		known.steps = append(known.steps, name)
@@ -64,12 +65,12 @@ func (s scope) call(step form.Row) (string, error) {
 		case err != nil:
 			return "", form.Invalid(p.field(step), "%v", err)
 		case isCell(text) && !p.Required:
-			optional = append(optional, quote(p.Name)+": "+code)
+			optional = append(optional, emit.String(p.Name)+": "+code)
 		default:
-			always = append(always, quote(p.Name)+": "+code)
+			always = append(always, emit.String(p.Name)+": "+code)
 		}
 	}
-	call := "client.call(" + quote(tool.Name) + ", {" + strings.Join(always, ", ") + "}"
+	call := "client.call(" + emit.String(tool.Name) + ", {" + strings.Join(always, ", ") + "}"
 	if optional != nil {
 		call += " | " + s.helper("unless_blank", "{"+strings.Join(optional, ", ")+"}")
 	}

@@ -1,6 +1,7 @@
 package builder
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -9,10 +10,9 @@ import (
 	"strings"
 
 	"github.com/tidwall/gjson"
-	"go.starlark.net/syntax"
-)
 
-func quote(text string) string { return syntax.Quote(strings.ToValidUTF8(text, "\uFFFD"), false) }
+	"mcpe2e/engine/script/emit"
+)
 
 // scope is what a value may refer to.
 type scope struct {
@@ -77,7 +77,7 @@ func within(step, path string) (string, error) {
 			index, _ := strconv.Atoi(part[1] + part[3]) // the patterns let nothing else through
 			code += "[" + strconv.Itoa(index) + "]"
 		default:
-			code += "[" + quote(part[2]+part[3]) + "]"
+			code += "[" + emit.String(part[2]+part[3]) + "]"
 		}
 		path = path[len(part[0]):]
 	}
@@ -119,7 +119,7 @@ func (s scope) join(text string, wrap func(code string) string) (string, error) 
 	plain, end := "", 0
 	flush := func() {
 		if plain != "" {
-			parts, plain = append(parts, quote(plain)), ""
+			parts, plain = append(parts, emit.String(plain)), ""
 		}
 	}
 	for _, at := range reference.FindAllStringSubmatchIndex(text, -1) {
@@ -141,36 +141,20 @@ func (s scope) join(text string, wrap func(code string) string) (string, error) 
 	return strings.Join(parts, " + "), nil
 }
 
-// literal spells JSON in Starlark. A string that is one reference takes that value, whatever its type.
+// literal returns JSON as Starlark. A string that is one reference takes that value, whatever its type.
 func (s scope) literal(value gjson.Result) (code string, err error) {
-	switch value.Type {
-	case gjson.String:
-		if inside, ok := lone(value.Str); ok {
-			return s.resolve(inside, textCell)
-		}
-		return s.text(value.Str)
-	case gjson.JSON:
-		var members []string
-		for key, member := range value.ForEach {
-			if code, err = s.literal(member); err != nil {
-				return "", err
-			}
-			if value.IsObject() {
-				name, err := s.text(key.Str)
-				if err != nil {
-					return "", err
-				}
-				code = name + ": " + code
-			}
-			members = append(members, code)
-		}
-		if value.IsObject() {
-			return "{" + strings.Join(members, ", ") + "}", nil
-		}
-		return "[" + strings.Join(members, ", ") + "]", nil
-	case gjson.Number:
-		return value.Raw, nil
-	default:
-		return map[gjson.Type]string{gjson.True: "True", gjson.False: "False", gjson.Null: "None"}[value.Type], nil
+	keepError := func(code string, failed error) string {
+		err = cmp.Or(err, failed)
+		return code
 	}
+	code = emit.OneLine.JSON("", value, func(key string) string { return keepError(s.text(key)) }, func(_ string, value gjson.Result) string {
+		if value.Type != gjson.String {
+			return emit.Scalar(value)
+		}
+		if inside, ok := lone(value.Str); ok {
+			return keepError(s.resolve(inside, textCell))
+		}
+		return keepError(s.text(value.Str))
+	})
+	return code, err
 }
