@@ -66,6 +66,10 @@ def _changed(root, schema, value, random, depth):
         found.append(("unknown member", "invalid", [], value | {_EXTRA: 1}))
     return found
 
+def _names(described):
+    """Returns the cases' names without their arguments, which depend on the seed."""
+    return [re.sub(r", (\{|a dict of ).*", "", text) for text in described]
+
 def boundaries(client, tool, seed = 0, base = {}):
     """Really calls a tool with each of its cases. It must refuse the invalid ones, and survive them all."""
     schema = client.tool(tool).get("inputSchema")
@@ -88,6 +92,6 @@ def boundaries(client, tool, seed = 0, base = {}):
             (lax if case["name"].endswith("unknown member") else accepted).append(what)
     step("verdict")
     probe.should(succeeded, "%s refused every valid case, so its refusals of the invalid ones prove little" % tool, "give arguments that work: boundaries(client, tool, base = {...})")
-    probe.should(not refused, "%s meets arguments that fit its schema with a protocol error: %s" % (tool, some(refused)), "tighten the schema, or answer with isError so that a model can see why")
-    probe.should(not lax, "%s takes members that its schema forbids: %s" % (tool, some(lax)), "refuse them, or drop additionalProperties: false")
-    probe.must(not accepted, "%s takes arguments that break its schema: %s" % (tool, some(accepted)), "validate the arguments against the input schema before using them")
+    probe.should(not refused, "%s meets arguments that fit its schema with a protocol error: %s" % (tool, some(refused)), "tighten the schema, or answer with isError so that a model can see why", findings = _names(refused))
+    probe.should(not lax, "%s takes members that its schema forbids: %s" % (tool, some(lax)), "refuse them, or drop additionalProperties: false", findings = _names(lax))
+    probe.must(not accepted, "%s takes arguments that break its schema: %s" % (tool, some(accepted)), "validate the arguments against the input schema before using them", findings = _names(accepted))

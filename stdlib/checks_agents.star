@@ -18,14 +18,14 @@ def _is_blank(text):
 def _descriptions(client):
     tools = _tools(client)
     bare = [show(tool.get("name")) for tool in tools if _is_blank(tool.get("description"))]
-    probe.should(not bare, "these tools have no description: " + some(bare, ", "), "say what each does and when to use it, as models choose by that")
+    probe.should(not bare, "these tools have no description: " + some(bare, ", "), "say what each does and when to use it, as models choose by that", findings = bare)
     arguments = []
     for tool in tools:
         properties = member(tool, "inputSchema", "properties")
         for name, schema in properties.items() if type(properties) == "dict" else []:
             if _is_blank(member(schema, "description")) and member(schema, "$ref") == None and member(schema, "enum") == None:
                 arguments.append("%s.%s" % (tool.get("name"), name))
-    probe.should(not arguments, "these arguments have no description: " + some(arguments, ", "), "say what each means and what form it takes")
+    probe.should(not arguments, "these arguments have no description: " + some(arguments, ", "), "say what each means and what form it takes", findings = arguments)
 
 def _has_untyped_array(schema):
     return any([inner.get("type") == "array" and "items" not in inner for inner in subschemas(schema)])
@@ -47,7 +47,7 @@ def _providers(client):
         (lambda tool: _has_untyped_array(tool["inputSchema"]), "some providers refuse an array without items", 'say what it holds, if only with "items": {}'),
     ]:
         names = [show(tool.get("name")) for tool in tools if trips(tool)]
-        probe.should(not names, "%s: %s" % (problem, some(names, ", ")), mend)
+        probe.should(not names, "%s: %s" % (problem, some(names, ", ")), mend, findings = names)
 
 def _tool_list_size(client):
     tools = _tools(client)

@@ -83,7 +83,7 @@ def _definitions(client):
             arguments = item.get("arguments", []) if kind == "prompts" else []
             if type(arguments) != "list" or any([type(member(argument, "name")) != "string" for argument in arguments]):
                 problems.append("the arguments of %s are not a list of objects with names" % what)
-    probe.must(not problems, some(problems), "give each field the type that the specification's schema does, and leave out an optional one rather than send null")
+    probe.must(not problems, some(problems), "give each field the type that the specification's schema does, and leave out an optional one rather than send null", findings = problems)
 
 def _is_self_contained(schema):
     """Says whether a schema can be judged without fetching another."""
@@ -102,17 +102,17 @@ def _tool_schemas(client):
                 invalid.append(what + ' is not of "type": "object"')
             elif probe.schema_error(schema):
                 (invalid if _is_self_contained(schema) else foreign).append("%s: %s" % (what, probe.schema_error(schema)))
-    probe.should(not foreign, some(foreign), "clients fetch no schema, so use a standard dialect and refer only to $defs")
-    probe.must(not invalid, some(invalid), 'write valid JSON Schema, in 2020-12 unless $schema says otherwise; a tool with no arguments takes {"type": "object"}')
+    probe.should(not foreign, some(foreign), "clients fetch no schema, so use a standard dialect and refer only to $defs", findings = foreign)
+    probe.must(not invalid, some(invalid), 'write valid JSON Schema, in 2020-12 unless $schema says otherwise; a tool with no arguments takes {"type": "object"}', findings = invalid)
 
 def _tool_names(client):
     require(client, "tools")
     names = [str(tool.get("name")) for tool in listed(client, "tools")]
     odd = [show(name) for name in names if not re.search(r"\A[A-Za-z0-9_.-]{1,128}\z", name)]
-    probe.should(not odd, "these tool names are not of the advised form: " + some(odd, ", "), "use 1 to 128 letters, digits, _, - and .")
+    probe.should(not odd, "these tool names are not of the advised form: " + some(odd, ", "), "use 1 to 128 letters, digits, _, - and .", findings = odd)
     ordered = sorted(names)
     repeated = set([show(name) for name, following in zip(ordered, ordered[1:]) if name == following])
-    probe.should(not repeated, "several tools share a name: " + some(list(repeated), ", "), "give each its own, as only one of them can be called")
+    probe.should(not repeated, "several tools share a name: " + some(list(repeated), ", "), "give each its own, as only one of them can be called", findings = list(repeated))
 
 def _header_marks(client):
     require(client, "tools")
@@ -122,6 +122,7 @@ def _header_marks(client):
         not unusable,
         "clients must leave out these tools, for an invalid x-mcp-header: " + some(unusable, ", "),
         "mark only strings, integers and booleans that are reached through properties alone, each with a header name of its own",
+        findings = unusable,
     )
 
 FEATURE_CHECKS = [

@@ -20,7 +20,7 @@ def _handshake(client):
     greeting = member(_answer(client, *opening(client.protocol)).data, "result")
     probe.must(type(member(greeting, "capabilities")) == "dict", "the server's first answer has no capabilities object: " + show(greeting), 'send "capabilities": {} at least')
     odd = [name for name, value in greeting["capabilities"].items() if name in ["tools", "prompts", "resources", "logging", "completions"] and type(value) != "dict"]
-    probe.must(not odd, "these capabilities are not objects: " + some(odd), 'declare each like "tools": {}, or leave it out')
+    probe.must(not odd, "these capabilities are not objects: " + some(odd), 'declare each like "tools": {}, or leave it out', findings = odd)
     if client.protocol in LEGACY:
         probe.must(_is_named(greeting.get("serverInfo")), "serverInfo lacks a name or a version: " + show(greeting.get("serverInfo")), "send both, as strings")
     else:
@@ -113,7 +113,7 @@ def _is_message(text):
 
 def _clean_stdout(client):
     noise = [show(line) for line in _life(client).received if not _is_message(line)]
-    probe.must(not noise, "the server writes to stdout what is no message: " + some(noise), "write logs and banners to stderr, and each message on one line")
+    probe.must(not noise, "the server writes to stdout what is no message: " + some(noise), "write logs and banners to stderr, and each message on one line", findings = ["the server writes to stdout what is no message"])
 
 def _exit_on_eof(client):
     probe.should(_life(client).exited, "the server still runs %s after its input has ended" % _EXIT_PATIENCE, "exit at the end of stdin, or clients leave processes behind")

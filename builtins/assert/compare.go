@@ -29,7 +29,7 @@ const (
 	atLeast strictness = false
 )
 
-// difference is the first place where two values disagree. A side that has nothing there is nil.
+// difference is a place where two values disagree. A side that has nothing there is nil.
 type difference struct {
 	path      string
 	got, want starlark.Value
@@ -44,7 +44,7 @@ func compare(got, want starlark.Value, mode strictness) error {
 		return err
 	}
 	failure := failed(found.String(), show(got), show(want))
-	failure.Hint = typeHint(found.got, found.want)
+	failure.Hint, failure.Findings = typeHint(found.got, found.want), mode.findings(got, want)
 	if mode == atLeast {
 		got = project(got, want, 0)
 	}
@@ -52,28 +52,45 @@ func compare(got, want starlark.Value, mode strictness) error {
 	return failure
 }
 
+// find returns the first difference, or nil.
 func (mode strictness) find(got, want starlark.Value, depth int) (*difference, error) {
+	w := search{mode: mode}
+	if err := w.in(got, want, depth); err != nil || w.found == nil {
+		return nil, err
+	}
+	return w.found[0], nil
+}
+
+// search collects the first difference between two values, or all of them.
+type search struct {
+	mode  strictness
+	all   bool
+	found []*difference
+}
+
+func (w *search) in(got, want starlark.Value, depth int) error {
 	if depth > jsonvalue.MaxDepth {
-		return nil, errors.New("the values are nested too deeply to compare")
+		return errors.New("the values are nested too deeply to compare")
 	}
 	switch want := want.(type) {
 	case starlark.IterableMapping:
 		if got, ok := got.(starlark.IterableMapping); ok {
-			return mode.findInMapping(got, want, depth)
+			return w.inMapping(got, want, depth)
 		}
 	case jsonvalue.Record:
 		if got, ok := got.(jsonvalue.Record); ok {
-			return mode.findInMapping(fieldsOf(got), fieldsOf(want), depth)
+			return w.inMapping(fieldsOf(got), fieldsOf(want), depth)
 		}
 	case *starlark.List, starlark.Tuple:
 		if isList(got) {
-			return mode.findInList(got.(starlark.Indexable), want.(starlark.Indexable), depth)
+			return w.inList(got.(starlark.Indexable), want.(starlark.Indexable), depth)
 		}
 	}
 	if same, err := starlark.Equal(got, want); same || err != nil {
-		return nil, err
+		return err
 	}
-	return &difference{got: got, want: want}, nil
+	w.found = append(w.found, &difference{got: got, want: want})
+	return nil
 }
 
 func fieldsOf(record jsonvalue.Record) *starlark.Dict {
@@ -88,43 +105,54 @@ func fieldsOf(record jsonvalue.Record) *starlark.Dict {
 // isList takes a tuple for a list, as JSON does.
 func isList(value starlark.Value) bool { return value.Type() == "list" || value.Type() == "tuple" }
 
-func (mode strictness) findInMapping(got, want starlark.IterableMapping, depth int) (*difference, error) {
+func (w *search) inMapping(got, want starlark.IterableMapping, depth int) error {
 	for _, item := range want.Items() {
-		value, has, _ := got.Get(item[0]) // a CSV row's error says "not found"
-		if !has {
-			return &difference{path: pathOf(item[0]), want: item[1]}, nil
+		start := len(w.found)
+		if value, has, _ := got.Get(item[0]); !has { // a CSV row's error says "not found"
+			w.found = append(w.found, &difference{want: item[1]})
+		} else if err := w.in(value, item[1], depth+1); err != nil {
+			return err
 		}
-		if found, err := mode.find(value, item[1], depth+1); found != nil || err != nil {
-			return found.below(pathOf(item[0])), err
+		if len(w.found) > start && w.below(start, pathOf(item[0])) {
+			return nil
 		}
 	}
-	if mode == exactly {
-		for _, item := range got.Items() {
-			if _, has, _ := want.Get(item[0]); !has {
-				return &difference{path: pathOf(item[0]), got: item[1]}, nil
+	if w.mode == atLeast {
+		return nil
+	}
+	for _, item := range got.Items() {
+		if _, has, _ := want.Get(item[0]); !has {
+			if w.found = append(w.found, &difference{path: pathOf(item[0]), got: item[1]}); !w.all {
+				break
 			}
 		}
 	}
-	return nil, nil
+	return nil
 }
 
-func (mode strictness) findInList(got, want starlark.Indexable, depth int) (*difference, error) {
+func (w *search) inList(got, want starlark.Indexable, depth int) error {
 	if got.Len() != want.Len() {
-		return &difference{got: got, want: want, note: fmt.Sprintf("got a list of %d, want %d", got.Len(), want.Len())}, nil
+		w.found = append(w.found, &difference{got: got, want: want, note: fmt.Sprintf("got a list of %d, want %d", got.Len(), want.Len())})
+		return nil
 	}
 	for i := range want.Len() {
-		if found, err := mode.find(got.Index(i), want.Index(i), depth+1); found != nil || err != nil {
-			return found.below(fmt.Sprintf("[%d]", i)), err
+		start := len(w.found)
+		if err := w.in(got.Index(i), want.Index(i), depth+1); err != nil {
+			return err
+		}
+		if len(w.found) > start && w.below(start, fmt.Sprintf("[%d]", i)) {
+			break
 		}
 	}
-	return nil, nil
+	return nil
 }
 
-func (d *difference) below(step string) *difference {
-	if d != nil {
-		d.path = step + d.path
+// below puts a step before the paths of the differences from start on, and reports whether the search is over.
+func (w *search) below(start int, step string) (done bool) {
+	for _, found := range w.found[start:] {
+		found.path = step + found.path
 	}
-	return d
+	return !w.all
 }
 
 var plainKey = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)

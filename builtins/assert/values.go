@@ -28,7 +28,9 @@ func isTrue(c *api.Call) error {
 
 func isFalse(c *api.Call) error {
 	if cond := condition(c); cond.Truth() {
-		return failed(unlessWorded(c, "the condition holds, but should not"), show(cond), "a false value")
+		failure := failed(unlessWorded(c, "the condition holds, but should not"), show(cond), "a false value")
+		failure.Findings = []result.Finding{{Problem: c.Arg("msg").Text() + unlessWorded(c, "the condition holds"), Got: canonical(cond)}}
+		return failure
 	}
 	return nil
 }
@@ -78,7 +80,8 @@ func ordered(op syntax.Token) func(*api.Call) error {
 		}
 		warnOfTextOrder(c, op, got, want, holds)
 		if !holds {
-			return failed(fmt.Sprintf("%s is not %s", brief(got), op.String()+" "+brief(want)), show(got), bound)
+			// What was measured varies from run to run, so a baseline goes by the bound.
+			return failed(fmt.Sprintf("%s is not %s", brief(got), op.String()+" "+brief(want)), show(got), bound).WithFindings("the value is not " + bound)
 		}
 		return nil
 	}
@@ -133,7 +136,7 @@ func length(c *api.Call) error {
 	case size < 0:
 		return failed(api.Describe(got)+" has no length", show(got), fmt.Sprintf("a length of %d", want))
 	case size != want:
-		return failed(fmt.Sprintf("the length is %d, not %d", size, want), show(got), fmt.Sprintf("a length of %d", want))
+		return failedOn(fmt.Sprintf("the length is %d, not %d", size, want), got, fmt.Sprintf("a length of %d", want))
 	}
 	return nil
 }
@@ -162,9 +165,9 @@ func containment(wanted bool) func(*api.Call) error {
 		case found == wanted:
 			return nil
 		case !wanted:
-			return failed(brief(needle)+" is there, but should not be", show(haystack.Value), "no "+show(needle))
+			return failedOn(brief(needle)+" is there, but should not be", haystack.Value, "no "+show(needle))
 		}
-		return failed(brief(needle)+" is not there", show(haystack.Value), "something that holds "+show(needle)).WithHint(nearElement(haystack.Value, needle))
+		return failedOn(brief(needle)+" is not there", haystack.Value, "something that holds "+show(needle)).WithHint(nearElement(haystack.Value, needle))
 	}
 }
 
@@ -231,7 +234,7 @@ func matches(c *api.Call) error {
 		warnOfBlank(c, "assert.matches")
 	}
 	if !pattern.MatchString(text) {
-		return failed("the text does not match", show(starlark.String(text)), "a match of "+pattern.String())
+		return failedOn("the text does not match", starlark.String(text), "a match of "+pattern.String())
 	}
 	return nil
 }
@@ -247,7 +250,7 @@ func conforms(c *api.Call) error {
 	}
 	value := c.Arg("value")
 	if err := compiled.Validate(value.JSON(nil)); err != nil {
-		return failed("the value breaks the schema: "+err.Error(), show(value.Value), "")
+		return failed("the value breaks the schema: "+err.Error(), show(value.Value), "").WithFindings(schema.Problems(err)...)
 	}
 	return nil
 }

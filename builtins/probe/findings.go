@@ -12,11 +12,11 @@ import (
 
 // finding counts a check, and gives nil if it holds.
 func finding(c *api.Call) *result.Failure {
-	problem, mend := c.Arg("problem").Text(), c.Arg("mend").Text()
+	problem, mend, findings := c.Arg("problem").Text(), c.Arg("mend").Text(), c.Arg("findings").Texts()
 	if c.Scope.Check(); c.Arg("holds").Value.Truth() {
 		return nil
 	}
-	return &result.Failure{Kind: result.KindAssertion, Message: problem, Hint: mend}
+	return result.Failf(result.KindAssertion, "%s", problem).WithHint(mend).WithFindings(findings...)
 }
 
 func must(c *api.Call) (starlark.Value, error) {
@@ -29,7 +29,14 @@ func must(c *api.Call) (starlark.Value, error) {
 
 func should(c *api.Call) (starlark.Value, error) {
 	if found := finding(c); found != nil {
-		c.Scope.Warn(result.Warnf(result.WarnProtocol, "%s; %s", found.Message, found.Hint))
+		warning := result.Warnf(result.WarnProtocol, "%s; %s", found.Message, found.Hint)
+		if run := c.Scope.File.Run; len(found.Findings) > 0 {
+			for i := range found.Findings { // One name may be on the lists of several warnings.
+				found.Findings[i].Got = found.Hint
+			}
+			warning.Digests = found.Identified(run.Masker, run.Header.ID).Digests()
+		}
+		c.Scope.Warn(warning)
 	}
 	return nil, nil
 }

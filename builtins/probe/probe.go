@@ -16,11 +16,11 @@ var Library = api.Library{
 		Name: "probe",
 		Doc:  "For writing checks like those of `mcpe2e check`. What takes a `client` reaches that client's server, but outside its session.",
 		Funcs: []*api.Func{{
-			Name: "must", Params: "holds, problem, mend", Run: must,
-			Doc:     "A check that fails the test with `problem`, and with `mend` as the hint.",
+			Name: "must", Params: "holds, problem, mend, findings = None", Run: must,
+			Doc:     "A check that fails the test with `problem`, and with `mend` as the hint. Where `problem` sums up a list, give that as `findings`: a baseline then knows each one.",
 			Example: `probe.must(client.tools(), "the server has no tools", "register one")`,
 		}, {
-			Name: "should", Params: "holds, problem, mend", Run: should,
+			Name: "should", Params: "holds, problem, mend, findings = None", Run: should,
 			Doc:     "The same, but it adds a warning, and the test goes on.",
 			Example: `probe.should(client.instructions, "the server gives no instructions", "say how its tools work together")`,
 		}, {

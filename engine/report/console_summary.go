@@ -106,7 +106,7 @@ func (c *Console) printVerdict(run *result.Run) {
 	verdict := view.Verdict(run.Status)
 	verdict.Text = strings.ToUpper(verdict.Text)
 	c.print(0, view.Line{
-		verdict, plain("  " + view.Counts(run.Summary, "test")),
+		verdict, plain("  " + view.RunCounts(run)),
 		muted("  (" + about + ")"),
 	})
 	if view.Reason(run) != "" {

@@ -34,7 +34,7 @@ func Markdown(w io.Writer, run *result.Run) error {
 	var out strings.Builder
 	verdict := view.Verdict(run.Status)
 	fmt.Fprintf(&out, "## %s mcpe2e: %s\n\n**%s** in %s, seed %d",
-		markdownIcons[verdict.Tone], verdict.Text, view.Counts(run.Summary, "test"), view.Duration(run.DurationMs), run.Seed)
+		markdownIcons[verdict.Tone], verdict.Text, view.RunCounts(run), view.Duration(run.DurationMs), run.Seed)
 	if run.Label != "" {
 		out.WriteString(", label " + code(result.Shorten(run.Label, 60)))
 	}

@@ -175,6 +175,8 @@ const (
 type Warning struct {
 	Kind    WarningKind `json:"kind"`
 	Message string      `json:"message"`
+	// Digests is set where Message sums up a list of findings. It has the digest of each, separated by spaces.
+	Digests string `json:"digests,omitempty"`
 }
 
 // Warnf makes a warning.

@@ -14,7 +14,8 @@ import (
 // A report keeps the text of a failure's first findings, and only the digests of the others.
 const (
 	mostFindingsShown = 20
-	longestFinding    = 1000
+	// LongestFinding is the number of bytes that a report keeps of each of a finding's texts.
+	LongestFinding = 1000
 	// mostFindings bounds the digests. One more stands for all the rest.
 	mostFindings = 2000
 )
@@ -73,7 +74,7 @@ func (f *Failure) Identified(masker *Masker, runID string) *Failure {
 	for i, finding := range findings {
 		findings[i] = Finding{Digest: Digest(normalize(masker.Mask(finding.String())))}
 		if i < mostFindingsShown {
-			findings[i].Problem, findings[i].Got = Shorten(finding.Problem, longestFinding), Shorten(finding.Got, longestFinding)
+			findings[i].Problem, findings[i].Got = Shorten(finding.Problem, LongestFinding), Shorten(finding.Got, LongestFinding)
 		}
 	}
 	if len(findings) > mostFindings {
@@ -85,6 +86,15 @@ func (f *Failure) Identified(masker *Masker, runID string) *Failure {
 	}
 	identified.Findings, identified.Identity.Findings = nil, findings
 	return &identified
+}
+
+// Digests returns the digests of an identified failure's findings, in the form of Warning.Digests.
+func (f *Failure) Digests() string {
+	digests := make([]string, len(f.Identity.Findings))
+	for i, finding := range f.Identity.Findings {
+		digests[i] = finding.Digest
+	}
+	return strings.Join(digests, " ")
 }
 
 // cutWord matches the start of a word that Shorten cut, which may be part of an id or a time.

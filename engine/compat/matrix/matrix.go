@@ -40,6 +40,9 @@ func (s Status) Tone() view.Tone {
 
 // Matrix is a run, server by server.
 type Matrix struct {
+	// run is what the matrix was drawn from. It is nil in one that was read from a file.
+	run *result.Run
+
 	Format      int          `json:"format"`
 	Metadata    Metadata     `json:"metadata"`
 	Summary     Summary      `json:"summary"`
@@ -89,6 +92,9 @@ type Summary struct {
 
 // Result is one server, version and transport: direct, or through one gateway.
 type Result struct {
+	// test is what the result was drawn from. It is nil in a matrix that was read from a file.
+	test *result.Test
+
 	compat.Cell
 	registry.About
 	Status     Status  `json:"status"`
@@ -106,6 +112,7 @@ type Result struct {
 // Draw gives the results of a run. Without a registry they have no About, and Metadata holds only what the run knows.
 func Draw(run *result.Run, from *registry.Registry) *Matrix {
 	m := &Matrix{
+		run:    run,
 		Format: result.Format, Results: []*Result{}, Regressions: []Regression{}, Slower: []Slowdown{},
 		Metadata: Metadata{
 			RunID: run.ID, RunStatus: run.Status, StartedAt: run.StartedAt, DurationMs: run.DurationMs, Commit: run.Commit,

@@ -3,7 +3,7 @@ package matrix
 import (
 	"cmp"
 	"fmt"
-	"strings"
+	"slices"
 	"time"
 
 	"mcpe2e/engine/compat"
@@ -77,7 +77,7 @@ func (m *Matrix) counterpart(r *Result) (found *Result) {
 
 // HoldTo finds the regressions and slowdowns since a baseline, and counts the servers that were tried in both.
 func (m *Matrix) HoldTo(baseline *result.Run, tolerance compare.Tolerance) (compared int) {
-	earlier, shared := Draw(baseline, nil), map[string]bool{}
+	earlier, shared, matcher := Draw(baseline, nil), map[string]bool{}, compare.NewMatcher(baseline, m.run)
 	m.Metadata.Baseline = new(baseline.Ref())
 	for _, r := range m.Results {
 		regression := Regression{Cell: r.Cell, Tier: r.Tier, Maintainer: r.Maintainer, Status: r.Status, Reason: r.Reason()}
@@ -92,7 +92,10 @@ func (m *Matrix) HoldTo(baseline *result.Run, tolerance compare.Tolerance) (comp
 		worse := r.Status == Partial || r.Status == Incompatible
 		if before != nil && before.Status != Skipped {
 			shared[r.Server] = true
-			worse = r.Status.rank() > before.Status.rank() || r.Status == Partial && before.Status == Partial && r.hasNewFault(before)
+			worse = r.Status.rank() > before.Status.rank()
+			if fault := r.newFault(before, matcher); fault != "" {
+				worse, regression.Reason = true, "it fails in another way: "+view.Brief(fault, 240)
+			}
 		}
 		if worse {
 			m.Regressions = append(m.Regressions, regression)
@@ -106,12 +109,20 @@ func (m *Matrix) HoldTo(baseline *result.Run, tolerance compare.Tolerance) (comp
 	return len(shared)
 }
 
-// hasNewFault compares two partial results. A validation's message starts with what was checked; the values that follow may vary.
-func (r *Result) hasNewFault(before *Result) bool {
-	was, _, _ := strings.Cut(before.Error.Message, ": ")
-	is, _, _ := strings.Cut(r.Error.Message, ": ")
-	return r.Calls < before.Calls || before.Error.Phase == "validation" && is != was
+// newFault compares two results of the same status, and says how the later failure differs, or returns "".
+func (r *Result) newFault(before *Result, matcher *compare.Matcher) string {
+	switch {
+	case r.Status != before.Status || r.test == nil:
+		return ""
+	case r.Calls < before.Calls:
+		return fmt.Sprintf("after %s, where it was %d: %s", view.Plural(r.Calls, "call"), before.Calls, r.Reason())
+	default:
+		return matcher.NewFault(before.test, r.test)
+	}
 }
+
+// started reports whether the server answered the handshake.
+func (r *Result) started() bool { return r.Phases.Registration.Status == result.Passed }
 
 func (p Phases) totalMs() (total float64) {
 	for _, phase := range p.InOrder() {
@@ -145,6 +156,9 @@ func Judge(baseline, run *result.Run, from *registry.Registry, tolerance compare
 	switch {
 	case compared == 0:
 		gate.Message = "no server was tried in both runs, so nothing shows that this one is as good"
+		comparison.Regressions = append(comparison.Regressions, gate.Message)
+	case !slices.ContainsFunc(m.Results, (*Result).started) && core == "" && share <= allowed:
+		gate.Message = "no server started, which no baseline excuses"
 		comparison.Regressions = append(comparison.Regressions, gate.Message)
 	case core != "":
 		gate.Message = fmt.Sprintf("%s, the core server %s among them", figures, core)

@@ -42,7 +42,8 @@ func TestRegressions(t *testing.T) {
 		"a new gateway breaks":         {runOf(passing("a@1/stdio", 1), passing("a@1/stdio/g1", 1)), runOf(passing("a@1/stdio", 1), failing("a@1/stdio/g2")), "[a@1/stdio/g2 since g1]"},
 		"a skip hides nothing":         {runOf(passing("a@1/stdio", 1)), runOf(skipped("a@1/stdio")), "[a@1/stdio since 1]"},
 		"a skip excuses nothing":       {runOf(skipped("a@1/stdio")), runOf(failing("a@1/stdio")), "[a@1/stdio since 1]"},
-		"an old fault is none":         {runOf(invalid("old")), runOf(invalid("old: got 2")), "[]"},
+		"an old fault is none":         {runOf(invalid("old: after 2ms")), runOf(invalid("old: after 31ms")), "[]"},
+		"nor another value":            {runOf(invalid("old: got 1")), runOf(invalid("old: got 2")), "[a@1/stdio since 1]"},
 		"and hides no new one":         {runOf(invalid("old")), runOf(invalid("new")), "[a@1/stdio since 1]"},
 		"a new server has to work too": {runOf(), runOf(failing("a@1/stdio")), "[a@1/stdio since ]"},
 	} {

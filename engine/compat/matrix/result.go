@@ -103,7 +103,7 @@ func (r *Result) Reason() string {
 
 // drawResult reads the steps that stdlib/compat.star names: each starts with its phase, and a sample has one of its own.
 func drawResult(cell compat.Cell, about registry.About, test *result.Test) *Result {
-	r := &Result{Cell: cell, About: about, DurationMs: test.DurationMs, SkipReason: test.SkipReason, Warnings: test.Warnings}
+	r := &Result{test: test, Cell: cell, About: about, DurationMs: test.DurationMs, SkipReason: test.SkipReason, Warnings: test.Warnings}
 	phases := map[string]*Phase{"registration": &r.Phases.Registration, "discovery": &r.Phases.Discovery, "invocation": &r.Phases.Invocation, "validation": &r.Phases.Validation}
 	for _, phase := range phases {
 		phase.Status = result.Skipped

@@ -28,6 +28,9 @@ type Tolerance struct {
 	CallFloor time.Duration
 	// Removed lets tests be gone.
 	Removed bool
+	// Outages lets a failure be known although it kept tests from running. That suits a notice, which
+	// reports each failure once, and never a gate.
+	Outages bool
 }
 
 // DefaultTolerance is wide enough for shared CI machines.
@@ -38,11 +41,12 @@ type comparer struct {
 	*result.Comparison
 	// partial is set where the filters or paths of one run left out tests that the other has.
 	partial bool
+	matcher *Matcher
 }
 
 // Runs compares a run with its baseline.
 func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
-	c := comparer{Comparison: &result.Comparison{
+	c := comparer{matcher: NewMatcher(baseline, run), Comparison: &result.Comparison{
 		Old: baseline.Ref(), New: run.Ref(), Regressions: []string{},
 		Tests: []result.TestChange{}, Latency: []result.LatencyChange{}, Tools: []result.ToolChange{},
 	}}
@@ -51,6 +55,9 @@ func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
 	servers := c.pairServers(baseline.Servers, run.Servers)
 	c.compareLatency(servers, pairs, tolerance)
 	c.compareTools(servers)
+	if !tolerance.Outages {
+		c.checkRan(run)
+	}
 	return c.Comparison
 }
 
@@ -119,12 +126,11 @@ func Gate(comparison *result.Comparison, run *result.Run) *result.Gate {
 	if comparison.Old.Label != "" {
 		name = fmt.Sprintf("%s (%s)", comparison.Old.Label, name)
 	}
-	if failure := outage(run); gate.Passed && failure != nil {
-		gate.Passed, gate.Message = false, "no test got through to a server, which no baseline excuses: "+view.Brief(failure.Message, longestDetail)
-		return gate
-	}
 	if gate.Passed {
 		gate.Message = fmt.Sprintf("no regression since %s, in %s", name, view.Plural(comparison.Compared, "test"))
+		if known := view.GatingFailures(run); known > 0 {
+			gate.Message += ", with " + view.Plural(known, "known failure")
+		}
 		return gate
 	}
 	gate.Message = fmt.Sprintf("a regression since %s: %s", name, comparison.Regressions[0])

@@ -1,91 +1,282 @@
 package compare
 
 import (
+	"cmp"
 	"fmt"
-	"maps"
 	"slices"
+	"strings"
 
-	"mcpe2e/engine/report/view"
+	"github.com/tidwall/gjson"
+
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/result/stats"
 )
 
-// A group of a failing load is worse where its share of errors rose by this much, and chance is this unlikely a cause.
+// The openings of messages that the runner writes.
 const (
-	leastErrorRise = 0.05
-	errorRiseAlpha = 0.01
+	strictMessage      = "--strict makes a warning fail the test: "
+	cleanupMessage     = "clean-up failed: "
+	testTimeoutMessage = "the test did not end within "
 )
 
-// beyondKnown says how a test that failed in both runs now fails otherwise, or gives "".
-// A failure in the baseline excuses that failure, and not whatever else may go wrong in its test.
-func (p pair) beyondKnown() string {
-	if p.before.Status != result.Failed || p.after.Status != result.Failed || p.before.Error == nil || p.after.Error == nil {
+// Matcher decides whether the failures of a run are the ones that its baseline has.
+// A failure is known only if it is provably the same one. Anything else is a regression.
+type Matcher struct {
+	baseline, run              *result.Run
+	normalizeOld, normalizeNew func(string) string
+}
+
+// NewMatcher returns a Matcher for the tests of two runs.
+func NewMatcher(baseline, run *result.Run) *Matcher {
+	return &Matcher{baseline, run, result.Normalizer(baseline.ID, baseline.StartedAt), result.Normalizer(run.ID, run.StartedAt)}
+}
+
+// NewFault takes a test of the baseline and the same test of the run. If both failed, it says
+// how the later failure differs from the earlier one. It returns "" if the failure is known.
+func (m *Matcher) NewFault(before, after *result.Test) string {
+	known, failed := failedOutcomes(slices.Concat(before.Outcomes(), before.Attempts)), failedOutcomes(after.Outcomes())
+	if after.Status != result.Failed || len(known) == 0 {
 		return ""
 	}
-	known, now := p.before.Error, p.after.Error
+	sameScript := m.run.ScriptHashes[after.File] != "" && m.run.ScriptHashes[after.File] == m.baseline.ScriptHashes[before.File]
+	var faults []string
+	for _, now := range failed {
+		fault := ""
+		for _, old := range known {
+			f := failures{Matcher: m, old: old, now: now, ids: pairIDs(old, now)}
+			if sameScript {
+				f.uneditedFile = after.File
+			}
+			how := f.difference()
+			if fault = cmp.Or(fault, how); how == "" {
+				fault = ""
+				break
+			}
+		}
+		if fault != "" {
+			faults = append(faults, fault)
+		}
+	}
+	if len(faults) == 0 || (pair{before, after}).mayBeChance(len(faults)) {
+		return ""
+	}
+	return faults[0]
+}
+
+func failedOutcomes(outcomes []result.Outcome) (failed []*result.Outcome) {
+	for i := range outcomes {
+		if outcomes[i].Status == result.Failed && outcomes[i].Error != nil {
+			failed = append(failed, &outcomes[i])
+		}
+	}
+	return failed
+}
+
+// failures is a failed execution of a test in each run.
+type failures struct {
+	*Matcher
+	old, now *result.Outcome
+	ids      idPairs
+	// uneditedFile is the test's file if its text is the same in both runs, and otherwise "".
+	uneditedFile string
+}
+
+// same reports whether two texts differ only in values that are new on every run.
+func (f failures) same(old, now string) bool {
+	return old == now || f.ids.match(f.normalizeOld(f.ids.replaceLong(old)), f.normalizeNew(now))
+}
+
+// identified reports whether both reports are from releases that record a failure's Identity.
+func (f failures) identified() bool {
+	return f.old.Error.Identity.Findings != nil && f.now.Error.Identity.Findings != nil
+}
+
+// difference says how the later failure differs, or returns "".
+func (f failures) difference() string {
+	known, now := f.old.Error, f.now.Error
 	if known.Kind != now.Kind {
 		return fmt.Sprintf("kind %s, where it was %s: %s", now.Kind, known.Kind, now.Message)
 	}
-	for i, load := range p.after.Loads[:min(len(p.before.Loads), len(p.after.Loads))] {
-		if how := loadBeyondKnown(p.before.Loads[i], load); how != "" {
+	if how := newLoadFault(f.old.Loads, f.now.Loads); how != "" {
+		return how
+	}
+	both := func(opening string) bool {
+		return strings.HasPrefix(known.Message, opening) && strings.HasPrefix(now.Message, opening)
+	}
+	switch {
+	case hasFailedLoad(f.old) && hasFailedLoad(f.now): // Which of its many failures a load shows is a matter of chance.
+	case both(strictMessage):
+		return f.newWarning(true)
+	case both(testTimeoutMessage) && now.Identity.InLoop && (known.Identity.InLoop || !f.identified()): // So is where in a loop the time runs out.
+	case !f.samePlace():
+		return "at another point: " + now.Message
+	default:
+		if how := cmp.Or(f.newFinding(), f.newDetail(), f.newCall()); how != "" {
 			return how
 		}
 	}
-	// Which of its many failures a load shows is a matter of chance.
-	failed := func(load *result.Load) bool { return !load.Passed }
-	if p.failsElsewhere() && (!slices.ContainsFunc(p.before.Loads, failed) || !slices.ContainsFunc(p.after.Loads, failed)) {
-		return "at another point: " + now.Message
-	}
-	return ""
+	return f.newWarning(false)
 }
 
-// failsElsewhere goes by the text of the failing code, since lines move when a script is edited. A helper or
-// a loop runs the same code many times, and there the counts tell, unless it was the same check tried again.
-func (p pair) failsElsewhere() bool {
-	known, now := p.before.Error, p.after.Error
-	if failingCode(known) != failingCode(now) {
-		return true
+// samePlace compares call stacks by their source text, since lines move when a script is edited.
+// Outside loops that also says how far the test got.
+func (f failures) samePlace() bool {
+	if !f.identified() {
+		return f.samePlaceInOldReport()
 	}
-	sameCall := known.Call == nil || now.Call == nil || known.Call.Name == now.Call.Name && known.Call.Arguments == now.Call.Arguments
-	return (p.before.Checks != p.after.Checks || p.before.Calls != p.after.Calls) && (known.Want != now.Want || !sameCall)
+	old, now := f.old.Error, f.now.Error
+	if !slices.EqualFunc(old.Identity.Code, now.Identity.Code, sameCode) {
+		return false
+	}
+	if now.Identity.InLoop && !f.variesByChance() && old.Identity.Progress != now.Identity.Progress {
+		return false
+	}
+	// A script of the standard library has no Code, but it names its steps.
+	return now.Identity.Code != nil || f.same(old.Step, now.Step)
 }
 
-// failingCode is what the caret covers.
-func failingCode(failure *result.Failure) string {
-	line := []rune(failure.Source)
-	line = line[min(max(failure.Column-1, 0), len(line)):]
-	return string(line[:min(max(failure.Width, 0), len(line))])
+// sameCode ignores the layout that a formatter changes.
+func sameCode(a, b string) bool { return withoutLayout(a) == withoutLayout(b) }
+
+var trailingCommas = strings.NewReplacer(",)", ")", ",]", "]", ",}", "}", "'", `"`)
+
+func withoutLayout(code string) string {
+	return trailingCommas.Replace(strings.Join(strings.Fields(code), ""))
 }
 
-func loadBeyondKnown(before, after *result.Load) string {
-	for _, rule := range after.Thresholds {
-		held := func(old result.Threshold) bool { return old.Passed && old.Scope == rule.Scope && old.Rule == rule.Rule }
-		if !rule.Passed && slices.ContainsFunc(before.Thresholds, held) {
-			return fmt.Sprintf("it also breaks %q of %s: got %s", rule.Rule, rule.Scope, rule.Actual)
-		}
-	}
-	successes := func(group *result.GroupStats) stats.Sample {
-		return stats.Sample{Passed: int(group.Count - group.Errors), Trials: int(group.Count)}
-	}
-	for _, name := range slices.Sorted(maps.Keys(after.Groups)) {
-		old, now := before.Groups[name], after.Groups[name]
-		if old != nil && now != nil && now.ErrorRate-old.ErrorRate >= leastErrorRise && stats.FisherFall(successes(old), successes(now)) <= errorRiseAlpha {
-			return fmt.Sprintf("the errors of group %q rose from %s to %s", name, view.Percent(old.ErrorRate), view.Percent(now.ErrorRate))
-		}
-	}
-	return ""
+// variesByChance reports whether the test's course depends on a live model or on a seed that differs.
+func (f failures) variesByChance() bool {
+	return hasLiveModel(f.old) || hasLiveModel(f.now) || f.now.Error.Identity.Random && f.baseline.Seed != f.run.Seed
 }
 
-// outageKinds are those of a server that is down, or turns the run away.
-var outageKinds = []result.Kind{result.KindServerExited, result.KindConnect, result.KindAuth, result.KindHTTP, result.KindTimeout}
-
-// outage gives a failure of a run that tried to connect and never did, or nil.
-func outage(run *result.Run) *result.Failure {
-	at := slices.IndexFunc(run.Tests, func(test *result.Test) bool {
-		return view.Gating(test) && test.Error != nil && slices.Contains(outageKinds, test.Error.Kind)
+func hasLiveModel(outcome *result.Outcome) bool {
+	return slices.ContainsFunc(outcome.Conversations, func(conversation *result.Conversation) bool {
+		return conversation.Source == result.SourceLive || conversation.Source == result.SourceHarness
 	})
-	if at < 0 || len(run.Servers) > 0 {
-		return nil
+}
+
+// newFinding names a finding that the baseline lacks. Having fewer findings is no regression.
+func (f failures) newFinding() string {
+	old, now := f.old.Error, f.now.Error
+	switch {
+	case now.Kind == result.KindJudge:
+		return f.newUnmetCriterion()
+	case !f.identified():
+		return f.newMessageInOldReport()
 	}
-	return run.Tests[at].Error
+	// Each known finding excuses one finding, so that a second one that reads alike is still new.
+	unused := slices.Clone(old.Identity.Findings)
+	use := func(excuses func(known result.Finding) bool) bool {
+		at := slices.IndexFunc(unused, excuses)
+		if at >= 0 {
+			unused = slices.Delete(unused, at, at+1)
+		}
+		return at >= 0
+	}
+	changed := slices.DeleteFunc(slices.Clone(now.Identity.Findings), func(finding result.Finding) bool {
+		return use(func(known result.Finding) bool { return known.Digest == finding.Digest })
+	})
+	for _, finding := range changed {
+		switch {
+		case use(func(known result.Finding) bool { return f.sameFinding(known, finding) }):
+		case finding.Problem == "" && finding.Got == "":
+			return "it has a new finding, beyond those that the report shows"
+		case slices.ContainsFunc(unused, func(known result.Finding) bool { return f.same(known.String(), finding.String()) }):
+			return "it differs in the part that the report leaves out: " + finding.String()
+		default:
+			return finding.String()
+		}
+	}
+	return ""
+}
+
+// sameFinding compares findings whose digests differ. A text that was cut proves nothing.
+func (f failures) sameFinding(old, now result.Finding) bool {
+	if hasLiveModel(f.old) || hasLiveModel(f.now) {
+		old.Got, now.Got = "", ""
+	}
+	cut := len(old.String()) > result.LongestFinding && result.IsShortened(old.String())
+	return old.String() != "" && !cut && f.same(old.String(), now.String())
+}
+
+// newUnmetCriterion goes by a judge's criteria, since its wording differs every time.
+func (f failures) newUnmetCriterion() string {
+	known := unmetCriteria(f.old)
+	for _, criterion := range unmetCriteria(f.now) {
+		if !slices.ContainsFunc(known, func(old string) bool { return f.same(old, criterion) }) {
+			return fmt.Sprintf("the judge finds %q unmet", criterion)
+		}
+	}
+	return ""
+}
+
+// unmetCriteria reads the evaluation that ended the test.
+func unmetCriteria(outcome *result.Outcome) (unmet []string) {
+	for _, evaluation := range slices.Backward(outcome.Evaluations) {
+		if evaluation.Kind != result.Judged || !evaluation.Required || evaluation.Passed {
+			continue
+		}
+		for _, criterion := range evaluation.Criteria {
+			if criterion.Verdict != "met" {
+				unmet = append(unmet, criterion.Text)
+			}
+		}
+		return unmet
+	}
+	return []string{outcome.Error.Message}
+}
+
+// newDetail compares what a server's error says beside its message.
+func (f failures) newDetail() string {
+	old, now := f.old.Error, f.now.Error
+	if old.Code != now.Code {
+		return fmt.Sprintf("code %d, where it was %d: %s", now.Code, old.Code, now.Message)
+	}
+	if now.Kind != result.KindRPCError && now.Kind != result.KindToolError || old.Call == nil || now.Call == nil {
+		return ""
+	}
+	for _, path := range []string{"error.data", "result.structuredContent", "structuredContent"} {
+		if was, is := gjson.Get(old.Call.Reply, path), gjson.Get(now.Call.Reply, path); !f.same(was.Raw, is.Raw) {
+			return fmt.Sprintf("%s, with %s", now.Message, cmp.Or(is.Raw, "no data"))
+		}
+	}
+	return ""
+}
+
+func (f failures) newCall() string {
+	old, now := f.old.Error.Call, f.now.Error.Call
+	// Old reports may name another of a test's calls, so there the counts must differ as well.
+	if old == nil || now == nil || f.variesByChance() || !f.identified() && f.old.Calls == f.now.Calls {
+		return ""
+	}
+	// Which request of a handshake meets a server's exit is a matter of timing.
+	if old.Name == "" && now.Name == "" || f.same(old.Name, now.Name) && f.same(old.Arguments, now.Arguments) {
+		return ""
+	}
+	return fmt.Sprintf("on another call, %s %s: %s", now.Name, result.Shorten(now.Arguments, 100), f.now.Error.Message)
+}
+
+// newWarning names a new warning that would have failed the test, had it not failed already.
+// onlyWarnings is set if --strict is all that fails it.
+func (f failures) newWarning(onlyWarnings bool) string {
+	for _, warning := range f.now.Warnings {
+		fails := onlyWarnings || f.run.Strict && warning.Kind != result.WarnLoad || strings.Contains(warning.Message, cleanupMessage)
+		if fails && !slices.ContainsFunc(f.old.Warnings, func(known result.Warning) bool { return f.sameWarning(known, warning) }) {
+			return "it also warns: " + warning.Message
+		}
+	}
+	return ""
+}
+
+func (f failures) sameWarning(old, now result.Warning) bool {
+	switch {
+	case old.Kind != now.Kind:
+		return false
+	case old.Digests != "" && now.Digests != "":
+		known := strings.Fields(old.Digests)
+		return !slices.ContainsFunc(strings.Fields(now.Digests), func(digest string) bool { return !slices.Contains(known, digest) })
+	case now.Kind == result.WarnLoad:
+		return figure.ReplaceAllString(old.Message, "") == figure.ReplaceAllString(now.Message, "")
+	default:
+		return f.same(lineNumber.ReplaceAllString(old.Message, ".star"), lineNumber.ReplaceAllString(now.Message, ".star"))
+	}
 }

@@ -30,6 +30,8 @@ type latencyGrader struct {
 	// failures are sentences, and unproven counts those that too few or unlike calls held to a warning.
 	failures []string
 	unproven int
+	// small counts those outside loads that CallFloor held to a warning.
+	small int
 }
 
 func (c *comparer) compareLatency(servers []serverPair, pairs []pair, tolerance Tolerance) {
@@ -37,6 +39,7 @@ func (c *comparer) compareLatency(servers []serverPair, pairs []pair, tolerance 
 	for _, server := range servers {
 		g.gradeTools(server.after.Name, toolTimings(server.before), toolTimings(server.after), !c.partial)
 	}
+	g.CallFloor = 0 // A load has enough calls for any rise to count.
 	for _, p := range pairs {
 		if !p.ranInBoth() {
 			continue
@@ -55,6 +58,10 @@ func (c *comparer) compareLatency(servers []serverPair, pairs []pair, tolerance 
 	}
 	c.Latency = g.changes
 	c.regress(g.failures...)
+	if g.small > 0 {
+		c.note("%s beyond the limit, held to a warning: outside a load, a rise of under %s fails only with --latency-fail or --latency-floor",
+			view.Plural(g.small, "latency figure"), tolerance.CallFloor)
+	}
 	if g.unproven > 0 {
 		c.note("%s beyond the limit, held to a warning: too few calls, different tests, or a test in quarantine", view.Plural(g.unproven, "latency figure"))
 	}
@@ -96,6 +103,9 @@ func (g *latencyGrader) grade(change result.LatencyChange, before, after *float6
 	rise := *after - *before
 	exceeds := func(share Rise) bool { return rise >= result.Ms(g.Floor) && rise > float64(share)**before }
 	switch {
+	case exceeds(g.Fail) && mayFail && rise < result.Ms(g.CallFloor):
+		change.Level = result.LevelWarn
+		g.small++
 	case exceeds(g.Fail) && mayFail:
 		change.Level = result.LevelFail
 		g.failures = append(g.failures, fmt.Sprintf("the %s of %s (%s) rose from %s to %s, more than the %.4g%% allowed",

@@ -31,7 +31,7 @@ func (c *comparer) compareTests(pairs []pair, tolerance Tolerance) {
 		if !sampled {
 			change = p.change()
 		}
-		if change.Change == "" {
+		if change = c.withNewFault(p, change); change.Change == "" {
 			continue
 		}
 		test := p.latest()
@@ -59,6 +59,21 @@ func (c *comparer) compareTests(pairs []pair, tolerance Tolerance) {
 	} else if byChance > 0 {
 		c.note("%s passed fewer trials, by no more than chance explains; more trials would show a smaller fall", view.Plural(byChance, "test"))
 	}
+}
+
+// withNewFault makes a change a regression if its test now has a failure that the baseline does not know.
+func (c *comparer) withNewFault(p pair, change result.TestChange) result.TestChange {
+	if change.Regression || !p.ranInBoth() {
+		return change
+	}
+	fault := c.matcher.NewFault(p.before, p.after)
+	if fault == "" {
+		return change
+	}
+	if seed := c.matcher.baseline.Seed; p.after.Error != nil && p.after.Error.Identity.Random && seed != c.matcher.run.Seed {
+		fault = fmt.Sprintf("with other random values (the baseline had --seed %d): %s", seed, fault)
+	}
+	return result.TestChange{Change: result.NewlyFailing, Regression: true, Detail: result.Shorten(fault, longestDetail)}
 }
 
 // explainGone names the usual reasons why a test of the baseline is not in the run.
@@ -104,9 +119,6 @@ func (p pair) change() result.TestChange {
 		change = result.TestChange{Change: result.RateFell, Regression: true, Detail: counts(sampleOf(before), sampleOf(after))}
 	case after.Broken():
 		change.Change = result.StillFailing
-		if how := p.beyondKnown(); how != "" {
-			change = result.TestChange{Change: result.NewlyFailing, Regression: true, Detail: result.Shorten(how, longestDetail)}
-		}
 	case before.Broken():
 		change.Change = result.Fixed
 	}

@@ -57,6 +57,7 @@ func namesOnlyIn(servers, others []result.Server) (names []string) {
 
 func (c *comparer) compareTools(servers []serverPair) {
 	var sentences []string
+	seen := map[result.ToolChange]bool{}
 	for _, server := range servers {
 		name := server.after.Name
 		if (server.before.Tools == nil) != (server.after.Tools == nil) {
@@ -65,11 +66,12 @@ func (c *comparer) compareTools(servers []serverPair) {
 		if server.before.Tools == nil || server.after.Tools == nil {
 			continue
 		}
-		for _, found := range contract.DiffTools(definitions(server.before), definitions(server.after)) {
+		for _, found := range diffTools(server.before.Tools, server.after.Tools) {
 			change := result.ToolChange{Server: name, Tool: found.Name, Message: found.Message, Breaking: found.Breaking}
-			if slices.Contains(c.Tools, change) { // the same server, over another transport
+			if seen[change] { // the same server, over another transport
 				continue
 			}
+			seen[change] = true
 			if c.Tools = append(c.Tools, change); change.Breaking {
 				sentences = append(sentences, fmt.Sprintf("a breaking change in the tool %s of %s: %s", change.Tool, name, change.Message))
 			}
@@ -78,11 +80,46 @@ func (c *comparer) compareTools(servers []serverPair) {
 	c.regress(sentences...)
 }
 
-func definitions(server *result.Server) (listed []json.RawMessage) {
-	for _, tool := range server.Tools {
-		if tool.Definition != nil {
-			listed = append(listed, tool.Definition)
+// diffTools compares definitions where both reports hold them, and otherwise their digests.
+func diffTools(before, after []result.Tool) []contract.Change {
+	old, now := listedByName(before), listedByName(after)
+	var changes []contract.Change
+	var oldDefinitions, newDefinitions []json.RawMessage
+	for _, was := range before {
+		is, kept := now[was.Name]
+		switch {
+		case !was.Listed():
+		case !kept:
+			changes = append(changes, contract.Change{Name: was.Name, Message: "was removed", Breaking: true})
+		case was.Definition != nil && is.Definition != nil:
+			oldDefinitions, newDefinitions = append(oldDefinitions, was.Definition), append(newDefinitions, is.Definition)
+		case digestOf(was) != digestOf(is):
+			changes = append(changes, contract.Change{Name: was.Name, Message: "changed, and a report has no room for its definition, so the effect cannot be told", Breaking: true})
+		}
+	}
+	for _, is := range after {
+		if _, had := old[is.Name]; is.Listed() && !had {
+			changes = append(changes, contract.Change{Name: is.Name, Message: "was added"})
+		}
+	}
+	changes = append(changes, contract.DiffTools(oldDefinitions, newDefinitions)...)
+	slices.SortStableFunc(changes, func(a, b contract.Change) int { return strings.Compare(a.Name, b.Name) })
+	return changes
+}
+
+func listedByName(tools []result.Tool) map[string]result.Tool {
+	listed := make(map[string]result.Tool, len(tools))
+	for _, tool := range tools {
+		if tool.Listed() {
+			listed[tool.Name] = tool
 		}
 	}
 	return listed
+}
+
+func digestOf(tool result.Tool) string {
+	if tool.Definition == nil {
+		return tool.Digest
+	}
+	return result.ToolDigest(tool.Definition)
 }

@@ -121,3 +121,30 @@ func (p pair) fellUnmeasured() bool {
 	after := sampleOf(p.after)
 	return 2*after.Trials <= p.after.Trials.Expected && after.Rate() < sampleOf(p.before).Rate()
 }
+
+// mayBeChance reports whether the baseline may just have had too few trials to show a failure
+// that some of the later run's trials have.
+func (p pair) mayBeChance(unknown int) bool {
+	if !isSample(p.before) || !isSample(p.after) {
+		return false
+	}
+	before, after := sampleOf(p.before), sampleOf(p.after)
+	// Where no trial passed, only a live model explains a failure at another check.
+	if before.Passed == 0 && (!p.hasLiveModel() || p.hasNewKind()) || unknown == after.Trials {
+		return false
+	}
+	return stats.FisherFall(stats.Sample{Passed: before.Trials, Trials: before.Trials}, stats.Sample{Passed: after.Trials - unknown, Trials: after.Trials}) > alpha
+}
+
+func (p pair) hasLiveModel() bool {
+	return slices.ContainsFunc(failedOutcomes(p.after.Outcomes()), hasLiveModel)
+}
+
+// hasNewKind reports whether a trial fails with a kind that none did in the baseline.
+func (p pair) hasNewKind() bool {
+	known := map[result.Kind]bool{}
+	for _, outcome := range failedOutcomes(p.before.Outcomes()) {
+		known[outcome.Error.Kind] = true
+	}
+	return slices.ContainsFunc(failedOutcomes(p.after.Outcomes()), func(outcome *result.Outcome) bool { return !known[outcome.Error.Kind] })
+}

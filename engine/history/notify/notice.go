@@ -48,6 +48,7 @@ func Of(run, previous *result.Run, tolerance compare.Tolerance) *Notice {
 		return nil
 	}
 	comparison := run.Comparison
+	tolerance.Outages = true
 	if comparison == nil && previous != nil && len(run.Tests) > 0 {
 		comparison = compare.Runs(previous, run, tolerance)
 	}

@@ -24,6 +24,30 @@ const (
 
 var english = message.NewPrinter(language.English)
 
+// Violation is the error for a value that breaks a schema.
+type Violation struct {
+	cause    error
+	document any
+}
+
+func (v *Violation) Error() string { return describe(v.cause, v.document) }
+
+// Problems lists every problem of a Violation, of which its message has only the first few.
+// For any other error it returns nil.
+func Problems(err error) (lines []string) {
+	violation, ok := errors.AsType[*Violation](err)
+	if !ok {
+		return nil
+	}
+	if broken, ok := errors.AsType[*jsonschema.ValidationError](violation.cause); ok {
+		for _, problem := range problems(broken) {
+			lines = append(lines, strings.TrimPrefix(pathOf(problem.InstanceLocation, violation.document)+": "+explain(problem.ErrorKind), ": "))
+		}
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
 // describe lists the first few ways in which document broke a schema, in a stable order.
 func describe(err error, document any) string {
 	broken, ok := errors.AsType[*jsonschema.ValidationError](err)

@@ -72,7 +72,7 @@ func (s *Schema) Validate(value []byte) (err error) {
 	}
 	document := decode(bytes.TrimSpace(value))
 	if err := s.compiled.Validate(document); err != nil {
-		return errors.New(describe(err, document))
+		return &Violation{cause: err, document: document}
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"time"
 
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/result"
 )
 
@@ -119,7 +120,7 @@ func (t *listedTool) validate(kind result.Kind, side string, compile compiler, v
 		return result.Failf(kind, "the %s schema of tool %q cannot be used: %v", side, t.Name, err)
 	}
 	if err := compiled.Validate(value); err != nil {
-		return result.Failf(kind, "the %s of tool %q does not fit its schema: %v", side, t.Name, err)
+		return result.Failf(kind, "the %s of tool %q does not fit its schema: %v", side, t.Name, err).WithFindings(schema.Problems(err)...)
 	}
 	return nil
 }

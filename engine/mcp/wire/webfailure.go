@@ -71,6 +71,7 @@ func describeResponse(response *http1.Response, body []byte) string {
 func (r *webRequest) statusFailure(conn *connection, response *http1.Response, body []byte) *result.Failure {
 	status := response.Status
 	failure := &result.Failure{Kind: result.KindHTTP, Code: status, Message: describeResponse(response, body)}
+	failure.Findings = []result.Finding{{Problem: fmt.Sprintf("HTTP %d: %s", status, body)}}
 	switch {
 	case isRefusal(status):
 		failure.Kind, failure.Hint = result.KindAuth, conn.client.endpoint.web.authHint(response.Get("WWW-Authenticate"))

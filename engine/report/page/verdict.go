@@ -23,7 +23,7 @@ func newVerdictSection(run *result.Run, tests testsSection) verdictSection {
 	const brokenShown = 6
 	section := verdictSection{
 		Run: run, Verdict: view.Verdict(run.Status),
-		Counts: view.Counts(run.Summary, "test"), Selection: view.Selection(run.Selection),
+		Counts: view.RunCounts(run), Selection: view.Selection(run.Selection),
 		Reason: view.Reason(run), Commit: view.Commit(run.Header), Gates: view.Gates(run),
 	}
 	// Each share is drawn over those before it, so that one failure in 100,000 keeps a sliver.

@@ -42,7 +42,7 @@ func ToolTables(servers []result.Server) []Table {
 // limit of the others. The tone is Good where there are no others.
 func Coverage(servers []result.Server, limit int) (sentences []Span) {
 	for _, server := range servers[:min(len(servers), TableRows)] {
-		listed := slices.DeleteFunc(slices.Clone(server.Tools), func(tool result.Tool) bool { return tool.Definition == nil })
+		listed := slices.DeleteFunc(slices.Clone(server.Tools), func(tool result.Tool) bool { return !tool.Listed() })
 		if len(listed) == 0 {
 			continue
 		}

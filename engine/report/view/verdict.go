@@ -72,6 +72,43 @@ func Counts(counts result.Summary, noun string) string {
 	return statusCounts(counts, noun) + " (" + strings.Join(asides, ", ") + ")"
 }
 
+// RunCounts is Counts for the words beside a run's verdict. Where a gate passed the run in spite
+// of failures, it says so: "3 tests: 2 passed, 1 known failure".
+func RunCounts(run *result.Run) string {
+	excused := GatingFailures(run)
+	if run.Status != result.Passed || excused == 0 {
+		return Counts(run.Summary, "test")
+	}
+	noun := "allowed failure"
+	if slices.ContainsFunc(run.Gates, func(gate result.Gate) bool { return gate.Name == "baseline" }) {
+		noun = "known failure"
+	}
+	counts := run.Summary
+	var parts []string
+	for _, part := range []struct {
+		count int
+		text  string
+	}{
+		{counts.Passed, Count(counts.Passed) + " passed"}, {excused, Plural(excused, noun)}, {counts.Skipped, Count(counts.Skipped) + " skipped"},
+		{counts.Flaky, Count(counts.Flaky) + " flaky"}, {counts.Quarantined, Count(counts.Quarantined) + " in quarantine"},
+	} {
+		if part.count > 0 {
+			parts = append(parts, part.text)
+		}
+	}
+	return Plural(counts.Total, "test") + ": " + strings.Join(parts, ", ")
+}
+
+// GatingFailures counts the tests that failed outside quarantine.
+func GatingFailures(run *result.Run) (count int) {
+	for _, test := range run.Tests {
+		if test.Status == result.Failed && test.Quarantine == "" {
+			count++
+		}
+	}
+	return count
+}
+
 func statusCounts(counts result.Summary, noun string) string {
 	if counts.Total == 0 {
 		return "no " + noun + "s ran"

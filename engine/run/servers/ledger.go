@@ -11,7 +11,8 @@ import (
 	"mcpe2e/engine/result/stats"
 )
 
-// The most that the ledger keeps of a server.
+// The most that the ledger keeps of a server. Of a listed tool past these limits it keeps
+// the name and a digest, so that a baseline still sees it change or disappear.
 const (
 	mostTools       = 2000
 	mostTimesOfTool = 10_000
@@ -34,6 +35,8 @@ type Entry struct {
 	server result.Server
 	listed bool
 	tools  map[string]*toolEntry
+	// definitions counts the tools whose definitions are kept whole.
+	definitions int
 }
 
 type toolEntry struct {
@@ -71,7 +74,9 @@ func (l *Ledger) Adopt(server result.Server) *Entry {
 	if entry != nil && listed != nil {
 		entry.listed = true
 		for _, tool := range listed {
-			entry.tool(tool.Name).Definition = tool.Definition
+			if tool.Listed() {
+				entry.list(tool.Name, tool.Definition, tool.Digest)
+			}
 		}
 	}
 	return entry
@@ -88,6 +93,22 @@ func (e *Entry) tool(name string) *toolEntry {
 	return tool
 }
 
+// list records that the server lists a tool. digest is used where there is no definition.
+func (e *Entry) list(name string, definition []byte, digest string) {
+	tool := e.tool(name)
+	e.tools[name] = tool
+	switch {
+	case tool.Listed():
+	case definition == nil:
+		tool.Digest = digest
+	case e.definitions < mostTools && len(definition) <= longestToolJSON:
+		tool.Definition = definition
+		e.definitions++
+	default:
+		tool.Digest = result.ToolDigest(definition)
+	}
+}
+
 // noteTools takes the list that a connection has, before it closes. Lists add up, since what a
 // server offers may depend on the account or on the client's capabilities.
 func (c *Connection) noteTools() {
@@ -100,9 +121,7 @@ func (c *Connection) noteTools() {
 	defer l.mu.Unlock()
 	entry.listed = true
 	for _, listed := range tools {
-		if tool := entry.tool(listed.Name); tool.Definition == nil && len(listed.Raw) <= longestToolJSON {
-			tool.Definition = listed.Raw
-		}
+		entry.list(listed.Name, listed.Raw, "")
 	}
 }
 
@@ -149,7 +168,7 @@ func (l *Ledger) Report() {
 			if len(tool.timesMs) > 0 {
 				tool.P50Ms, tool.P95Ms = new(stats.Percentile(tool.timesMs, 50)), new(stats.Percentile(tool.timesMs, 95))
 			}
-			if tool.Definition != nil || tool.Calls > 0 {
+			if tool.Listed() || tool.Calls > 0 {
 				server.Tools = append(server.Tools, tool.Tool)
 			}
 		}

@@ -1,0 +1,44 @@
+package compare
+
+import (
+	"fmt"
+	"slices"
+
+	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
+)
+
+// checkRan adds a regression for each failure that kept the run from testing anything. It may
+// hide any number of faults, so having it in the baseline too is no excuse.
+func (c *comparer) checkRan(run *result.Run) {
+	if failure := outage(run); failure != nil && len(c.Regressions) == 0 {
+		c.regress("no test got through to a server, which no baseline excuses: " + view.Brief(failure.Message, longestDetail))
+		return
+	}
+	blocked := map[string]bool{}
+	for _, test := range run.Tests {
+		blocked[test.ID] = test.BlockedTests
+	}
+	var sentences []string
+	for i, change := range c.Tests {
+		if change.Change == result.StillFailing && blocked[change.ID] {
+			c.Tests[i].Regression = true
+			sentences = append(sentences, fmt.Sprintf("the top level of %s fails, so its tests did not run, which no baseline excuses: %s", change.ID, change.Detail))
+		}
+	}
+	c.regress(sentences...)
+}
+
+// outageKinds are those of a server that is down, or turns the run away.
+var outageKinds = []result.Kind{result.KindServerExited, result.KindConnect, result.KindAuth, result.KindHTTP, result.KindTimeout}
+
+// outage gives a failure of a run that tried to connect and never did, or nil.
+func outage(run *result.Run) *result.Failure {
+	at := slices.IndexFunc(run.Tests, func(test *result.Test) bool {
+		return view.Gating(test) && test.Error != nil && slices.Contains(outageKinds, test.Error.Kind)
+	})
+	if at < 0 || len(run.Servers) > 0 {
+		return nil
+	}
+	return run.Tests[at].Error
+}
