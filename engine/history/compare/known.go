@@ -82,7 +82,11 @@ type failures struct {
 
 // same reports whether two texts differ only in values that are new on every run.
 func (f failures) same(old, now string) bool {
-	return old == now || f.ids.match(f.normalizeOld(f.ids.replaceLong(old)), f.normalizeNew(now))
+	if old == now {
+		return true
+	}
+	old, now = f.normalizeOld(f.ids.replaceLong(old)), f.normalizeNew(now)
+	return f.ids.match(old, now) || !f.identified() && sameOnceMasked(old, now)
 }
 
 // identified reports whether both reports are from releases that record a failure's Identity.

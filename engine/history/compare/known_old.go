@@ -59,3 +59,12 @@ func (f failures) newMessageInOldReport() string {
 	}
 	return now.Message
 }
+
+// sameOnceMasked allows for a word that an old report shows, and that later releases take for a secret.
+func sameOnceMasked(old, now string) bool {
+	if !strings.Contains(now, result.Masked) {
+		return false
+	}
+	pattern, err := regexp.Compile("^" + strings.ReplaceAll(regexp.QuoteMeta(now), regexp.QuoteMeta(result.Masked), `\S+`) + "$")
+	return err == nil && pattern.MatchString(old)
+}

@@ -92,3 +92,14 @@ func TestASmallRiseOutsideALoadOnlyWarns(t *testing.T) {
 		t.Error("the same rise passed in a load")
 	}
 }
+
+func TestAnOldReportMayShowWhatIsNowMasked(t *testing.T) {
+	failing := func(message string) *result.Run {
+		run := resulttest.Run("run", "a=F")
+		run.Tests[0].Error = result.Failf(result.KindToolError, "%s", message)
+		return run
+	}
+	if alarms(failing("key abc has expired"), failing("key *** has expired")) || !alarms(failing("key abc has expired"), failing("key *** is unknown")) {
+		t.Error("a masked word should stand for one word of the old report, and for no more")
+	}
+}
