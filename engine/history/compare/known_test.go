@@ -69,7 +69,7 @@ func TestSecretsThatDifferMakeNoNewFinding(t *testing.T) {
 	leaking := func(secret string) *result.Run {
 		run, masker := resulttest.Run("run", "a=F"), new(result.Masker)
 		masker.Add(secret)
-		run.Tests[0].Error = result.Failf(result.KindAuth, "%s refused %s", strings.Repeat("x ", 1000), secret).Identified(masker, "run")
+		run.Tests[0].Error = result.Failf(result.KindToolError, "%s refused %s", strings.Repeat("x ", 1000), secret).Identified(masker, "run")
 		return run
 	}
 	if alarms(leaking("first-token"), leaking("other-token")) {
