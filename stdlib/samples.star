@@ -40,11 +40,7 @@ def resolve(root, schema, depth = 0):
         return {}
     parts = list(schema.get("allOf", []))
     parts += [part for part in schema.get("anyOf", schema.get("oneOf", [])) if part != {"type": "null"}][:1]
-    if schema.get("$ref", "").startswith("#"):
-        target = root
-        for name in schema["$ref"].split("/")[1:]:
-            target = target.get(name.replace("~1", "/").replace("~0", "~")) if type(target) == "dict" else None
-        parts.append(target)
+    parts += [probe.schema_ref(root, schema["$ref"])] if type(schema.get("$ref")) == "string" else []
     merged = {}
     for part in [resolve(root, part, depth + 1) for part in parts] + [schema]:
         joined = {}

@@ -2,6 +2,9 @@
 package probe
 
 import (
+	"cmp"
+
+	"github.com/tidwall/gjson"
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
@@ -48,6 +51,10 @@ var Library = api.Library{
 			Doc:     "Says why a JSON Schema is unusable or, given a value, why that breaks it. Gives None where all is well.",
 			Example: `assert.eq(probe.schema_error({"type": "integer"}, 7), None)`,
 		}, {
+			Name: "schema_ref", Params: "root, ref", Run: schemaRef,
+			Doc:     "Returns the part of a JSON Schema that a local `$ref` points to, or None.",
+			Example: `assert.eq(probe.schema_ref({"$defs": {"id": {"type": "integer"}}}, "#/$defs/id"), {"type": "integer"})`,
+		}, {
 			Name: "contract_changes", Params: "offer, path", Run: contractChanges,
 			Doc: "Compares a dict of `tools`, `prompts`, `resources` and `resourceTemplates` with a file, whose path is relative to the test's file. " +
 				"Gives structs of `kind`, `name`, `message` and `breaking`. `--update-snapshots` writes the file instead.",
@@ -67,6 +74,10 @@ func clientOf(c *api.Call) *servers.Connection {
 		argument.Abort(c.Scope.RefuseIfConfined("reach its server outside the session, where nothing guards the tools that write"))
 	}
 	return connection
+}
+
+func schemaRef(c *api.Call) (starlark.Value, error) {
+	return api.FromJSON([]byte(cmp.Or(schema.Resolve(gjson.ParseBytes(c.Arg("root").JSON(nil)), c.Arg("ref").Text()).Raw, "null")))
 }
 
 func schemaError(c *api.Call) (starlark.Value, error) {

@@ -2,11 +2,11 @@ package contract
 
 import (
 	"maps"
-	"net/url"
 	"slices"
-	"strings"
 
 	"github.com/tidwall/gjson"
+
+	"mcpe2e/engine/mcp/schema"
 )
 
 // keywords are the members of a schema.
@@ -14,11 +14,11 @@ type keywords = map[string]gjson.Result
 
 // resolve gives a schema's keywords, with those of the local schemas that it refers to.
 // A reference that cannot be merged in stays among them.
-func resolve(root, schema gjson.Result) keywords {
+func resolve(root, node gjson.Result) keywords {
 	const mostHops = 16
-	found := schema.Map()
+	found := node.Map()
 	for range mostHops {
-		target := pointedAt(root, found["$ref"].Str)
+		target := schema.Resolve(root, found["$ref"].Str)
 		if !target.IsObject() {
 			break
 		}
@@ -29,19 +29,6 @@ func resolve(root, schema gjson.Result) keywords {
 		found = merged
 	}
 	return found
-}
-
-// pointedAt follows a JSON pointer within root. For any other reference it gives nothing.
-func pointedAt(root gjson.Result, reference string) gjson.Result {
-	pointer, err := url.PathUnescape(reference)
-	names := strings.Split(pointer, "/")
-	if err != nil || names[0] != "#" {
-		return gjson.Result{}
-	}
-	for _, name := range names[1:] {
-		root = root.Get(gjson.Escape(strings.NewReplacer("~1", "/", "~0", "~").Replace(name)))
-	}
-	return root
 }
 
 // merge puts inner in the place of one keyword of outer. It reports false where a rule of outer would hide one of inner.
@@ -60,19 +47,19 @@ func merge(outer keywords, replaced string, inner keywords) (keywords, bool) {
 }
 
 // withoutNullBranch spells "X or null", as Pydantic writes an optional value, as X with a further type.
-func withoutNullBranch(root gjson.Result, schema keywords) keywords {
-	branches := schema["anyOf"].Array()
+func withoutNullBranch(root gjson.Result, outer keywords) keywords {
+	branches := outer["anyOf"].Array()
 	if len(branches) != 2 || !equal(branches[1], gjson.Parse(`{"type":"null"}`)) {
-		return schema
+		return outer
 	}
 	inner := resolve(root, branches[0])
 	appliesToNull := func(keyword string) bool { return inner[keyword].Exists() }
 	if inner["type"].Type != gjson.String || slices.ContainsFunc([]string{"enum", "const", "not", "if", "allOf", "anyOf", "oneOf", "$ref"}, appliesToNull) {
-		return schema
+		return outer
 	}
 	inner["type"] = gjson.Parse(`[` + inner["type"].Raw + `,"null"]`)
-	if merged, ok := merge(schema, "anyOf", inner); ok {
+	if merged, ok := merge(outer, "anyOf", inner); ok {
 		return merged
 	}
-	return schema
+	return outer
 }

@@ -80,7 +80,7 @@ func applicable(root gjson.Result, nodes []gjson.Result) (all []map[string]gjson
 		all = append(all, keywords)
 		if ref := keywords["$ref"].Str; ref != "" && !followed[ref] {
 			followed[ref] = true
-			nodes = append(nodes, resolve(root, ref))
+			nodes = append(nodes, Resolve(root, ref))
 		}
 		for _, keyword := range []string{"allOf", "anyOf", "oneOf", "then", "else"} {
 			nodes = append(nodes, keywords[keyword].Array()...)

@@ -84,30 +84,27 @@ func (r shapeReader) members(keywords map[string]gjson.Result) []Property {
 	return both(declared, required).properties
 }
 
-var pointerEscapes = strings.NewReplacer("~1", "/", "~0", "~")
-
 // follow reads each reference once. One that leads back to itself says nothing the second time.
 func (r shapeReader) follow(ref reference, depth int) shape {
 	if known, ok := r.referred[ref]; ok {
 		return known
 	}
 	r.referred[ref] = shape{}
-	r.referred[ref] = r.read(resolve(r.root, ref.pointer), ref.withMembers, depth+1)
+	r.referred[ref] = r.read(Resolve(r.root, ref.pointer), ref.withMembers, depth+1)
 	return r.referred[ref]
 }
 
-// resolve returns what a local reference points to, or nothing for any other reference.
-func resolve(root gjson.Result, ref string) gjson.Result {
-	pointer, err := url.PathUnescape(ref)
-	steps := strings.Split(pointer, "/")
-	if err != nil || steps[0] != "#" {
+// Resolve returns what a $ref points to within root. The result does not exist unless the reference is a local JSON pointer.
+func Resolve(root gjson.Result, reference string) gjson.Result {
+	pointer, err := url.PathUnescape(reference)
+	names := strings.Split(pointer, "/")
+	if err != nil || names[0] != "#" {
 		return gjson.Result{}
 	}
-	node := root
-	for _, step := range steps[1:] {
-		node = node.Get(gjson.Escape(pointerEscapes.Replace(step)))
+	for _, name := range names[1:] {
+		root = root.Get(gjson.Escape(strings.ReplaceAll(strings.ReplaceAll(name, "~1", "/"), "~0", "~")))
 	}
-	return node
+	return root
 }
 
 func declaredTypes(keywords map[string]gjson.Result) []string {
