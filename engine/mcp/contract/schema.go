@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"math/big"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -47,6 +48,10 @@ type comparison struct {
 	// followed holds the pairs of references that have been compared, since schemas may be recursive.
 	followed map[[2]string]bool
 	count    int
+	// affected is set once a change has been found that alters which values are valid.
+	affected bool
+	// probing is set where only affected is wanted.
+	probing bool
 }
 
 func compareSchemas(i *item, of side, old, now gjson.Result) {
@@ -58,6 +63,7 @@ func compareSchemas(i *item, of side, old, now gjson.Result) {
 
 // note adds a change. Callers break where they may send less than before, or get more.
 func (c *comparison) note(path string, does effect, what string) {
+	c.affected = c.affected || does != neither
 	breaking, where := does&narrows != 0, "the input schema"
 	if c.side == output {
 		breaking, where = does&widens != 0, "the output schema"
@@ -96,10 +102,13 @@ func (c *comparison) compare(path string, old, now gjson.Result) {
 			c.compare(path+map[string]string{"items": "[]", "additionalProperties": ".*"}[keyword], was, is)
 		case (keyword == "anyOf" || keyword == "allOf" || keyword == "oneOf") && was.IsArray() && len(was.Array()) == len(is.Array()):
 			c.compareBranches(path, was.Array(), is.Array())
+			if keyword == "oneOf" && c.mayOverlap(was.Array(), is.Array()) {
+				c.note(path, both, "a branch of oneOf changed, and a value that fits two branches is invalid")
+			}
 		case equal(was, is):
 			// What it refers to may have changed all the same, in a place whose sense is not followed.
-			if (keyword == "$ref" || keyword == "$dynamicRef" || holdsReference(was)) && !c.sameDefinitions() {
-				c.note(path, both, keyword+" refers to definitions, and those changed")
+			if c.referentsChanged(keyword, was) {
+				c.note(path, both, keyword+" refers to another part of the schema, and that changed")
 			}
 		case (keyword == "enum" || keyword == "type") && was.Exists() && is.Exists() && !lacks(was.Array(), is.Array()) && !lacks(is.Array(), was.Array()):
 		default:
@@ -109,18 +118,10 @@ func (c *comparison) compare(path string, old, now gjson.Result) {
 	c.compareProperties(path, before, after)
 }
 
-func holdsReference(schema gjson.Result) bool {
-	return strings.Contains(schema.Raw, `"$ref"`) || strings.Contains(schema.Raw, `"$dynamicRef"`)
-}
-
-func (c *comparison) sameDefinitions() bool {
-	before, after := c.oldRoot.Map(), c.nowRoot.Map()
-	return equal(before["$defs"], after["$defs"]) && equal(before["definitions"], after["definitions"])
-}
-
 // compareBranches pairs the branches that stayed the same, and the rest in their order.
 func (c *comparison) compareBranches(path string, old, now []gjson.Result) {
 	var changed []gjson.Result
+	now = slices.Clone(now)
 	for _, branch := range old {
 		if at := slices.IndexFunc(now, func(other gjson.Result) bool { return equal(branch, other) }); at < 0 {
 			changed = append(changed, branch)
@@ -139,29 +140,63 @@ func (c *comparison) compareProperties(parent string, old, now keywords) {
 	wasRequired, isRequired := indexBy("@this", old["required"].Array()), indexBy("@this", now["required"].Array())
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(append(keysOf(before, after), keysOf(wasRequired, isRequired)...)))) {
 		path, was, is := strings.TrimPrefix(parent+"."+name, "."), wasRequired[name].Exists(), isRequired[name].Exists()
-		switch {
+		c.affected = c.affected || was != is || before[name].Exists() != after[name].Exists()
+		switch added := !before[name].Exists() && after[name].Exists(); {
 		case before[name].Exists() && !after[name].Exists():
 			c.add(true, "%s %q was removed", c.side, path)
 			continue
-		case !before[name].Exists() && after[name].Exists() && is && !was:
+		case added && is && !was:
 			c.add(c.side == input, "%s %q was added, and is required", c.side, path)
-			continue
-		case !before[name].Exists() && after[name].Exists() && !was:
+		case added && !was:
 			c.add(false, "%s %q was added", c.side, path)
-			continue
 		case is && !was:
 			c.add(c.side == input, "%s %q is now required", c.side, path)
 		case was && !is:
 			c.add(c.side == output, "%s %q is no longer required", c.side, path)
 		}
-		c.compare(path, before[name], after[name])
+		if before[name].Exists() || was {
+			c.compare(path, before[name], after[name])
+		}
+		if !before[name].Exists() && after[name].Exists() {
+			for _, earlier := range c.schemasOfUndeclared(old, name) {
+				c.compare(path, earlier, after[name])
+			}
+		}
 	}
+}
+
+// schemasOfUndeclared returns what an object schema said of a member that it did not list under properties,
+// and what a new property of that name must therefore be compared with.
+func (c *comparison) schemasOfUndeclared(object keywords, name string) (found []gjson.Result) {
+	matched := false
+	for pattern, member := range object["patternProperties"].ForEach {
+		matches, err := regexp.MatchString(pattern.Str, name)
+		matched = matched || matches
+		// A pattern still applies beside the property, so it can only have become stricter.
+		if (matches || err != nil) && c.side == input {
+			found = append(found, member)
+		}
+	}
+	rest := object["additionalProperties"]
+	if !rest.Exists() {
+		rest = object["unevaluatedProperties"]
+	}
+	for keyword := range resolve(c.oldRoot, rest) {
+		if !matched && !isAnnotation(keyword) {
+			return append(found, rest)
+		}
+	}
+	return found
+}
+
+func isAnnotation(keyword string) bool {
+	return slices.Contains(annotations, keyword) || strings.HasPrefix(keyword, "x-")
 }
 
 func (c *comparison) effectOf(keyword string, old, now gjson.Result) effect {
 	isLower, isUpper := slices.Contains(lowerBounds, keyword), slices.Contains(upperBounds, keyword)
 	switch {
-	case slices.Contains(annotations, keyword), strings.HasPrefix(keyword, "x-"):
+	case isAnnotation(keyword):
 		return neither
 	case keyword == "default":
 		// A caller that leaves the argument out would get something else.
@@ -177,7 +212,7 @@ func (c *comparison) effectOf(keyword string, old, now gjson.Result) effect {
 		return lostOrGained(tighter, !tighter)
 	case keyword == "type":
 		return loses(withIntegers(old), withIntegers(now))
-	case keyword == "enum", keyword == "anyOf" && (c.sameDefinitions() || !holdsReference(old)):
+	case keyword == "enum", keyword == "anyOf" && !c.referentsChanged(keyword, old):
 		return loses(old.Array(), now.Array())
 	default:
 		return both
