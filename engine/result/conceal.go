@@ -6,13 +6,23 @@ import "strings"
 func (m *Masker) Conceal(text string, standIn func(secret string) string) string {
 	m.mu.RLock()
 	defer m.mu.RUnlock()
-	var out strings.Builder
-	for _, part := range m.split(m.guard.hide(text)) {
-		if part.Secret != "" {
-			part.Text = standIn(part.Text)
-		}
-		out.WriteString(part.Text)
+	return m.conceal(text, standIn)
+}
+
+func (m *Masker) conceal(text string, standIn func(secret string) string) string {
+	text = m.guard.hide(text)
+	found := m.find(text)
+	if len(found) == 0 {
+		return text
 	}
+	var out strings.Builder
+	end := 0
+	for _, s := range found {
+		out.WriteString(text[end:s.start])
+		out.WriteString(standIn(text[s.start:s.end]))
+		end = s.end
+	}
+	out.WriteString(text[end:])
 	return out.String()
 }
 
@@ -37,19 +47,10 @@ func (m *Masker) Split(text string) (parts []Part) {
 }
 
 func (m *Masker) split(text string) (parts []Part) {
-	for at := 0; at < len(text); at++ {
-		length, secret := m.secretAt(text[at:])
-		if length == 0 {
-			continue
-		}
-		// Secrets that overlap count as one.
-		end := at + length
-		for i := at + 1; i < end; i++ {
-			length, _ = m.secretAt(text[i:])
-			end = max(end, i+length)
-		}
-		parts = append(parts, Part{Text: text[:at]}, Part{Text: text[at:end], Secret: secret})
-		text, at = text[end:], -1
+	end := 0
+	for _, s := range m.find(text) {
+		parts = append(parts, Part{Text: text[end:s.start]}, Part{Text: text[s.start:s.end], Secret: s.secret})
+		end = s.end
 	}
-	return append(parts, Part{Text: text})
+	return append(parts, Part{Text: text[end:]})
 }

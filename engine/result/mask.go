@@ -1,6 +1,7 @@
 package result
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"reflect"
@@ -24,6 +25,8 @@ type Masker struct {
 	opens   [256]bool
 	byStart map[string][]spelling
 	short   []spelling
+	// escapable is set once a spelling has a character that some encoder escapes.
+	escapable bool
 	// guard goes first, where Guard has made one. Its own Masker is onlyWhole: it knows no secret that was cut.
 	guard     *guard
 	onlyWhole bool
@@ -46,6 +49,7 @@ func (m *Masker) Add(secrets ...string) {
 		m.secrets[secret] = true
 		for _, text := range spellings(secret) {
 			m.opens[text[0]] = true
+			m.escapable = m.escapable || escapable.MatchString(text)
 			if len(text) < indexWidth {
 				m.short = append(m.short, spelling{text, secret})
 			} else {
@@ -100,32 +104,51 @@ func RewriteJSON(document []byte, rewrite func(string) string) []byte {
 }
 
 func (m *Masker) mask(text string) string {
-	text = m.guard.hide(text)
-	var out strings.Builder
-	hiddenTo := 0
+	return m.conceal(text, func(string) string { return Masked })
+}
+
+// span is where a text spells a secret.
+type span struct {
+	start, end int
+	secret     string
+}
+
+// find returns the places of the secrets in text, in order. Secrets that overlap count as one.
+func (m *Masker) find(text string) []span {
+	found := m.scan(text, !m.onlyWhole)
+	if m.escapable {
+		for view := range unescapedViews(text) {
+			// A guard cannot see escaped guesses before a cut, so they must not be matched.
+			for _, s := range m.scan(view.text, !m.onlyWhole && m.guard == nil) {
+				found = append(found, span{view.origin(s.start), view.origin(s.end), s.secret})
+			}
+		}
+		slices.SortStableFunc(found, func(a, b span) int { return cmp.Or(a.start-b.start, b.end-a.end) })
+	}
+	merged := found[:0]
+	for _, s := range found {
+		if last := len(merged) - 1; last >= 0 && s.start < merged[last].end {
+			merged[last].end = max(merged[last].end, s.end)
+		} else {
+			merged = append(merged, s)
+		}
+	}
+	return merged
+}
+
+func (m *Masker) scan(text string, cutToo bool) (found []span) {
 	for i := range len(text) {
-		if !m.opens[text[i]] {
-			continue
+		if m.opens[text[i]] {
+			if length, secret := m.secretAt(text[i:], cutToo); length > 0 {
+				found = append(found, span{i, i + length, secret})
+			}
 		}
-		length, _ := m.secretAt(text[i:])
-		if length == 0 {
-			continue
-		}
-		if i >= hiddenTo {
-			out.WriteString(text[hiddenTo:i])
-			out.WriteString(Masked)
-		}
-		hiddenTo = max(hiddenTo, i+length)
 	}
-	if hiddenTo == 0 {
-		return text
-	}
-	out.WriteString(text[hiddenTo:])
-	return out.String()
+	return found
 }
 
 // secretAt returns the longest secret that text starts with, whole or cut by Shorten, and its length in text.
-func (m *Masker) secretAt(text string) (longest int, secret string) {
+func (m *Masker) secretAt(text string, cutToo bool) (longest int, secret string) {
 	found := func(length int, s spelling) {
 		// Where two secrets share a spelling, the order in which they were added must not decide.
 		if length > longest || length == longest && s.secret < secret {
@@ -144,7 +167,7 @@ func (m *Masker) secretAt(text string) (longest int, secret string) {
 		span := text[:min(len(text), len(s.text)+len(cutMark))]
 		if strings.HasPrefix(span, s.text) {
 			found(len(s.text), s)
-		} else if kept, _, cut := strings.Cut(span, cutMark); cut && !m.onlyWhole && strings.HasPrefix(s.text, kept) {
+		} else if kept, _, cut := strings.Cut(span, cutMark); cut && cutToo && strings.HasPrefix(s.text, kept) {
 			found(len(kept), s)
 		}
 	}

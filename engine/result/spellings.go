@@ -19,6 +19,10 @@ const shortestFragment = 6
 func spellings(secret string) []string {
 	found := []string{secret, strings.TrimSpace(secret), url.QueryEscape(secret), url.PathEscape(secret),
 		strings.ReplaceAll(url.QueryEscape(secret), "+", "%20"), url.User(secret).String()}
+	// SQL, CSV and shells escape a quote in ways that cannot be undone without knowing the context.
+	for _, quoting := range [][2]string{{`'`, `''`}, {`"`, `""`}, {`'`, `'\''`}, {`'`, `'"'"'`}} {
+		found = append(found, strings.ReplaceAll(secret, quoting[0], quoting[1]))
+	}
 	for _, escaped := range escapings(secret) {
 		// A tool's text often holds JSON, which is escaped again on the wire.
 		found = append(append(found, escaped), escapings(escaped)...)
