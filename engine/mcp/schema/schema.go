@@ -6,7 +6,9 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"strings"
+	"sync/atomic"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
 
@@ -23,6 +25,10 @@ const (
 // Schema is a compiled JSON Schema. It is safe for concurrent use.
 type Schema struct {
 	compiled *jsonschema.Schema
+	// readsNumbers is set if a keyword may need a number's exact value.
+	readsNumbers bool
+	// overdue counts the validations that have run past their timeout.
+	overdue atomic.Int32
 }
 
 // Compile reads a schema in the dialect that it declares, or else in 2020-12.
@@ -32,6 +38,9 @@ func Compile(raw []byte) (schema *Schema, err error) {
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
 	if err != nil {
 		return nil, fmt.Errorf("the schema is not JSON: %w", err)
+	}
+	if hasVastNumbers(document) {
+		return nil, fmt.Errorf("the schema could not be checked: %w", errVastNumbers)
 	}
 	compiler := jsonschema.NewCompiler()
 	compiler.DefaultDraft(jsonschema.Draft2020)
@@ -44,7 +53,9 @@ func Compile(raw []byte) (schema *Schema, err error) {
 	if err != nil {
 		return nil, compileError(err, document)
 	}
-	return &Schema{compiled}, nil
+	schema = &Schema{compiled: compiled, readsNumbers: numericKeyword.Match(raw)}
+	schema.addCheckpoints(reflect.ValueOf(compiled), map[*jsonschema.Schema]bool{})
+	return schema, nil
 }
 
 func compileError(err error, document any) error {
@@ -71,6 +82,10 @@ func (s *Schema) Validate(value []byte) (err error) {
 		return fmt.Errorf("the value %w", err)
 	}
 	document := decode(bytes.TrimSpace(value))
+	if s.readsNumbers && hasVastNumbers(document) {
+		return fmt.Errorf("could not be checked: %w", errVastNumbers)
+	}
+	defer s.startTimeout(len(value))()
 	if err := s.compiled.Validate(document); err != nil {
 		return &Violation{cause: err, document: document}
 	}
@@ -102,8 +117,7 @@ func decode(value []byte) any {
 	return json.Number(value)
 }
 
-// recoverUnchecked ends a check that could not be finished. A pattern that times out panics, and
-// so does the validator on a number with a vast exponent.
+// recoverUnchecked ends a check that could not be finished. The validator can be stopped only by a panic.
 func recoverUnchecked(err *error) {
 	if cause := recover(); cause != nil {
 		*err = fmt.Errorf("could not be checked: %s", result.Shorten(fmt.Sprint(cause), longestProblem))
