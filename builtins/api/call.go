@@ -284,7 +284,7 @@ func (a Arg) File(kind result.Kind) []byte {
 	if !a.Given() {
 		return nil
 	}
-	content, err := a.call.Scope.File.Gate.Read(a.Path())
+	content, err := a.call.Scope.File.Gate.ReadContext(a.call.Scope.Ctx, a.Path())
 	if err != nil {
 		a.Abort(result.AsFailure(err, kind))
 	}

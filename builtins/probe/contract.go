@@ -34,7 +34,7 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		}
 		return starlark.NewList(nil), nil
 	}
-	content, err := s.File.Gate.Read(file)
+	content, err := s.File.Gate.ReadContext(s.Ctx, file)
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, result.Failf(result.KindAssertion, "there is no contract in %s", file).
 			WithHint("run with --update-snapshots to store it, then read it and commit it")
@@ -46,7 +46,7 @@ func contractChanges(c *api.Call) (starlark.Value, error) {
 		return nil, result.Failf(result.KindData, "cannot read the contract in %s: %v", file, err)
 	}
 	var changes []starlark.Value
-	for _, change := range now.Since(old) {
+	for _, change := range now.Since(result.MaskAll(s.File.Run.Masker, old)) {
 		changes = append(changes, api.Struct(starlark.StringDict{
 			"kind": starlark.String(change.Kind), "name": starlark.String(change.Name), "message": starlark.String(change.Message), "breaking": starlark.Bool(change.Breaking),
 		}))

@@ -41,7 +41,7 @@ func writeFile(c *api.Call) (starlark.Value, error) {
 	if err := c.Scope.SideEffect("write_file()"); err != nil {
 		return nil, err
 	}
-	if err := c.Scope.File.Gate.Write(path, []byte(text)); err != nil {
+	if err := c.Scope.File.Gate.WriteContext(c.Scope.Ctx, path, []byte(text)); err != nil {
 		return nil, result.AsFailure(err, result.KindData)
 	}
 	return nil, nil

@@ -15,6 +15,7 @@ import (
 
 	"mcpe2e/engine/compat/registry"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/system/proc"
 )
 
@@ -76,7 +77,7 @@ func (p Package) Install(ctx context.Context) error {
 	if err := os.RemoveAll(folder); err != nil {
 		return err
 	}
-	if err := os.MkdirAll(folder, 0o777); err != nil {
+	if err := host.MakeFolder(folder, 0o777); err != nil {
 		return err
 	}
 	for _, command := range commands[p.Installer] {
@@ -128,7 +129,7 @@ func (p Package) Latest(ctx context.Context) (version string, err error) {
 
 // Scan runs a scanner in the package's folder. Any exit code but 0 is a finding.
 func (p Package) Scan(ctx context.Context, scanner []string) error {
-	if err := os.MkdirAll(p.Folder(), 0o777); err != nil {
+	if err := host.MakeFolder(p.Folder(), 0o777); err != nil {
 		return err
 	}
 	_, err := run(ctx, p.Folder(), map[string]string{

@@ -17,6 +17,8 @@ import (
 	"github.com/pressly/goose/v3"
 	"modernc.org/sqlite"
 	sqlitecodes "modernc.org/sqlite/lib"
+
+	"mcpe2e/engine/system/host"
 )
 
 // FileName is that of the database within its folder.
@@ -40,7 +42,7 @@ type Store struct {
 // Open opens the store in a folder, making or upgrading it as needed.
 func Open(ctx context.Context, folder string) (*Store, error) {
 	s := &Store{locks: filepath.Join(folder, "locks")}
-	if err := os.MkdirAll(s.locks, 0o700); err != nil {
+	if err := errors.Join(host.MakeStateFolder(folder), os.MkdirAll(s.locks, 0o700)); err != nil {
 		return nil, err
 	}
 	path := filepath.Join(folder, FileName)

@@ -80,7 +80,7 @@ func (s *Source) save(login *access) error {
 
 func writePrivately(path string, login *access) error {
 	folder := filepath.Dir(path)
-	if err := os.MkdirAll(folder, 0o700); err != nil {
+	if err := host.MakeFolder(folder, 0o700); err != nil {
 		return err
 	}
 	if err := os.WriteFile(filepath.Join(folder, ".gitignore"), []byte("*\n"), 0o600); err != nil {

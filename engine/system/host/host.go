@@ -3,9 +3,8 @@
 package host
 
 import (
-	"errors"
+	"context"
 	"io"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
@@ -92,40 +91,37 @@ func (g *Gate) Variable(name string) (value string, set bool, err error) {
 	return value, set, nil
 }
 
-// Read gives a file's bytes. A missing file is an error that matches fs.ErrNotExist.
-func (g *Gate) Read(path string) ([]byte, error) {
+// Read is ReadContext for a caller that has no timeout of its own.
+func (g *Gate) Read(path string) ([]byte, error) { return g.ReadContext(lifetime, path) }
+
+// ReadContext returns a file's bytes. A missing file is an error that matches fs.ErrNotExist.
+func (g *Gate) ReadContext(ctx context.Context, path string) ([]byte, error) {
 	if content, provided := g.provided[Key(path)]; provided {
 		return content, nil
 	}
 	if err := g.touch(ReadFile, path, g.read); err != nil {
 		return nil, err
 	}
-	file, err := os.Open(path)
-	if err != nil {
-		return nil, err
-	}
-	defer file.Close()
-	tooLarge := &fs.PathError{Op: "read", Path: path, Err: errors.New("larger than the limit of 256 MB")}
-	if info, err := file.Stat(); err == nil && info.Size() > MaxFileBytes {
-		return nil, tooLarge
-	}
-	// A pipe states no size.
-	content, err := io.ReadAll(io.LimitReader(file, MaxFileBytes+1))
-	if len(content) > MaxFileBytes {
-		return nil, tooLarge
-	}
-	return content, err
+	return readAll(ctx, path)
 }
 
-// Write replaces a file as a whole or not at all, and makes its folder where that is missing.
+// Write is WriteContext for a caller that has no timeout of its own.
 func (g *Gate) Write(path string, content []byte) error {
+	return g.WriteContext(lifetime, path, content)
+}
+
+// WriteContext replaces a file as a whole or not at all, and makes its folder where that is missing.
+func (g *Gate) WriteContext(ctx context.Context, path string, content []byte) error {
 	if err := g.touch(WriteFile, path, g.written); err != nil {
 		return err
 	}
-	return Replace(path, func(w io.Writer) error {
-		_, err := w.Write(content)
-		return err
+	_, err := interruptibly(ctx, path, func() ([]byte, error) {
+		return nil, Replace(path, func(w io.Writer) error {
+			_, err := w.Write(content)
+			return err
+		})
 	})
+	return err
 }
 
 // mostRemembered bounds the paths that a gate keeps, since a load may touch one an iteration.

@@ -10,6 +10,7 @@ import (
 
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 )
 
 // mostLoggedBytes bounds what one server adds to its log.
@@ -36,7 +37,7 @@ func openLog(path string, masker *result.Masker) (*transcript, error) {
 	if path == "" {
 		return nil, nil
 	}
-	if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+	if err := host.MakeFolder(filepath.Dir(path), 0o777); err != nil {
 		return nil, err
 	}
 	file, err := os.OpenFile(path, os.O_WRONLY|os.O_CREATE|os.O_APPEND, 0o600)
