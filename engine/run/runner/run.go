@@ -103,6 +103,7 @@ func New(options Options) (_ *Run, err error) {
 	if r.Directory, err = servers.NewDirectory(options.Servers, options.Masker); err != nil {
 		return nil, err
 	}
+	r.Directory.MaskCredentials(options.Vars)
 	policy := options.Policy
 	if confinement := options.Servers.Confinement; confinement != nil {
 		policy = confinement.Policy()

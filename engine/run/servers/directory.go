@@ -257,3 +257,8 @@ func (d *Directory) UseNames(names Names) {
 		d.configured = func() ([]*Server, error) { return names.Configured, nil }
 	}
 }
+
+// MaskCredentials masks those settings, such as the values of --var, whose names look like credentials.
+func (d *Directory) MaskCredentials(settings map[string]string) {
+	d.masker.Add(serverconfig.Credentials(settings, nil, nil, "")...)
+}

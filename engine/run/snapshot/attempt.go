@@ -1,6 +1,7 @@
 package snapshot
 
 import (
+	"bytes"
 	"slices"
 	"strconv"
 
@@ -54,8 +55,15 @@ func (a *Attempt) Match(request Request) (stored, hidden []byte, err error) {
 		request.Name = strconv.Itoa(a.count)
 	}
 	key := f.masker.Mask(a.test.Label() + " / " + request.Name)
-	if !request.Update && slices.Contains(document.Format1, key) && document.Snapshots[key] != nil {
-		return document.Snapshots[key], f.masker.MaskJSON(request.Value), nil
+	stored, ok := document.Snapshots[key]
+	if ok && !request.Update {
+		// A value may have been stored as it is, before it counted as a secret.
+		if plain := canonical(stored); !bytes.Contains(plain, []byte(opening)) && bytes.Equal(plain, canonical(request.Value)) {
+			return stored, stored, nil
+		}
+		if slices.Contains(document.Format1, key) {
+			return f.masker.MaskJSON(stored), f.masker.MaskJSON(request.Value), nil
+		}
 	}
 	hidden = a.hide(request.Value, request.Parallel)
 	if request.Update {
@@ -67,7 +75,6 @@ func (a *Attempt) Match(request Request) (stored, hidden []byte, err error) {
 		a.updates = append(a.updates, update{key: key, value: hidden})
 		return hidden, hidden, nil
 	}
-	stored, ok := document.Snapshots[key]
 	if !ok {
 		return nil, nil, result.Failf(result.KindAssertion, "%s has no snapshot %q", f.path, key).
 			WithHint("run with --update-snapshots to store it, then read it and commit it")
