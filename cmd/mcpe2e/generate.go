@@ -16,6 +16,7 @@ import (
 	"mcpe2e/engine/mcp/proxy"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
+	"mcpe2e/engine/system/host"
 )
 
 func draftingCommands(program *run.Program) []*cobra.Command {
@@ -141,7 +142,7 @@ func (f *generateFlags) script(ctx context.Context, testbed *generate.Testbed, o
 
 // readObserved tells a recording from a report by its content, since either may have any name.
 func readObserved(ctx context.Context, name string) (*generate.Observed, error) {
-	content, unread := os.ReadFile(name)
+	content, unread := host.ReadWith(os.ReadFile, name)
 	recording, notRecording := proxy.ReadRecording(name, content)
 	if unread == nil && notRecording == nil {
 		return generate.FromRecording(recording), nil

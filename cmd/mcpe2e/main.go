@@ -16,6 +16,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/system/proc"
 	"mcpe2e/engine/version"
 )
@@ -26,6 +27,7 @@ func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	// The first signal ends the work in good order. A second one ends the process.
 	context.AfterFunc(ctx, stop)
+	host.SetLifetime(ctx)
 	program := &run.Program{Language: builtins.Language, ReadTable: csv.ReadTable, Masker: new(result.Masker)}
 	os.Exit(exitCodeOf(program, newRootCommand(program).ExecuteContext(ctx)))
 }

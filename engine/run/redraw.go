@@ -10,6 +10,7 @@ import (
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 )
 
 // Redraw gates and reports saved runs in place of a new one. Several names must be the shards of one run.
@@ -44,7 +45,7 @@ func spareShards(outputs []string) error {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if run, err := result.ReadReport(path); err == nil && run.Selection.Shard.Count > 0 {
+		if run, err := host.ReadWith(result.ReadReport, path); err == nil && run.Selection.Shard.Count > 0 {
 			return fmt.Errorf("an output flag needs a file of its own, and %s is the report of a shard", path)
 		}
 	}

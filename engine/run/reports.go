@@ -72,7 +72,7 @@ func CheckOutputs(paths []string) error {
 		case strings.HasSuffix(path, ".star"), err == nil && info.IsDir():
 			return fmt.Errorf("an output flag needs a file of its own, and %s is a script or a folder", path)
 		case err != nil:
-			if err := os.MkdirAll(filepath.Dir(path), 0o777); err != nil {
+			if err := host.MakeFolder(filepath.Dir(path), 0o777); err != nil {
 				return fmt.Errorf("cannot write %s: %w", path, err)
 			}
 		}

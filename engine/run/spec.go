@@ -131,7 +131,7 @@ func (s Spec) Options(program *Program) (options Options, err error) {
 // LoadEnvFiles sets the variables of EnvFiles. The environment wins over a file, and a later file over an earlier one.
 func (s Spec) LoadEnvFiles(masker *result.Masker) error {
 	for i := len(s.EnvFiles) - 1; i >= 0; i-- {
-		raw, err := os.ReadFile(s.EnvFiles[i])
+		raw, err := host.ReadWith(os.ReadFile, s.EnvFiles[i])
 		if err != nil {
 			return fmt.Errorf("--env-file: %w", err)
 		}

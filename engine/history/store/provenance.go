@@ -8,6 +8,8 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"mcpe2e/engine/system/host"
 )
 
 // gitPatience bounds the wait for a very large or stalled checkout.
@@ -43,7 +45,7 @@ func ScriptHashes(paths []string) map[string]string {
 		if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() {
 			continue
 		}
-		if content, err := os.ReadFile(path); err == nil {
+		if content, err := host.ReadWith(os.ReadFile, path); err == nil {
 			hashes[path] = fmt.Sprintf("%x", sha256.Sum256(content))
 		}
 	}

@@ -29,7 +29,7 @@ func Using(ctx context.Context, use func(*Store) error) error {
 // Read returns the run of a name. With complete set, "last" and labels pass over runs that have no results.
 func Read(ctx context.Context, name string, complete bool) (run *result.Run, err error) {
 	if strings.EqualFold(filepath.Ext(name), ".json") {
-		return result.ReadReport(name)
+		return host.ReadWith(result.ReadReport, name)
 	}
 	err = Using(ctx, func(history *Store) error {
 		entry, err := history.Find(ctx, name, complete)
@@ -45,7 +45,7 @@ func Read(ctx context.Context, name string, complete bool) (run *result.Run, err
 		return run, nil
 	}
 	if info, missing := os.Stat(name); missing == nil && !info.IsDir() {
-		return result.ReadReport(name)
+		return host.ReadWith(result.ReadReport, name)
 	}
 	if err == nil {
 		err = result.Failf(result.KindConfig, "no saved run is named %q: %s holds no history", name, host.StateDir()).

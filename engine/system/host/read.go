@@ -18,8 +18,10 @@ var lifetime = context.Background()
 // turns out to be a pipe can keep the process from stopping. Call it before any file is read.
 func SetLifetime(ctx context.Context) { lifetime = ctx }
 
-// Read returns the bytes of a file that the command line names.
-func Read(path string) ([]byte, error) { return readAll(lifetime, path) }
+// ReadWith calls read on a file that the command line names. If that is a pipe, a signal ends the wait.
+func ReadWith[T any](read func(path string) (T, error), path string) (T, error) {
+	return interruptibly(lifetime, path, func() (T, error) { return read(path) })
+}
 
 // readAll is os.ReadFile with the limit of MaxFileBytes. It stops waiting for a pipe or a device when ctx ends.
 func readAll(ctx context.Context, path string) ([]byte, error) {
@@ -28,11 +30,11 @@ func readAll(ctx context.Context, path string) ([]byte, error) {
 
 // interruptibly runs an operation on a file. Opening a pipe blocks until its other end is opened, and
 // cannot be cancelled, so an operation on anything but a regular file is left behind when ctx ends.
-func interruptibly(ctx context.Context, path string, operation func() ([]byte, error)) ([]byte, error) {
+func interruptibly[T any](ctx context.Context, path string, operation func() (T, error)) (T, error) {
 	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
 		return operation()
 	}
-	var content []byte
+	var content, none T
 	done := make(chan error, 1)
 	go func() {
 		var err error
@@ -46,7 +48,7 @@ func interruptibly(ctx context.Context, path string, operation func() ([]byte, e
 		}
 	case <-ctx.Done():
 	}
-	return nil, result.Stopped(ctx)
+	return none, result.Stopped(ctx)
 }
 
 func readLimited(ctx context.Context, path string) ([]byte, error) {
