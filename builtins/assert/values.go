@@ -61,7 +61,7 @@ func unequal(c *api.Call) error {
 	warnOfNumberAsText(c, want, got.Value)
 	difference, err := exactly.find(got.Value, want, 0)
 	if err == nil && difference == nil {
-		return failed("the values are equal, but should differ", show(got.Value), "anything else")
+		return failed("the values are equal, but should differ", show(got.Value), "anything else").WithFindings("the values are equal")
 	}
 	return err
 }
@@ -136,7 +136,8 @@ func length(c *api.Call) error {
 	case size < 0:
 		return failed(api.Describe(got)+" has no length", show(got), fmt.Sprintf("a length of %d", want))
 	case size != want:
-		return failedOn(fmt.Sprintf("the length is %d, not %d", size, want), got, fmt.Sprintf("a length of %d", want))
+		message := fmt.Sprintf("the length is %d, not %d", size, want)
+		return failed(message, show(got), fmt.Sprintf("a length of %d", want)).WithFindings(message)
 	}
 	return nil
 }

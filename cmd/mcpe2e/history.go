@@ -2,7 +2,6 @@ package main
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
 	"os"
 
@@ -88,9 +87,6 @@ Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
 				err = report.ComparisonMarkdown(os.Stdout, comparison)
 			default:
 				_, err = fmt.Print(report.ComparisonText(comparison, report.HasColor(os.Stdout)))
-			}
-			if gate := judged.Gates[0]; !gate.Passed && len(comparison.Regressions) == 0 {
-				program.PrintError(errors.New(gate.Message))
 			}
 			if judged.Status == result.Errored {
 				program.PrintError(fmt.Errorf("no verdict: in run %s, %s", runs[1].ID, cmp.Or(judged.Reason, "tests ended in an error")))

@@ -13,8 +13,10 @@ import (
 
 var (
 	// bound matches the Want of assert.lt, le, gt and ge.
-	bound      = regexp.MustCompile(`^[<>]=? `)
-	hunkHeader = regexp.MustCompile(`(?m)^@@.*@@$`)
+	bound = regexp.MustCompile(`^[<>]=? `)
+	// ignoresValue matches the messages of the checks whose Got holds more than they looked at.
+	ignoresValue = regexp.MustCompile(`the value breaks the schema: |the length is \d+, not|the values are equal, but`)
+	hunkHeader   = regexp.MustCompile(`(?m)^@@.*@@$`)
 )
 
 func (f failures) samePlaceInOldReport() bool {
@@ -49,7 +51,7 @@ func (f failures) newMessageInOldReport() string {
 		same = f.same(old.Want, now.Want)
 	case old.Diff != "" || now.Diff != "": // Got has the fields that assert.subset ignores, and Diff does not.
 		same = f.same(hunkHeader.ReplaceAllString(old.Diff, ""), hunkHeader.ReplaceAllString(now.Diff, ""))
-	case strings.Contains(now.Message, "the value breaks the schema: "): // Got has the fields that fit.
+	case ignoresValue.MatchString(now.Message):
 		same = f.same(old.Message, now.Message)
 	default:
 		same = f.same(old.Message, now.Message) && f.same(old.Got, now.Got)
