@@ -1,6 +1,7 @@
 package flow
 
 import (
+	"slices"
 	"strings"
 
 	"go.starlark.net/starlark"
@@ -37,8 +38,9 @@ var Helpers = api.Library{
 		Doc:     "Calls `fn(item)` for every item at once, and gives the results in order. It freezes what `fn` and the items reach.",
 		Example: `replies = parallel(lambda n: client.call("echo", {"message": str(n)}), range(20))`,
 	}, {
-		Name: "fixture", Params: "fn", Run: newFixture,
-		Doc:     "Gives a function that runs `fn()` on first use, once for the file, and returns its frozen value. It counts against the timeout of the test that uses it first, and a failure fails every test that uses it. What `fn` opens lasts until the file ends.",
+		Name: "fixture", Params: `fn, *, scope = "file"`, Run: newFixture,
+		Doc: "Returns a function that runs `fn` on first use, and returns its frozen value. `scope` says how long that value, and whatever `fn` opens, lasts: " +
+			"for the `\"run\"`, the `\"file\"` or the `\"test\"`. Only with the last may `fn` take `client`, `row` and `ctx`. See [Fixtures](scripts.md#fixtures).",
 		Example: `catalog = fixture(lambda: mcp.connect(shop).read("shop://catalog").data)`,
 	}, {
 		Name: "cleanup", Params: "fn", Run: cleanup,
@@ -90,8 +92,11 @@ func cleanup(c *api.Call) (starlark.Value, error) {
 }
 
 func newFixture(c *api.Call) (starlark.Value, error) {
-	c.Scope.DeclareFixture(c.Arg("fn").Function())
-	made, err := runner.NewFixture(c.Arg("fn").Function())
+	lifetime := slices.Index(runner.Lifetimes, c.Arg("scope").Text())
+	if lifetime < 0 {
+		c.Arg("scope").Reject(`"run", "file" or "test"`)
+	}
+	made, err := runner.NewFixture(c.Thread, c.Arg("fn").Function(), runner.Lifetime(lifetime))
 	return fixture{made}, err
 }
 
@@ -103,7 +108,7 @@ func (f fixture) String() string         { return "<fixture " + f.Name() + ">" }
 func (f fixture) Type() string           { return "fixture" }
 func (f fixture) Truth() starlark.Bool   { return true }
 func (f fixture) Hash() (uint32, error)  { return f.Fn.Hash() }
-func (f fixture) Held() []starlark.Value { return []starlark.Value{f.Fn} }
+func (f fixture) Held() []starlark.Value { return []starlark.Value{f.Fn.Function} }
 func (f fixture) Freeze()                {}
 
 func (f fixture) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {

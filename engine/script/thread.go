@@ -146,3 +146,13 @@ func CallerFile(thread *starlark.Thread) string {
 	}
 	return ""
 }
+
+// RunningModule returns the innermost file whose top level is running on thread, or "" if there is none.
+func RunningModule(thread *starlark.Thread) string {
+	for depth := range thread.CallStackDepth() {
+		if frame := thread.CallFrame(depth); frame.Name == "<toplevel>" {
+			return frame.Pos.Filename()
+		}
+	}
+	return ""
+}

@@ -3,6 +3,7 @@ package compare
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -23,7 +24,7 @@ func (c *comparer) checkRan(run *result.Run) {
 	for i, change := range c.Tests {
 		if change.Change == result.StillFailing && blocked[change.ID] {
 			c.Tests[i].Regression = true
-			sentences = append(sentences, fmt.Sprintf("the top level of %s fails, so its tests did not run, which no baseline excuses: %s", change.ID, change.Detail))
+			sentences = append(sentences, fmt.Sprintf("%s fails, so its tests did not run, which no baseline excuses: %s", setUpName(change.ID), change.Detail))
 		}
 	}
 	c.regress(sentences...)
@@ -41,4 +42,12 @@ func outage(run *result.Run) *result.Failure {
 		return nil
 	}
 	return run.Tests[at].Error
+}
+
+// setUpName names a fixture of the run by its id, and a top level by its file.
+func setUpName(id string) string {
+	if strings.Contains(id, "::") {
+		return id
+	}
+	return "the top level of " + id
 }

@@ -19,7 +19,7 @@ func tapeOf(s *runner.Scope) (*recording.Tape, error) {
 	switch {
 	case !options.Record && !options.Replay:
 		return nil, nil
-	case s.UnderLoad || s.InFixture():
+	case s.UnderLoad || s.Lifetime() != runner.PerTest:
 		return nil, result.Failf(result.KindConfig, "a recording belongs to one test, so a model in a load or a fixture cannot be recorded or replayed").
 			WithHint("use agent.scripted there, or leave the test out with --skip-tag")
 	}

@@ -10,13 +10,16 @@ import (
 	"mcpe2e/engine/system/proc"
 )
 
-// spawnedProcesses holds each *proc.Process of a file that spawn() started and that has not been stopped.
+// spawnedProcesses holds each *proc.Process of a file or a run that spawn() started and that has not been stopped.
 type spawnedProcesses struct{ sync.Map }
 
 // Spawned hands the scope's owner a background process, which counts as the server under test
-// in the loads of this file.
+// in the loads of this file, or of every file if a fixture of the run started it.
 func Spawned(s *runner.Scope, process *proc.Process) {
 	spawned := runner.Value[spawnedProcesses](&s.File.Values)
+	if s.Lifetime() == runner.PerRun {
+		spawned = runner.Value[spawnedProcesses](&s.Run.Values)
+	}
 	spawned.Store(process, true)
 	s.Owner.Release(func() error {
 		spawned.Delete(process)
@@ -54,8 +57,10 @@ func (m *serverMeter) usage() (cpu time.Duration, rssBytes int64, measured bool)
 		sources = append(sources, endpoint.Usage)
 	}
 	m.mu.Unlock()
-	for process := range runner.Value[spawnedProcesses](&m.file.Values).Range {
-		sources = append(sources, process.(*proc.Process).Usage)
+	for _, values := range []*runner.Values{&m.file.Values, &m.file.Run.Values} {
+		for process := range runner.Value[spawnedProcesses](values).Range {
+			sources = append(sources, process.(*proc.Process).Usage)
+		}
 	}
 	for _, source := range sources {
 		if itsCPU, itsBytes, ok := source(); ok {

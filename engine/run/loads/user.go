@@ -50,7 +50,7 @@ func (l *loadRun) newUser(ctx context.Context, vu int) *user {
 func (u *user) Iterate(it *load.Iteration) *result.Failure {
 	scenario := &u.load.Scenarios[it.Group]
 	u.actor.Iteration, u.actor.Row = it.Number, u.load.row(scenario, it.Row)
-	u.actor.ThawState()
+	u.actor.BeginIteration()
 	u.scope.Latest.Connection = nil
 
 	u.measured.Store(it)

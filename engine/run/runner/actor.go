@@ -36,6 +36,8 @@ type Actor struct {
 	state       *starlark.Dict
 	stateFrozen atomic.Bool
 	random      *rand.Rand
+	// fixtures holds the values of the fixtures that are made for each test or iteration.
+	fixtures map[*Fixture]*memo
 }
 
 // State is the dict that a virtual user keeps from one iteration to the next.
@@ -51,8 +53,21 @@ func (a *Actor) State() *starlark.Dict {
 // NoteStateFrozen is told that threads now share the state, which is frozen for the rest of the iteration.
 func (a *Actor) NoteStateFrozen() { a.stateFrozen.Store(true) }
 
-// ThawState gives the next iteration a copy of the state that it can write to.
-func (a *Actor) ThawState() {
+func (a *Actor) memoOf(f *Fixture) *memo {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if a.fixtures == nil {
+		a.fixtures = map[*Fixture]*memo{}
+	}
+	if a.fixtures[f] == nil {
+		a.fixtures[f] = &memo{done: make(chan struct{})}
+	}
+	return a.fixtures[f]
+}
+
+// BeginIteration forgets the last iteration's fixtures, and makes the state writable again.
+func (a *Actor) BeginIteration() {
+	a.fixtures = nil
 	if a.stateFrozen.Load() {
 		a.state = a.State().Union(new(starlark.Dict))
 		a.stateFrozen.Store(false)

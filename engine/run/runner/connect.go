@@ -19,7 +19,10 @@ func (s *Scope) Resolve(server *servers.Server) (*servers.Server, error) {
 	if s.Actor.Row == nil && server.Function.Needs(script.RowParam) {
 		return nil, script.FailAt(server.Function.Function, result.KindScript, "the server function %s takes a row, but there is none here", server.Name)
 	}
+	outer := s.inServerFunction
+	s.inServerFunction = true
 	returned, err := s.callBound(server.Function)
+	s.inServerFunction = outer
 	if err != nil {
 		return nil, err
 	}
@@ -50,6 +53,9 @@ func (s *Scope) Replace(server *servers.Server) *servers.Server {
 
 // NoServer returns the error for a scope that needs a server and has none.
 func (s *Scope) NoServer() error {
+	if s.Lifetime() == PerRun {
+		return result.Failf(result.KindScript, "a fixture of the run serves every file, so it has no test's server").WithHint("name the server: mcp.connect(shop)")
+	}
 	if s.test.topLevel && len(s.Run.Directory.ForTests(s.File.defaults.Servers)) > 1 {
 		return result.Failf(result.KindScript, "the top level runs once, so it cannot use the file's several servers").
 			WithHint("move this into a test_ function, which runs once on each")

@@ -34,6 +34,11 @@ type File struct {
 	registered []registration
 	// hasTests is set where the file defines any, selected or not.
 	hasTests bool
+	planned  int
+	// fixtureUses numbers the fixtures of the run that have one name.
+	fixtureUses map[string]int
+	// fixtureGates holds the *host.Gate of each fixture of the run that the file has used.
+	fixtureGates sync.Map
 
 	topLevel *execution
 	// exercised is set once the top level has called or loaded.
@@ -43,7 +48,7 @@ type File struct {
 
 func newFile(run *Run, index int, path string, program *script.Program) *File {
 	gate := run.newGate()
-	return &File{Run: run, Path: path, Gate: gate, index: index, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate, run.Masker)}
+	return &File{Run: run, Path: path, Gate: gate, index: index, fixtureUses: map[string]int{}, program: program, names: sync.OnceValue(program.Names), snapshots: snapshot.For(path, gate, run.Masker)}
 }
 
 // topLevelTest describes the top level as a test, with the defaults that it has set so far.
@@ -84,6 +89,7 @@ func (f *File) start(turn *turn) {
 		f.end()
 		return
 	}
+	f.planned = len(tests)
 	f.unended.Store(int64(len(tests)))
 	jobs := make([]job, len(tests))
 	for i, test := range tests {
@@ -105,7 +111,9 @@ func (f *File) job(test *instance, slot result.Slot) func(*turn) {
 
 // end cleans up after the file's last test, and reports the top level where it is a test.
 func (f *File) end() {
-	defer f.announceEnd()
+	if f.index < len(f.Run.Header.Files)-1 { // the last file ends after the fixtures of the run
+		defer f.announceEnd()
+	}
 	top := f.topLevel
 	if top == nil {
 		return
@@ -126,16 +134,25 @@ func (f *File) end() {
 	if !isTest && !f.hasTests {
 		f.Run.warn(result.Warnf(result.WarnScript, "%s holds no test: it has no def test_*, and its top level makes no call and no check", f.Path))
 	}
+	f.passOn(test)
+}
+
+// passOn reports the warnings and output of set-up code that is not reported as a test.
+func (f *File) passOn(test *result.Test) {
 	for _, warning := range test.Warnings {
-		f.Run.warn(result.Warnf(warning.Kind, "%s: %s", f.Path, warning.Message))
+		f.Run.warn(result.Warnf(warning.Kind, "%s: %s", test.ID, warning.Message))
 	}
 	if len(test.Output) > 0 {
-		f.Run.stream.Emit(result.Event{Type: result.Printed, Slot: &top.slot, Output: test.Output})
+		f.Run.stream.Emit(result.Event{Type: result.Printed, Slot: &result.Slot{File: f.index}, Output: test.Output})
 	}
 }
 
 func (f *File) announceEnd() {
 	inputs, outputs := f.Gate.Touched()
+	for gate := range f.fixtureGates.Range {
+		read, written := gate.(*host.Gate).Touched()
+		inputs, outputs = slices.Concat(inputs, read), slices.Concat(outputs, written)
+	}
 	inputs = slices.Concat(f.Run.compiler.Inputs(f.Path), inputs, f.Run.Directory.Inputs())
 	f.Run.stream.Emit(result.Event{Type: result.FileEnded, Slot: &result.Slot{File: f.index}, Inputs: inputs, Outputs: outputs})
 }

@@ -2,6 +2,7 @@ package runner
 
 import (
 	"slices"
+	"sync"
 	"sync/atomic"
 
 	"go.starlark.net/starlark"
@@ -10,61 +11,138 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// Fixture runs a function on first use, once for the file, and keeps its frozen value or its failure.
-type Fixture struct {
-	Fn *starlark.Function
+// Lifetime says who shares a fixture's value. Scripts call it the fixture's scope.
+type Lifetime int
 
-	started atomic.Bool
+// The lifetimes, from the shortest to the longest.
+const (
+	PerTest Lifetime = iota
+	PerFile
+	PerRun
+)
+
+// Lifetimes holds the names that scripts use, indexed by Lifetime.
+var Lifetimes = []string{"test", "file", "run"}
+
+// Fixture runs a function on first use, and keeps its frozen value or its failure for its lifetime.
+type Fixture struct {
+	Fn       *script.Function
+	lifetime Lifetime
+	// ofFile holds the value of a fixture of the file, and ofRun that of a fixture of the run.
+	ofFile memo
+	ofRun  *runFixture
+	// compared is done once this file's copy of a run's fixture has been compared with the one that ran.
+	compared sync.Once
+}
+
+// memo holds a value that one thread makes while any others wait.
+type memo struct {
 	done    chan struct{}
+	started atomic.Bool
 	value   starlark.Value
 	err     error
 }
 
-// NewFixture makes a fixture of a function that takes nothing.
-func NewFixture(fn *starlark.Function) (*Fixture, error) {
-	if _, err := script.Bind(fn); err != nil {
-		return nil, result.AsFailure(err, result.KindScript).WithHint("a fixture serves the whole file, so it takes no parameters; open a client in it with mcp.connect()")
-	}
-	return &Fixture{Fn: fn, done: make(chan struct{})}, nil
-}
-
-// Value returns the fixture's value, waiting where another thread is making it.
-func (f *Fixture) Value(s *Scope) (starlark.Value, error) {
-	if s.Run.provided != nil && s.UnderLoad {
-		return nil, result.Failf(result.KindScript, "the fixture %s would be set up again on every worker", f.Fn.Name()).WithHint("call it in the test, and hand its value to the load as shared =")
-	}
-	if slices.Contains(s.fixtures, f) {
-		return nil, result.Failf(result.KindScript, "the fixture %s needs its own value", f.Fn.Name())
-	}
-	if !f.started.Load() && f.started.CompareAndSwap(false, true) {
-		f.make(s)
+func (m *memo) get(s *Scope, compute func() (starlark.Value, error)) (starlark.Value, error) {
+	if !m.started.Load() && m.started.CompareAndSwap(false, true) {
+		func() {
+			defer close(m.done)
+			m.value, m.err = compute()
+		}()
 	}
 	select {
-	case <-f.done:
-		return f.value, f.err
+	case <-m.done:
+		return m.value, m.err
 	default:
 	}
 	select {
-	case <-f.done:
-		return f.value, f.err
+	case <-m.done:
+		return m.value, m.err
 	case <-s.Ctx.Done():
 		return nil, result.Stopped(s.Ctx)
 	}
 }
 
-// make runs under the first user's timeout and in its test's trace, never in a load's figures.
-func (f *Fixture) make(s *Scope) {
-	defer close(f.done)
-	scope := s.Fork(s.Ctx, InFixture)
-	defer scope.Close()
-	scope.Owner, scope.Recorder, scope.UnderLoad, scope.Catching = &s.File.owner, s.test.record, false, nil
-	scope.fixtures = append(slices.Clone(s.fixtures), f)
-
-	if f.value, f.err = scope.Call(f.Fn); f.err == nil {
-		f.err = script.Freeze(f.value)
-	} else if !EndsTest(f.err) {
-		failure := scope.Explain(f.err)
-		failure.Message = "the fixture " + f.Fn.Name() + " failed: " + failure.Message
-		f.err = failure
+// NewFixture is fixture(), called on thread.
+func NewFixture(thread *starlark.Thread, fn *starlark.Function, lifetime Lifetime) (f *Fixture, err error) {
+	s := ScopeOf(thread)
+	f = &Fixture{lifetime: lifetime, ofFile: memo{done: make(chan struct{})}}
+	if lifetime == PerTest {
+		f.Fn, err = BindWorkflow(fn)
+		return f, err
 	}
+	if f.Fn, err = script.Bind(fn); err != nil {
+		return nil, result.AsFailure(err, result.KindScript).
+			WithHint("a fixture that serves the whole " + Lifetimes[lifetime] + ` takes no parameters; open a client in it with mcp.connect(), or use scope = "test"`)
+	}
+	switch {
+	case lifetime == PerRun && s.Place != InTopLevel:
+		return nil, s.Refuse(`fixture(scope = "run")`).WithHint("declare it at the top level of a library that the test files import")
+	case lifetime == PerRun:
+		f.ofRun = s.File.declareRunFixture(script.RunningModule(thread), fn)
+		s.test.snapshots.ShareFixture(fn, f.ofRun.secrets)
+	case !s.UnderLoad:
+		s.test.snapshots.Fixture(fn) // this fixes the name by which snapshots know its secrets, whichever test first uses it
+	}
+	return f, nil
+}
+
+// Value returns the fixture's value. It waits if another thread is making it.
+func (f *Fixture) Value(s *Scope) (starlark.Value, error) {
+	name := f.Fn.Name()
+	switch outer := s.sharedFixture(); {
+	case slices.Contains(s.fixtures, f):
+		return nil, result.Failf(result.KindScript, "the fixture %s needs its own value", name)
+	case outer != nil && outer.lifetime > f.lifetime:
+		return nil, result.Failf(result.KindScript, "the fixture %s lasts for the %s, so it cannot use %s, which ends with the %s",
+			outer.Fn.Name(), Lifetimes[outer.lifetime], name, Lifetimes[f.lifetime])
+	case f.lifetime == PerTest && s.inServerFunction:
+		return nil, result.Failf(result.KindScript, "a server function cannot use the fixture %s, since its connection may outlive the test", name)
+	case f.lifetime == PerTest:
+		return s.Actor.memoOf(f).get(s, func() (starlark.Value, error) { return f.make(s.Fork(s.Ctx, s.Place)) })
+	case s.Run.provided != nil && s.UnderLoad:
+		return nil, result.Failf(result.KindScript, "the fixture %s would be set up again on every worker", name).WithHint("call it in the test, and hand its value to the load as shared =")
+	case f.lifetime == PerRun:
+		return f.ofRun.value(s, f)
+	}
+	// It runs under the first user's timeout and in that test's trace, never in a load's figures.
+	return f.ofFile.get(s, func() (starlark.Value, error) {
+		scope := s.Fork(s.Ctx, InFixture)
+		scope.Owner, scope.Recorder, scope.UnderLoad = &s.File.owner, s.test.record, false
+		return f.make(scope)
+	})
+}
+
+// make calls the function in a new scope, which it closes.
+func (f *Fixture) make(scope *Scope) (starlark.Value, error) {
+	defer scope.Close()
+	scope.fixtures, scope.Catching = append(slices.Clone(scope.fixtures), f), nil
+	value, err := scope.callBound(f.Fn)
+	if err == nil {
+		return value, script.Freeze(value)
+	}
+	if EndsTest(err) {
+		return nil, err
+	}
+	failure := scope.Explain(err)
+	failure.Message = "the fixture " + f.Fn.Name() + " failed: " + failure.Message
+	return nil, failure
+}
+
+// sharedFixture returns the innermost fixture of a file or a run that is being made on the way to this scope, or nil.
+func (s *Scope) sharedFixture() *Fixture {
+	for _, f := range slices.Backward(s.fixtures) {
+		if f.lifetime != PerTest {
+			return f
+		}
+	}
+	return nil
+}
+
+// Lifetime returns how many tests share what this scope makes.
+func (s *Scope) Lifetime() Lifetime {
+	if f := s.sharedFixture(); f != nil {
+		return f.lifetime
+	}
+	return PerTest
 }

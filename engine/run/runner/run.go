@@ -74,6 +74,7 @@ type Run struct {
 	selector  *selection.Selector
 	planner   Planner
 	scheduler *scheduler
+	fixtures  runFixtures
 	// definitionsOnly stops each top level at its first side effect.
 	definitionsOnly bool
 	// provided, on a worker, holds the files that the coordinator read.
@@ -93,7 +94,7 @@ func NewID() string { return strings.ToLower(rand.Text()[:12]) }
 
 // New checks the options. Its error is a mistake in the command line.
 func New(options Options) (_ *Run, err error) {
-	r, selected := &Run{Options: options, planner: noModels{}}, options.Header.Selection
+	r, selected := &Run{Options: options, planner: noModels{}, fixtures: runFixtures{declared: map[string]*runFixture{}}}, options.Header.Selection
 	if options.OnlyItsShard {
 		selected.Shard = result.Shard{}
 	}
@@ -164,6 +165,11 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 		r.scheduler.add(file.index, job{run: file.start})
 	}
 	r.scheduler.runAll()
+	if len(files) > 0 {
+		last := files[len(files)-1]
+		r.fixtures.end(last)
+		last.announceEnd()
+	}
 	r.Dialer.Close()
 	for _, name := range r.Directory.UnusedReplacements() {
 		r.warn(result.Warnf(result.WarnConfig, "--server %s=... replaced nothing: no script defines a server of that name", name))

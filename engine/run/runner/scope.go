@@ -80,6 +80,8 @@ type Scope struct {
 	test   *execution
 	// fixtures are those that are being made on the way to this scope.
 	fixtures []*Fixture
+	// inServerFunction is set while a server function runs on the way to this scope.
+	inServerFunction bool
 	// fanOut is nil outside parallel().
 	fanOut *fanOut
 }
@@ -101,9 +103,6 @@ func (s *Scope) withThread() *Scope {
 
 // Close releases the scope's thread.
 func (s *Scope) Close() { s.thread.Close() }
-
-// InFixture reports whether a fixture is being made on the way to this scope.
-func (s *Scope) InFixture() bool { return len(s.fixtures) > 0 }
 
 // Call calls back into the script.
 func (s *Scope) Call(fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {

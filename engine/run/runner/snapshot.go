@@ -1,8 +1,6 @@
 package runner
 
 import (
-	"go.starlark.net/starlark"
-
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/snapshot"
 )
@@ -34,17 +32,12 @@ func (s *Scope) Secrets() *snapshot.Secrets {
 	switch {
 	case s.UnderLoad || s.Place == InParallel:
 		return nil
-	case len(s.fixtures) > 0:
-		return s.test.snapshots.Fixture(s.fixtures[len(s.fixtures)-1].Fn)
+	case s.Lifetime() == PerRun:
+		return s.sharedFixture().ofRun.secrets
+	case s.Lifetime() == PerFile:
+		return s.test.snapshots.Fixture(s.sharedFixture().Fn.Function)
 	default:
 		return s.test.snapshots.Secrets()
-	}
-}
-
-// DeclareFixture fixes the name by which snapshots know a fixture's secrets, whichever test first uses it.
-func (s *Scope) DeclareFixture(fn *starlark.Function) {
-	if !s.UnderLoad {
-		s.test.snapshots.Fixture(fn)
 	}
 }
 

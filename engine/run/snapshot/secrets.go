@@ -62,6 +62,16 @@ func (a *Attempt) Fixture(fn *starlark.Function) *Secrets {
 	return secrets
 }
 
+// NewSecrets returns a record for a fixture that several files share.
+func NewSecrets(name string) *Secrets { return &Secrets{prefix: name + " "} }
+
+// ShareFixture adds the record of a fixture that several files share.
+func (a *Attempt) ShareFixture(fn *starlark.Function, secrets *Secrets) {
+	a.file.mu.Lock()
+	defer a.file.mu.Unlock()
+	a.file.fixtures = append(a.file.fixtures, fixture{fn, secrets})
+}
+
 func (s *Secrets) edit(change func()) {
 	if s != nil {
 		s.mu.Lock()
