@@ -148,7 +148,10 @@ func (c *connection) describe(err error, q *query, response []byte) *result.Fail
 		Server: c.client.endpoint.server.Name, Method: q.method, Name: q.name,
 		Arguments: result.Shorten(arguments, callBytes), Reply: result.Shorten(response, callBytes),
 	}
-	if c.transport.diagnose(&failure); failure.Stderr == nil {
+	if pipes, ok := c.transport.(*stdioTransport); ok {
+		pipes.diagnose(&failure)
+	}
+	if failure.Stderr == nil {
 		failure.Stderr = proc.StderrAt(c.client.endpoint.server.URL)
 	}
 	return &failure

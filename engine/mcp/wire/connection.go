@@ -32,10 +32,6 @@ type transport interface {
 	send(ctx context.Context, observer *Observer, method string, message []byte, deadline time.Time) error
 	// sendRaw delivers anything. It reports whether a reply may yet come through connection.receive.
 	sendRaw(ctx context.Context, text []byte, deadline time.Time) (reply RawReply, replyFollows bool, err error)
-	// listen makes ready, without waiting long, for messages that belong to no request.
-	listen()
-	// diagnose adds what the transport knows to a failure.
-	diagnose(failure *result.Failure)
 	close()
 }
 

@@ -125,8 +125,4 @@ func (t *sseTransport) sendRaw(ctx context.Context, text []byte, deadline time.T
 	return reply, succeeded(response), nil
 }
 
-func (t *sseTransport) listen() {}
-
-func (t *sseTransport) diagnose(*result.Failure) {}
-
 func (t *sseTransport) close() { t.pool.Close() }

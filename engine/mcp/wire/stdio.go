@@ -177,8 +177,7 @@ func (t *stdioTransport) sendRaw(_ context.Context, text []byte, _ time.Time) (R
 	return RawReply{}, true, t.enqueue(bytes.TrimSuffix(text, []byte("\n")))
 }
 
-func (t *stdioTransport) listen() {}
-
+// diagnose adds the state of the process to a failure.
 func (t *stdioTransport) diagnose(failure *result.Failure) {
 	if failure.Stderr = t.process.Stderr(); failure.Kind != result.KindTimeout {
 		return

@@ -8,7 +8,6 @@ import (
 
 	"mcpe2e/engine/mcp/wire/http1"
 	"mcpe2e/engine/mcp/wire/jsonrpc"
-	"mcpe2e/engine/result"
 )
 
 // streamableTransport is Streamable HTTP: a POST for each message, answered with JSON or an event stream.
@@ -113,7 +112,5 @@ func (t *streamableTransport) sendRaw(ctx context.Context, text []byte, deadline
 	}
 	return reply, false, err
 }
-
-func (t *streamableTransport) diagnose(*result.Failure) {}
 
 func (t *streamableTransport) close() { t.endSession(t.conn.ended) }

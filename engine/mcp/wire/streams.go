@@ -97,7 +97,7 @@ func (t *streamableTransport) listen() {
 	await(answered, patience)
 }
 
-// firstReply gives the first event that is not a request or notification, or nil if the stream ends first.
+// firstReply returns the first event that is not a request or notification, or nil if the stream ends first.
 func (t *streamableTransport) firstReply(response *http1.Response) ([]byte, error) {
 	events := sse.NewReader(response, t.endpoint.messageLimit(), sse.Position{})
 	defer events.Release()

@@ -189,4 +189,9 @@ func (c *connection) acknowledge(params []byte, owner *request) {
 }
 
 // listenOnce opens the stream on which a server with a handshake says what belongs to no request.
-func (c *connection) listenOnce() { c.listening.Do(c.transport.listen) }
+// Only Streamable HTTP needs one.
+func (c *connection) listenOnce() {
+	if t, ok := c.transport.(*streamableTransport); ok {
+		c.listening.Do(t.listen)
+	}
+}

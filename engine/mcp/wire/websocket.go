@@ -136,10 +136,6 @@ func (t *socketTransport) sendRaw(ctx context.Context, text []byte, deadline tim
 	return RawReply{}, true, t.send(ctx, nil, "", text, deadline)
 }
 
-func (t *socketTransport) listen() {}
-
-func (t *socketTransport) diagnose(*result.Failure) {}
-
 func (t *socketTransport) close() {
 	socket := t.socket.Load()
 	if socket == nil {
