@@ -17,7 +17,6 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/host"
@@ -31,7 +30,6 @@ const oidcSecretVariable = "MCPE2E_OIDC_CLIENT_SECRET"
 type serveFlags struct {
 	app                app.Options
 	web                web.Options
-	nats               cluster.Access
 	address, maxMemory string
 	certFile, keyFile  string
 }
@@ -52,7 +50,7 @@ Until there is an admin, each start prints a one-time link that makes one.`,
 	shared.StringVar(&f.app.Folder, "data", "", "keep the databases in this `FOLDER` (default: $MCPE2E_HOME, else .mcpe2e)")
 	shared.StringVar(&f.app.KeyFile, "key-file", "", "keep the key that encrypts credentials in this `FILE` (default: web.key in the data folder)")
 	shared.StringVar(&f.app.BaseURL, "url", "", "users reach the app at this `URL` (default: its address)")
-	registerNATS(command, &f.nats)
+	registerNATS(command, &f.app.NATS)
 	flags := command.Flags()
 	flags.StringVar(&f.address, "addr", defaultServeAddress, "listen at this `ADDR`")
 	flags.StringVar(&f.certFile, "tls-cert", "", "serve HTTPS with the certificates in this PEM `FILE`")
@@ -87,9 +85,9 @@ func (f *serveFlags) check(masker *result.Masker) error {
 	case (f.certFile == "") != (f.keyFile == ""):
 		return errors.New("--tls-cert and --tls-key go together")
 	}
-	f.app.NATS, f.app.NATSAccess = f.nats.URL, f.nats.WithToken(masker)
+	f.app.NATS = f.app.NATS.WithToken(masker)
 	// Runs start in folders of their own.
-	for _, path := range []*string{&f.app.NATSAccess.Credentials, &f.app.NATSAccess.CA, &f.app.NATSAccess.Cert, &f.app.NATSAccess.Key} {
+	for _, path := range []*string{&f.app.NATS.Credentials, &f.app.NATS.CA, &f.app.NATS.Cert, &f.app.NATS.Key} {
 		if *path != "" && err == nil {
 			*path, err = filepath.Abs(*path)
 		}

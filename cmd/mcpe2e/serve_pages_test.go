@@ -114,7 +114,7 @@ func TestPagesBuildABenchmarkFromAFileAsExcelSavesIt(t *testing.T) {
 		t.Errorf("got %s", page.Body)
 	}
 	submit(t, admin, 303, "/build/benchmark", append(fields, "encoding", "windows-1252")...)
-	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "demo", Models: []string{"openai/obedient"}}))
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "demo", Settings: onModels("openai/obedient")}))
 	wantValues(t, run, "report.tests.#.status", `["passed","failed","failed","passed"]`, "report.tests.1.error.message", "~no successful call of search")
 }
 
@@ -129,7 +129,7 @@ func TestPagesShowAnAgentWhileItsTestRuns(t *testing.T) {
 	admin.Want(200, "PUT /targets/shop", demoTarget)
 	admin.Want(200, "PUT /models/openai/slow", app.Model{BaseURL: model.URL})
 	saveScript(admin, "s", 0, "def test_a(client):\n    agent.ask('Where is my parcel?')\n")
-	id := startRun(admin, app.RunRequest{Suite: "s", Target: "shop", Models: []string{"openai/slow"}})
+	id := startRun(admin, app.RunRequest{Suite: "s", Target: "shop", Settings: onModels("openai/slow")})
 	awaitEvent(t, admin, id, `"calling":true`)
 	page := admin.Do(http.MethodGet, "/runs/"+id, nil).Body
 	for _, want := range []string{"0 of 1 test ended", "Where is my parcel?", "&lt;i x=&gt; must be tracked", ">calling</span><b>track_delivery"} {

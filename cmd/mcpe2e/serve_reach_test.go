@@ -27,8 +27,8 @@ func TestServeLendsItsModels(t *testing.T) {
 	admin.Want(200, "PUT /targets/shop", demoTarget)
 	admin.Want(200, "PUT /models/openai/small", app.Model{BaseURL: provider.URL + "/v1", APIKey: shopKey})
 	saveScript(admin, "agent", 0, "def test_ask(client):\n    print(agent.ask('Hello').text)\n")
-	admin.Want(400, "POST /runs", app.RunRequest{Suite: "agent", Target: "shop", Models: []string{"openai/large"}})
-	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "agent", Target: "shop", Models: []string{"openai/small"}}))
+	admin.Want(400, "POST /runs", app.RunRequest{Suite: "agent", Target: "shop", Settings: onModels("openai/large")})
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "agent", Target: "shop", Settings: onModels("openai/small")}))
 	wantValues(t, run, "report.tests.0.error", "", "report.tests.0.output.0", "Bearer ***")
 
 	before := asked.Load()

@@ -3,12 +3,15 @@ package run
 import (
 	"context"
 	"crypto/rand"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"time"
 
 	"mcpe2e/engine/load/cluster"
+	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/loads"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/version"
 )
 
@@ -73,4 +76,22 @@ func (p *Pipeline) startWorkers(ctx context.Context) (loads.Workers, error) {
 		return nil, p.Fail(ctx, err)
 	}
 	return coordinator.Fleet, nil
+}
+
+// forWorkers returns the Spec that workers receive. It keeps back the files and credentials of this
+// machine, since what a load has read travels with it, and what is for the coordinator to judge.
+func (s Spec) forWorkers(seed int64) (json.RawMessage, error) {
+	s.Seed, s.Script, s.Agents.None = &seed, "load", true
+	s.Servers.Replacements, s.Servers.ConfigFile, s.EnvFiles, s.Cluster, s.Output = nil, "", nil, Cluster{}, Output{}
+	s.Strict, s.UpdateSnapshots, s.Shard = false, false, result.Shard{}
+	return json.Marshal(s)
+}
+
+func (p *Program) readWorkerSpec(encoded json.RawMessage) (runner.Options, error) {
+	var spec Spec
+	if err := json.Unmarshal(encoded, &spec); err != nil {
+		return runner.Options{}, err
+	}
+	options, err := spec.Options(p)
+	return options.Options, err
 }

@@ -50,15 +50,21 @@ func (p *Pipeline) Execute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	if options.Loads.Spec, err = p.forWorkers(options.Header.Seed); err != nil {
+		return err
+	}
 	defer p.stop()
 	if options.Loads.Workers, err = p.startWorkers(ctx); err != nil {
 		return err
 	}
 	describe(ctx, &options)
-	saver := NewSaver(ctx, p.openHistory)
+	saver := NewSaver(ctx, nil)
+	if !p.Output.NoSave {
+		saver.folder = host.StateDir()
+	}
 	options.Review = func(run *result.Run) []result.Event {
 		events := p.gate(run)
-		if trend := saver.Trend(run); trend != nil {
+		if trend := saver.trend(run); trend != nil {
 			events = append(events, result.Event{Type: result.TrendDrawn, Trend: trend})
 		}
 		return events

@@ -11,7 +11,6 @@ import (
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/agents"
-	"mcpe2e/engine/system/host"
 )
 
 // describe fills in what the history and comparisons need to know of a run.
@@ -34,40 +33,44 @@ func describe(ctx context.Context, options *Options) {
 	header.ScriptHashes = store.ScriptHashes(header.Files)
 }
 
-// Saver puts one run in the history. The run is listed there as running from its first event.
+// Saver puts one run in the history, where it is listed as running from its first event.
 type Saver struct {
-	ctx context.Context
-	// open returns nil for a run that is not to be saved.
-	open    func(context.Context) (*store.Store, error)
-	opening sync.WaitGroup
+	ctx     context.Context
 	history *store.Store
-	release func()
-	err     error
+	// folder, where set, holds a store that is yet to be opened.
+	folder    string
+	beginning sync.WaitGroup
+	release   func()
+	err       error
 }
 
-// NewSaver returns a Saver for the store that open returns, which the caller closes. Saving outlasts ctx.
-func NewSaver(ctx context.Context, open func(context.Context) (*store.Store, error)) *Saver {
-	return &Saver{ctx: context.WithoutCancel(ctx), open: open}
+// NewSaver returns a Saver, which does nothing if history is nil. Saving outlasts ctx.
+func NewSaver(ctx context.Context, history *store.Store) *Saver {
+	return &Saver{ctx: context.WithoutCancel(ctx), history: history}
 }
 
-// Observe takes the run's events. It opens the store in the background, so that the run need not wait.
+// Observe takes the run's events. It writes in the background, so that the run need not wait.
 func (s *Saver) Observe(event result.Event) {
-	if event.Type == result.RunStarted {
-		s.opening.Go(func() {
-			if s.history, s.err = s.open(s.ctx); s.history != nil {
-				s.release, s.err = s.history.Begin(s.ctx, *event.Header)
-			}
-		})
+	if event.Type != result.RunStarted {
+		return
 	}
+	s.beginning.Go(func() {
+		if s.folder != "" {
+			s.history, s.err = store.Open(s.ctx, s.folder)
+		}
+		if s.history != nil {
+			s.release, s.err = s.history.Begin(s.ctx, *event.Header)
+		}
+	})
 }
 
 func (s *Saver) usable() bool {
-	s.opening.Wait()
-	return s.release != nil
+	s.beginning.Wait()
+	return s.history != nil
 }
 
-// Trend returns a run's place in its history, or nil if that cannot be read.
-func (s *Saver) Trend(run *result.Run) (trend *result.Trend) {
+// trend and previous return nil where the history cannot be read.
+func (s *Saver) trend(run *result.Run) (trend *result.Trend) {
 	if s.usable() {
 		trend, _ = s.history.Trend(s.ctx, run)
 	}
@@ -81,23 +84,18 @@ func (s *Saver) previous(run *result.Run) (previous *result.Run) {
 	return previous
 }
 
-// Finish saves the run that has ended or, unless keep is set, removes it.
+// Finish saves the run that has ended, even one that had no event. Unless keep is set, it removes the run instead.
 func (s *Saver) Finish(run *result.Run, keep bool) error {
 	if !s.usable() {
 		return s.err
 	}
-	defer s.release()
+	if s.release != nil {
+		defer s.release()
+	}
 	if !keep {
 		return s.history.Delete(s.ctx, run.ID)
 	}
 	return s.history.Save(s.ctx, run)
-}
-
-func (p *Pipeline) openHistory(ctx context.Context) (*store.Store, error) {
-	if p.Output.NoSave {
-		return nil, nil
-	}
-	return store.Open(ctx, host.StateDir())
 }
 
 // save only warns of what goes wrong, since the history is no part of the verdict.

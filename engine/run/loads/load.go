@@ -3,6 +3,7 @@ package loads
 
 import (
 	"context"
+	"encoding/json"
 	"slices"
 	"strconv"
 	"sync"
@@ -23,6 +24,8 @@ type Options struct {
 	Limits load.Limits
 	// Workers, if set, run every load.
 	Workers Workers
+	// Spec describes the run to them. They pass it to the function that Share is given.
+	Spec json.RawMessage
 }
 
 func optionsOf(s *runner.Scope) *Options { return runner.Value[Options](&s.Run.Values) }

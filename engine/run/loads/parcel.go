@@ -20,16 +20,13 @@ import (
 // parcel is a load's work as it travels to workers: source and data, and no running state.
 type parcel struct {
 	RunID, Script, Name string
-	Seed                int64
+	Spec                json.RawMessage
 	Trial               int
 	runner.Inputs
-	Vars map[string]string
 	// Secrets are all that the run masks.
 	Secrets []string
 
-	Protocol    string
-	Confinement *servers.Confinement
-	Names       servers.Names
+	Names servers.Names
 
 	Scenarios []packedScenario
 	Tables    []Table
@@ -79,8 +76,9 @@ type Workers func(work json.RawMessage, ended func(cluster.End)) load.Fleet
 // packer stops at its first error.
 type packer struct {
 	parcel
-	tables map[*Table]int
-	err    error
+	confined bool
+	tables   map[*Table]int
+	err      error
 }
 
 func (p *packer) fail(err error) { p.err = cmp.Or(p.err, err) }
@@ -88,10 +86,9 @@ func (p *packer) fail(err error) { p.err = cmp.Or(p.err, err) }
 // pack refuses work that cannot travel, saying what to change.
 func (l *loadRun) pack() (json.RawMessage, error) {
 	s, run := l.scope, l.scope.Run
-	p := &packer{tables: map[*Table]int{}, parcel: parcel{
-		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Seed: run.Header.Seed, Trial: s.Actor.Trial, Sessions: l.Sessions,
-		Inputs: s.File.Inputs(), Vars: run.Vars, Secrets: run.Masker.Secrets(),
-		Protocol: run.Servers.Protocol, Confinement: run.Servers.Confinement, Globals: l.globals(),
+	p := &packer{confined: run.Servers.Confinement != nil, tables: map[*Table]int{}, parcel: parcel{
+		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Spec: optionsOf(s).Spec, Trial: s.Actor.Trial, Sessions: l.Sessions,
+		Inputs: s.File.Inputs(), Secrets: run.Masker.Secrets(), Globals: l.globals(),
 	}}
 	for _, scenario := range l.Scenarios {
 		p.Scenarios = append(p.Scenarios, packedScenario{scenario.Name, p.function(scenario.Function.Function), p.rows(scenario.Rows)})
@@ -173,7 +170,7 @@ func (p *packer) value(keyword string, value starlark.Value) json.RawMessage {
 // server returns a copy whose folder does not depend on the working directory.
 func (p *packer) server(server *servers.Server) *servers.Server {
 	packed := *server
-	if cwd := packed.Config.Cwd; cwd != "" && p.Confinement == nil {
+	if cwd := packed.Config.Cwd; cwd != "" && !p.confined {
 		packed.Config.Cwd, _ = filepath.Abs(cwd)
 	}
 	return &packed

@@ -21,15 +21,18 @@ import (
 // Share returns the function that runs a worker's share of a load, in a process of its own: it sets
 // that process's environment. What it reports is masked, but for the names
 // that the coordinator judges by, and masks itself.
-func Share(language runner.Language, readTable TableReader, masker *result.Masker) func(context.Context, cluster.Task, <-chan struct{}, func(cluster.Report)) cluster.End {
+func Share(optionsFor SpecReader, readTable TableReader, masker *result.Masker) func(context.Context, cluster.Task, <-chan struct{}, func(cluster.Report)) cluster.End {
 	return func(ctx context.Context, task cluster.Task, start <-chan struct{}, report func(cluster.Report)) cluster.End {
 		u := &unpacker{masker: masker, readTable: readTable}
-		if err := u.unpack(ctx, language, task); err != nil {
+		if err := u.unpack(ctx, optionsFor, task); err != nil {
 			return result.MaskAll(masker, cluster.End{Stop: result.AsFailure(err, result.KindWorker)})
 		}
 		return result.MaskAll(masker, u.runShare(task.Plan, start, report))
 	}
 }
+
+// SpecReader returns the runner's options for Options.Spec.
+type SpecReader func(spec json.RawMessage) (runner.Options, error)
 
 // TableReader returns the rows of a CSV file.
 type TableReader func(table *Table, content []byte) ([]starlark.Value, error)
@@ -46,17 +49,18 @@ type unpacker struct {
 
 func (u *unpacker) fail(err error) { u.err = cmp.Or(u.err, err) }
 
-func (u *unpacker) unpack(ctx context.Context, language runner.Language, task cluster.Task) error {
+func (u *unpacker) unpack(ctx context.Context, optionsFor SpecReader, task cluster.Task) error {
 	if err := json.Unmarshal(task.Work, &u.parcel); err != nil {
 		return err
 	}
 	u.masker.Add(u.Secrets...)
-	run, err := runner.New(runner.Options{
-		Language: language, Policy: host.AllowAll, Masker: u.masker, Vars: u.Vars,
-		// The id keeps ctx.unique() unique among workers, and among the probes of a capacity search.
-		Header:  result.Header{ID: u.RunID + "-" + runner.NewID()[:6], Seed: u.Seed},
-		Servers: servers.Options{Protocol: u.Protocol, Confinement: u.Confinement},
-	})
+	options, err := optionsFor(u.Spec)
+	if err != nil {
+		return err
+	}
+	// The id keeps ctx.unique() unique among workers, and among the probes of a capacity search.
+	options.Header.ID = u.RunID + "-" + runner.NewID()[:6]
+	run, err := runner.New(options)
 	if err != nil {
 		return err
 	}

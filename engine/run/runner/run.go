@@ -55,8 +55,6 @@ type Options struct {
 	// Extensions are the settings of the packages that build on the runner, such as a *loads.Options.
 	// Each package finds its own through Run.Values. One of them may be a Planner.
 	Extensions []any
-	// MinPassRate, from 0 to 1, makes the run's pass rate its gate.
-	MinPassRate *float64
 	// Review, where set, sees a run whose tests have all ended, and returns events to add to it.
 	Review func(*result.Run) []result.Event
 }
@@ -188,11 +186,6 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 }
 
 func (r *Run) review() {
-	if r.MinPassRate != nil {
-		if gate := r.stream.SoFar().PassRateGate(*r.MinPassRate); gate != nil {
-			r.stream.Emit(result.Event{Type: result.GateJudged, Gate: gate})
-		}
-	}
 	if r.Review != nil {
 		for _, event := range r.Review(r.stream.SoFar()) {
 			r.stream.Emit(event)

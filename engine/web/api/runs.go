@@ -6,9 +6,11 @@ import (
 	"mime"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"time"
 
+	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app"
 )
@@ -28,9 +30,9 @@ type reportQuery struct {
 }
 
 func runEndpoints(a *app.App) []*endpoint {
-	var reportMedia []string
-	for _, format := range app.ReportFormats {
-		reportMedia = append(reportMedia, format.ContentType)
+	var reportNames, reportMedia []string
+	for _, format := range report.Downloads {
+		reportNames, reportMedia = append(reportNames, format.Name), append(reportMedia, format.ContentType)
 	}
 	return []*endpoint{
 		on("GET /runs", app.Viewer, "List runs, newest first", withInput(a.Runs.List)),
@@ -50,7 +52,7 @@ func runEndpoints(a *app.App) []*endpoint {
 		on("DELETE /runs/{id}/baseline", app.Editor, "Let a run be the baseline no longer", func(c call, _ none) (none, error) {
 			return none{}, c.App.Runs.SetBaseline(c.Context(), c.Actor, id(c), false)
 		}),
-		on("GET /runs/{id}/report/{format}", app.Viewer, "Download a report: html, json, junit, markdown or csv", downloadReport).writing(reportMedia...),
+		on("GET /runs/{id}/report/{format}", app.Viewer, "Download a report: "+strings.Join(reportNames, ", "), downloadReport).writing(reportMedia...),
 	}
 }
 

@@ -42,9 +42,8 @@ type Options struct {
 	MaxJobs   int
 	MaxMemory int64
 	MaxTime   time.Duration
-	// NATS is the URL of the cluster that workers are on, or "" for no workers. NATSAccess is how to join it.
-	NATS       string
-	NATSAccess cluster.Access
+	// NATS says how to join the cluster that workers are on. Without its URL there are no workers.
+	NATS cluster.Access
 	// SingleSignOn says that an OIDC provider is set up. NewcomerRole is the role of those whom it
 	// vouches for and no admin has added; Nobody keeps them out.
 	SingleSignOn bool
@@ -100,7 +99,7 @@ func Open(ctx context.Context, options Options) (a *App, err error) {
 	children := &children{options, a.db, &a.Targets, &a.Models}
 	a.Checker = &Checker{a.Audit, children, semaphore.NewWeighted(2)}
 	a.Queue = &Queue{
-		db: a.db, audit: a.Audit, targets: &a.Targets, models: &a.Models, hasWorkers: options.NATS != "", maxJobs: options.MaxJobs,
+		db: a.db, audit: a.Audit, targets: &a.Targets, models: &a.Models, hasWorkers: options.NATS.URL != "", maxJobs: options.MaxJobs,
 		wake: make(chan struct{}, 1), live: map[string]*feed{},
 	}
 	a.Runs = &Runs{a.db, a.Audit, a.history, a.Queue}

@@ -64,7 +64,7 @@ func (c *Checker) Check(ctx context.Context, actor Actor, files []File) (listing
 		return listing, err
 	}
 	defer os.RemoveAll(scratch)
-	spec, err := c.children.confined(scratch, files, standIns, "script", "list", "--json")
+	spec, err := c.children.confined(scratch, files, &standIns, "script", "list", "--json")
 	if err != nil {
 		return listing, err
 	}

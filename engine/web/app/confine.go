@@ -3,13 +3,15 @@ package app
 import (
 	"context"
 	"database/sql"
-	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
+	"time"
 
+	"mcpe2e/engine/load"
 	"mcpe2e/engine/load/cluster"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/child"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/proc"
@@ -25,7 +27,7 @@ type children struct {
 
 // confined describes a child that can reach only these files and what the confinement names.
 // Credentials go by standard input, so that no list of processes shows them.
-func (c *children) confined(scratch string, files []File, confinement servers.Confinement, args ...string) (child.Command, error) {
+func (c *children) confined(scratch string, files []File, confinement *servers.Confinement, args ...string) (child.Command, error) {
 	confinement.Folder = filepath.Join(scratch, "suite")
 	return child.Command{
 		Args: append(args, "--confine=-"), Job: confinement, Dir: confinement.Folder,
@@ -85,44 +87,30 @@ func (c *commandLine) add(flag string, values ...string) {
 	}
 }
 
-// specOf returns a run's child.
-func (c *children) specOf(ctx context.Context, scratch string, request RunRequest) (child.Command, error) {
+// startRun starts the child process of a run.
+func (c *children) startRun(ctx context.Context, scratch string, request RunRequest) (*child.Process[result.Event], error) {
 	suite, err := snapshotOf(ctx, c.db, request.Suite, request.Version)
 	if err != nil {
-		return child.Command{}, err
+		return nil, err
 	}
 	reach, err := c.reachOf(ctx, request.targets())
 	if err != nil {
-		return child.Command{}, err
+		return nil, err
 	}
-	args := commandLine{
-		"script", "run", "--quiet", "--no-save", "--events=-",
-		fmt.Sprintf("--max-vus=%d", reach.maxVUs), fmt.Sprintf("--max-duration=%ds", reach.maxLoadSeconds),
+	command, err := c.confined(scratch, suite.Files, &reach.Confinement)
+	if err != nil {
+		return nil, err
 	}
-	args.add("suite", request.Suite)
-	args.add("target-name", request.Target)
-	args.add("label", request.Label)
-	args.add("run", request.Match)
-	args.add("tag", request.Tags...)
-	args.add("skip-tag", request.SkipTags...)
-	args.add("model", request.Models...)
-	args.add("judge-model", request.JudgeModel)
-	for _, name := range slices.Sorted(maps.Keys(request.Vars)) {
-		args.add("var", name+"="+request.Vars[name])
-	}
-	var env []string
-	if access := c.options.NATSAccess; request.Workers > 0 {
-		if c.options.NATS == "" { // it was queued before a restart without them
-			return child.Command{}, errNoWorkers
+	spec := request.spec()
+	spec.Servers.Confinement, spec.LoadLimits = &reach.Confinement, load.Limits{MaxVUs: reach.maxVUs, MaxDuration: time.Duration(reach.maxLoadSeconds) * time.Second}
+	if access := c.options.NATS; request.Workers > 0 {
+		if access.URL == "" { // it was queued before a restart without them
+			return nil, errNoWorkers
 		}
-		args.add("workers", fmt.Sprint(request.Workers))
-		args.add("nats", c.options.NATS)
-		args = append(args, access.Flags()...)
-		env = []string{cluster.TokenVariable + "=" + access.Token}
+		spec.Cluster = run.Cluster{Access: access, Workers: request.Workers, Wait: run.DefaultWorkerWait}
+		command.Env = append(command.Env, cluster.TokenVariable+"="+access.Token)
 	}
-	spec, err := c.confined(scratch, suite.Files, reach.Confinement, args...)
-	spec.Env = append(spec.Env, env...)
-	return spec, err
+	return run.Start(spec, command)
 }
 
 // scratch makes a folder for one child process.

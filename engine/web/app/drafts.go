@@ -155,7 +155,7 @@ func (e *executor) generate(ctx context.Context, job Job) (made drafted, err err
 	}
 	// A load that is being tried keeps to its own small limits, which the caps must cover.
 	reach.AllowLoad = reach.AllowLoad && reach.maxVUs >= generate.TrialLimits.MaxVUs && reach.maxLoadSeconds >= int(generate.TrialLimits.MaxDuration.Seconds())
-	spec, err := e.children.confined(scratch, nil, reach.Confinement, args...)
+	spec, err := e.children.confined(scratch, nil, &reach.Confinement, args...)
 	if err != nil {
 		return made, err
 	}

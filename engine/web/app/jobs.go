@@ -13,14 +13,12 @@ import (
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/testfiles"
 	"mcpe2e/engine/web/app/fault"
 )
 
-const (
-	maxQueued  = 100
-	maxWorkers = 1000
-)
+const maxQueued = 100
 
 var errNoWorkers = invalid("workers", "this server has no workers; it needs --nats")
 
@@ -33,20 +31,23 @@ type RunRequest struct {
 	// name. A load must be allowed by them all, and keep within all their caps.
 	Target string   `json:"target"`
 	Also   []string `json:"also,omitempty"`
-	// Models run the tests that use an agent, in place of the scripts' own.
-	Models     []string `json:"models,omitempty"`
-	JudgeModel string   `json:"judge_model,omitempty"`
-	// Match is a regular expression for the ids or names of the tests to take.
-	Match    string            `json:"match,omitempty"`
-	Tags     []string          `json:"tags,omitempty"`
-	SkipTags []string          `json:"skip_tags,omitempty"`
-	Vars     map[string]string `json:"vars,omitempty"`
-	Label    string            `json:"label,omitempty"`
+	run.Settings
 	// Workers is how many of the cluster's share each load, or 0 for this machine.
 	Workers int `json:"workers,omitempty"`
 }
 
 func (r RunRequest) targets() []string { return append([]string{r.Target}, r.Also...) }
+
+// spec returns the part of a run's Spec that its user decides.
+func (r RunRequest) spec() run.Spec {
+	spec := run.Spec{Settings: r.Settings, Output: run.Output{Suite: r.Suite, Target: r.Target, NoSave: true}}
+	// As on the command line, one entry may list several, and an empty one is none.
+	for _, list := range []*[]string{&spec.Tags, &spec.SkipTags} {
+		*list = strings.FieldsFunc(strings.Join(*list, ","), func(r rune) bool { return r == ',' })
+	}
+	spec.Models = slices.DeleteFunc(slices.Clone(r.Models), func(name string) bool { return name == "" })
+	return spec
+}
 
 // JobState says how far a job has come.
 type JobState string
@@ -141,8 +142,10 @@ func (q *Queue) checkRequest(ctx context.Context, db querier, r RunRequest) (int
 		return 0, invalid("match", "%v", patternErr)
 	case labelErr != nil:
 		return 0, invalid("label", "%v", labelErr)
-	case r.Workers < 0 || r.Workers > maxWorkers:
-		return 0, invalid("workers", "a run has 0 to %d workers", maxWorkers)
+	case r.MinPassRate != nil && !(*r.MinPassRate >= 0 && *r.MinPassRate <= 1):
+		return 0, invalid("min_pass_rate", "a pass rate is from 0 to 1, such as 0.7")
+	case r.Workers < 0 || r.Workers > run.MaxWorkers:
+		return 0, invalid("workers", "a run has 0 to %d workers", run.MaxWorkers)
 	case r.Workers > 0 && !q.hasWorkers:
 		return 0, errNoWorkers
 	}

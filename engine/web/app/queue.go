@@ -13,9 +13,8 @@ import (
 
 	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/agents"
-	"mcpe2e/engine/run/child"
-	"mcpe2e/engine/version"
 )
 
 // journalName is the file that takes a job's events before any watcher does, so that a server
@@ -121,19 +120,10 @@ func (e *executor) advance(ctx context.Context, id string, from JobState, change
 
 // perform runs a job until it ends or ctx does, and saves its run.
 func (e *executor) perform(ctx context.Context, job Job, live *feed) (*result.Run, error) {
-	lasting := context.WithoutCancel(ctx)
-	release := func() {}
-	defer func() { release() }()
-	trouble := e.spawn(ctx, job, func(event result.Event) error {
+	saver := run.NewSaver(ctx, e.history)
+	trouble := e.spawn(ctx, job, func(event result.Event) {
 		live.add(event)
-		if event.Type != result.RunStarted {
-			return nil
-		}
-		held, err := e.history.Begin(lasting, *event.Header)
-		if err == nil {
-			release = held
-		}
-		return err
+		saver.Observe(event)
 	})
 	run := live.soFar()
 	switch {
@@ -145,11 +135,11 @@ func (e *executor) perform(ctx context.Context, job Job, live *feed) (*result.Ru
 	case trouble != nil:
 		run.Reason = trouble.Error()
 	}
-	return run, e.conclude(lasting, job, run)
+	return run, e.conclude(context.WithoutCancel(ctx), job, saver, run)
 }
 
 // spawn hands over the child's events. Its error says why the run may not have reached its end.
-func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event) error) error {
+func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event)) error {
 	scratch, err := e.children.scratch(job.ID)
 	if err != nil {
 		return err
@@ -159,11 +149,7 @@ func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event)
 		return err
 	}
 	defer journal.Close()
-	spec, err := e.children.specOf(ctx, scratch, job.Request)
-	if err != nil {
-		return err
-	}
-	process, err := child.Start[result.Event](spec)
+	process, err := e.children.startRun(ctx, scratch, job.Request)
 	if err != nil {
 		return err
 	}
@@ -182,7 +168,7 @@ func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event)
 		if info, err := journal.Stat(); err == nil && info.Size() > maxJournal {
 			trouble = fmt.Errorf("the run's results passed their limit of %d MiB", maxJournal>>20)
 		} else if trouble = writer.Err(); trouble == nil {
-			trouble = listen(event)
+			listen(event)
 		}
 		if trouble != nil {
 			process.Interrupt()
@@ -195,15 +181,13 @@ func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event)
 }
 
 // conclude saves a job's run, and only then says that the job has ended.
-func (e *executor) conclude(ctx context.Context, job Job, run *result.Run) error {
-	if request := job.Request; run.ID == "" {
-		run.Header = result.Header{
-			ID: job.ID, Version: version.Current(), StartedAt: job.StartedAt, Files: []string{}, Suite: request.Suite, Target: request.Target,
-			Label: request.Label, Selection: result.Selection{Run: request.Match, Tags: request.Tags, SkipTags: request.SkipTags},
-		}
+func (e *executor) conclude(ctx context.Context, job Job, saver *run.Saver, run *result.Run) error {
+	if run.ID == "" {
+		run.Header = job.Request.spec().Header()
+		run.ID, run.StartedAt = job.ID, job.StartedAt
 	}
 	logFailure("comparing run "+job.ID, e.runs.review(ctx, run))
-	saveErr := e.history.Save(ctx, run)
+	saveErr := saver.Finish(run, true)
 	status := run.Status
 	if saveErr != nil {
 		status = result.Errored // a verdict with no evidence is none
@@ -238,6 +222,7 @@ func (e *executor) settle(ctx context.Context, job Job) error {
 	if job.Draft != nil {
 		return e.endDraft(ctx, job.ID, result.Interrupted, errors.New(reason), "")
 	}
+	saver := run.NewSaver(ctx, e.history)
 	run, err := e.salvage(ctx, job.ID)
 	if err != nil {
 		return err
@@ -245,7 +230,7 @@ func (e *executor) settle(ctx context.Context, job Job) error {
 	if run.Status == result.Interrupted {
 		run.Reason, job.StoppedBy = reason, theServer
 	}
-	return e.conclude(ctx, job, run)
+	return e.conclude(ctx, job, saver, run)
 }
 
 func (e *executor) salvage(ctx context.Context, id string) (*result.Run, error) {

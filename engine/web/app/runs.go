@@ -4,7 +4,6 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -196,32 +195,17 @@ func (r *Runs) Compare(ctx context.Context, actor Actor, id, with string) (*resu
 	return compare.Runs(old, run, compare.DefaultTolerance), nil
 }
 
-// ReportFormat is a way to download a run.
-type ReportFormat struct {
-	Name, Extension, ContentType string
-	Render                       func(io.Writer, *result.Run) error
-}
-
-// ReportFormats lists them all.
-var ReportFormats = []ReportFormat{
-	{"html", "html", "text/html; charset=utf-8", report.HTML},
-	{"json", "json", "application/json", report.JSON},
-	{"junit", "xml", "application/xml", report.JUnit},
-	{"markdown", "md", "text/markdown; charset=utf-8", report.Markdown},
-	{"csv", "csv", "text/csv; charset=utf-8", report.SeriesCSV},
-}
-
 // Report returns a run that has ended, and the format of that name to render it in.
-func (r *Runs) Report(ctx context.Context, actor Actor, id, format string) (*result.Run, ReportFormat, error) {
+func (r *Runs) Report(ctx context.Context, actor Actor, id, format string) (*result.Run, report.Format, error) {
 	run, err := r.Get(ctx, actor, id)
-	i := slices.IndexFunc(ReportFormats, func(known ReportFormat) bool { return known.Name == format })
+	i := slices.IndexFunc(report.Downloads, func(known report.Format) bool { return known.Name == format })
 	switch {
 	case err != nil:
-		return nil, ReportFormat{}, err
+		return nil, report.Format{}, err
 	case i < 0:
-		return nil, ReportFormat{}, notFound("report format", format)
+		return nil, report.Format{}, notFound("report format", format)
 	case run.Report == nil || run.Report.Status == store.Running:
-		return nil, ReportFormat{}, conflict("the run has no report, since it has not run to an end")
+		return nil, report.Format{}, conflict("the run has no report, since it has not run to an end")
 	}
-	return run.Report, ReportFormats[i], nil
+	return run.Report, report.Downloads[i], nil
 }

@@ -2,14 +2,18 @@ package ui
 
 import (
 	"cmp"
+	"fmt"
 	"html/template"
 	"slices"
+	"strconv"
 	"strings"
 
 	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/chart"
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
@@ -49,9 +53,21 @@ func showRunForm(v *visit) error {
 
 func readRequest(f *form.Form) (request app.RunRequest, err error) {
 	request = app.RunRequest{
-		Suite: f.Get("suite"), Target: f.Get("target"), Models: f.Values["models"], JudgeModel: f.Get("judge_model"),
-		Also:  slices.DeleteFunc(slices.Clone(f.Values["also"]), func(name string) bool { return name == f.Get("target") }),
-		Match: f.Line("match"), Tags: f.Split("tags", ","), SkipTags: f.Split("skip_tags", ","), Label: f.Line("label"),
+		Suite: f.Get("suite"), Target: f.Get("target"),
+		Also: slices.DeleteFunc(slices.Clone(f.Values["also"]), func(name string) bool { return name == f.Get("target") }),
+		Settings: run.Settings{
+			Models: f.Values["models"], JudgeModel: f.Get("judge_model"), Strict: f.Has("strict"),
+			Match: f.Line("match"), Tags: f.Split("tags", ","), SkipTags: f.Split("skip_tags", ","), Label: f.Line("label"),
+		},
+	}
+	if request.MinPassRate, err = run.ParseShare("", f.Line("min_pass_rate")); err != nil {
+		return request, form.Invalid("min_pass_rate", "enter a share such as 70%% or 0.7")
+	}
+	if f.Line("seed") != "" {
+		request.Seed = new(int64)
+		if *request.Seed, err = strconv.ParseInt(f.Line("seed"), 10, 64); err != nil {
+			return request, form.Invalid("seed", "enter a whole number")
+		}
 	}
 	if request.Vars, err = f.Settings("vars"); err != nil {
 		return request, err
@@ -73,6 +89,13 @@ func fillRequest(f *form.Form, r app.RunRequest) {
 	f.Values["also"], f.Values["models"] = r.Also, r.Models
 	f.SetCount("version", r.Version)
 	f.SetCount("workers", r.Workers)
+	f.Tick("strict", r.Strict)
+	if r.Seed != nil {
+		f.Set("seed", strconv.FormatInt(*r.Seed, 10))
+	}
+	if r.MinPassRate != nil {
+		f.Set("min_pass_rate", fmt.Sprintf("%.10g%%", *r.MinPassRate*100))
+	}
 }
 
 func (v *visit) start(request app.RunRequest) error {
@@ -97,7 +120,7 @@ type runPage struct {
 	app.Run
 	Suite, Target, State string
 	Verdict, Findings    template.HTML
-	Formats              []app.ReportFormat
+	Formats              []report.Format
 	// Live is nil once the run has ended.
 	Live *liveRun
 }
@@ -123,7 +146,7 @@ func (v *visit) run() (data runPage, err error) {
 	if err != nil {
 		return data, err
 	}
-	if data = (runPage{Run: run, Formats: app.ReportFormats}); run.Job != nil {
+	if data = (runPage{Run: run, Formats: report.Downloads}); run.Job != nil {
 		data.Suite, data.Target, data.State = run.Job.Request.Suite, run.Job.Request.Target, sentence(string(run.Job.State))
 	}
 	if run.Report != nil {

@@ -156,6 +156,6 @@ func (v *visit) catalog() (catalog, error) {
 		Targets:    namesOf(targets, func(target app.Target) string { return target.Name }),
 		Suites:     namesOf(suites, func(suite app.Suite) string { return suite.Name }),
 		Models:     namesOf(models, func(model app.Model) string { return model.Name }),
-		HasWorkers: v.App.Options().NATS != "",
+		HasWorkers: v.App.Options().NATS.URL != "",
 	}, err
 }
