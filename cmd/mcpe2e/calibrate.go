@@ -7,9 +7,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"golang.org/x/sync/errgroup"
 
-	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/author/suite"
@@ -71,32 +69,11 @@ func (f *calibrateFlags) run(ctx context.Context, program *run.Program, file str
 	if err != nil {
 		return err
 	}
-	verdicts, errs := f.judgeAll(ctx, program, model, examples)
+	verdicts, errs := judge.Calibrate(ctx, model, examples, f.votes, f.jobs, program.Masker, warn)
 	if ctx.Err() != nil {
 		return exitCode(result.ExitInterrupted)
 	}
 	return printCalibration(program.Masker, examples, verdicts, errs)
-}
-
-func (f *calibrateFlags) judgeAll(ctx context.Context, program *run.Program, model agent.Model, examples []judge.Example) ([]result.Evaluation, []error) {
-	verdicts, errs := make([]result.Evaluation, len(examples)), make([]error, len(examples))
-	var judging errgroup.Group
-	judging.SetLimit(f.jobs)
-	for i, example := range examples {
-		judging.Go(func() error {
-			rubric, trace, cut := example.Rubric.Shown(example.Trace, program.Masker)
-			if cut {
-				program.PrintError(fmt.Errorf("%s: a text is too long for the judge, which reads only its start", example.Name))
-			}
-			decision, err := rubric.Decide(ctx, model, trace, f.votes)
-			if errs[i] = err; err == nil {
-				verdicts[i] = rubric.Score(decision.Criteria)
-			}
-			return nil
-		})
-	}
-	_ = judging.Wait() // each error is kept beside its trace
-	return verdicts, errs
 }
 
 func printCalibration(masker *result.Masker, examples []judge.Example, verdicts []result.Evaluation, errs []error) error {

@@ -7,7 +7,6 @@ import (
 	"fmt"
 	"net/url"
 	"os"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -24,8 +23,6 @@ import (
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/testfiles"
-	"mcpe2e/engine/system/host"
-	"mcpe2e/engine/text/suggest"
 )
 
 // compatFlags are those of compat run.
@@ -87,10 +84,10 @@ func (f *compatFlags) run(ctx context.Context, program *run.Program, path string
 	if f.Shard, err = parseShard(f.shard); err != nil {
 		return err
 	}
-	servers, err := f.selected(from, f.Shard)
-	if err != nil {
+	if err := compat.CheckSelection(from, f.tiers, f.names); err != nil {
 		return err
 	}
+	servers := compat.Select(from.Servers, f.tiers, f.names, f.Shard)
 	// Installing can take long, so all that can be refused is refused first.
 	if err := cmp.Or(f.readBudgets(from.Budgets), f.readGateways(), f.readPlan(path), f.matrices.check(f.Output.Files())); err != nil {
 		return err
@@ -123,26 +120,6 @@ func (f *compatFlags) run(ctx context.Context, program *run.Program, path string
 		fmt.Fprintln(run.ConsoleFile(f.Output.Files()), drawn.Summary)
 	}
 	return err
-}
-
-func (f *compatFlags) selected(from *registry.Registry, shard result.Shard) ([]*registry.Server, error) {
-	var names []string
-	for _, server := range from.Servers {
-		names = append(names, server.Name)
-	}
-	if err := cmp.Or(allKnown("--tier", f.tiers, registry.Tiers, "tiers"), allKnown("--only", f.names, names, "servers")); err != nil {
-		return nil, err
-	}
-	return compat.Select(from.Servers, f.tiers, f.names, shard), nil
-}
-
-func allKnown(flag string, given, known []string, plural string) error {
-	for _, name := range given {
-		if !slices.Contains(known, name) {
-			return result.Failf(result.KindConfig, "%s: %q is not known", flag, name).WithHint(suggest.Hint(name, known, plural))
-		}
-	}
-	return nil
 }
 
 func (f *compatFlags) readBudgets(budgets registry.Budgets) error {
@@ -184,23 +161,10 @@ func (f *compatFlags) readPlan(path string) (err error) {
 		}
 		plan.Scanner[0] = servers.CommandIn(".", plan.Scanner[0])
 	}
-	plan.Folder = filepath.Dir(path)
-	plan.Cache = cmp.Or(plan.Cache, filepath.Join(host.StateDir(), "packages"))
-	plan.Logs = cmp.Or(plan.Logs, filepath.Join(host.StateDir(), "compat-logs"))
-	paths := []*string{&plan.Folder, &plan.Cache, &plan.Logs}
-	if plan.Adapter != "" {
-		paths = append(paths, &plan.Adapter)
-	}
-	for _, path := range paths {
-		if *path, err = filepath.Abs(*path); err != nil {
-			return err
-		}
-	}
-	plan.Adapter = cmp.Or(plan.Adapter, compat.DefaultAdapter)
 	plan.Installing = func(name, version string) {
 		if !f.Output.Quiet {
 			fmt.Fprintln(os.Stderr, "installing", view.OneLine(name), version)
 		}
 	}
-	return nil
+	return plan.Resolve(path)
 }

@@ -87,7 +87,7 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 	}
 	testbed.Options.Header.Suite = "discover " + testbed.Server().Name
 	f.search.Testbed, f.search.ModelName = testbed, f.model
-	f.search.Writer, err = f.writerOf(testbed)
+	f.search.Writer, err = testbed.Writer()
 	if err = cmp.Or(err, testbed.RequireTools()); err != nil {
 		return f.program.Fail(ctx, err)
 	}

@@ -8,20 +8,13 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/agent"
-	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/author/generate"
-	"mcpe2e/engine/mcp/inspect"
-	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
-	"mcpe2e/engine/run/agents"
-	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
 )
 
@@ -58,63 +51,22 @@ func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Orig
 	if err != nil {
 		return nil, generate.Origin{}, err
 	}
-	confinement, err := f.confinementOf(server, options.Agents)
-	options.Servers = servers.Options{Confinement: confinement}
+	testbed := &generate.Testbed{Progress: f.program.Say, Options: options.Options, Agents: options.Agents}
+	err = testbed.Confine(server, f.allow, len(f.headers)+len(f.env) > 0)
 	place := generate.Place{Folder: filepath.Dir(f.out), ConfigFile: f.Servers.Config(), Headers: f.headers, Masker: f.program.Masker}
 	for _, setting := range f.env {
 		name, _, _ := strings.Cut(setting, "=")
 		place.Env = append(place.Env, strings.TrimSpace(name))
 	}
-	return &generate.Testbed{Progress: f.program.Say, Options: options.Options, Agents: options.Agents}, generate.OriginOf(server, place), err
-}
-
-// confinementOf narrows the user's confinement, if there is one, to the server, and adds the guard.
-func (f *draftingFlags) confinementOf(server *servers.Server, models *agents.Options) (*servers.Confinement, error) {
-	config := server.Config
-	config.Name = server.Label()
-	confinement := servers.Confinement{AllowLoad: true, Keyring: config.Keyring}
-	if f.Servers.Confinement == nil {
-		for _, model := range append(slices.Clone(models.Models), models.Judge) {
-			if model != nil {
-				confinement.Models = append(confinement.Models, servers.ConfinedModel{Name: model.Spec.Name, FromEnvironment: true})
-			}
-		}
-	} else {
-		confinement = *f.Servers.Confinement
-		named := slices.ContainsFunc(confinement.Servers, func(own wire.Server) bool { return own.Name == server.Name })
-		if server.Name == "" || !named || len(f.headers)+len(f.env) > 0 {
-			return nil, errors.New("with --confine, TARGET must name one of its servers, and takes no --header or --env")
-		}
-	}
-	guard := cmp.Or(confinement.ReadOnly, &wire.Guard{Allow: f.allow})
-	if slices.ContainsFunc(f.allow, func(tool string) bool { return !slices.Contains(guard.Allow, tool) }) {
-		return nil, errors.New("--allow-tool cannot add to the tools that --confine allows")
-	}
-	confinement.Servers, confinement.Use, confinement.ReadOnly = []wire.Server{config}, []string{config.Name}, guard
-	return &confinement, nil
+	return testbed, generate.OriginOf(server, place), err
 }
 
 // survey fills in what the testbed's server offers.
 func (f *draftingFlags) survey(ctx context.Context, testbed *generate.Testbed) error {
-	offer, err := inspect.Server(ctx, testbed.Server())
-	if err != nil {
+	if err := testbed.Survey(ctx); err != nil {
 		return f.program.Fail(ctx, err)
 	}
-	testbed.Offer = result.MaskAll(f.program.Masker, offer)
 	return testbed.CheckGuard()
-}
-
-// writerOf opens the model that writes drafts, within the budget that the testbed's agents and judges share.
-func (f *draftingFlags) writerOf(testbed *generate.Testbed) (agent.Model, error) {
-	models := testbed.Agents
-	spec, gate, err := agents.Reach(testbed.Options.Servers.Confinement, models.Models[0].Spec, nil)
-	if err != nil {
-		return nil, err
-	}
-	model, err := provider.Open(spec, provider.Host{
-		Gate: gate, Masker: f.program.Masker, Warn: func(warning result.Warning) { f.program.Say("warning: %s", warning.Message) },
-	})
-	return models.Budget.Charge(model), err
 }
 
 // checkNew refuses, before the work, a file that exists.

@@ -133,7 +133,7 @@ func (f *generateFlags) script(ctx context.Context, testbed *generate.Testbed, o
 	case f.model == "":
 		return testbed.FromSchemas(ctx, kind, given)
 	}
-	writer, err := f.writerOf(testbed)
+	writer, err := testbed.Writer()
 	if err = errors.Join(err, testbed.RequireTools()); err != nil {
 		return nil, err
 	}

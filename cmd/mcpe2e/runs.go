@@ -196,13 +196,11 @@ and the web app's baselines.`,
 				return err
 			}
 			ctx := command.Context()
-			baselines, err := app.Baselines(ctx, host.StateDir())
-			if err != nil {
+			if keep.Spared, err = app.Baselines(ctx, host.StateDir()); err != nil {
 				return err
 			}
 			err = store.Using(ctx, func(history *store.Store) (err error) {
 				done.Removed, err = history.Expired(ctx, keep)
-				done.Removed = slices.DeleteFunc(done.Removed, func(id string) bool { return slices.Contains(baselines, id) })
 				if err != nil || done.DryRun {
 					return err
 				}

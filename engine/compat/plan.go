@@ -6,13 +6,16 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"sync"
 
 	"mcpe2e/engine/compat/install"
 	"mcpe2e/engine/compat/registry"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/system/sandbox"
+	"mcpe2e/engine/text/suggest"
 )
 
 // installsAtOnce is small, since package managers are parallel themselves.
@@ -175,6 +178,42 @@ func (o Options) CheckSandbox(servers []*registry.Server) error {
 	if !o.NoSandbox && slices.ContainsFunc(servers, func(server *registry.Server) bool { return server.Install != registry.Docker }) {
 		if err := (sandbox.Options{}).Available(); err != nil {
 			return result.AsFailure(err, result.KindConfig).WithHint("on Linux, install bubblewrap; --no-sandbox runs the servers with all your rights")
+		}
+	}
+	return nil
+}
+
+// Resolve fills in the defaults for the registry at path, and makes the paths absolute.
+func (o *Options) Resolve(path string) (err error) {
+	o.Folder = filepath.Dir(path)
+	o.Cache = cmp.Or(o.Cache, filepath.Join(host.StateDir(), "packages"))
+	o.Logs = cmp.Or(o.Logs, filepath.Join(host.StateDir(), "compat-logs"))
+	paths := []*string{&o.Folder, &o.Cache, &o.Logs}
+	if o.Adapter != "" {
+		paths = append(paths, &o.Adapter)
+	}
+	for _, path := range paths {
+		if *path, err = filepath.Abs(*path); err != nil {
+			return err
+		}
+	}
+	o.Adapter = cmp.Or(o.Adapter, DefaultAdapter)
+	return nil
+}
+
+// CheckSelection refuses a tier or a name that the registry does not know.
+func CheckSelection(from *registry.Registry, tiers, names []string) error {
+	var known []string
+	for _, server := range from.Servers {
+		known = append(known, server.Name)
+	}
+	return cmp.Or(allKnown("--tier", tiers, registry.Tiers, "tiers"), allKnown("--only", names, known, "servers"))
+}
+
+func allKnown(flag string, given, known []string, plural string) error {
+	for _, name := range given {
+		if !slices.Contains(known, name) {
+			return result.Failf(result.KindConfig, "%s: %q is not known", flag, name).WithHint(suggest.Hint(name, known, plural))
 		}
 	}
 	return nil

@@ -1,5 +1,14 @@
 package judge
 
+import (
+	"context"
+
+	"golang.org/x/sync/errgroup"
+
+	"mcpe2e/engine/agent"
+	"mcpe2e/engine/result"
+)
+
 // Example is a trace with the verdict that a judge should give.
 type Example struct {
 	Name   string
@@ -38,4 +47,26 @@ func (c Calibration) Kappa() (kappa float64, defined bool) {
 		return 0, false
 	}
 	return float64((c.TruePasses+c.TrueFails)*total-byChance) / float64(total*total-byChance), true
+}
+
+// Calibrate has a model judge the examples, at most jobs at once, and returns a verdict or an error for each.
+func Calibrate(ctx context.Context, model agent.Model, examples []Example, votes, jobs int, masker *result.Masker, warn func(result.Warning)) ([]result.Evaluation, []error) {
+	verdicts, errs := make([]result.Evaluation, len(examples)), make([]error, len(examples))
+	var judging errgroup.Group
+	judging.SetLimit(jobs)
+	for i, example := range examples {
+		judging.Go(func() error {
+			rubric, trace, cut := example.Rubric.Shown(example.Trace, masker)
+			if cut {
+				warn(result.Warnf(result.WarnConfig, "%s: a text is too long for the judge, which reads only its start", example.Name))
+			}
+			decision, err := rubric.Decide(ctx, model, trace, votes)
+			if errs[i] = err; err == nil {
+				verdicts[i] = rubric.Score(decision.Criteria)
+			}
+			return nil
+		})
+	}
+	_ = judging.Wait() // each error is kept beside its trace
+	return verdicts, errs
 }

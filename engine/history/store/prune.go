@@ -3,6 +3,7 @@ package store
 import (
 	"context"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"mcpe2e/engine/result"
@@ -15,6 +16,8 @@ type Retention struct {
 	Newest int
 	// Since, where set, keeps the runs that started from then on.
 	Since time.Time
+	// Spared are the ids of further runs that stay.
+	Spared []string
 }
 
 // Expired gives the ids of the runs that do not stay, oldest first. What Latest gives stays,
@@ -23,7 +26,7 @@ func (s *Store) Expired(ctx context.Context, keep Retention) ([]string, error) {
 	if err := s.noticeDeaths(ctx); err != nil {
 		return nil, err
 	}
-	return Collect(ctx, s.DB, scanColumn[string], `
+	expired, err := Collect(ctx, s.DB, scanColumn[string], `
 		SELECT id FROM runs WHERE status != ?1 AND (?3 OR started_at < ?4)
 			AND seq NOT IN (SELECT seq FROM runs ORDER BY started_at DESC, seq DESC LIMIT ?5)
 			AND seq NOT IN (SELECT seq FROM (
@@ -33,6 +36,7 @@ func (s *Store) Expired(ctx context.Context, keep Retention) ([]string, error) {
 				SELECT seq, row_number() OVER (PARTITION BY series ORDER BY started_at DESC, seq DESC) AS age
 				FROM runs WHERE target != '' AND status != ?1) WHERE age = 1)
 		ORDER BY started_at, seq`, Running, result.Interrupted, keep.Since.IsZero(), keep.Since.UnixMilli(), keep.Newest)
+	return slices.DeleteFunc(expired, func(id string) bool { return slices.Contains(keep.Spared, id) }), err
 }
 
 // Prune deletes runs, and gives their space back to the disk.
