@@ -117,7 +117,7 @@ func (f *compatFlags) run(ctx context.Context, program *run.Program, path string
 	}
 	err = pipeline.Execute(ctx)
 	if drawn != nil && !f.Output.Quiet {
-		fmt.Fprintln(run.ConsoleFile(f.Output.Files()), drawn.Summary)
+		fmt.Fprintln(program.Console(f.Output.Files()), drawn.Summary)
 	}
 	return err
 }

@@ -95,11 +95,11 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 	if err != nil {
 		return f.program.Fail(ctx, err)
 	}
-	console := run.ConsoleFile(append(f.Output.Paths(), f.out))
+	console := f.program.Console(append(f.Output.Paths(), f.out))
 	for _, line := range found.Lines() {
 		fmt.Fprintln(console, report.Printable(f.program.Masker.Mask(line)))
 	}
-	err = f.Output.Write(result.MaskAll(f.program.Masker, found.Run), console)
+	err = f.Output.Write(result.MaskAll(f.program.Masker, found.Run), os.Stdout, console)
 	if script := f.search.Regressions(found); script != nil {
 		err = errors.Join(err, f.writeScript(script, origin))
 	} else {

@@ -28,8 +28,13 @@ func main() {
 	// The first signal ends the work in good order. A second one ends the process.
 	context.AfterFunc(ctx, stop)
 	host.SetLifetime(ctx)
-	program := &run.Program{Language: builtins.Language, ReadTable: csv.ReadTable, Masker: new(result.Masker)}
-	os.Exit(exitCodeOf(program, newRootCommand(program).ExecuteContext(ctx)))
+	program := &run.Program{
+		Language: builtins.Language, ReadTable: csv.ReadTable, Masker: new(result.Masker),
+		Stdout: run.NewStream(os.Stdout), Stderr: run.NewStream(os.Stderr),
+	}
+	code := exitCodeOf(program, newRootCommand(program).ExecuteContext(ctx))
+	_, _ = program.Stdout.Flush(ctx), program.Stderr.Flush(ctx) // there is nowhere left to report a failure
+	os.Exit(code)
 }
 
 func newRootCommand(program *run.Program) *cobra.Command {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"os"
 
 	"github.com/spf13/cobra"
 
@@ -39,8 +38,8 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 				return (&run.Pipeline{Program: program, Spec: f.Spec}).Execute(command.Context())
 			}
 			return cmp.Or[error](watch.Run(command.Context(), watch.Options{
-				Spec: f.Spec, Folders: folders, Say: func(line string) { fmt.Println(line) },
-				NewDisplay: func() watch.Display { return report.NewConsoleOn(os.Stdout, f.Output.Verbose) },
+				Spec: f.Spec, Folders: folders, Say: func(line string) { fmt.Fprintln(program.Stdout, line) },
+				NewDisplay: func() watch.Display { return report.NewConsoleOn(program.Stdout, f.Output.Verbose) },
 			}), exitCode(result.ExitInterrupted))
 		},
 	}

@@ -48,7 +48,7 @@ It runs whatever scripts it is sent, with this user's rights, so give the token 
 				Name: cmp.Or(name, machine+"-"+strconv.Itoa(os.Getpid())), Version: version.Current(), Limits: limits,
 				Run: run.ShareInChild,
 				Log: func(line string) {
-					fmt.Println(time.Now().Format(time.TimeOnly), view.OneLine(program.Masker.Mask(line)))
+					fmt.Fprintln(program.Stdout, time.Now().Format(time.TimeOnly), view.OneLine(program.Masker.Mask(line)))
 				},
 			}.Serve(command.Context(), nats.WithToken(program.Masker))
 		},

@@ -1,6 +1,7 @@
 package report
 
 import (
+	"io"
 	"os"
 
 	"golang.org/x/term"
@@ -9,18 +10,24 @@ import (
 	"mcpe2e/engine/result"
 )
 
-func isTerminal(file *os.File) bool {
+// File is an *os.File, or something that writes to one.
+type File interface {
+	io.Writer
+	Fd() uintptr
+}
+
+func isTerminal(file File) bool {
 	return term.IsTerminal(int(file.Fd())) && os.Getenv("TERM") != "dumb"
 }
 
 // HasColor reports whether text for a file should be coloured.
-func HasColor(file *os.File) bool {
+func HasColor(file File) bool {
 	forced := os.Getenv("FORCE_COLOR")
 	return os.Getenv("NO_COLOR") == "" && (isTerminal(file) || forced != "" && forced != "0")
 }
 
 // NewConsoleOn returns a console that suits what the file is.
-func NewConsoleOn(file *os.File, verbose bool) *Console {
+func NewConsoleOn(file File, verbose bool) *Console {
 	width, _, _ := term.GetSize(int(file.Fd())) // 0, for no terminal, means the default
 	return NewConsole(file, ConsoleOptions{Color: HasColor(file), Live: isTerminal(file), Verbose: verbose, Width: width})
 }

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"io"
 	"os"
 	"os/signal"
 	"slices"
@@ -102,7 +103,7 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	}
 	closeEvents := func() error { return nil }
 	if output.Events != "" {
-		write, end, err := openEvents(output.Events)
+		write, end, err := openEvents(output.Events, p.Stdout)
 		if err != nil {
 			return err
 		}
@@ -110,13 +111,13 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	}
 	var console *report.Console
 	if !output.Quiet {
-		console = report.NewConsoleOn(ConsoleFile(output.Files()), output.Verbose)
+		console = report.NewConsoleOn(p.Console(output.Files()), output.Verbose)
 		listeners = append(listeners, console.Observe)
 	}
 
 	run := tests.Execute(ctx, listeners...)
 	p.withholdLabel(run)
-	outputErr := errors.Join(closeEvents(), output.Write(run, ConsoleFile(output.Files())))
+	outputErr := errors.Join(closeEvents(), output.Write(run, p.Stdout, p.Console(output.Files())))
 	if p.AlsoWrite != nil {
 		outputErr = errors.Join(outputErr, p.AlsoWrite(p.baseline, run))
 	}
@@ -130,18 +131,19 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	}
 	p.save(saver, run)
 	p.notify(ctx, run, previous)
-	return p.Conclude(run, outputErr)
+	return p.finish(ctx, run, outputErr)
 }
 
 // openEvents returns the listener for --events, and a function that ends the stream and says whether it is whole.
-func openEvents(path string) (write func(result.Event), end func() error, err error) {
-	file := os.Stdout
+func openEvents(path string, out io.Writer) (write func(result.Event), end func() error, err error) {
+	var file *os.File
 	if path != StandardOutput {
 		if file, err = os.Create(path); err != nil {
 			return nil, nil, fmt.Errorf("--events: %w", err)
 		}
+		out = file
 	}
-	writer := result.NewEventWriter(file)
+	writer := result.NewEventWriter(out)
 	return writer.Write, func() error {
 		err := writer.Err()
 		if path != StandardOutput {

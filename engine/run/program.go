@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
@@ -18,7 +17,8 @@ type Program struct {
 	Language  func() runner.Language
 	ReadTable loads.TableReader
 	// Masker hides secrets in all that the process prints or stores.
-	Masker *result.Masker
+	Masker         *result.Masker
+	Stdout, Stderr *Stream
 }
 
 // ExitCode is the error of work that has already printed all there is to say.
@@ -28,7 +28,7 @@ func (code ExitCode) Error() string { return fmt.Sprintf("exit code %d", int(cod
 
 // Say prints a line of progress on standard error.
 func (p *Program) Say(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, report.Printable(p.Masker.Mask(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(p.Stderr, report.Printable(p.Masker.Mask(fmt.Sprintf(format, args...))))
 }
 
 // PrintError prints an error, with its position and hint.
@@ -48,7 +48,7 @@ func (p *Program) PrintError(err error) {
 // Fail prints what a server or the set-up did wrong, and returns the exit code that a test would have.
 func (p *Program) Fail(ctx context.Context, err error) error {
 	failure := result.MaskAll(p.Masker, result.AsFailure(err, result.KindConfig))
-	fmt.Fprintln(os.Stderr, report.FailureText(failure, report.HasColor(os.Stderr)))
+	fmt.Fprintln(p.Stderr, report.FailureText(failure, report.HasColor(p.Stderr)))
 	switch {
 	case ctx.Err() != nil:
 		return ExitCode(result.ExitInterrupted)

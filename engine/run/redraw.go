@@ -26,9 +26,9 @@ func (p *Pipeline) Redraw(ctx context.Context, names []string) error {
 	if compare.CheckComplete(run) == nil {
 		p.gate(run)
 	}
-	outputErr := output.Write(run, ConsoleFile(output.Files()))
+	outputErr := output.Write(run, p.Stdout, p.Console(output.Files()))
 	if !output.Quiet {
-		console := report.NewConsoleOn(ConsoleFile(output.Files()), output.Verbose)
+		console := report.NewConsoleOn(p.Console(output.Files()), output.Verbose)
 		console.Replay(run)
 		outputErr = errors.Join(outputErr, ConsoleError(console))
 	}
@@ -36,7 +36,7 @@ func (p *Pipeline) Redraw(ctx context.Context, names []string) error {
 	if run.Status == result.Interrupted {
 		run.Status = result.Errored // 130 would say that this command was
 	}
-	return p.Conclude(run, outputErr)
+	return p.finish(ctx, run, outputErr)
 }
 
 // spareShards refuses "report --json shard-*.json", which would write over the first of them.

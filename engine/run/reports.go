@@ -3,6 +3,7 @@ package run
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -81,23 +82,23 @@ func CheckOutputs(paths []string) error {
 	return nil
 }
 
-// ConsoleFile returns where the console goes: out of the way of any output that is standard output.
-func ConsoleFile(outputs []string) *os.File {
+// Console returns where the console goes: out of the way of any output that is standard output.
+func (p *Program) Console(outputs []string) *Stream {
 	if slices.Contains(outputs, StandardOutput) {
-		return os.Stderr
+		return p.Stderr
 	}
-	return os.Stdout
+	return p.Stdout
 }
 
 // Write renders every report that was asked for, even where one cannot be written. Annotations go to console.
-func (r Reports) Write(run *result.Run, console io.Writer) error {
+func (r Reports) Write(run *result.Run, stdout, console io.Writer) error {
 	var errs []error
 	for _, format := range report.Formats {
 		var err error
 		switch path := r.path(format.Name); path {
 		case "":
 		case StandardOutput:
-			err = format.Render(os.Stdout, run)
+			err = format.Render(stdout, run)
 		default:
 			err = host.Replace(path, func(w io.Writer) error { return format.Render(w, run) })
 		}
@@ -133,4 +134,13 @@ func ConsoleError(console *report.Console) error {
 		return err
 	}
 	return nil
+}
+
+// finish waits for the reader of standard output, now that all else is done, and returns the run's exit code.
+func (p *Pipeline) finish(ctx context.Context, run *result.Run, outputErr error) error {
+	// As for ConsoleError, a reader may leave the console early, but not a report.
+	if err := p.Stdout.Flush(ctx); !errors.Is(err, syscall.EPIPE) || p.Console(p.Output.Files()) != p.Stdout {
+		outputErr = errors.Join(outputErr, err)
+	}
+	return p.Conclude(run, outputErr)
 }
