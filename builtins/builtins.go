@@ -39,6 +39,7 @@ var libraries = []api.Library{
 	system.Files,
 	system.Commands,
 	lang.Library,
+	lang.Encodings,
 	probe.Library,
 	compat.Library,
 }

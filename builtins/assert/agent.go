@@ -37,10 +37,11 @@ type callPattern struct {
 	tool, server string
 	// args is nil for any.
 	args starlark.Value
+	call *api.Call
 }
 
 func patternOf(c *api.Call) callPattern {
-	pattern := callPattern{tool: c.Arg("tool").Text(), args: api.As[starlark.IterableMapping](c.Arg("args"), "a dict")}
+	pattern := callPattern{call: c, tool: c.Arg("tool").Text(), args: api.As[starlark.IterableMapping](c.Arg("args"), "a dict")}
 	server := c.Arg("server")
 	if client, ok := api.Unwrap[*servers.Connection](server.Value); ok {
 		pattern.server = client.Label
@@ -65,7 +66,9 @@ func (p callPattern) matches(call agent.Call) bool {
 	if err != nil {
 		return !call.Sent
 	}
-	return compare(args, p.args, atLeast) == nil
+	found, err := atLeast.find(args, p.args, 0)
+	p.call.Arg("args").Abort(err)
+	return found == nil
 }
 
 func (p callPattern) String() string {

@@ -16,7 +16,8 @@ var Library = api.Library{
 	Title: "Checks",
 	Modules: []*api.Module{{
 		Name: "assert",
-		Doc:  "A check that does not hold ends the test as failed. Each takes `msg =`, which leads the failure's message.",
+		Doc: "A check that does not hold ends the test as failed. Each takes `msg =`, which leads the failure's message. " +
+			"With `soft = True` the test goes on after a failed check, fails at its end, and reports every failure.",
 		Self: Check("assert", "cond", isTrue, "The same as `assert.true`.", `assert(found.data["total"] > 0, "the search found nothing")`),
 		Funcs: append([]*api.Func{
 			Check("eq", "got, want", equal, "The values are equal, to any depth.", `assert.eq(result.text, "hi")`),
@@ -34,7 +35,12 @@ var Library = api.Library{
 			Check("matches", "text, regex", matches, "The regular expression matches somewhere in the text.", `assert.matches(order["id"], r"^order-\w+$")`),
 			Check("subset", "got, want", subset, "`got` has all that `want` has, to any depth. Lists match by position and length.", `assert.subset(order, {"status": "paid"})`),
 			Check("schema", "value, schema", conforms, "The value keeps a JSON Schema.", `assert.schema(item, {"type": "object", "required": ["sku"]})`),
-			Check("snapshot", "value, name = None", snapshot, "The value equals the one stored beside the script. `--update-snapshots` stores it; without that a missing one fails.", `assert.snapshot(client.tools(), name = "tools")`),
+			{
+				Name: "snapshot", Params: "value, name = None, msg = None, *, ignore = None, match = None, soft = False", Run: check(snapshot),
+				Doc: "The value equals the one stored beside the script. `--update-snapshots` stores it; without that a missing one fails. " +
+					"`ignore` lists [paths](scripts.md#snapshots) whose values may change, and `match` maps paths to matchers that their values must satisfy.",
+				Example: `assert.snapshot(order, ignore = ["items[*].added"], match = {"id": like.any("string")})`,
+			},
 			{
 				Name: "fails", Params: "fn, kind = None, match = None, msg = None", Run: counted(fails),
 				Doc: "`fn()` fails, with this kind (or one of a list) and a message that matches, and gives the error. " +
@@ -42,14 +48,23 @@ var Library = api.Library{
 				Example: `assert.fails(lambda: client.call("track_delivery", {"seconds": 5}, timeout = "50ms"), kind = "timeout")`,
 			},
 		}, agentChecks...),
-	}},
+	}, likeModule},
 }
 
-// Check declares a check that gives nothing, and adds its msg parameter.
-func Check(name, params string, check func(*api.Call) error, doc, example string) *api.Func {
-	return &api.Func{
-		Name: name, Params: params + ", msg = None", Doc: doc, Example: example,
-		Run: counted(func(c *api.Call) (starlark.Value, error) { return nil, check(c) }),
+// Check declares a check that returns nothing, and adds its msg and soft parameters.
+func Check(name, params string, holds func(*api.Call) error, doc, example string) *api.Func {
+	return &api.Func{Name: name, Params: params + ", msg = None, *, soft = False", Doc: doc, Example: example, Run: check(holds)}
+}
+
+func check(holds func(*api.Call) error) func(*api.Call) (starlark.Value, error) {
+	hard := counted(func(c *api.Call) (starlark.Value, error) { return nil, holds(c) })
+	return func(c *api.Call) (starlark.Value, error) {
+		soft := c.Arg("soft").Bool()
+		_, err := hard(c)
+		if failure, ok := errors.AsType[*result.Failure](err); ok && soft && failure.Kind == result.KindAssertion {
+			return nil, c.Scope.FailSoftly(failure)
+		}
+		return nil, err
 	}
 }
 

@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff"
@@ -45,10 +46,7 @@ func compare(got, want starlark.Value, mode strictness) error {
 	}
 	failure := failed(found.String(), show(got), show(want))
 	failure.Hint, failure.Findings = typeHint(found.got, found.want), mode.findings(got, want)
-	if mode == atLeast {
-		got = project(got, want, 0)
-	}
-	failure.Diff = diff(got, want)
+	failure.Diff = diff(mode.align(got, want, 0))
 	return failure
 }
 
@@ -72,7 +70,12 @@ func (w *search) in(got, want starlark.Value, depth int) error {
 	if depth > jsonvalue.MaxDepth {
 		return errors.New("the values are nested too deeply to compare")
 	}
+	if _, misplaced := got.(*matcher); misplaced {
+		return result.Failf(result.KindScript, "a matcher belongs in the expected value, which is the second argument")
+	}
 	switch want := want.(type) {
+	case *matcher:
+		return w.against(got, want, depth)
 	case starlark.IterableMapping:
 		if got, ok := got.(starlark.IterableMapping); ok {
 			return w.inMapping(got, want, depth)
@@ -194,31 +197,39 @@ func commonPrefix(a, b starlark.String) (n int) {
 	return n
 }
 
-// project leaves out of got what want does not ask about, so that a diff shows only what matters.
-func project(got, want starlark.Value, depth int) starlark.Value {
-	gotMapping, gotIsMapping := got.(starlark.Mapping)
+// align returns both values as a diff should show them, so that it shows only what matters. Under atLeast, got
+// loses what want does not ask about. The matchers of want that hold are replaced by what they matched.
+func (mode strictness) align(got, want starlark.Value, depth int) (shownGot, shownWant starlark.Value) {
+	gotMapping, gotIsMapping := got.(starlark.IterableMapping)
 	wantMapping, wantIsMapping := want.(starlark.IterableMapping)
-	switch {
+	switch m, isMatcher := want.(*matcher); {
 	case depth > jsonvalue.MaxDepth:
+	case isMatcher:
+		return got, m.expected(got, mode, depth)
 	case gotIsMapping && wantIsMapping:
-		kept := new(starlark.Dict)
+		gotKept, wantKept := new(starlark.Dict), new(starlark.Dict)
+		for _, item := range gotMapping.Items() {
+			if mode == exactly {
+				_ = gotKept.SetKey(item[0], item[1]) // the keys come from dicts
+			}
+		}
 		for _, item := range wantMapping.Items() {
+			wanted := item[1]
 			if value, has, _ := gotMapping.Get(item[0]); has {
-				_ = kept.SetKey(item[0], project(value, item[1], depth+1)) // the key came from a dict
+				value, wanted = mode.align(value, wanted, depth+1)
+				_ = gotKept.SetKey(item[0], value)
 			}
+			_ = wantKept.SetKey(item[0], wanted)
 		}
-		return kept
+		return gotKept, wantKept
 	case isList(got) && isList(want):
-		gotList, wantList := got.(starlark.Indexable), want.(starlark.Indexable)
-		kept := make([]starlark.Value, gotList.Len())
-		for i := range kept {
-			if kept[i] = gotList.Index(i); i < wantList.Len() {
-				kept[i] = project(kept[i], wantList.Index(i), depth+1)
-			}
+		gotKept, wantKept := slices.Collect(starlark.Elements(got.(starlark.Iterable))), slices.Collect(starlark.Elements(want.(starlark.Iterable)))
+		for i := range min(len(gotKept), len(wantKept)) {
+			gotKept[i], wantKept[i] = mode.align(gotKept[i], wantKept[i], depth+1)
 		}
-		return starlark.NewList(kept)
+		return starlark.NewList(gotKept), starlark.NewList(wantKept)
 	}
-	return got
+	return got, want
 }
 
 // diff gives "" where both values fit on a line, and got and want say it all.

@@ -19,7 +19,7 @@ func fails(c *api.Call) (starlark.Value, error) {
 	s, fn, kinds, pattern := c.Scope, c.Arg("fn").Callable(), kindsOf(c.Arg("kind")), c.Arg("match").Pattern()
 	outer := s.Catching
 	s.Catching = slices.Concat(outer, kinds)
-	_, err := s.Call(fn)
+	_, err := s.Try(fn)
 	s.Catching = outer
 
 	if err == nil {

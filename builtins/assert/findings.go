@@ -37,7 +37,7 @@ func (d *difference) finding(mode strictness) result.Finding {
 	}
 	got := d.got
 	if mode == atLeast {
-		got = project(got, d.want, 0)
+		got, _ = mode.align(got, d.want, 0)
 	}
 	return result.Finding{Problem: fmt.Sprintf("%s should be %s", path, canonical(d.want)), Got: canonical(got)}
 }

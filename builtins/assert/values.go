@@ -4,7 +4,6 @@ import (
 	"fmt"
 	"math"
 	"math/big"
-	"strings"
 
 	"go.starlark.net/starlark"
 	"go.starlark.net/syntax"
@@ -93,13 +92,16 @@ func isNaN(value starlark.Value) bool {
 }
 
 func near(c *api.Call) error {
-	want := c.Arg("want").Float()
-	allowed := max(c.Arg("tolerance").Float(), c.Arg("rel").Float()*math.Abs(want))
-	got := c.Arg("got").Value
+	got, allowed := c.Arg("got").Value, tolerance(c)
 	if !(distance(got, c.Arg("want").Value) <= allowed) {
 		return failed("the numbers are not close", show(got), fmt.Sprintf("%s ± %v", show(c.Arg("want").Value), allowed))
 	}
 	return nil
+}
+
+// tolerance returns how far a number may be from the call's want.
+func tolerance(c *api.Call) float64 {
+	return max(c.Arg("tolerance").Float(), c.Arg("rel").Float()*math.Abs(c.Arg("want").Float()))
 }
 
 // distance subtracts before it rounds, since a float cannot hold every large integer.
@@ -252,27 +254,6 @@ func conforms(c *api.Call) error {
 	value := c.Arg("value")
 	if err := compiled.Validate(value.JSON(nil)); err != nil {
 		return failed("the value breaks the schema: "+err.Error(), show(value.Value), "").WithFindings(schema.Problems(err)...)
-	}
-	return nil
-}
-
-func snapshot(c *api.Call) error {
-	stored, masked, err := c.Scope.Snapshot(c.Arg("name").Text(), c.Arg("value").JSON(nil))
-	if err != nil {
-		return err
-	}
-	got, err := api.FromJSON(masked)
-	if err != nil {
-		return err
-	}
-	want, err := api.FromJSON(stored)
-	if err != nil {
-		return err
-	}
-	if err := compare(got, want, exactly); err != nil {
-		failure := result.AsFailure(err, result.KindScript).WithHint("if the new value is right, run with --update-snapshots")
-		failure.Message = "the snapshot no longer matches: " + strings.TrimPrefix(failure.Message, "the values differ: ")
-		return failure
 	}
 	return nil
 }

@@ -22,7 +22,7 @@ func eventually(c *api.Call) (starlark.Value, error) {
 		rewind()
 		s.Progress = progress // how many tries it takes must not matter to a baseline
 		checksBefore := s.Checks
-		value, err := s.Call(fn)
+		value, err := s.Try(fn)
 		if runner.EndsTest(err) || err != nil && s.Ctx.Err() != nil {
 			return nil, err
 		}

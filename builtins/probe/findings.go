@@ -61,7 +61,7 @@ func attempt(c *api.Call) (starlark.Value, error) {
 	}
 	held := &withholder{Recorder: s.Recorder}
 	s.Recorder = held
-	value, err := s.Call(fn)
+	value, err := s.Try(fn)
 	s.Recorder = held.Recorder
 
 	fields := starlark.StringDict{"value": value, "error": starlark.None, "warnings": api.Strings(runner.ForScript(s, held.warnings))}

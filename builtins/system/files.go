@@ -1,13 +1,17 @@
 package system
 
 import (
+	"errors"
 	"os"
+	"path"
 	"path/filepath"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/text/textfile"
 )
@@ -22,6 +26,13 @@ var Files = api.Library{
 		Name: "write_file", Params: "path, text", Run: writeFile,
 		Doc: "Writes a file, and the folders on the way to it.", Example: `write_file(tmpdir() + "/notes.txt", "hello")`,
 	}, {
+		Name: "file_exists", Params: "path", Run: fileExists,
+		Doc: "Returns whether a file or folder is there.", Example: `assert.false(file_exists(folder + "/deleted.txt"))`,
+	}, {
+		Name: "glob", Params: "pattern", Run: glob,
+		Doc:     "Returns the sorted paths that match, spelt as the pattern spells them. `*`, `?` and `[a-z]` match within a name, and `**` any number of folders.",
+		Example: `cases = [{"key": path} for path in glob("cases/**/*.json")]`,
+	}, {
 		Name: "tmpdir", Run: temporaryFolder,
 		Doc: "Gives the absolute path of a new folder, which is removed when the iteration, test or file ends.", Example: `state = tmpdir() + "/memory.json"`,
 	}},
@@ -34,6 +45,25 @@ func readFile(c *api.Call) (starlark.Value, error) {
 		return nil, result.Failf(result.KindData, "%s: %v", path.Path(), err)
 	}
 	return starlark.String(text), nil
+}
+
+func fileExists(c *api.Call) (starlark.Value, error) {
+	exists, err := c.Scope.File.Gate.Exists(c.Arg("path").Path())
+	if err != nil {
+		return nil, result.AsFailure(err, result.KindData)
+	}
+	return starlark.Bool(exists), nil
+}
+
+func glob(c *api.Call) (starlark.Value, error) {
+	base, pattern := doublestar.SplitPattern(filepath.ToSlash(c.Arg("pattern").Text()))
+	found, err := c.Scope.File.Gate.Glob(c.Scope.Ctx, runner.PathFrom(c.Thread, base), pattern)
+	if errors.Is(err, doublestar.ErrBadPattern) {
+		return nil, c.Errorf("%q is not a valid pattern", c.Arg("pattern").Text())
+	} else if err != nil {
+		return nil, result.AsFailure(err, result.KindData)
+	}
+	return api.List(found, func(name string) starlark.String { return starlark.String(path.Join(base, name)) }), nil
 }
 
 func writeFile(c *api.Call) (starlark.Value, error) {

@@ -64,14 +64,14 @@ var exampleFiles = map[string]string{
 
 var (
 	// unrunnable marks the examples that need a model, a remote or another server, or minutes. They are only read.
-	unrunnable = regexp.MustCompile(`agent\.|example\.com|SHOP_URL|add_note|sandbox|capacity\(|think =`)
+	unrunnable = regexp.MustCompile(`agent\.|example\.com|SHOP_URL|add_note|list_notes|sandbox|capacity\(|think =`)
 	loadShape  = regexp.MustCompile(`\b(vus|ramp|duration|iterations) = "?\w+"?,\s*`)
 	loadBound  = regexp.MustCompile(`< \d+m?s`)
 )
 
 // shortened gives an example whose loads are brief, and bound no time that a busy machine could pass.
 func shortened(example string) string {
-	if !strings.Contains(example, "mix =") {
+	if !strings.Contains(example, "mix =") || unrunnable.MatchString(example) {
 		return example
 	}
 	example = loadBound.ReplaceAllString(loadShape.ReplaceAllString(example, ""), "< 1m")

@@ -31,11 +31,13 @@ type Test struct {
 type Outcome struct {
 	Status Status `json:"status"`
 	// StartMs is the time since the run began. Times within the outcome count from it.
-	StartMs    float64   `json:"start_ms"`
-	DurationMs float64   `json:"duration_ms"`
-	Error      *Failure  `json:"error,omitempty"`
-	SkipReason string    `json:"skip_reason,omitempty"`
-	Warnings   []Warning `json:"warnings"`
+	StartMs    float64  `json:"start_ms"`
+	DurationMs float64  `json:"duration_ms"`
+	Error      *Failure `json:"error,omitempty"`
+	// MoreErrors are the failures that followed Error, in a test that went on after a soft check.
+	MoreErrors []*Failure `json:"more_errors,omitempty"`
+	SkipReason string     `json:"skip_reason,omitempty"`
+	Warnings   []Warning  `json:"warnings"`
 	// Calls and Checks count requests and assertions outside loads.
 	Calls  int        `json:"calls"`
 	Checks int        `json:"checks"`

@@ -62,10 +62,14 @@ func (m *Matcher) NewFault(before, after *result.Test) string {
 	return faults[0]
 }
 
+// failedOutcomes returns one outcome for each failure, since a test with soft checks can have several.
 func failedOutcomes(outcomes []result.Outcome) (failed []*result.Outcome) {
-	for i := range outcomes {
-		if outcomes[i].Status == result.Failed && outcomes[i].Error != nil {
-			failed = append(failed, &outcomes[i])
+	for _, outcome := range outcomes {
+		if outcome.Status == result.Failed && outcome.Error != nil {
+			for _, failure := range append([]*result.Failure{outcome.Error}, outcome.MoreErrors...) {
+				outcome.Error = failure
+				failed = append(failed, new(outcome))
+			}
 		}
 	}
 	return failed

@@ -169,7 +169,11 @@ func TestLines(test *result.Test) []Line {
 	}
 	lines = slices.Concat(lines, TrialLines(test), attemptLines(test))
 	if test.Error != nil {
-		lines = slices.Concat(lines, FailureLines(test.Error), agentLines(test))
+		lines = append(lines, FailureLines(test.Error)...)
+		for i, failure := range test.MoreErrors {
+			lines = append(append(lines, Line{{fmt.Sprintf("failure %d of %d:", i+2, len(test.MoreErrors)+1), Muted}}), FailureLines(failure)...)
+		}
+		lines = append(lines, agentLines(test)...)
 	}
 	return lines
 }

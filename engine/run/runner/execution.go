@@ -83,6 +83,7 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 		e.fail(e.scope.Explain(e.err))
 		e.failure.Step, e.failure.Identity.Random = step, actor.drewRandom()
 	}
+	e.takeSoftFailures()
 }
 
 // endOwner cleans up. A failure there fails the test, or warns where it has already failed.

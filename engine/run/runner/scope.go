@@ -80,6 +80,8 @@ type Scope struct {
 	test   *execution
 	// fixtures are those that are being made on the way to this scope.
 	fixtures []*Fixture
+	// trying is set inside a builtin that catches failures.
+	trying bool
 	// inServerFunction is set while a server function runs on the way to this scope.
 	inServerFunction bool
 	// fanOut is nil outside parallel().

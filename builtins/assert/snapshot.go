@@ -1,0 +1,186 @@
+package assert
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"go.starlark.net/starlark"
+
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/jsonvalue"
+)
+
+func snapshot(c *api.Call) error {
+	value := c.Arg("value").JSON(nil)
+	if rules := rulesOf(c); rules != nil {
+		var err error
+		if value, err = applyRules(value, rules); err != nil {
+			return err
+		}
+	}
+	stored, masked, err := c.Scope.Snapshot(c.Arg("name").Text(), value)
+	if err != nil {
+		return err
+	}
+	got, err := api.FromJSON(masked)
+	if err != nil {
+		return err
+	}
+	want, err := api.FromJSON(stored)
+	if err != nil {
+		return err
+	}
+	if err := compare(got, want, exactly); err != nil {
+		failure := result.AsFailure(err, result.KindScript).WithHint("if the new value is right, run with --update-snapshots")
+		failure.Message = "the snapshot no longer matches: " + strings.TrimPrefix(failure.Message, "the values differ: ")
+		return failure
+	}
+	return nil
+}
+
+// rule says what a snapshot does with the values at a path. Without a matcher it ignores them.
+type rule struct {
+	path    string
+	steps   []step
+	matcher *matcher
+}
+
+// step is one part of a path: a key or an index, "*" for each of those, or "**" for any number of levels.
+type step struct{ name, wildcard string }
+
+var stepSyntax = regexp.MustCompile(`^(?:\.(\*\*?)|\[(\*)\]|\.([^.\[\]*]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\])`)
+
+func parsePath(a api.Arg) (steps []step) {
+	rest := strings.TrimPrefix(a.Text(), "$.")
+	if !strings.HasPrefix(rest, "[") {
+		rest = "." + rest
+	}
+	for rest != "" {
+		parts := stepSyntax.FindStringSubmatch(rest)
+		if parts == nil {
+			a.Fail(`%q is not a path such as "id", "items[*].created", "**.id" or 'meta["a.b"]'`, a.Text())
+		}
+		quoted, _ := strconv.Unquote(parts[5]) // it is "" unless the step is a quoted key
+		steps, rest = append(steps, step{name: parts[3] + parts[4] + quoted, wildcard: parts[1] + parts[2]}), rest[len(parts[0]):]
+	}
+	if !slices.ContainsFunc(steps, func(s step) bool { return s.wildcard == "" }) && steps[len(steps)-1].wildcard == "**" {
+		a.Fail("%q covers the whole value, so the snapshot could not fail", a.Text())
+	}
+	return steps
+}
+
+func rulesOf(c *api.Call) (rules []rule) {
+	match, ignore := c.Arg("match"), c.Arg("ignore")
+	for _, item := range match.Items() {
+		path := match.Part(item[0])
+		rules = append(rules, rule{path.Text(), parsePath(path), api.As[*matcher](match.Part(item[1]), "a matcher, such as like.any()")})
+	}
+	for _, path := range ignore.Texts() {
+		rules = append(rules, rule{path: path, steps: parsePath(ignore.Part(starlark.String(path)))})
+	}
+	return rules
+}
+
+// applyRules checks a document against the matchers, and returns it with a placeholder at each path and its unordered lists sorted.
+func applyRules(document []byte, rules []rule) ([]byte, error) {
+	value, err := api.FromJSON(document)
+	if err != nil {
+		return nil, err
+	}
+	for _, r := range rules {
+		if err := r.check(value); err != nil {
+			return nil, err
+		}
+	}
+	// Lists are sorted last and from the inside out, so that nothing which may vary decides their order.
+	sorts := func(r rule) int {
+		if r.matcher != nil && r.matcher.sorts {
+			return jsonvalue.MaxDepth - len(r.steps)
+		}
+		return 0
+	}
+	slices.SortStableFunc(rules, func(a, b rule) int { return cmp.Compare(sorts(a), sorts(b)) })
+	for _, r := range rules {
+		value = visit(value, r.steps, "", func(_ string, found starlark.Value) starlark.Value { return r.stored(found) })
+	}
+	return jsonvalue.Append(nil, value)
+}
+
+func (r rule) check(value starlark.Value) (err error) {
+	if r.matcher == nil {
+		return nil
+	}
+	visit(value, r.steps, "", func(path string, found starlark.Value) starlark.Value {
+		if path = strings.TrimPrefix(path, "."); found == nil {
+			err = cmp.Or(err, error(failed(path+" is missing", "", r.matcher.String())))
+		} else {
+			err = cmp.Or(err, compare(api.Dict(starlark.StringDict{path: found}), api.Dict(starlark.StringDict{path: r.matcher}), exactly))
+		}
+		return found
+	})
+	return err
+}
+
+func (r rule) stored(found starlark.Value) starlark.Value {
+	switch {
+	case r.matcher == nil:
+		return starlark.String("<ignored>")
+	case !r.matcher.sorts:
+		return starlark.String(r.matcher.String())
+	case found == nil || !isList(found):
+		return found // another rule has replaced it
+	}
+	elements, keys := slices.Collect(starlark.Elements(found.(starlark.Iterable))), []string{}
+	order := make([]int, len(elements))
+	for i, element := range elements {
+		order[i], keys = i, append(keys, canonical(element))
+	}
+	slices.SortFunc(order, func(a, b int) int { return cmp.Compare(keys[a], keys[b]) })
+	return api.List(order, func(i int) starlark.Value { return elements[i] })
+}
+
+// visit replaces each value at a path of decoded JSON with what change returns. It also calls change
+// with nil, and drops the answer, where a step outside any "**" finds nothing.
+func visit(value starlark.Value, steps []step, path string, change func(path string, found starlark.Value) starlark.Value) starlark.Value {
+	if len(steps) == 0 {
+		return change(path, value)
+	}
+	first, rest := steps[0], steps[1:]
+	if first.wildcard == "**" {
+		present := change
+		change = func(path string, found starlark.Value) starlark.Value {
+			if found == nil {
+				return nil
+			}
+			return present(path, found)
+		}
+		value, rest = visit(value, rest, path, change), steps
+	}
+	reached := false
+	switch container := value.(type) {
+	case *starlark.Dict:
+		reached = first.wildcard != ""
+		for _, item := range container.Items() {
+			if first.wildcard != "" || item[0] == starlark.String(first.name) {
+				reached = true
+				_ = container.SetKey(item[0], visit(item[1], rest, path+pathOf(item[0]), change)) // the dict is this function's own
+			}
+		}
+	case *starlark.List:
+		reached = first.wildcard != ""
+		for i := range container.Len() {
+			if index := strconv.Itoa(i); first.wildcard != "" || index == first.name {
+				reached = true
+				_ = container.SetIndex(i, visit(container.Index(i), rest, path+"["+index+"]", change)) // and so is the list
+			}
+		}
+	}
+	if !reached {
+		change(path+"."+first.name+first.wildcard, nil)
+	}
+	return value
+}
