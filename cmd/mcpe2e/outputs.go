@@ -43,7 +43,7 @@ func registerReports(command *cobra.Command, reports *run.Reports) {
 		reports.Formats[format.Name] = flags.String(format.Name, "", "write "+format.Description+" to this `FILE` (- for standard output)")
 	}
 	flags.BoolVar(&reports.GitHub, "github", false, "annotate failures for GitHub Actions, and add to the job's summary")
-	flags.BoolVarP(&reports.Verbose, "verbose", "v", false, "show every case on a line of its own")
+	flags.BoolVarP(&reports.Verbose, "verbose", "v", false, verboseHelp)
 }
 
 func registerTolerance(command *cobra.Command, tolerance *compare.Tolerance) {
@@ -103,3 +103,5 @@ func (f optionalFlag[T]) String() string {
 	}
 	return fmt.Sprint(**f.into)
 }
+
+const verboseHelp = "show every case on a line of its own, and all the calls of a failed test"

@@ -133,7 +133,7 @@ func newRunsShowCommand() *cobra.Command {
 		},
 	}
 	command.Flags().BoolVar(&asJSON, "json", false, "print the JSON report")
-	command.Flags().BoolVarP(&verbose, "verbose", "v", false, "show every case on a line of its own")
+	command.Flags().BoolVarP(&verbose, "verbose", "v", false, verboseHelp)
 	return command
 }
 

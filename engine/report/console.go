@@ -26,7 +26,7 @@ const (
 // ConsoleOptions say what the terminal can do and what the user asked for.
 type ConsoleOptions struct {
 	// Live keeps a status area below the results, and needs a terminal.
-	// Verbose gives every case its own line and every failure in full.
+	// Verbose gives every case its own line, and shows every failure in full with all the calls of its test.
 	Color, Live, Verbose bool
 	// Width is in columns, and 0 where it is unknown.
 	Width int

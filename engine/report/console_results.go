@@ -59,6 +59,9 @@ func (c *Console) printTest(test *result.Test) {
 	} else {
 		c.print(4, view.TrialLines(test)...)
 	}
+	if test.Broken() && c.options.Verbose {
+		c.print(4, view.CallLines(test)...)
+	}
 	c.printOutput(4, view.Output(test))
 	for _, load := range loads {
 		c.space()
