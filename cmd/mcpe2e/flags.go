@@ -99,8 +99,9 @@ func (f *targetFlags) server(masker *result.Masker, args []string) (*servers.Ser
 		return nil, err
 	}
 	config.Transport, config.Timeout = cmp.Or(f.transport, config.Transport), cmp.Or(f.timeout, config.Timeout)
+	err = directory.Admit(server) // a confinement would not know its own server with a keyring added
 	config.Keyring = oauth.NewKeyring(masker, host.NewGate(host.AllowAll))
-	return server, directory.Admit(server)
+	return server, err
 }
 
 // pairs adds a repeated flag's names and values to a map. Its error shows no value, as that may be a secret.

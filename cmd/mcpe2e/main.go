@@ -2,12 +2,9 @@
 package main
 
 import (
-	"context"
 	"errors"
 	"os"
-	"os/signal"
 	"slices"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -17,6 +14,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/interrupt"
 	"mcpe2e/engine/system/proc"
 	"mcpe2e/engine/version"
 )
@@ -24,9 +22,7 @@ import (
 func main() {
 	proc.Init()
 	wire.ClientVersion = version.Current()
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
-	// The first signal ends the work in good order. A second one ends the process.
-	context.AfterFunc(ctx, stop)
+	ctx := interrupt.Context()
 	host.SetLifetime(ctx)
 	program := &run.Program{
 		Language: builtins.Language, ReadTable: csv.ReadTable, Masker: new(result.Masker),
@@ -56,6 +52,8 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		newGroup("script", "Run, list or check test scripts", newRunCommand(program), newListCommand(program), newCheckCommand(program)),
 		newInitCommand(program),
 		newInspectCommand(program),
+		newCallCommand(program),
+		newReplCommand(program),
 		newDoctorCommand(program),
 		newDemoCommand(program),
 		newVersionCommand(),

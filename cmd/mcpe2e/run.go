@@ -16,7 +16,7 @@ import (
 func newRunCommand(program *run.Program) *cobra.Command {
 	var f scriptFlags
 	var minPassRate string
-	var watching bool
+	var watching, debugging bool
 	var folders []string
 	command := &cobra.Command{
 		Use:   "run [PATH...]",
@@ -34,8 +34,14 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 			if err = cmp.Or(checkJobs(command, f.Jobs), f.fill(paths), err); err != nil {
 				return err
 			}
-			if !watching && len(folders) == 0 {
-				return (&run.Pipeline{Program: program, Spec: f.Spec}).Execute(command.Context())
+			pipeline := &run.Pipeline{Program: program, Spec: f.Spec}
+			switch watching = watching || len(folders) > 0; {
+			case debugging && watching:
+				return errors.New("--debug cannot be used in watch mode")
+			case debugging:
+				return debugRun(command.Context(), pipeline)
+			case !watching:
+				return pipeline.Execute(command.Context())
 			}
 			return cmp.Or[error](watch.Run(command.Context(), watch.Options{
 				Spec: f.Spec, Folders: folders, Say: func(line string) { fmt.Fprintln(program.Stdout, line) },
@@ -50,6 +56,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run at most `N` tests at once (default: the number of cores, and at least 4)")
 	registerSeed(command, &f.Seed, "make random choices follow this `NUMBER`")
 	flags.BoolVar(&f.FailFast, "fail-fast", false, "start no test after one has failed")
+	flags.BoolVar(&debugging, "debug", false, "run one test at a time, and open a prompt with its variables and client where it fails")
 	flags.BoolVar(&f.Strict, "strict", false, "make warnings fail")
 	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "store the values of assert.snapshot, rather than compare them")
 	flags.StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%, rather than only if all do")

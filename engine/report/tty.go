@@ -32,6 +32,9 @@ func NewConsoleOn(file File, verbose bool) *Console {
 	return NewConsole(file, ConsoleOptions{Color: HasColor(file), Live: isTerminal(file), Verbose: verbose, Width: width})
 }
 
+// DisableLive leaves out the status area, for a run that shares the terminal with a prompt. It must precede the first event.
+func (c *Console) DisableLive() { c.options.Live = false }
+
 // Replay shows a run that has ended.
 func (c *Console) Replay(run *result.Run) {
 	header := run.Header

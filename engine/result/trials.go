@@ -45,6 +45,11 @@ func reaches(passed, expected int, share float64) bool {
 	return float64(passed) >= share*float64(expected)-1e-9
 }
 
+// SurvivesFailure reports whether a test could still reach its pass rate if the trial that follows these outcomes failed.
+func SurvivesFailure(outcomes []Outcome, expected int, required float64) bool {
+	return reaches(tallyOf(outcomes, expected).Passed+expected-len(outcomes)-1, expected, required)
+}
+
 // Trials are the repeated executions of one test.
 type Trials struct {
 	Tally

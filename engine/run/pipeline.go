@@ -30,6 +30,8 @@ type Pipeline struct {
 	Compare func(baseline, run *result.Run) (*result.Comparison, *result.Gate)
 	// AlsoWrite, where set, writes further outputs. Its baseline may be nil.
 	AlsoWrite func(baseline, run *result.Run) error
+	// Debugger, where set, gets each failure. Tests then run one at a time, so that none times out or prints meanwhile.
+	Debugger *runner.Debugger
 
 	baseline *result.Run
 	channels []notify.Channel
@@ -57,6 +59,9 @@ func (p *Pipeline) Execute(ctx context.Context) error {
 	defer p.stop()
 	if options.Loads.Workers, err = p.startWorkers(ctx); err != nil {
 		return err
+	}
+	if p.Debugger != nil {
+		options.Jobs, options.Extensions = 1, append(options.Extensions, p.Debugger)
 	}
 	describe(ctx, &options)
 	saver := NewSaver(ctx, nil)
@@ -112,6 +117,9 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	var console *report.Console
 	if !output.Quiet {
 		console = report.NewConsoleOn(p.Console(output.Files()), output.Verbose)
+		if p.Debugger != nil {
+			console.DisableLive()
+		}
 		listeners = append(listeners, console.Observe)
 	}
 

@@ -17,26 +17,27 @@ func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 	if skip == "" {
 		run.stream.Emit(result.Event{Type: result.TestStarted, Slot: &slot, TestID: test.ID})
 	}
-	once := func(trial int, shared *pool) result.Outcome {
+	once := func(trial int, shared *pool, mayStillPass bool) result.Outcome {
 		e := newExecution(d.file, test, slot, turn)
-		e.declared, e.model, e.trial = &d.TestOptions, i.model, trial
+		e.declared, e.model, e.trial, e.mayStillPass = &d.TestOptions, i.model, trial, mayStillPass
 		return i.attempt(e, shared, skip)
 	}
 
 	if trials := d.Trials; trials > 1 && skip == "" && d.err == nil {
 		var outcomes []result.Outcome
+		required := *cmp.Or(d.PassRate, new(1.0))
 		for len(outcomes) < trials && !endsTrials(outcomes) && run.ctx.Err() == nil {
-			outcomes = append(outcomes, once(len(outcomes)+1, nil))
+			outcomes = append(outcomes, once(len(outcomes)+1, nil, result.SurvivesFailure(outcomes, trials, required)))
 		}
-		test.SetTrials(outcomes, trials, *cmp.Or(d.PassRate, new(1.0)))
+		test.SetTrials(outcomes, trials, required)
 		return test
 	}
 
-	test.Outcome = once(1, i.pool)
+	test.Outcome = once(1, i.pool, d.Retries > 0)
 	// A retry gets a connection of its own, so that it does not inherit what went wrong.
 	for len(test.Attempts) < d.Retries && test.Error != nil && d.err == nil && run.Halted() == "" {
 		test.Attempts = append(test.Attempts, test.Outcome)
-		test.Outcome = once(1, nil)
+		test.Outcome = once(1, nil, len(test.Attempts) < d.Retries)
 	}
 	if len(test.Attempts) > 0 && test.Status == result.Skipped {
 		last := len(test.Attempts) - 1
@@ -75,6 +76,7 @@ func (i *instance) attempt(e *execution, shared *pool, skip string) result.Outco
 			return s.RunWorkflow(d.workflow)
 		}
 	})
+	e.pause()
 	e.endOwner(&owner)
 	for _, last := range lease.giveBack() {
 		e.endOwner(last)

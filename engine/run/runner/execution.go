@@ -11,6 +11,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/snapshot"
+	"mcpe2e/engine/script"
 )
 
 // execution is one running of a test's function, or of a file's top level.
@@ -39,6 +40,11 @@ type execution struct {
 	trial         int
 	values        Values
 	beforeVerdict []func(*result.Failure) error
+	// mayStillPass is set where a retry or further trials could make up for a failure. The debugger
+	// leaves those alone, since what the user does to the server could make them pass.
+	mayStillPass bool
+	// frames is nil unless a failure is to be debugged.
+	frames *script.FrameRecorder
 }
 
 func newExecution(file *File, test *result.Test, slot result.Slot, turn *turn) *execution {
@@ -67,6 +73,9 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 	e.clock = clock
 	e.scope = (&Scope{Recorder: e.record, Ctx: ctx, Run: e.file.Run, File: e.file, Actor: actor, Owner: owner, Place: InTest, test: e}).withThread()
 	defer e.scope.Close()
+	if e.debugger().Pause != nil && !e.mayStillPass {
+		e.frames = e.scope.thread.RecordFrames()
+	}
 
 	e.err = body(e.scope)
 	e.finished.Store(true)
@@ -114,8 +123,7 @@ func Shortened(failure *result.Failure) *result.Failure {
 	return &short
 }
 
-// outcome closes the record and returns the verdict.
-func (e *execution) outcome() result.Outcome {
+func (e *execution) runBeforeVerdict() {
 	for _, fn := range e.beforeVerdict {
 		if e.skipped != nil {
 			break
@@ -124,6 +132,11 @@ func (e *execution) outcome() result.Outcome {
 			e.fail(result.AsFailure(err, result.KindConfig))
 		}
 	}
+}
+
+// outcome closes the record and returns the verdict.
+func (e *execution) outcome() result.Outcome {
+	e.runBeforeVerdict()
 	if e.failure == nil && e.skipped == nil && !e.topLevel && e.record.idle() {
 		e.record.Warn(result.Warnf(result.WarnScript, "the test made no call and no check"))
 	}

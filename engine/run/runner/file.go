@@ -72,6 +72,7 @@ func (f *File) evaluate(turn *turn) (globals starlark.StringDict, err error) {
 		globals, err = f.program.Exec(s.thread)
 		return err
 	})
+	f.topLevel.pause()
 	return globals, err
 }
 
