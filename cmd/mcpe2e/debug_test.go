@@ -109,6 +109,22 @@ def test_skips():
 	term.reported("tests.#.status", `["failed","failed","failed","failed","skipped"]`)
 }
 
+func TestDebugShowsEverySoftFailure(t *testing.T) {
+	t.Parallel()
+	term := startDebugging(t, `
+def test_soft():
+    assert.eq(1, 2, "first", soft = True)
+    assert.eq(1, 2, "second", soft = True)
+    where = "end"
+`)
+	term.expect(`assertion: first.*assertion: second.*` + debugPrompt)
+	term.enter(`where`, `"end"`)
+	term.enter(`assert.eq(1, 2, "typed", soft = True)`, `assertion: typed.*`)
+	term.press(keyEnd)
+	term.exits(1)
+	term.reported("tests.0.more_errors.#", "1")
+}
+
 func TestDebugStopsTheTimeout(t *testing.T) {
 	t.Parallel()
 	term := startDebugging(t, `

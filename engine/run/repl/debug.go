@@ -25,7 +25,9 @@ func NewDebugger(ctx context.Context, options Options, stopRun func()) (*runner.
 	return &runner.Debugger{Pause: func(at runner.Breakpoint) {
 		p := newPrompt(options, &printer{masker: options.Masker, fail: func(error) { stopRun() }}, at.Session)
 		p.note("\nStopped in " + view.OneLine(p.Masker.Mask(at.TestID)))
-		p.failure(at.Failure)
+		for _, failure := range at.Failures {
+			p.failure(failure)
+		}
 		p.enter(ctx, at)
 		p.note("The test stays failed. continue or Ctrl-D goes on with the run, and quit ends it.")
 		command := p.converse(ctx, "(debug) ", "continue", "exit", "quit")

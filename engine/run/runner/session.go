@@ -57,6 +57,7 @@ func newSession(e *execution, actor *Actor, place Place) *Session {
 	run := e.file.Run
 	s := &Session{Interpreter: run.compiler.NewInterpreter(path.Dir(e.file.Path)), close: func() {}}
 	s.scope = Scope{Recorder: e.record, Ctx: run.ctx, Run: run, File: e.file, Actor: actor, Owner: &s.owner, Place: place, test: e}
+	s.scope.trying = true // there is no verdict for a soft check to wait for
 	// Nothing runs under this clock, but loads and defaults() expect one.
 	_, e.clock = startClock(run.ctx, math.MaxInt64)
 	e.scope = &s.scope
@@ -117,9 +118,10 @@ type Debugger struct {
 // Breakpoint is a test that has failed. Nothing that its session does changes the test's outcome.
 type Breakpoint struct {
 	*Session
-	TestID  string
-	Failure *result.Failure
-	Frames  []script.Frame
+	TestID string
+	// Failures has more than one if the test went on after a soft check. Frames are as the function ended.
+	Failures []*result.Failure
+	Frames   []script.Frame
 	// Reply is the result of the test's latest request, or nil.
 	Reply []byte
 }
@@ -134,6 +136,8 @@ func (e *execution) pause() {
 	if frames := e.frames.Frames(); len(frames) > 0 {
 		apart := newExecution(e.file, e.test, e.slot, e.turn)
 		apart.declared, apart.model, apart.trial = e.declared, e.model, e.trial
-		e.debugger().Pause(Breakpoint{newSession(apart, e.scope.Actor, InDebugger), e.test.ID, e.failure, frames, e.scope.Latest.Reply})
+		failures := []*result.Failure{e.failure}
+		e.record.edit(func(o *result.Outcome) { failures = append(failures, o.MoreErrors...) })
+		e.debugger().Pause(Breakpoint{newSession(apart, e.scope.Actor, InDebugger), e.test.ID, failures, frames, e.scope.Latest.Reply})
 	}
 }
