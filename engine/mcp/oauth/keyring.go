@@ -29,6 +29,13 @@ func NewKeyring(masker *result.Masker, gate *host.Gate) *Keyring {
 	return &Keyring{masker: masker, gate: gate, sources: map[string]*Source{}}
 }
 
+// Mask hides other credentials of a server, such as its cookies, as its tokens are hidden. A nil keyring does nothing.
+func (k *Keyring) Mask(secrets ...string) {
+	if k != nil {
+		k.masker.Add(secrets...)
+	}
+}
+
 // Server is one that may sit behind OAuth.
 type Server struct {
 	URL *url.URL

@@ -66,10 +66,19 @@ func namedSecrets(name, value string) []string {
 	if strings.EqualFold(name, "cookie") {
 		for cookie := range strings.SplitSeq(value, ";") {
 			_, content, _ := strings.Cut(cookie, "=")
-			found = append(found, secretParts(content)...)
+			found = append(found, CookieSecrets(content)...)
 		}
 	}
 	return append(found, secretParts(value)...)
+}
+
+// CookieSecrets returns what to mask of a cookie's value: the value, and its decoded form if it is percent-encoded.
+func CookieSecrets(value string) []string {
+	found := secretParts(value)
+	if plain, err := neturl.PathUnescape(value); err == nil && plain != value {
+		found = append(found, secretParts(plain)...)
+	}
+	return found
 }
 
 // embeddedSecrets looks inside text: a URL, a connection string, a header line or JSON.

@@ -40,6 +40,8 @@ type Client struct {
 	subscribed   atomic.Bool
 	observer     atomic.Pointer[Observer] // of the latest request
 	inbox        inbox
+	// rawCookies are those of RoundTrip, whose sessions are the caller's.
+	rawCookies sessionCookies
 
 	ready      atomic.Pointer[connection]
 	connecting flight[*connection]

@@ -41,6 +41,7 @@ type connection struct {
 	transport transport
 	session   atomic.Pointer[Session] // nil until the revision is agreed
 	tools     toolCache
+	cookies   sessionCookies
 	// spent is set once a caller has been told of the connection's end. Until then nobody reconnects,
 	// or a crash between two calls would go unseen.
 	spent   atomic.Bool

@@ -34,6 +34,7 @@ type webLink struct {
 
 func newWebLink(link *Link) *webLink {
 	l := &webLink{Link: link, inFlight: map[string]context.CancelFunc{}, marked: map[string]*listedTool{}}
+	l.client.cookies = new(sessionCookies)
 	l.client.endpoint, l.client.revision = link.endpoint, func() string {
 		l.state.Lock()
 		defer l.state.Unlock()
@@ -102,7 +103,7 @@ func (l *webLink) tell(post *webRequest) (*Delivery, error) {
 	}
 	defer response.Close()
 	if !succeeded(response) {
-		return &Delivery{Status: response.Status, Header: response.Header(), Data: post.errorBody(response)}, nil
+		return &Delivery{Status: response.Status, Header: l.client.cookies.exposedHeader(response), Data: post.errorBody(response)}, nil
 	}
 	if post.method == methodInitialized && !l.speaksSSE() {
 		answered := make(chan struct{})
@@ -135,7 +136,7 @@ func (l *webLink) ask(ctx context.Context, post *webRequest, id string) error {
 	defer response.Close()
 	switch {
 	case !succeeded(response):
-		refusal := Delivery{For: id, Status: response.Status, Header: response.Header(), Data: post.errorBody(response)}
+		refusal := Delivery{For: id, Status: response.Status, Header: l.client.cookies.exposedHeader(response), Data: post.errorBody(response)}
 		if l.maySpeakSSE(post, response.Status) && l.openOldStream() {
 			return l.ask(ctx, new(l.newPost(post.body)), id)
 		}
@@ -159,6 +160,7 @@ func (l *webLink) ask(ctx context.Context, post *webRequest, id string) error {
 
 // deliver notes what later headers depend on, and passes a message on. It reports whether that was a reply.
 func (l *webLink) deliver(message []byte, id string) bool {
+	l.client.cookies.maskRepeated(message)
 	outcome := jsonrpc.Get(message, "result")
 	l.state.Lock()
 	if l.revision == "" && jsonrpc.Get(outcome, "capabilities") != nil {

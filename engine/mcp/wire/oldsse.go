@@ -118,7 +118,7 @@ func (t *sseTransport) sendRaw(ctx context.Context, text []byte, deadline time.T
 		return RawReply{}, false, err
 	}
 	defer response.Close()
-	reply := RawReply{Status: response.Status, Header: response.Header()}
+	reply := RawReply{Status: response.Status, Header: t.cookies.exposedHeader(response)}
 	if !succeeded(response) {
 		reply.Body = post.errorBody(response)
 	}

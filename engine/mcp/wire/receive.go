@@ -18,6 +18,7 @@ func (c *connection) observerFor(owner *request) *Observer {
 
 // receive takes whatever the server sent as one message. It keeps no part of data.
 func (c *connection) receive(data []byte, owner *request) {
+	c.cookies.maskRepeated(data)
 	if rest, marked := bytes.CutPrefix(data, byteOrderMark); marked {
 		c.observerFor(owner).warnf("the server puts a byte order mark before its JSON")
 		data = rest

@@ -15,9 +15,18 @@ import (
 func (c *Client) Endpoint() *Endpoint { return c.endpoint }
 
 // RoundTrip makes an endpoint that has a URL an http.RoundTripper, with the server's headers, TLS and proxy.
-// It sets Accept and Content-Type as MCP demands, and leaves sessions and revisions to the caller.
+// It sets Accept and Content-Type as MCP demands, and leaves sessions and revisions to the caller. It keeps no cookies.
 func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
-	r := webRequest{verb: request.Method}
+	return e.roundTrip(request, new(sessionCookies))
+}
+
+// RoundTrip is the endpoint's RoundTrip, but sends back the cookies that the server set in earlier calls of it.
+func (c *Client) RoundTrip(request *http.Request) (*http.Response, error) {
+	return c.endpoint.roundTrip(request, &c.rawCookies)
+}
+
+func (e *Endpoint) roundTrip(request *http.Request, cookies *sessionCookies) (*http.Response, error) {
+	r := webRequest{verb: request.Method, cookies: cookies}
 	var err error
 	if request.Body != nil {
 		defer request.Body.Close()
@@ -51,7 +60,7 @@ func (e *Endpoint) RoundTrip(request *http.Request) (*http.Response, error) {
 		body.pool.Close()
 		return nil, err
 	}
-	return &http.Response{StatusCode: body.response.Status, Header: body.response.Header(), Body: body, ContentLength: -1, Request: request}, nil
+	return &http.Response{StatusCode: body.response.Status, Header: cookies.exposedHeader(body.response), Body: body, ContentLength: -1, Request: request}, nil
 }
 
 // ownedBody is a response with a connection of its own. As net/http promises, Close may interrupt Read.

@@ -101,7 +101,7 @@ func (t *streamableTransport) sendRaw(ctx context.Context, text []byte, deadline
 		return RawReply{}, false, err
 	}
 	defer response.Close()
-	reply := RawReply{Status: response.Status, Header: response.Header()}
+	reply := RawReply{Status: response.Status, Header: t.cookies.exposedHeader(response)}
 	if isEventStream(response) {
 		reply.Body, err = t.firstReply(response)
 	} else if reply.Body, err = response.AppendBody(nil, t.endpoint.messageLimit()); len(reply.Body) == 0 {
@@ -110,6 +110,7 @@ func (t *streamableTransport) sendRaw(ctx context.Context, text []byte, deadline
 	if err != nil {
 		err = post.readFailure(t.endpoint, err)
 	}
+	t.cookies.maskRepeated(reply.Body)
 	return reply, false, err
 }
 

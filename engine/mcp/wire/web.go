@@ -9,6 +9,7 @@ import (
 	"net/url"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"golang.org/x/net/http/httpproxy"
@@ -36,7 +37,12 @@ type web struct {
 	// given holds the user's headers by their canonical names, and givenLines the same as they are sent.
 	given      map[string]string
 	givenLines []byte
-	userAgent  string
+	// givenCookies is the user's Cookie header, which is joined with a session's cookies and so is not in givenLines.
+	givenCookies string
+	userAgent    string
+	// keyring masks the values of cookies, and cookiesSeen counts them.
+	keyring     *oauth.Keyring
+	cookiesSeen atomic.Int64
 	// tokens is nil where none are sent.
 	tokens *oauth.Source
 	// socket is set where messages travel by WebSocket, and so without headers.
@@ -58,10 +64,11 @@ func newWeb(server Server) (*web, error) {
 		w.given[http.CanonicalHeaderKey(name)] = strings.TrimSpace(server.Headers[name])
 	}
 	for _, name := range slices.Sorted(maps.Keys(w.given)) {
-		if name != "Host" {
+		if name != "Host" && name != "Cookie" {
 			w.givenLines = appendHeader(w.givenLines, name, w.given[name])
 		}
 	}
+	w.givenCookies, w.keyring = w.given["Cookie"], server.Keyring
 	var err error
 	if w.home, err = w.route(address); err != nil {
 		return nil, err
@@ -95,6 +102,7 @@ type webRequest struct {
 	body     []byte
 	deadline time.Time
 	session  *webSession
+	cookies  *sessionCookies
 	token    *oauth.Token
 	// method and name are mirrored in headers if modern is set.
 	revision, method, name string
@@ -112,6 +120,9 @@ func (w *web) appendHeaders(lines []byte, r *webRequest) []byte {
 	atHome := r.route.Origin == w.home.Origin
 	if atHome {
 		lines = append(lines, w.givenLines...)
+		if cookies := r.cookies.header(w, r.route); cookies != "" {
+			lines = appendHeader(lines, "Cookie", cookies)
+		}
 	}
 	add := func(name, value string) {
 		if _, given := w.given[name]; value != "" && (!given || !atHome) {
@@ -156,6 +167,9 @@ func (w *web) follow(ctx context.Context, pool *http1.Pool, r *webRequest) (*htt
 		})
 		if err != nil {
 			return nil, r.failure(err)
+		}
+		if response.SetsCookie {
+			r.cookies.keep(w, r, response)
 		}
 		switch response.Status {
 		case http.StatusMovedPermanently, http.StatusFound, http.StatusTemporaryRedirect, http.StatusPermanentRedirect:

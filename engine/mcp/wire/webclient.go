@@ -31,10 +31,11 @@ type webClient struct {
 	revision func() string
 	pool     http1.Pool
 	session  atomic.Pointer[webSession]
+	cookies  *sessionCookies
 }
 
 func (c *connection) newWebClient() webClient {
-	return webClient{endpoint: c.client.endpoint, revision: c.revision}
+	return webClient{endpoint: c.client.endpoint, revision: c.revision, cookies: &c.cookies}
 }
 
 func (c *webClient) newRequest(verb string, deadline time.Time) webRequest {
@@ -49,10 +50,12 @@ func (c *webClient) keepSession(observer *Observer, response *http1.Response, fr
 	}
 	if id != "" && !strings.ContainsRune(id, '\r') {
 		c.session.Store(&webSession{id, from.Origin})
+		c.cookies.pinned.Store(true)
 	}
 }
 
 func (c *webClient) do(ctx context.Context, r *webRequest) (*http1.Response, error) {
+	r.cookies = c.cookies
 	return c.endpoint.web.do(ctx, &c.pool, r)
 }
 

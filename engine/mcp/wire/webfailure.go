@@ -56,6 +56,7 @@ func (r *webRequest) errorBody(response *http1.Response) []byte {
 		response.SetDeadline(soon)
 	}
 	body, _ := response.AppendBody(nil, errorBodyBytes)
+	r.cookies.maskRepeated(body)
 	return body
 }
 

@@ -36,6 +36,8 @@ type Response struct {
 	MediaType []byte
 	// Waited is the time spent on the end of the previous response, which is no part of this exchange.
 	Waited time.Duration
+	// SetsCookie reports whether there is a Set-Cookie header.
+	SetsCookie bool
 
 	conn      *conn
 	head      []byte
@@ -114,6 +116,8 @@ func (r *Response) interpretHead() error {
 			if r.gzipped = is(value, "gzip") || is(value, "x-gzip"); !r.gzipped && len(value) > 0 && !is(value, "identity") {
 				return malformed("its Content-Encoding is", value)
 			}
+		case is(name, "Set-Cookie"):
+			r.SetsCookie = true
 		case is(name, "Connection"):
 			r.keepAlive = is(value, "keep-alive") || r.keepAlive && !bytes.Contains(bytes.ToLower(value), []byte("close"))
 		}
