@@ -32,6 +32,8 @@ func readOAuth(a api.Arg) oauth.Config {
 			config.Scopes = append([]string{}, strings.Fields(strings.Join(value.Texts(), " "))...)
 		case key == "params":
 			config.Params = value.WordMap()
+		case key == "resource" && value.Value == starlark.False:
+			config.OmitResource = true
 		case texts[key] != nil:
 			*texts[key] = value.Text()
 		default:

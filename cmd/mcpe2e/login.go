@@ -28,6 +28,7 @@ type loginFlags struct {
 	targetFlags
 	config    oauth.Config
 	noBrowser bool
+	device    bool
 	wait      time.Duration
 }
 
@@ -36,11 +37,12 @@ func newLoginCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "login TARGET",
 		Short: "Sign in to a server that uses OAuth",
-		Long: "Signs in through the browser, and stores the tokens for you alone to read. Every command that reaches the " +
+		Long: "Signs in through the browser, or with --device on another machine, and stores the tokens for you alone to read. Every command that reaches the " +
 			"same URL then uses and refreshes them. A registered client's secret is read from $" + secretVariable + ".\n\n" +
 			"TARGET is a URL, or a name from the server config.",
 		Example: `  mcpe2e login https://example.com/mcp
   mcpe2e login shop --scope orders:write
+  mcpe2e login shop --device
   mcpe2e login shop --client-id tests --redirect-url http://127.0.0.1:8765/callback`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
@@ -61,9 +63,12 @@ func newLoginCommand(program *run.Program) *cobra.Command {
 	flags.StringVar(&f.config.ClientMetadataURL, "client-metadata-url", "", "use the client that the document at this `URL` describes")
 	flags.StringVar(&f.config.RedirectURL, "redirect-url", "", "wait for the browser at this local `URL` (default: a free port)")
 	flags.StringVar(&f.config.Issuer, "issuer", "", "accept only the issuer at this `URL`")
-	flags.StringVar(&f.config.Resource, "resource", "", "accept that the server calls itself by this `URL`")
+	flags.StringVar(&f.config.Resource, "resource", "", "ask for tokens for the resource with this `URL`, and accept that the server calls itself so")
+	flags.BoolVar(&f.config.OmitResource, "no-resource", false, "send no resource parameter, which Microsoft Entra refuses")
+	flags.BoolVar(&f.device, "device", false, "use the device flow: print a code to enter in a browser on any machine")
 	flags.BoolVar(&f.noBrowser, "no-browser", false, "only print the address to open")
 	flags.DurationVar(&f.wait, "wait", 5*time.Minute, "give up after this long")
+	command.MarkFlagsMutuallyExclusive("device", "redirect-url")
 	return command
 }
 
@@ -75,9 +80,19 @@ func (f *loginFlags) login(ctx context.Context, masker *result.Masker, server wi
 	if f.config.ClientID != "" {
 		f.config.ClientSecret = os.Getenv(secretVariable)
 	}
-	waiting, stop := context.WithTimeoutCause(ctx, f.wait, result.Failf(result.KindTimeout, "nobody signed in within %v", f.wait))
+	timedOut := result.Failf(result.KindTimeout, "nobody signed in within %v", f.wait)
+	if !f.device && !f.config.OmitResource {
+		// Entra may show its error in the browser, and never redirect.
+		timedOut.Hint = "if the browser showed Microsoft Entra's error AADSTS9010010, add --no-resource; on a machine with no browser, try --device"
+	}
+	waiting, stop := context.WithTimeoutCause(ctx, f.wait, timedOut)
 	defer stop()
-	path, err := server.Keyring.Login(waiting, protected, f.config, f.show)
+	var path string
+	if f.device {
+		path, err = server.Keyring.LoginByDevice(waiting, protected, f.config, showDeviceCode)
+	} else {
+		path, err = server.Keyring.Login(waiting, protected, f.config, f.show)
+	}
 	if err != nil {
 		return err
 	}
@@ -96,6 +111,10 @@ func (f *loginFlags) show(page string) {
 		browser.Stdout, browser.Stderr = io.Discard, io.Discard
 		go browser.OpenURL(page) //nolint:errcheck // The address has been printed.
 	}
+}
+
+func showDeviceCode(page, code string) {
+	fmt.Fprintf(os.Stderr, "On any device, open:\n\n  %s\n\nand enter or confirm the code %s\n\n", page, code)
 }
 
 func newLogoutCommand(program *run.Program) *cobra.Command {

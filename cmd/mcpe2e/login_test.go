@@ -19,6 +19,13 @@ func TestOAuth(t *testing.T) {
 			site := oauthtest.Protect(t, demo.Handler(), 3600)
 			env.Setenv("SHOP", site.URL)
 			env.Setenv("ISSUER", site.Issuer)
+			for name, dialect := range map[string]oauthtest.Dialect{
+				"ENTRA": oauthtest.Entra, "COGNITO": oauthtest.Cognito, "PLAIN_PKCE": {ChallengeMethods: []string{"plain"}}, "NAMED": {Resource: "api://shop"},
+			} {
+				other := dialect.Protect(t, demo.Handler(), 3600)
+				env.Setenv(name, other.URL)
+				env.Setenv(name+"_ISSUER", other.Issuer)
+			}
 			open := httptest.NewServer(demo.Handler())
 			env.Defer(open.Close)
 			env.Setenv("OPEN", open.URL+"/mcp")

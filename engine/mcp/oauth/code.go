@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"net/http"
@@ -27,22 +28,24 @@ type visitor func(context.Context, consent) (url.Values, error)
 
 // authorize runs the authorization code flow.
 func (s *Source) authorize(ctx context.Context, issuer *authority, from access, redirect string, visit visitor) (_ *access, err error) {
-	if !slices.Contains(issuer.CodeChallengeMethodsSupported, "S256") {
-		return nil, refusal("the issuer %s does not declare PKCE with S256, which MCP demands", quote(issuer.Issuer))
+	// Microsoft Entra and Amazon Cognito support S256, but list no methods at all.
+	if methods := issuer.CodeChallengeMethodsSupported; methods != nil && !slices.Contains(methods, "S256") {
+		return nil, refusal("the issuer %s does not offer PKCE with S256, which MCP demands", quote(issuer.Issuer))
 	}
 	if err := s.permit(issuer.AuthorizationEndpoint); err != nil {
 		return nil, err
 	}
-	if s.config.Scopes == nil && slices.Contains(issuer.ScopesSupported, offlineAccess) {
-		from.Scopes = union(from.Scopes, []string{offlineAccess})
-	}
+	from.Scopes = s.withOfflineAccess(issuer, from.Scopes)
 	if from.Client.ID == "" {
 		if from.Client, err = s.enrol(ctx, issuer, redirect, from.Scopes); err != nil {
 			return nil, err
 		}
 	}
 	verifier, state := oauth2.GenerateVerifier(), rand.Text()
-	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", from.Resource)}
+	options := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier)}
+	if from.Resource != "" {
+		options = append(options, oauth2.SetAuthURLParam("resource", from.Resource))
+	}
 	for name, values := range s.form(from.Scopes) {
 		options = append(options, oauth2.SetAuthURLParam(name, values[0]))
 	}
@@ -56,27 +59,36 @@ func (s *Source) authorize(ctx context.Context, issuer *authority, from access, 
 	case answer.Get("iss") != issuer.Issuer && (answer.Has("iss") || issuer.AuthorizationResponseIssParameterSupported):
 		return nil, refusal("the answer names the issuer %q, not %q", quote(answer.Get("iss")), quote(issuer.Issuer))
 	case answer.Get("code") == "":
-		return nil, refusal("the issuer gave no code: %s", quote(strings.TrimSpace(answer.Get("error")+" "+answer.Get("error_description"))))
+		problem := strings.TrimSpace(answer.Get("error") + " " + answer.Get("error_description"))
+		return nil, refusal("the issuer gave no code: %s", quote(problem)).WithHint(issuerHint(problem))
 	}
 	return s.redeem(ctx, from, url.Values{
 		"grant_type": {string(AuthorizationCode)}, "code": {answer.Get("code")}, "redirect_uri": {redirect}, "code_verifier": {verifier},
 	})
 }
 
+// withOfflineAccess adds the scope that brings a refresh token, if the issuer knows it and the scopes are ours to choose.
+func (s *Source) withOfflineAccess(issuer *authority, scopes []string) []string {
+	if s.config.Scopes == nil && slices.Contains(issuer.ScopesSupported, offlineAccess) {
+		return union(scopes, []string{offlineAccess})
+	}
+	return scopes
+}
+
 // enrol comes by a client id, in the order that the specification prefers.
 // A registration names the scopes, since some issuers grant a client no others.
-func (s *Source) enrol(ctx context.Context, issuer *authority, redirect string, scopes []string) (client, error) {
+func (s *Source) enrol(ctx context.Context, issuer *authority, redirect string, scopes []string, moreGrants ...string) (client, error) {
 	switch {
 	case s.config.ClientID != "":
 		return s.ownClient(issuer), nil
 	case s.config.ClientMetadataURL != "" && issuer.ClientIDMetadataDocumentSupported:
 		return client{ID: s.config.ClientMetadataURL}, nil
 	case issuer.RegistrationEndpoint == "":
-		return client{}, refusal("the issuer %s does not register clients by itself", quote(issuer.Issuer)).WithHint("register one there, and give its client id")
+		return client{}, refusal("the issuer %s does not register clients by itself", quote(issuer.Issuer)).WithHint(registerHint)
 	}
 	wanted := &oauthex.ClientRegistrationMetadata{
 		ClientName: "mcpe2e", ApplicationType: "native", RedirectURIs: []string{redirect}, Scope: strings.Join(scopes, " "),
-		GrantTypes: []string{string(AuthorizationCode), "refresh_token"}, ResponseTypes: []string{"code"},
+		GrantTypes: append([]string{string(AuthorizationCode), "refresh_token"}, moreGrants...), ResponseTypes: []string{"code"},
 	}
 	for _, method := range []string{secretInBody, secretInHeader, "none"} {
 		if slices.Contains(issuer.TokenEndpointAuthMethodsSupported, method) {
@@ -108,7 +120,7 @@ func (s *Source) followRedirects(ctx context.Context, request consent) (answer u
 		return nil, explain("the request for authorization", err)
 	case answer == nil:
 		return nil, refusal("the issuer wants a person to sign in: it answered with HTTP %d: %s", status, quote(strings.TrimSpace(string(body)))).
-			WithHint("leave oauth out, and " + s.server.LoginHint())
+			WithHint(cmp.Or(issuerHint(string(body)), "leave oauth out, and "+s.server.LoginHint()))
 	}
 	return answer, nil
 }

@@ -5,6 +5,7 @@
 package oauth
 
 import (
+	"cmp"
 	"net/url"
 	"slices"
 
@@ -44,15 +45,20 @@ type Config struct {
 	Issuer string `json:"issuer,omitempty"`
 	// TokenURL spares client credentials all discovery.
 	TokenURL string `json:"token_url,omitempty"`
-	// Resource is what the server calls itself, if that is not the URL at which it is reached.
-	Resource    string `json:"resource,omitempty"`
-	RedirectURL string `json:"redirect_url,omitempty"`
+	// Resource is sent as the resource parameter, whatever the server's metadata says. The metadata may name it too.
+	Resource string `json:"resource,omitempty"`
+	// OmitResource sends no resource parameter, for issuers that refuse one, as Microsoft Entra does.
+	OmitResource bool   `json:"omit_resource,omitempty"`
+	RedirectURL  string `json:"redirect_url,omitempty"`
 	// Params are added to the request for authorization, or for a token by client credentials.
 	Params map[string]string `json:"params,omitempty"`
 }
 
 // Demanded reports whether the config insists on a token.
 func (c Config) Demanded() bool { return c.Grant != LoginIfAny && c.Grant != Anonymous }
+
+// ownResource returns the resource that the user named, in its own setting or among the params, or "".
+func (c Config) ownResource() string { return cmp.Or(c.Params["resource"], c.Resource) }
 
 // Validate reports, as kind config, what would keep any sign-in from working.
 func (c Config) Validate() error {
@@ -67,6 +73,8 @@ func (c Config) Validate() error {
 		return misconfigured("an OAuth client has a client_secret or a private_key, not both")
 	case c.ClientID == "" && c.ClientSecret+c.PrivateKey != "":
 		return misconfigured("the OAuth client has no client_id")
+	case c.OmitResource && c.ownResource() != "":
+		return misconfigured("the OAuth resource cannot be both given and left out")
 	case c.TokenURL != "" && c.Grant != ClientCredentials:
 		return misconfigured("an OAuth token_url serves client credentials only")
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"net/http"
+	"net/url"
 	"slices"
 	"strings"
 
@@ -54,9 +55,16 @@ func (s *Source) provoke(ctx context.Context) (Challenge, error) {
 	return challenge, nil
 }
 
+// issuerMetadata adds what the SDK's type lacks.
+type issuerMetadata struct {
+	oauthex.AuthServerMeta
+	DeviceAuthorizationEndpoint string `json:"device_authorization_endpoint"`
+}
+
 // authority is the issuer of a server's tokens, and what the server wants them to say.
 type authority struct {
-	oauthex.AuthServerMeta
+	issuerMetadata
+	// resource is "" where that parameter is to be left out.
 	resource string
 	scopes   []string
 	// guessed is set where nothing was published, and the endpoints are the defaults of revision 2025-03-26.
@@ -64,14 +72,12 @@ type authority struct {
 }
 
 func (s *Source) discover(ctx context.Context, challenge Challenge) (*authority, error) {
-	found := &authority{resource: cmp.Or(s.config.Resource, s.server.canonical()), scopes: strings.Fields(challenge.scope)}
+	found := &authority{resource: s.resource(s.server.canonical()), scopes: strings.Fields(challenge.scope)}
 	if s.config.TokenURL != "" {
 		found.Issuer, found.TokenEndpoint = s.config.Issuer, s.config.TokenURL
 		return found, nil
 	}
-	origin := s.server.URL.Scheme + "://" + s.server.URL.Host
-	wellKnown := origin + "/.well-known/oauth-protected-resource"
-	addresses := slices.Compact([]string{wellKnown + strings.TrimSuffix(s.server.URL.EscapedPath(), "/"), wellKnown})
+	addresses := s.server.wellKnown()
 	if challenge.metadata != "" {
 		addresses = slices.Insert(addresses, 0, challenge.metadata)
 	}
@@ -80,20 +86,38 @@ func (s *Source) discover(ctx context.Context, challenge Challenge) (*authority,
 		return nil, err
 	}
 	// In revision 2025-03-26 a server is its own issuer.
-	issuer := cmp.Or(s.config.Issuer, origin)
+	issuer := cmp.Or(s.config.Issuer, s.server.origin())
 	if protected != nil {
 		if issuer, err = s.chooseIssuer(protected); err != nil {
 			return nil, err
 		}
-		if found.resource = protected.Resource; len(found.scopes) == 0 {
+		if found.resource = s.resource(protected.Resource); len(found.scopes) == 0 {
 			found.scopes = protected.ScopesSupported
 		}
 	}
 	return found, s.describeIssuer(ctx, found, issuer, protected == nil)
 }
 
+// resource returns the value of the resource parameter, or "" for none. The user's setting comes before the server's own name.
+func (s *Source) resource(serversOwn string) string {
+	if s.config.OmitResource {
+		return ""
+	}
+	return cmp.Or(s.config.ownResource(), serversOwn)
+}
+
+func (s Server) origin() string { return s.URL.Scheme + "://" + s.URL.Host }
+
+// wellKnown returns the addresses at which a server's resource metadata may be, in the order in which to try them.
+func (s Server) wellKnown() []string {
+	root := s.origin() + "/.well-known/oauth-protected-resource"
+	return slices.Compact([]string{root + strings.TrimSuffix(s.URL.EscapedPath(), "/"), root})
+}
+
 func (s *Source) chooseIssuer(protected *oauthex.ProtectedResourceMetadata) (string, error) {
-	if protected.Resource != s.config.Resource && !s.covers(protected.Resource) || protected.Resource == "" {
+	// The comparison keeps a server from getting tokens for another's resource, which means nothing where none is sent.
+	fits := protected.Resource != "" && protected.Resource == s.config.ownResource() || s.covers(protected.Resource)
+	if !fits && !s.config.OmitResource {
 		return "", refusal("the server's OAuth metadata is for the resource %q, not for %s", quote(protected.Resource), s.server.canonical()).
 			WithHint("if the server is known by that name, give it as the OAuth resource")
 	}
@@ -116,30 +140,42 @@ func (s *Source) covers(resource string) bool {
 
 func sameIssuer(a, b string) bool { return strings.TrimSuffix(a, "/") == strings.TrimSuffix(b, "/") }
 
+// describes reports whether the metadata is that of the issuer. At its addresses for several tenants, such as
+// /organizations/v2.0, Microsoft Entra writes {tenantid} in place of the path's first segment.
+func (m *issuerMetadata) describes(issuer *url.URL) bool {
+	tenant, _, _ := strings.Cut(strings.TrimPrefix(issuer.EscapedPath(), "/"), "/")
+	return sameIssuer(strings.Replace(m.Issuer, "/{tenantid}/", "/"+tenant+"/", 1), issuer.String())
+}
+
+// issuerWellKnown returns the addresses at which an issuer's metadata may be, in the order in which to try them.
+func issuerWellKnown(issuer *url.URL) []string {
+	origin, path := issuer.Scheme+"://"+issuer.Host, strings.TrimSuffix(issuer.EscapedPath(), "/")
+	return slices.Compact([]string{
+		origin + "/.well-known/oauth-authorization-server" + path,
+		origin + "/.well-known/openid-configuration" + path,
+		origin + path + "/.well-known/openid-configuration",
+	})
+}
+
 func (s *Source) describeIssuer(ctx context.Context, found *authority, issuer string, mayGuess bool) error {
 	address, isWeb := parseWebURL(issuer)
 	if !isWeb {
 		return refusal("the server's issuer %q is not an http or https URL", quote(issuer))
 	}
-	origin, path := address.Scheme+"://"+address.Host, strings.TrimSuffix(address.EscapedPath(), "/")
-	metadata, err := firstDocument[oauthex.AuthServerMeta](ctx, s.client, slices.Compact([]string{
-		origin + "/.well-known/oauth-authorization-server" + path,
-		origin + "/.well-known/openid-configuration" + path,
-		origin + path + "/.well-known/openid-configuration",
-	})...)
+	metadata, err := firstDocument[issuerMetadata](ctx, s.client, issuerWellKnown(address)...)
 	switch {
 	case err != nil:
 		return err
 	case metadata == nil && mayGuess:
-		found.guessed, metadata = true, &oauthex.AuthServerMeta{
-			Issuer: issuer, AuthorizationEndpoint: origin + path + "/authorize", TokenEndpoint: origin + path + "/token",
-			RegistrationEndpoint: origin + path + "/register", CodeChallengeMethodsSupported: []string{"S256"},
-		}
+		base := strings.TrimSuffix(issuer, "/")
+		found.guessed, metadata = true, &issuerMetadata{AuthServerMeta: oauthex.AuthServerMeta{
+			Issuer: issuer, AuthorizationEndpoint: base + "/authorize", TokenEndpoint: base + "/token", RegistrationEndpoint: base + "/register",
+		}}
 	case metadata == nil:
 		return refusal("the issuer %s publishes no OAuth metadata", quote(issuer)).WithHint("client credentials can do without, given a token_url")
-	case !sameIssuer(metadata.Issuer, issuer):
+	case !metadata.describes(address):
 		return refusal("the metadata of the issuer %s is that of %q", quote(issuer), quote(metadata.Issuer))
 	}
-	found.AuthServerMeta = *metadata
+	found.issuerMetadata = *metadata
 	return nil
 }

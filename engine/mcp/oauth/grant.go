@@ -12,6 +12,8 @@ import (
 	"golang.org/x/net/http/httpguts"
 	"golang.org/x/oauth2"
 	"golang.org/x/oauth2/clientcredentials"
+
+	"mcpe2e/engine/result"
 )
 
 // client is who we are to an issuer.
@@ -67,7 +69,9 @@ func (c client) style() oauth2.AuthStyle {
 
 // redeem asks the token endpoint for the access that follows from.
 func (s *Source) redeem(ctx context.Context, from access, form url.Values) (*access, error) {
-	form.Set("resource", from.Resource)
+	if from.Resource != "" {
+		form.Set("resource", from.Resource)
+	}
 	if s.config.PrivateKey != "" {
 		assertion, err := s.assertion(cmp.Or(from.Issuer, from.TokenURL))
 		if err != nil {
@@ -81,14 +85,28 @@ func (s *Source) redeem(ctx context.Context, from access, form url.Values) (*acc
 	request := clientcredentials.Config{
 		ClientID: from.Client.ID, ClientSecret: from.Client.Secret, AuthStyle: from.Client.style(), TokenURL: from.TokenURL, EndpointParams: form,
 	}
-	next := from
-	next.IssuedAt, next.own = time.Now(), true
+	asked := time.Now()
 	token, err := request.Token(context.WithValue(ctx, oauth2.HTTPClient, s.client))
-	if refused, answered := errors.AsType[*oauth2.RetrieveError](err); answered {
-		return nil, refusal("%s refused the %s grant with HTTP %d: %s", from.TokenURL, form.Get("grant_type"), refused.Response.StatusCode, quote(strings.TrimSpace(string(refused.Body))))
-	} else if err != nil {
-		return nil, explain("the request for a token", err)
+	if err != nil {
+		return nil, grantFailure(from.TokenURL, form.Get("grant_type"), err)
 	}
+	return s.accept(from, token, asked)
+}
+
+// grantFailure explains why an endpoint of the issuer did not answer a grant as asked.
+func grantFailure(endpoint, grant string, err error) *result.Failure {
+	refused, answered := errors.AsType[*oauth2.RetrieveError](err)
+	if !answered {
+		return explain("the request for a token", err)
+	}
+	answer := strings.TrimSpace(string(refused.Body))
+	return refusal("%s refused the %s grant with HTTP %d: %s", endpoint, grant, refused.Response.StatusCode, quote(answer)).WithHint(issuerHint(answer))
+}
+
+// accept returns the access that follows from, given the issuer's token.
+func (s *Source) accept(from access, token *oauth2.Token, issued time.Time) (*access, error) {
+	next := from
+	next.IssuedAt, next.own = issued, true
 	s.keyring.masker.Add(token.AccessToken, token.RefreshToken)
 	if token.Type() != "Bearer" || !httpguts.ValidHeaderFieldValue(token.AccessToken) {
 		return nil, refusal("%s gave a token that cannot be sent as a bearer token; its type is %q", from.TokenURL, quote(token.Type()))

@@ -14,18 +14,28 @@ import (
 
 // Login runs the browser flow and stores its tokens, where every later connection to the server finds them.
 // The config's scopes are asked for beside those that the server names and those of an earlier login.
-// show is given the page that the user must visit. Login gives the path of the file.
+// show is given the page that the user must visit. Login returns the path of the file.
 func (k *Keyring) Login(ctx context.Context, server Server, config Config, show func(page string)) (string, error) {
+	return k.login(ctx, server, config, func(s *Source, issuer *authority, from access) (*access, error) {
+		listener, redirect, err := listenForRedirect(config.RedirectURL)
+		if err != nil {
+			return nil, err
+		}
+		defer listener.Close()
+		return s.authorize(ctx, issuer, from, redirect, func(ctx context.Context, request consent) (url.Values, error) {
+			show(printable(request.page))
+			return awaitRedirect(ctx, listener, request.state)
+		})
+	})
+}
+
+// login finds the server's issuer, runs a flow there, and stores the outcome.
+func (k *Keyring) login(ctx context.Context, server Server, config Config, flow func(*Source, *authority, access) (*access, error)) (string, error) {
 	extra := config.Scopes
 	config.Grant, config.Scopes = AuthorizationCode, nil
 	if err := config.Validate(); err != nil {
 		return "", err
 	}
-	listener, redirect, err := listenForRedirect(config.RedirectURL)
-	if err != nil {
-		return "", err
-	}
-	defer listener.Close()
 	s := k.newSource(server, config)
 	challenge, err := s.provoke(ctx)
 	if err != nil {
@@ -42,16 +52,18 @@ func (k *Keyring) Login(ctx context.Context, server Server, config Config, show 
 	if earlier, _ := s.load(); earlier != nil && earlier.Issuer == from.Issuer {
 		from.Scopes = union(earlier.Scopes, from.Scopes)
 	}
-	login, err := s.authorize(ctx, issuer, from, redirect, func(ctx context.Context, request consent) (url.Values, error) {
-		page, _ := url.Parse(request.page) // Its endpoint was permitted. Printing it anew escapes what a terminal would obey.
-		page.RawQuery = page.Query().Encode()
-		show(page.String())
-		return awaitRedirect(ctx, listener, request.state)
-	})
+	login, err := flow(s, issuer, from)
 	if err != nil {
 		return "", err
 	}
 	return loginFile(server), s.save(login)
+}
+
+// printable escapes what a terminal would obey in a URL that has been permitted.
+func printable(address string) string {
+	page, _ := url.Parse(address)
+	page.RawQuery = page.Query().Encode()
+	return page.String()
 }
 
 // listenForRedirect takes a free port unless the client is registered with a URL.

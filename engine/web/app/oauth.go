@@ -16,13 +16,15 @@ type OAuthClient struct {
 	Issuer   string `json:"issuer,omitempty"`
 	TokenURL string `json:"token_url,omitempty"`
 	Resource string `json:"resource,omitempty"`
+	// OmitResource sends no resource parameter, which Microsoft Entra refuses.
+	OmitResource bool `json:"omit_resource,omitempty"`
 	// Params are added to the request for a token. They are not secret.
 	Params map[string]string `json:"params,omitempty"`
 }
 
 // IsZero takes an empty list for none.
 func (c OAuthClient) IsZero() bool {
-	return c.ClientID+c.ClientSecret+c.Issuer+c.TokenURL+c.Resource == "" && len(c.Scopes)+len(c.Params) == 0
+	return c.ClientID+c.ClientSecret+c.Issuer+c.TokenURL+c.Resource == "" && len(c.Scopes)+len(c.Params) == 0 && !c.OmitResource
 }
 
 func (c OAuthClient) shown() OAuthClient {
@@ -35,7 +37,8 @@ func (c OAuthClient) config() oauth.Config {
 		return oauth.Config{}
 	}
 	config := oauth.Config{
-		Grant: oauth.ClientCredentials, ClientID: c.ClientID, ClientSecret: c.ClientSecret, Issuer: c.Issuer, TokenURL: c.TokenURL, Resource: c.Resource, Params: c.Params,
+		Grant: oauth.ClientCredentials, ClientID: c.ClientID, ClientSecret: c.ClientSecret, Issuer: c.Issuer, TokenURL: c.TokenURL,
+		Resource: c.Resource, OmitResource: c.OmitResource, Params: c.Params,
 	}
 	config.Scopes = append(config.Scopes, c.Scopes...) // nil, unlike an empty list, leaves them to the server
 	return config
@@ -51,6 +54,8 @@ func (c OAuthClient) keeping(old OAuthClient) (OAuthClient, error) {
 		return c, invalid("client_id", "an OAuth client needs its id")
 	case c.ClientSecret == "":
 		return c, invalid("client_secret", "enter the client's secret; %s", keptWhile)
+	case c.OmitResource && c.Resource != "":
+		return c, invalid("resource", "leave this empty to send no resource")
 	}
 	return c, cmp.Or(checkPlainURL("issuer", c.Issuer), checkPlainURL("token_url", c.TokenURL))
 }

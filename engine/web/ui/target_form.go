@@ -39,6 +39,7 @@ func fillTarget(f *form.Form, t app.Target) {
 		f.Set(name, value)
 	}
 	f.SetSettings("params", t.OAuth.Params)
+	f.Tick("omit_resource", t.OAuth.OmitResource)
 	f.Tick("allow_load", t.AllowLoad)
 	f.SetCount("max_vus", t.MaxVUs)
 	f.SetCount("max_load_seconds", t.MaxLoadSeconds)
@@ -77,7 +78,7 @@ func readTarget(f *form.Form) (t app.Target, err error) {
 		t.URL, t.Transport, t.CA, t.Headers = f.Line("url"), f.Get("transport"), f.Text("ca"), readSettings(f, "headers")
 		t.OAuth = app.OAuthClient{
 			ClientID: f.Line("client_id"), ClientSecret: f.Line("client_secret"), Scopes: f.Split("scopes", " "),
-			Issuer: f.Line("issuer"), TokenURL: f.Line("token_url"), Resource: f.Line("resource"),
+			Issuer: f.Line("issuer"), TokenURL: f.Line("token_url"), Resource: f.Line("resource"), OmitResource: f.Has("omit_resource"),
 		}
 		if t.OAuth.Params, err = f.Settings("params"); err != nil {
 			return t, err

@@ -31,6 +31,8 @@ type Site struct {
 	// URL is that of the server, and Issuer that of the issuer, where /revoke does what Revoke does.
 	URL, Issuer string
 
+	dialect Dialect
+
 	mu        sync.Mutex
 	expiresIn int
 	grants    map[string]int
@@ -41,7 +43,13 @@ type Site struct {
 // Protect serves a handler until the test ends. expiresIn is what tokens say of their life, in seconds.
 func Protect(t testing.TB, handler http.Handler, expiresIn int) *Site {
 	t.Helper()
-	s := &Site{expiresIn: expiresIn, grants: map[string]int{}, codes: map[string]url.Values{}, tokens: map[string]url.Values{}, refreshTokens: map[string]url.Values{}}
+	return Dialect{}.Protect(t, handler, expiresIn)
+}
+
+// Protect is the function of that name for an issuer that speaks the dialect.
+func (d Dialect) Protect(t testing.TB, handler http.Handler, expiresIn int) *Site {
+	t.Helper()
+	s := &Site{dialect: d, expiresIn: expiresIn, grants: map[string]int{}, codes: map[string]url.Values{}, tokens: map[string]url.Values{}, refreshTokens: map[string]url.Values{}}
 	issuing, serving := http.NewServeMux(), http.NewServeMux()
 	issuer, server := httptest.NewServer(issuing), httptest.NewServer(serving)
 	t.Cleanup(issuer.Close)
@@ -49,17 +57,16 @@ func Protect(t testing.TB, handler http.Handler, expiresIn int) *Site {
 	s.URL, s.Issuer = server.URL+"/mcp", issuer.URL
 
 	serving.HandleFunc("/.well-known/oauth-protected-resource/mcp", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"resource":%q,"authorization_servers":[%q],"scopes_supported":["read"]}`, s.URL, s.Issuer)
+		fmt.Fprintf(w, `{"resource":%q,"authorization_servers":[%q],"scopes_supported":["read"]}`, s.URL, s.Issuer+d.Path)
 	})
 	serving.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
 		if s.admit(w, r) {
 			handler.ServeHTTP(w, r)
 		}
 	})
-	issuing.HandleFunc("/.well-known/openid-configuration", func(w http.ResponseWriter, _ *http.Request) {
-		fmt.Fprintf(w, `{"issuer":"%s","authorization_endpoint":"%[1]s/authorize","token_endpoint":"%[1]s/token","registration_endpoint":"%[1]s/register",
-			"code_challenge_methods_supported":["S256"],"token_endpoint_auth_methods_supported":["client_secret_post","none"]}`, s.Issuer)
-	})
+	issuing.HandleFunc(d.Path+"/.well-known/openid-configuration", s.describe)
+	issuing.HandleFunc("/device", s.startDevice)
+	issuing.HandleFunc("/device/approve", s.approveDevice)
 	issuing.HandleFunc("/register", func(w http.ResponseWriter, r *http.Request) {
 		var wanted struct{ Scope string }
 		_ = json.NewDecoder(r.Body).Decode(&wanted) // One that cannot be read gets no scope.
@@ -111,7 +118,12 @@ func (s *Site) authorize(w http.ResponseWriter, r *http.Request) {
 		fmt.Fprint(w, "<h1>Sign in</h1>")
 		return
 	}
-	if query.Get("client_id") != "for "+query.Get("scope") {
+	if problem := s.checkResource(query); problem != nil {
+		problem["state"] = query["state"]
+		http.Redirect(w, r, query.Get("redirect_uri")+"?"+problem.Encode(), http.StatusFound)
+		return
+	}
+	if query.Get("client_id") != "for "+query.Get("scope") && query.Get("client_id") != ClientID {
 		http.Error(w, "invalid_scope", http.StatusBadRequest)
 		return
 	}
@@ -127,8 +139,11 @@ func (s *Site) issue(w http.ResponseWriter, r *http.Request) {
 	grant := r.PostFormValue("grant_type")
 	s.grants[grant]++
 	var granted url.Values
+	problem := s.checkResource(r.PostForm)
 	switch code, refresh := r.PostFormValue("code"), r.PostFormValue("refresh_token"); {
-	case r.PostFormValue("resource") != s.URL:
+	case problem != nil:
+	case grant == deviceGrant:
+		granted, problem = s.pollDevice(r.PostFormValue("device_code"))
 	case grant == "client_credentials" && r.PostFormValue("client_id") == ClientID && r.PostFormValue("client_secret") == ClientSecret:
 		granted = r.PostForm
 	case grant == "authorization_code" && s.codes[code].Get("code_challenge") == oauth2.S256ChallengeFromVerifier(r.PostFormValue("code_verifier")):
@@ -140,8 +155,7 @@ func (s *Site) issue(w http.ResponseWriter, r *http.Request) {
 	}
 	w.Header().Set("Content-Type", "application/json")
 	if granted == nil {
-		w.WriteHeader(http.StatusBadRequest)
-		fmt.Fprint(w, `{"error":"invalid_grant"}`)
+		refuse(w, problem)
 		return
 	}
 	token := oauth2.Token{AccessToken: TokenPrefix + rand.Text(), TokenType: "bearer", ExpiresIn: int64(s.expiresIn)}
