@@ -2,6 +2,7 @@ package proc
 
 import (
 	"os/exec"
+	"path/filepath"
 	"syscall"
 	"time"
 	"unsafe"
@@ -18,13 +19,18 @@ func Init() {}
 type tree struct{ job windows.Handle }
 
 func startTree(cmd *exec.Cmd) (*tree, error) {
+	// Suspended, the child can start nothing before it is in the job.
+	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
+	if isBatchFile(cmd.Path) {
+		if err := runThroughShell(cmd); err != nil {
+			return nil, err
+		}
+	}
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return nil, err
 	}
 	t := &tree{job}
-	// Suspended, the child can start nothing before it is in the job.
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP}
 	if err := cmd.Start(); err != nil {
 		t.end()
 		return nil, err
@@ -36,6 +42,17 @@ func startTree(cmd *exec.Cmd) (*tree, error) {
 		return nil, err
 	}
 	return t, nil
+}
+
+// runThroughShell changes the command of a batch file to one of the system's cmd.exe.
+func runThroughShell(cmd *exec.Cmd) error {
+	system, err := windows.GetSystemDirectory()
+	if err != nil {
+		return err
+	}
+	cmd.SysProcAttr.CmdLine, err = batchCommandLine(cmd.Path, cmd.Args[1:])
+	cmd.Path = filepath.Join(system, "cmd.exe")
+	return err
 }
 
 func (t *tree) adopt(pid int) error {
