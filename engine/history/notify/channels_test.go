@@ -58,12 +58,19 @@ func TestAWebhookThatFailsSaysSoWithoutItsAddress(t *testing.T) {
 	}
 }
 
+var challenges = map[string][]string{"AUTH LOGIN": {"Username:", "Password:"}, "AUTH CRAM-MD5": {"<1@localhost>"}}
+
 // serveMail takes one connection, and then gives the commands and the message that came over it.
 func serveMail(t *testing.T) (address string, received func() (commands, message string)) {
 	listener, err := net.Listen("tcp", "127.0.0.1:0")
 	if err != nil {
 		t.Fatal(err)
 	}
+	return serveMailOn(t, listener, "PLAIN")
+}
+
+// serveMailOn is serveMail for a server that offers these mechanisms. It accepts whatever password comes.
+func serveMailOn(t *testing.T, listener net.Listener, mechanisms string) (address string, received func() (commands, message string)) {
 	t.Cleanup(func() { _ = listener.Close() })
 	var commands strings.Builder
 	var message []byte
@@ -84,8 +91,14 @@ func serveMail(t *testing.T) (address string, received func() (commands, message
 			commands.WriteString(line + "\n")
 			switch verb, _, _ := strings.Cut(line, " "); verb {
 			case "EHLO":
-				reply = "250-localhost\r\n250 AUTH PLAIN"
+				reply = "250-localhost\r\n250 AUTH " + mechanisms
 			case "AUTH":
+				for _, challenge := range challenges[line] {
+					_ = client.PrintfLine("334 %s", base64.StdEncoding.EncodeToString([]byte(challenge)))
+					answer, _ := client.ReadLine()
+					plain, _ := base64.StdEncoding.DecodeString(answer)
+					commands.WriteString(string(plain) + "\n")
+				}
 				reply = "235 welcome"
 			case "QUIT":
 				reply = "221 bye"

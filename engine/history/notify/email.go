@@ -32,7 +32,13 @@ type email struct {
 	to         []string
 	options    []mail.Option
 	// implicitTLS is set where the connection is encrypted from its start.
-	implicitTLS bool
+	implicitTLS *tls.Config
+}
+
+// mechanisms are the ways to sign in, in order of preference, over a connection that is encrypted from its start
+// or stays on this machine.
+var mechanisms = []mail.SMTPAuthType{
+	mail.SMTPAuthPlainNoEnc, mail.SMTPAuthLoginNoEnc, mail.SMTPAuthSCRAMSHA256, mail.SMTPAuthSCRAMSHA1, mail.SMTPAuthCramMD5,
 }
 
 // Email sends plain text, and only over TLS unless the server is this machine. It has the masker hide the password.
@@ -59,20 +65,20 @@ func Email(settings Mail, masker *result.Masker) (Channel, error) {
 		}
 	}
 
-	port, auth := "587", mail.SMTPAuthAutoDiscover
+	// The library's discovery offers no plain password unless it has started TLS itself, so it serves only STARTTLS.
+	port, auth := "587", mail.WithOpportunisticSMTPAuth(mechanisms...)
 	switch {
 	case server.Scheme == "smtps":
-		port, auth, e.implicitTLS, e.options = "465", mail.SMTPAuthPlain, true, []mail.Option{mail.WithSSL()}
+		port, e.implicitTLS, e.options = "465", &tls.Config{}, []mail.Option{mail.WithSSL()}
 	case e.host == "localhost" || net.ParseIP(e.host).IsLoopback():
-		// Discovery offers no plain password without TLS.
-		auth, e.options = mail.SMTPAuthPlainNoEnc, []mail.Option{mail.WithTLSPolicy(mail.NoTLS)}
+		e.options = []mail.Option{mail.WithTLSPolicy(mail.NoTLS)}
 	default:
-		e.options = []mail.Option{mail.WithTLSPolicy(mail.TLSMandatory)}
+		auth, e.options = mail.WithSMTPAuth(mail.SMTPAuthAutoDiscover), []mail.Option{mail.WithTLSPolicy(mail.TLSMandatory)}
 	}
 	number, _ := strconv.Atoi(cmp.Or(server.Port(), port)) // NewClient refuses one out of range
 	e.options = append(e.options, mail.WithPort(number), mail.WithTimeout(patience))
 	if user != "" {
-		e.options = append(e.options, mail.WithSMTPAuth(auth), mail.WithUsername(user), mail.WithPassword(password))
+		e.options = append(e.options, auth, mail.WithUsername(user), mail.WithPassword(password))
 	}
 	if _, err := mail.NewClient(e.host, e.options...); err != nil {
 		return nil, result.Failf(result.KindConfig, "the mail server: %v", err)
@@ -99,8 +105,8 @@ func (e *email) send(ctx context.Context, notice *Notice) error {
 	defer hangUp()
 	dial := func(_ context.Context, network, address string) (net.Conn, error) {
 		connect := new(net.Dialer).DialContext
-		if e.implicitTLS {
-			connect = new(tls.Dialer).DialContext
+		if e.implicitTLS != nil {
+			connect = (&tls.Dialer{Config: e.implicitTLS}).DialContext
 		}
 		connection, err := connect(ctx, network, address)
 		if err == nil {
