@@ -1,8 +1,10 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -21,7 +23,11 @@ var (
 
 // GitHubAnnotations writes workflow commands that mark each failure on its line of the script.
 // What did not fail the run, such as a flaky pass or a failure in quarantine, is a warning.
-func GitHubAnnotations(w io.Writer, run *result.Run) error {
+// It names files as the run does.
+func GitHubAnnotations(w io.Writer, run *result.Run) error { return GitHubAnnotationsIn("", w, run) }
+
+// GitHubAnnotationsIn is GitHubAnnotations with paths relative to the folder of the repository, as GitHub needs them.
+func GitHubAnnotationsIn(workspace string, w io.Writer, run *result.Run) error {
 	var out strings.Builder
 	counts := map[string]int{}
 	for _, test := range slices.Concat(runCases(run), run.Tests) {
@@ -33,7 +39,7 @@ func GitHubAnnotations(w io.Writer, run *result.Run) error {
 			level = "error"
 		}
 		if counts[level]++; counts[level] <= annotationsShown {
-			out.WriteString(annotation(level, test))
+			out.WriteString(annotation(level, test, workspace))
 		}
 	}
 	if more := max(counts["error"]-annotationsShown, 0) + max(counts["warning"]-annotationsShown, 0); more > 0 {
@@ -43,7 +49,26 @@ func GitHubAnnotations(w io.Writer, run *result.Run) error {
 	return err
 }
 
-func annotation(level string, test *result.Test) string {
+// inWorkspace returns a path of the working directory relative to the workspace.
+// It returns the path unchanged if there is no such file in the workspace.
+func inWorkspace(workspace, path string) string {
+	resolve := func(folder string) (string, error) {
+		absolute, err := filepath.Abs(folder)
+		if err != nil {
+			return "", err
+		}
+		return filepath.EvalSymlinks(absolute)
+	}
+	root, rootErr := resolve(workspace)
+	file, fileErr := resolve(path)
+	relative, err := filepath.Rel(root, file)
+	if workspace == "" || cmp.Or(rootErr, fileErr, err) != nil || !filepath.IsLocal(relative) {
+		return path
+	}
+	return filepath.ToSlash(relative)
+}
+
+func annotation(level string, test *result.Test, workspace string) string {
 	title := view.Brief(test.Label(), 150)
 	for _, remark := range view.Remarks(test) {
 		title += " (" + remark.Text + ")"
@@ -56,7 +81,7 @@ func annotation(level string, test *result.Test) string {
 		place = result.Position{File: test.File, Line: test.Line}
 	}
 	if place.File != "" {
-		properties += ",file=" + annotationProperty.Replace(view.Brief(place.File, 500))
+		properties += ",file=" + annotationProperty.Replace(view.Brief(inWorkspace(workspace, place.File), 500))
 	}
 	if place.Line > 0 {
 		properties += fmt.Sprintf(",line=%d", place.Line)
