@@ -91,6 +91,10 @@ func (f *targetFlags) server(masker *result.Masker, args []string) (*servers.Ser
 			return nil, err
 		}
 	}
+	for _, warning := range server.Warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+	server.Warnings = nil // A run would repeat them in every test.
 	config := &server.Config
 	if config.Headers, err = pairs("--header", ":", f.headers, config.Headers); err != nil {
 		return nil, err

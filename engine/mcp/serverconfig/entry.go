@@ -34,14 +34,15 @@ type entryReader struct {
 
 func (r *entryReader) read() Entry {
 	entry := Entry{
-		Name:    r.name,
-		Command: r.field("command"),
-		Args:    r.arguments(),
-		Env:     r.table("env"),
-		EnvFile: r.absolute(r.field("envFile")),
-		Cwd:     r.absolute(r.field("cwd")),
-		URL:     r.field("url", "serverUrl", "httpUrl"),
-		Headers: r.table("headers"),
+		Name:     r.name,
+		Command:  r.expandHome(r.field("command")),
+		Args:     r.arguments(),
+		Env:      r.table("env"),
+		EnvFile:  r.absolute(r.field("envFile")),
+		Cwd:      r.absolute(r.field("cwd")),
+		URL:      r.field("url", "serverUrl", "httpUrl"),
+		Headers:  r.table("headers"),
+		Warnings: r.ignoredKeys(),
 	}
 	spelling := r.field("type", "transport", "transportType")
 	transport, known := transports[separators.Replace(strings.ToLower(spelling))]
@@ -87,7 +88,7 @@ func (r *entryReader) arguments() []string {
 	}
 	var args []string
 	for _, value := range list.ForEach {
-		args = append(args, r.scalar("args", value))
+		args = append(args, r.expandHome(r.scalar("args", value)))
 	}
 	return args
 }
@@ -132,7 +133,7 @@ func (r *entryReader) scalar(key string, value gjson.Result) string {
 }
 
 func (r *entryReader) absolute(path string) string {
-	if path == "" || filepath.IsAbs(path) {
+	if path = r.expandHome(path); path == "" || filepath.IsAbs(path) {
 		return path
 	}
 	return filepath.Join(r.workspace, path)

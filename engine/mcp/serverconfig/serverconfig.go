@@ -36,6 +36,8 @@ type Entry struct {
 	Headers   map[string]string
 	// Secrets holds the values to mask.
 	Secrets []string
+	// Warnings has a sentence for each key that is ignored, though an editor would start or reach the server otherwise for it.
+	Warnings []string
 	// Err is a failure of kind config that says why this server cannot be used. The others still can.
 	Err error
 }

@@ -84,6 +84,18 @@ func (v variables) fill(written string) (variable, *result.Failure) {
 	return variable{name, value, secret}, nil
 }
 
+// expandHome replaces the ~ that a path starts with. As in editors, ~user and a ~ further on stay as they are.
+func (v variables) expandHome(path string) string {
+	rest, found := strings.CutPrefix(path, "~")
+	if !found || rest != "" && rest[0] != '/' && rest[0] != '\\' {
+		return path
+	}
+	if home, _ := v.predefined("userHome"); home != "" {
+		return home + rest
+	}
+	return path
+}
+
 func (v variables) predefined(name string) (string, bool) {
 	switch name {
 	case "workspaceFolder", "workspaceRoot":

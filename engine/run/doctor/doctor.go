@@ -95,6 +95,9 @@ func configuredServers(options servers.Options, masker *result.Masker) (findings
 			_, err = exec.LookPath(strings.TrimSpace(server.Config.Command))
 		}
 		findings = append(findings, judged("server "+server.Name, server.Config.Target(), err))
+		for _, warning := range server.Warnings {
+			findings = append(findings, Finding{Note, "server " + server.Name, warning})
+		}
 	}
 	return findings
 }

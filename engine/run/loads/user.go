@@ -129,7 +129,7 @@ func (u *user) Observer(connection *servers.Connection) *wire.Observer {
 	if last := u.observing.Load(); last != nil && last.connection == connection {
 		return &last.Observer
 	}
-	connection.WarnIfNotReplaced(u.Warn)
+	connection.WarnOfSettings(u.Warn)
 	u.load.meter.watch(connection)
 	u.load.noteServer(connection)
 	made := &userObserver{connection: connection, Observer: wire.Observer{

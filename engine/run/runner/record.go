@@ -71,7 +71,7 @@ func (r *record) Observer(connection *servers.Connection) *wire.Observer {
 	}
 	r.mu.Unlock()
 	if !known {
-		connection.WarnIfNotReplaced(r.Warn)
+		connection.WarnOfSettings(r.Warn)
 	}
 	return observer
 }

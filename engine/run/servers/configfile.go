@@ -42,7 +42,7 @@ func ReadConfig(gate *host.Gate, masker *result.Masker, path string) ([]*Server,
 			config.Env, entry.Err = withEnvFile(gate, within(project, entry.EnvFile), entry.Env)
 			masker.Add(serverconfig.Credentials(config.Env, nil, nil, "")...)
 		}
-		servers[i] = &Server{Name: entry.Name, Config: config, Err: cmp.Or(entry.Err, config.Validate())}
+		servers[i] = &Server{Name: entry.Name, Config: config, Warnings: entry.Warnings, Err: cmp.Or(entry.Err, config.Validate())}
 	}
 	return servers, nil
 }

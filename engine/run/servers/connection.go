@@ -66,8 +66,12 @@ func (c *Connection) Close() error {
 // Closed reports whether Close has been called.
 func (c *Connection) Closed() bool { return c.closed.Load() }
 
-// WarnIfNotReplaced warns if the connection goes to a server that --server was probably meant to replace.
-func (c *Connection) WarnIfNotReplaced(warn func(result.Warning)) {
+// WarnOfSettings warns of what is ignored in the server's config file, and if the connection goes to a server
+// that --server was probably meant to replace.
+func (c *Connection) WarnOfSettings(warn func(result.Warning)) {
+	for _, warning := range c.Server.Warnings {
+		warn(result.Warnf(result.WarnConfig, "%s", warning))
+	}
 	if c.notReplaced {
 		warn(result.Warnf(result.WarnConfig, "connected to %s (%s), which --server did not replace", c.Label, c.Server.Config.Target()))
 	}

@@ -24,6 +24,8 @@ type Server struct {
 	Chaos *chaos.Plan
 	// Err says why a server of a config file cannot be used. It matters only to a test that tries.
 	Err error
+	// Warnings say what is ignored of the server's entry in a config file.
+	Warnings []string
 	// BuiltIn is set for the demo server, which every policy allows.
 	BuiltIn bool
 
