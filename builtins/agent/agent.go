@@ -63,7 +63,7 @@ type session struct {
 var sessionType = &api.Type[session]{
 	Name: "session",
 	Doc:  "What `agent.session` gives.",
-	Held: func(s session) []starlark.Value { return s.plan.Functions() },
+	Held: func(s session) []starlark.Value { return servers.PlanFunctions(s.plan) },
 	Fields: []api.Field[session]{
 		api.Plain("run", "All the turns so far, as one run.", func(s session) starlark.Value { return RunType.New(s.Whole()) }),
 	},

@@ -73,11 +73,12 @@ func (d *Dialogue) following(plan **elicit.Plan) wire.Answerer {
 			if err != nil {
 				return nil, err
 			}
-			returned, err := d.caller.Call(ctx, part.Function, question)
+			function := part.Function.(*starlark.Function)
+			returned, err := d.caller.Call(ctx, function, question)
 			if err != nil {
 				return nil, err
 			}
-			return decidedPlan(part.Function, returned)
+			return decidedPlan(function, returned)
 		})
 		if err != nil {
 			return nil, err

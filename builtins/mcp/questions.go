@@ -6,6 +6,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/elicit"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script/jsonvalue"
 )
 
@@ -41,7 +42,7 @@ var Questions = api.Library{
 	}},
 }
 
-var planType = &api.Type[*elicit.Plan]{Name: "elicit plan", Show: (*elicit.Plan).String, Held: (*elicit.Plan).Functions}
+var planType = &api.Type[*elicit.Plan]{Name: "elicit plan", Show: (*elicit.Plan).String, Held: servers.PlanFunctions}
 
 const wantedPlan = "a plan such as elicit.accept({...}), or a function"
 

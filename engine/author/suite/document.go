@@ -11,6 +11,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/text/suggest"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 // mostBrackets keeps the recursive parser of JSON with comments within its stack.
@@ -27,23 +28,23 @@ type document struct {
 
 // parse reads YAML, or JSON that may have comments and trailing commas.
 func parse(file string, raw []byte) (*document, error) {
-	raw, err := AsJSON(file, raw)
+	raw, err := yamlfile.AsJSON(file, raw)
 	if err != nil {
 		return nil, err
 	}
-	text, err := decode(file, raw)
+	text, err := yamlfile.Decode(file, raw)
 	if err != nil {
 		return nil, err
 	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > mostBrackets {
-		return nil, failAt(file, 1, "the file has over %d lists and objects", mostBrackets)
+		return nil, yamlfile.FailAt(file, 1, "the file has over %d lists and objects", mostBrackets)
 	}
 	d := &document{file: file}
 	if d.text, err = hujson.Standardize(append(text, '\n')); err != nil {
 		// The parser's own message may quote a credential.
 		line, column := 1, 1
 		_, _ = fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &line, &column)
-		return nil, failAt(file, line, "this is not valid JSON, at column %d", column)
+		return nil, yamlfile.FailAt(file, line, "this is not valid JSON, at column %d", column)
 	}
 	for offset, c := range d.text {
 		if c == '\n' {
@@ -62,7 +63,7 @@ func (d *document) line(value gjson.Result) int {
 
 func (d *document) fail(at gjson.Result, hint, format string, args ...any) {
 	if d.err == nil {
-		d.err = failAt(d.file, d.line(at), format, args...).WithHint(hint)
+		d.err = yamlfile.FailAt(d.file, d.line(at), format, args...).WithHint(hint)
 	}
 }
 

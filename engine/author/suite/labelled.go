@@ -10,6 +10,7 @@ import (
 
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/text/suggest"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 var (
@@ -29,7 +30,7 @@ func Labelled(file string, raw []byte) (examples []judge.Example, err error) {
 		return nil, err
 	}
 	if root := d.root(); !root.IsArray() || len(root.Array()) == 0 {
-		return nil, failAt(file, 1, "the file must be a list of labelled traces").WithHint(`[{"query": "...", "answer": "...", "expected": "...", "passed": true}]`)
+		return nil, yamlfile.FailAt(file, 1, "the file must be a list of labelled traces").WithHint(`[{"query": "...", "answer": "...", "expected": "...", "passed": true}]`)
 	}
 	for _, value := range elements(d.root()) {
 		o := d.object(value, "a labelled trace", exampleMembers)
@@ -43,7 +44,7 @@ func Labelled(file string, raw []byte) (examples []judge.Example, err error) {
 }
 
 func linesAsList(file string, raw []byte) ([]byte, error) {
-	text, err := decode(file, raw)
+	text, err := yamlfile.Decode(file, raw)
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {
 		return text, err
 	}

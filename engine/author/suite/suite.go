@@ -15,11 +15,12 @@ import (
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 // Is says whether a file that is given as a script is a suite.
 func Is(file string) bool {
-	return isYAML(file) || slices.Contains([]string{".json", ".jsonc"}, strings.ToLower(path.Ext(file)))
+	return yamlfile.IsYAML(file) || slices.Contains([]string{".json", ".jsonc"}, strings.ToLower(path.Ext(file)))
 }
 
 // Source returns the Starlark source of a script: the content itself, unless the file is a suite.

@@ -7,6 +7,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 func TestMistakesNameTheirLine(t *testing.T) {
@@ -42,7 +43,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 }
 
 func TestYAMLKeepsWhatWasTyped(t *testing.T) {
-	converted, err := AsJSON("s.yml", []byte("x-a: &a {sku: 00742, v: 1.10}\nb:\n  <<: *a\n  v: no\n  text: >-\n    one\n    two\n  none:\n"))
+	converted, err := yamlfile.AsJSON("s.yml", []byte("x-a: &a {sku: 00742, v: 1.10}\nb:\n  <<: *a\n  v: no\n  text: >-\n    one\n    two\n  none:\n"))
 	if want := `{"v":"no","text":"one two","none":null,"sku":"00742"}`; err != nil || gjson.GetBytes(converted, "b|@ugly").Raw != want {
 		t.Errorf("got %s, %v, want b to be %s", converted, err, want)
 	}
@@ -62,7 +63,7 @@ func TestAliasesCannotExpandWithoutBound(t *testing.T) {
 	for level := 'a'; level < 'm'; level++ {
 		text += string(level+1) + ": &" + string(level+1) + " [" + strings.Repeat("*"+string(level)+", ", 9) + "]\n"
 	}
-	if _, err := AsJSON("s.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), "expand too far") {
+	if _, err := yamlfile.AsJSON("s.yaml", []byte(text)); err == nil || !strings.Contains(err.Error(), "expand too far") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -3,9 +3,8 @@ package elicit
 
 import (
 	"slices"
+	"strconv"
 	"strings"
-
-	"go.starlark.net/starlark"
 )
 
 // Kind says what a plan is. Its text is the name of the builtin that makes one.
@@ -26,6 +25,9 @@ const (
 	Optional Kind = "optional"
 )
 
+// Callable is a function of the script. This package only names and compares it.
+type Callable interface{ Name() string }
+
 // Plan says which questions a test expects, and how it answers them. It does not change.
 type Plan struct {
 	Kind Kind
@@ -34,7 +36,7 @@ type Plan struct {
 	// Values is the JSON object that Accept fills a form with. Unchecked sends it even if it does not fit.
 	Values    []byte
 	Unchecked bool
-	Function  starlark.Callable
+	Function  Callable
 	Parts     []*Plan
 }
 
@@ -48,18 +50,18 @@ func (p *Plan) String() string {
 		inner = append(inner, part.String())
 	}
 	if p.Key != "" {
-		inner = append(inner, "key = "+starlark.String(p.Key).String())
+		inner = append(inner, "key = "+strconv.Quote(p.Key))
 	}
 	return string(p.Kind) + "(" + strings.Join(inner, ", ") + ")"
 }
 
-// Functions gives the script's functions that the plan holds. The plan may be nil.
-func (p *Plan) Functions() (functions []starlark.Value) {
+// Functions returns the script's functions that the plan holds. The plan may be nil.
+func (p *Plan) Functions() (functions []Callable) {
 	switch {
 	case p == nil:
 		return nil
 	case p.Kind == Function:
-		return []starlark.Value{p.Function}
+		return []Callable{p.Function}
 	}
 	for _, part := range p.Parts {
 		functions = append(functions, part.Functions()...)

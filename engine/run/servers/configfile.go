@@ -5,11 +5,11 @@ import (
 	"maps"
 	"path/filepath"
 
-	"mcpe2e/engine/author/suite"
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 // ReadConfig returns the servers of a Claude, Cursor or VS Code config file, with their
@@ -19,7 +19,7 @@ func ReadConfig(gate *host.Gate, masker *result.Masker, path string) ([]*Server,
 	if err != nil {
 		return nil, result.AsFailure(err, result.KindConfig)
 	}
-	if raw, err = suite.AsJSON(path, raw); err != nil {
+	if raw, err = yamlfile.AsJSON(path, raw); err != nil {
 		return nil, err
 	}
 	entries, err := serverconfig.Parse(path, raw, func(name string) (string, bool) {

@@ -54,7 +54,7 @@ func (c *Connection) Held() []starlark.Value {
 	if c.Standing == nil {
 		return nil
 	}
-	return append(c.Standing.Plan.Functions(), c.Standing.Sampling)
+	return append(PlanFunctions(c.Standing.Plan), c.Standing.Sampling)
 }
 
 // Close ends the session. Its owner does so too, at the latest.
@@ -88,4 +88,12 @@ func (c *Connection) CheckAsked() error {
 	}
 	return result.Failf(result.KindAssertion, "%s never asked what the client's elicit plan answers: %s", c.Label, plan).
 		WithHint("elicit.optional(plan) allows for that")
+}
+
+// PlanFunctions returns the script's functions in a plan, which may be nil.
+func PlanFunctions(plan *elicit.Plan) (functions []starlark.Value) {
+	for _, function := range plan.Functions() {
+		functions = append(functions, function.(*starlark.Function))
+	}
+	return functions
 }

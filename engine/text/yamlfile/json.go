@@ -1,4 +1,4 @@
-package suite
+package yamlfile
 
 import (
 	"bytes"
@@ -13,53 +13,55 @@ import (
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/textfile"
-	"mcpe2e/engine/text/yamlfile"
 )
 
-// mostBytes bounds a suite, and what its aliases expand to.
-const mostBytes = 8 << 20
+// maxBytes bounds a file, and what its aliases expand to.
+const maxBytes = 8 << 20
 
-func isYAML(file string) bool {
+// IsYAML reports whether a file is named as YAML.
+func IsYAML(file string) bool {
 	return slices.Contains([]string{".yaml", ".yml"}, strings.ToLower(path.Ext(file)))
 }
 
-// AsJSON gives a YAML file as JSON with each value on the line that it had, and any other file as it is.
+// AsJSON returns a YAML file as JSON with each value on the line that it had, and any other file as it is.
 // Numbers become strings, so that 00742 and 1.10 stay as they were typed.
 func AsJSON(file string, raw []byte) ([]byte, error) {
-	if !isYAML(file) {
+	if !IsYAML(file) {
 		return raw, nil
 	}
-	text, err := decode(file, raw)
+	text, err := Decode(file, raw)
 	if err != nil {
 		return nil, err
 	}
-	documents, mistake := yamlfile.Documents(text)
+	documents, mistake := Documents(text)
 	if mistake != nil {
-		return nil, failAt(file, mistake.Line, "this is not valid YAML: %s", mistake.Message).WithHint(mistake.Hint)
+		return nil, FailAt(file, mistake.Line, "this is not valid YAML: %s", mistake.Message).WithHint(mistake.Hint)
 	}
 	if len(documents) != 1 {
-		return nil, failAt(file, 1, "the file holds %d YAML documents, want one", len(documents))
+		return nil, FailAt(file, 1, "the file holds %d YAML documents, want one", len(documents))
 	}
 	w := &jsonWriter{file: file, line: 1, anchors: map[string]ast.Node{}}
 	w.write(documents[0], 0)
 	return w.out.Bytes(), w.err
 }
 
-func decode(file string, raw []byte) ([]byte, error) {
-	if len(raw) > mostBytes {
-		return nil, failAt(file, 1, "the file is larger than the limit of %d MB", mostBytes>>20)
+// Decode returns the text of a YAML or JSON file as UTF-8 with line feeds. It refuses an empty or oversized file.
+func Decode(file string, raw []byte) ([]byte, error) {
+	if len(raw) > maxBytes {
+		return nil, FailAt(file, 1, "the file is larger than the limit of %d MB", maxBytes>>20)
 	}
 	text, err := textfile.Decode(raw)
 	if notText, ok := errors.AsType[*textfile.NotTextError](err); ok {
-		return nil, failAt(file, notText.Line, "this is not UTF-8 text; save the file as UTF-8")
+		return nil, FailAt(file, notText.Line, "this is not UTF-8 text; save the file as UTF-8")
 	}
 	if err == nil && len(bytes.TrimSpace(text)) == 0 {
-		return nil, failAt(file, 1, "the file is empty")
+		return nil, FailAt(file, 1, "the file is empty")
 	}
 	return textfile.WithLF(text), err
 }
 
-func failAt(file string, line int, format string, args ...any) *result.Failure {
+// FailAt returns a failure about a line of a YAML or JSON file.
+func FailAt(file string, line int, format string, args ...any) *result.Failure {
 	failure := result.Failf(result.KindConfig, format, args...)
 	failure.Position = result.Position{File: file, Line: line}
 	return failure
@@ -74,15 +76,15 @@ type jsonWriter struct {
 	err     error
 }
 
-const mostDepth = 50
+const maxDepth = 50
 
 func (w *jsonWriter) fail(format string, args ...any) {
 	if w.err == nil {
-		w.err = failAt(w.file, w.line, format, args...)
+		w.err = FailAt(w.file, w.line, format, args...)
 	}
 }
 
-// resolve gives the node behind any anchor, alias or tag, having moved to its line.
+// resolve returns the node behind any anchor, alias or tag, having moved to its line.
 func (w *jsonWriter) resolve(node ast.Node) ast.Node {
 	for ; w.line < node.GetToken().Position.Line; w.line++ {
 		w.out.WriteByte('\n')
@@ -104,7 +106,7 @@ func (w *jsonWriter) resolve(node ast.Node) ast.Node {
 }
 
 func (w *jsonWriter) write(node ast.Node, depth int) {
-	if depth > mostDepth || w.out.Len() > mostBytes {
+	if depth > maxDepth || w.out.Len() > maxBytes {
 		w.fail("the file is nested too deep, or its aliases expand too far")
 	}
 	if w.err != nil {
@@ -166,7 +168,7 @@ func (w *jsonWriter) writeMembers(mapping *ast.MappingNode, written map[string]b
 	if merged == nil {
 		return
 	}
-	if other, ok := w.resolve(merged).(*ast.MappingNode); ok && depth < mostDepth {
+	if other, ok := w.resolve(merged).(*ast.MappingNode); ok && depth < maxDepth {
 		w.writeMembers(other, written, depth+1)
 	} else {
 		w.fail("<< takes one mapping")
