@@ -62,7 +62,9 @@ func newRequest(method string, address api.Arg, body []byte) *http.Request {
 	if request.URL.Scheme != "http" && request.URL.Scheme != "https" {
 		address.Reject("an http or https URL")
 	}
-	address.Abort(address.Call().Scope.File.Gate.Permit(host.Reach, address.Text()))
+	scope := address.Call().Scope
+	address.Abort(scope.File.Gate.Permit(host.Reach, address.Text()))
+	address.Abort(scope.Run.Servers.ReadOnly.CheckBody(body))
 	return request
 }
 

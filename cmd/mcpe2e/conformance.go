@@ -6,6 +6,7 @@ import (
 	"crypto/sha256"
 	"errors"
 	"fmt"
+	"path"
 	"path/filepath"
 
 	"github.com/spf13/cobra"
@@ -43,7 +44,7 @@ and what it or practice advises warns. None of the server's tools is called unle
   mcpe2e check --call search --contract contract.json -- node server.js`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			server, err := f.server(program.Masker, args)
+			server, err := f.server(program, args)
 			if err != nil {
 				return err
 			}
@@ -77,7 +78,7 @@ func (f *conformanceFlags) run(ctx context.Context, program *run.Program, server
 	}
 	// The checks have the same ids for every server, so the history needs another way to tell those apart.
 	digest := sha256.Sum256([]byte(server.Config.Target()))
-	f.Output.Target = cmp.Or(f.Output.Target, fmt.Sprintf("%s-%x", server.Label(), digest[:2]))
+	f.Output.Target = cmp.Or(f.Output.Target, path.Join(f.Project.Environment, fmt.Sprintf("%s-%x", server.Label(), digest[:2])))
 	settings := api.Struct(starlark.StringDict{
 		"server": mcp.ServerType.New(server), "revision": starlark.String(server.Config.Protocol),
 		"known": api.Strings(f.known), "call": api.Strings(f.tools), "contract": starlark.String(f.contract),

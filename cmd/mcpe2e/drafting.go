@@ -38,7 +38,7 @@ func (f *draftingFlags) register(command *cobra.Command) {
 
 // prepare reads the command line. Its error is a mistake there.
 func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Origin, error) {
-	server, err := f.server(f.program.Masker, args)
+	server, err := f.server(f.program, args)
 	if err != nil {
 		return nil, generate.Origin{}, err
 	}
@@ -53,12 +53,7 @@ func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Orig
 	}
 	testbed := &generate.Testbed{Progress: f.program.Say, Options: options.Options, Agents: options.Agents}
 	err = testbed.Confine(server, f.allow, len(f.headers)+len(f.env) > 0)
-	place := generate.Place{Folder: filepath.Dir(f.out), ConfigFile: f.Servers.Config(), Headers: f.headers, Masker: f.program.Masker}
-	for _, setting := range f.env {
-		name, _, _ := strings.Cut(setting, "=")
-		place.Env = append(place.Env, strings.TrimSpace(name))
-	}
-	return testbed, generate.OriginOf(server, place), err
+	return testbed, generate.OriginOf(server, f.place(filepath.Dir(f.out), f.program.Masker)), err
 }
 
 // survey fills in what the testbed's server offers.

@@ -12,10 +12,12 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"mcpe2e/engine/author/generate"
 	"mcpe2e/engine/mcp/oauth"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
+	"mcpe2e/engine/run/project"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
 )
@@ -30,7 +32,9 @@ func (f *serverFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.Servers.ConfigFile, "config", "", "read named servers from this Claude, Cursor or VS Code config `FILE` (default: .mcp.json or the like)")
 	flags.StringVar(&f.Servers.Protocol, "protocol", "", "speak this `REVISION` to every server that does not pin its own")
-	flags.StringArrayVar(&f.EnvFiles, "env-file", nil, "set the variables of this .env `FILE`, where the environment does not (repeatable)")
+	flags.StringArrayVar(&f.EnvFiles, "env-file", nil, "set the variables of this .env `FILE`, where the shell does not (repeatable)")
+	flags.StringVar(&f.Project.Environment, "environment", "", "use the environment of this `NAME` from mcpe2e.yaml (default: the one that the file names)")
+	command.PersistentPreRunE = f.chooseProject
 	flags.StringVar(&f.confine, "confine", "", "allow only the folder, servers and models that this JSON `FILE` names (- for standard input)")
 	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
 }
@@ -65,20 +69,39 @@ type targetFlags struct {
 }
 
 // targetHelp ends the help of such a command.
-const targetHelp = `TARGET is a URL, a name from the server config, "demo", or a command line: in quotes, or after --.`
+const targetHelp = `TARGET is a URL, a name from mcpe2e.yaml or the server config, "demo", or a command line: in quotes, or after --.`
 
 func (f *targetFlags) register(command *cobra.Command) {
 	f.serverFlags.register(command)
 	flags := command.Flags()
-	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `'NAME: VALUE'` header (repeatable)")
-	flags.StringArrayVarP(&f.env, "env", "e", nil, "give the server's process this `NAME=VALUE` (repeatable)")
+	f.registerCredentials(command)
 	flags.StringVar(&f.transport, "transport", "", "use this `TRANSPORT`, rather than find it out")
 	flags.DurationVar(&f.timeout, "timeout", 0, "wait this long for each request (default 30s)")
 }
 
+func (f *targetFlags) registerCredentials(command *cobra.Command) {
+	flags := command.Flags()
+	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `'NAME: VALUE'` header (repeatable)")
+	flags.StringArrayVarP(&f.env, "env", "e", nil, "give the server's process this `NAME=VALUE` (repeatable)")
+}
+
+// place returns what a script in folder needs in order to name the server.
+func (f *targetFlags) place(folder string, masker *result.Masker) generate.Place {
+	place := generate.Place{Folder: folder, ConfigFile: f.Servers.Config(), Headers: f.headers, Masker: masker}
+	if f.Project.File != "" && f.Servers.ConfigFile == "" {
+		place.ConfigFile = "" // A project's scripts find their servers by name, in any environment.
+	}
+	for _, setting := range f.env {
+		name, _, _ := strings.Cut(setting, "=")
+		place.Env = append(place.Env, strings.TrimSpace(name))
+	}
+	return place
+}
+
 // server gives the server that the arguments name.
-func (f *targetFlags) server(masker *result.Masker, args []string) (*servers.Server, error) {
-	if err := errors.Join(f.readConfinement(), f.LoadEnvFiles(masker)); err != nil {
+func (f *targetFlags) server(program *run.Program, args []string) (*servers.Server, error) {
+	masker := program.Masker
+	if err := errors.Join(f.readConfinement(), f.Load(program)); err != nil {
 		return nil, err
 	}
 	directory, err := servers.NewDirectory(f.Servers, masker)
@@ -104,7 +127,8 @@ func (f *targetFlags) server(masker *result.Masker, args []string) (*servers.Ser
 	}
 	config.Transport, config.Timeout = cmp.Or(f.transport, config.Transport), cmp.Or(f.timeout, config.Timeout)
 	err = directory.Admit(server) // a confinement would not know its own server with a keyring added
-	config.Keyring = oauth.NewKeyring(masker, host.NewGate(host.AllowAll))
+	config.Keyring, config.Guard = oauth.NewKeyring(masker, host.NewGate(host.AllowAll)), f.Servers.ReadOnly
+	announce(program, f.Spec, server)
 	return server, err
 }
 
@@ -131,6 +155,8 @@ type scriptFlags struct {
 	serverFlags
 	shard string
 	vars  []string
+	// origin is where the command was typed, if it has moved to a project's root since.
+	origin project.Origin
 }
 
 func (f *scriptFlags) register(command *cobra.Command) {
@@ -142,13 +168,16 @@ func (f *scriptFlags) register(command *cobra.Command) {
 	flags.StringVar(&f.shard, "shard", "", "take part `I/N` of the tests, such as 2/4")
 	flags.StringArrayVar(&f.vars, "var", nil, "give var() this `NAME=VALUE` (repeatable)")
 	flags.StringArrayVar(&f.Servers.Replacements, "server", nil, "use this `[NAME=]TARGET` in place of the tests' server, or of the server NAME (repeatable)")
+	command.PersistentPreRunE = f.enterProject
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"star"}, cobra.ShellCompDirectiveFilterFileExt)
 }
 
 // fill completes the Spec with the arguments, and with the flags that need parsing.
 func (f *scriptFlags) fill(paths []string) error {
 	var shardErr, varsErr error
-	f.Paths = paths
+	if f.Paths = f.fromOrigin(paths); len(paths) == 0 && f.origin != "" {
+		f.Paths = []string{string(f.origin)}
+	}
 	f.Shard, shardErr = parseShard(f.shard)
 	f.Vars, varsErr = pairs("--var", "=", f.vars, nil)
 	return cmp.Or(f.readConfinement(), shardErr, varsErr)

@@ -123,6 +123,9 @@ func (f *generateFlags) script(ctx context.Context, testbed *generate.Testbed, o
 	if testbed != nil {
 		confinement := testbed.Options.Servers.Confinement
 		if kind == generate.Load && !confinement.AllowLoad {
+			if err := f.Servers.ReadOnly.CheckLoad(); err != nil {
+				return nil, err
+			}
 			return nil, result.Failf(result.KindConfig, "a load cannot be tried: the server does not allow one")
 		}
 		confinement.AllowLoad = kind == generate.Load

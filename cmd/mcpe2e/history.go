@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -15,11 +17,15 @@ import (
 )
 
 func historyCommands(program *run.Program) []*cobra.Command {
-	return []*cobra.Command{
+	commands := []*cobra.Command{
 		newGroup("runs", "List, show, compare and prune saved runs",
 			newRunsListCommand(), newRunsShowCommand(), newRunsCompareCommand(program), newRunsFlakyCommand(), newRunsPruneCommand()),
 		newReportCommand(program),
 	}
+	for _, command := range commands {
+		command.PersistentPreRunE = useProjectHistory
+	}
+	return commands
 }
 
 // runHelp ends the help of a command that takes a run.
@@ -62,11 +68,15 @@ Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
 		Example: "  mcpe2e runs compare last~1 last\n  mcpe2e runs compare main.json pull-request.json --markdown",
 		RunE: func(command *cobra.Command, names []string) error {
 			var runs [2]*result.Run
-			for i, name := range append(names, store.Last)[:2] {
+			var environment *string // NEW is read first, and OLD is looked up in its environment.
+			for i, name := range slices.Backward(append(names, store.Last)[:2]) {
 				var err error
 				// Names count as runs list does, so that an older, better run cannot stand in for an interrupted one.
-				if runs[i], err = store.Read(command.Context(), name, false); err != nil {
+				if runs[i], err = store.ReadIn(command.Context(), environment, name, false); err != nil {
 					return err
+				}
+				if !strings.HasPrefix(name, store.Last+"~") { // That counts the runs of every environment, so OLD must too.
+					environment = &runs[i].Environment
 				}
 				if err := compare.CheckComplete(runs[i]); err != nil {
 					return program.Fail(command.Context(), err)

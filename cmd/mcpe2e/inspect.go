@@ -23,7 +23,7 @@ func newInspectCommand(program *run.Program) *cobra.Command {
   mcpe2e inspect -- npx -y @modelcontextprotocol/server-memory`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			server, err := f.server(program.Masker, args)
+			server, err := f.server(program, args)
 			if err != nil {
 				return err
 			}

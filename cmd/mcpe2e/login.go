@@ -46,7 +46,7 @@ func newLoginCommand(program *run.Program) *cobra.Command {
   mcpe2e login shop --client-id tests --redirect-url http://127.0.0.1:8765/callback`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
-			server, err := f.server(program.Masker, args)
+			server, err := f.server(program, args)
 			if err != nil {
 				return err
 			}
@@ -125,7 +125,7 @@ func newLogoutCommand(program *run.Program) *cobra.Command {
 		Long:  "Deletes the tokens that login stored. It does not revoke them at the issuer.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {
-			server, err := f.server(program.Masker, args)
+			server, err := f.server(program, args)
 			if err != nil {
 				return err
 			}

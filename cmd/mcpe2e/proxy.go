@@ -44,7 +44,7 @@ func newProxyCommand(program *run.Program) *cobra.Command {
 			if f.Servers.Protocol != "" {
 				return errors.New("--protocol: through a proxy it is the client that chooses the revision")
 			}
-			server, err := f.server(program.Masker, args)
+			server, err := f.server(program, args)
 			if err != nil {
 				return err
 			}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"path/filepath"
 
 	"github.com/spf13/cobra"
 
@@ -52,12 +53,17 @@ func promptOptions(program *run.Program) repl.Options {
 	return repl.Options{Masker: program.Masker, Help: builtins.Help}
 }
 
-// interactive returns a run that has no scripts, and the server that target names, or nil if it is empty.
+// interactive returns a run that has no scripts, and the server that target names, or else the project's default, or nil.
 func (f *targetFlags) interactive(program *run.Program, target []string) (tests *runner.Run, server *servers.Server, err error) {
+	if err := f.Load(program); err != nil {
+		return nil, nil, err
+	}
+	if len(target) == 0 && f.Servers.Project.Default != "" {
+		target, f.Servers.Folder = []string{f.Servers.Project.Default}, filepath.Dir(f.Project.File)
+	}
 	switch {
 	case len(target) > 0:
-		server, err = f.server(program.Masker, target)
-		f.EnvFiles = nil // they have been loaded
+		server, err = f.server(program, target)
 	case len(f.headers)+len(f.env) > 0 || f.transport != "" || f.timeout != 0:
 		err = errors.New("--header, --env, --transport and --timeout need a TARGET")
 	default:

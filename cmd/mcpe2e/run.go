@@ -43,6 +43,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 			case !watching:
 				return pipeline.Execute(command.Context())
 			}
+			f.Preview(program)
 			return cmp.Or[error](watch.Run(command.Context(), watch.Options{
 				Spec: f.Spec, Folders: folders, Say: func(line string) { fmt.Fprintln(program.Stdout, line) },
 				NewDisplay: func() watch.Display { return report.NewConsoleOn(program.Stdout, f.Output.Verbose) },

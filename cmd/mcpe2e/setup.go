@@ -9,8 +9,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/builtins"
-	"mcpe2e/engine/author/scaffold"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -18,42 +16,6 @@ import (
 	"mcpe2e/engine/run/doctor"
 	"mcpe2e/engine/version"
 )
-
-func newInitCommand(program *run.Program) *cobra.Command {
-	return &cobra.Command{
-		Use:   "init [DIR]",
-		Short: "Write a first test script and its data",
-		Long: `Writes a script that passes on the built-in demo server, to be changed for your own, with ignore rules,
-an .env.example, and stubs of the builtins for a Starlark language server. It never overwrites a file.
-An editor takes the stubs with: starlark-lsp start --builtin-paths ` + scaffold.StubFolder,
-		Args: cobra.MaximumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error {
-			folder := append(args, ".")[0]
-			files, err := scaffold.Write(folder, builtins.Stubs())
-			for _, file := range files {
-				switch {
-				case len(file.Lacks) > 0:
-					fmt.Printf("kept    %s (add to it: %s)\n", file.Path, strings.Join(file.Lacks, " "))
-				case file.Kept:
-					fmt.Println("kept   ", file.Path)
-				default:
-					fmt.Println("created", file.Path)
-				}
-			}
-			if err != nil {
-				return program.Fail(command.Context(), err)
-			}
-			next := "mcpe2e script run"
-			if strings.Contains(folder, " ") {
-				next += ` "` + folder + `"`
-			} else if len(args) > 0 {
-				next += " " + folder
-			}
-			fmt.Println("\nNext:", next)
-			return nil
-		},
-	}
-}
 
 func newDoctorCommand(program *run.Program) *cobra.Command {
 	var f serverFlags
@@ -64,7 +26,7 @@ func newDoctorCommand(program *run.Program) *cobra.Command {
 often need. It starts none of your servers. Exits 1 if something is broken.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
-			if err := errors.Join(f.readConfinement(), f.LoadEnvFiles(program.Masker)); err != nil {
+			if err := errors.Join(f.readConfinement(), f.Load(program)); err != nil {
 				return err
 			}
 			code := result.ExitPassed

@@ -93,6 +93,13 @@ func (c *Console) printBroken(run *result.Run) {
 
 func (c *Console) printVerdict(run *result.Run) {
 	c.space()
+	if run.Environment != "" {
+		c.print(0, view.Line{muted("environment "), plain(view.Environment(run.Environment, run.ReadOnly))})
+		for _, server := range run.Servers[:min(len(run.Servers), summaryRows)] {
+			c.print(2, view.Line{plain(view.Brief(server.Name, 60)), muted(" at "), plain(view.Brief(server.Target, 300))})
+		}
+		c.printMore(len(run.Servers)-summaryRows, "more server")
+	}
 	for _, gate := range view.Gates(run) {
 		c.print(0, view.Line{view.Mark(gate.Status), muted(" gate " + gate.Name + ": "), plain(gate.Message)})
 	}

@@ -62,7 +62,7 @@ func JUnit(w io.Writer, run *result.Run) error {
 	}
 	properties := slices.DeleteFunc([]junitProperty{
 		{"run", view.OneLine(run.ID)}, {"seed", strconv.FormatInt(run.Seed, 10)},
-		{"label", view.OneLine(run.Label)}, {"commit", view.OneLine(run.Commit)},
+		{"label", view.OneLine(run.Label)}, {"commit", view.OneLine(run.Commit)}, {"environment", view.OneLine(run.Environment)},
 	}, func(property junitProperty) bool { return property.Value == "" })
 	document := junitReport{junitTotals: totals("mcpe2e", view.Summarize(tests), run.DurationMs)}
 	for file := range view.Files(tests) {

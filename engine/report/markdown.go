@@ -35,6 +35,9 @@ func Markdown(w io.Writer, run *result.Run) error {
 	verdict := view.Verdict(run.Status)
 	fmt.Fprintf(&out, "## %s mcpe2e: %s\n\n**%s** in %s, seed %d",
 		markdownIcons[verdict.Tone], verdict.Text, view.RunCounts(run), view.Duration(run.DurationMs), run.Seed)
+	if run.Environment != "" {
+		out.WriteString(", environment " + code(view.Environment(run.Environment, run.ReadOnly)))
+	}
 	if run.Label != "" {
 		out.WriteString(", label " + code(result.Shorten(run.Label, 60)))
 	}

@@ -80,6 +80,8 @@ func checkShards(shards []*Run) error {
 			differs = "scripts"
 		case run.Commit != first.Commit:
 			differs = "commit"
+		case run.Environment != first.Environment:
+			differs = "environment"
 		case run.Target != first.Target || run.Setup != first.Setup:
 			differs = "servers or models (give each the same --target-name if only an address differs)"
 		default:

@@ -32,7 +32,7 @@ type Header struct {
 	Version   string    `json:"version"`
 	Seed      int64     `json:"seed"`
 	StartedAt time.Time `json:"started_at"`
-	// Files are the test scripts, relative to the working directory, in report order.
+	// Files are the test scripts, relative to the project's root or else the working directory, in report order.
 	Files     []string  `json:"files"`
 	Selection Selection `json:"selection,omitzero"`
 	// Paths are the files and folders that were asked for, spelt as Files are.
@@ -40,6 +40,9 @@ type Header struct {
 	// Suite and Target name what ran, and against what, in the history.
 	Suite  string `json:"suite,omitempty"`
 	Target string `json:"target,omitempty"`
+	// Environment is that of the project file, and ReadOnly says that it refused writes and loads.
+	Environment string `json:"environment,omitempty"`
+	ReadOnly    bool   `json:"read_only,omitempty"`
 	// Setup is a digest of the flags that chose the servers and models, where Target is not set.
 	Setup string `json:"setup,omitempty"`
 	// Label is the name that --label gave the run.

@@ -11,6 +11,7 @@ import (
 	"mcpe2e/engine/load/cluster"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/loads"
+	"mcpe2e/engine/run/project"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/version"
 )
@@ -83,7 +84,7 @@ func (p *Pipeline) startWorkers(ctx context.Context) (loads.Workers, error) {
 func (s Spec) forWorkers(seed int64) (json.RawMessage, error) {
 	s.Seed, s.Script, s.Agents.None = &seed, "load", true
 	s.Servers.Replacements, s.Servers.ConfigFile, s.EnvFiles, s.Cluster, s.Output = nil, "", nil, Cluster{}, Output{}
-	s.Strict, s.UpdateSnapshots, s.Shard = false, false, result.Shard{}
+	s.Strict, s.UpdateSnapshots, s.Shard, s.Project = false, false, result.Shard{}, project.Choice{}
 	return json.Marshal(s)
 }
 

@@ -24,11 +24,14 @@ func (p *Pipeline) readBaseline(ctx context.Context) (err error) {
 	if name == nil {
 		return nil
 	}
-	if p.baseline, err = store.Read(ctx, *name, true); err == nil {
+	if p.baseline, err = store.ReadIn(ctx, &p.Project.Environment, *name, true); err == nil {
 		err = compare.CheckComplete(p.baseline)
 	}
 	if err != nil {
 		return fmt.Errorf("--baseline: %w", err)
+	}
+	if other := p.baseline.Environment; other != "" && other != p.Project.Environment {
+		p.Note(fmt.Sprintf("the baseline was made in the environment %s, which is not this run's", other))
 	}
 	baseline, _ := os.Stat(*name) // one that is no file is the same as none
 	for _, path := range p.Output.Files() {

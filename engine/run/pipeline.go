@@ -40,6 +40,9 @@ type Pipeline struct {
 
 // Execute makes the run. It returns an ExitCode, or else a mistake in the Spec, in which case no test has run.
 func (p *Pipeline) Execute(ctx context.Context) error {
+	if err := p.Load(p.Program); err != nil {
+		return err
+	}
 	options, err := p.Options(p.Program)
 	if err != nil {
 		return err

@@ -16,11 +16,15 @@ import (
 // Redraw gates and reports saved runs in place of a new one. Several names must be the shards of one run.
 func (p *Pipeline) Redraw(ctx context.Context, names []string) error {
 	output := p.Output
-	if err := errors.Join(output.Check(), spareShards(output.Paths()), p.openChannels(), p.readBaseline(ctx)); err != nil {
+	if err := errors.Join(output.Check(), spareShards(output.Paths()), p.openChannels()); err != nil {
 		return err
 	}
 	run, err := readWhole(ctx, names)
 	if err != nil {
+		return err
+	}
+	p.Project.Environment = run.Environment
+	if err := p.readBaseline(ctx); err != nil {
 		return err
 	}
 	if compare.CheckComplete(run) == nil {

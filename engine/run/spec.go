@@ -7,16 +7,15 @@ import (
 	"errors"
 	"fmt"
 	"math/rand/v2"
-	"os"
 	"runtime"
 	"strconv"
 	"strings"
 
 	"mcpe2e/engine/load"
-	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/agents"
 	"mcpe2e/engine/run/loads"
+	"mcpe2e/engine/run/project"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/servers"
@@ -35,6 +34,9 @@ type Spec struct {
 	// Servers and EnvFiles say how servers are reached.
 	Servers  servers.Options
 	EnvFiles []string
+	Project  project.Choice
+	// Loaded is set by Load, whose work holds only for this process.
+	Loaded bool `json:"-"`
 	// Jobs is the most tests that run at once, or 0 for the default.
 	Jobs                      int
 	FailFast, UpdateSnapshots bool
@@ -90,7 +92,8 @@ func (s Spec) Header() result.Header {
 	return result.Header{
 		ID: runner.NewID(), Version: version.Current(), Seed: *cmp.Or(s.Seed, new(NewSeed())), Strict: s.Strict, Files: []string{},
 		Selection: result.Selection{Run: s.Match, Tags: s.Tags, SkipTags: s.SkipTags, Shard: s.Shard},
-		Suite:     s.Output.Suite, Target: s.Output.Target, Label: s.Label,
+		Suite:     s.Output.Suite, Target: cmp.Or(s.Output.Target, s.Project.Environment), Label: s.Label,
+		Environment: s.Project.Environment, ReadOnly: s.Servers.ReadOnly != nil,
 	}
 }
 
@@ -101,13 +104,13 @@ type Options struct {
 	Loads  *loads.Options
 }
 
-// Options checks the Spec, loads its env files and finds its scripts. It is the only place where a
+// Options checks the Spec, loads its project and env files, and finds its scripts. It is the only place where a
 // Spec becomes options of the runner. Its error is a mistake in the Spec.
 func (s Spec) Options(program *Program) (options Options, err error) {
 	if s.Jobs < 0 || s.LoadLimits.MaxVUs < 0 || s.LoadLimits.MaxDuration < 0 {
 		return options, errors.New("--jobs, --max-vus and --max-duration must be above zero")
 	}
-	if err := s.LoadEnvFiles(program.Masker); err != nil {
+	if err := s.Load(program); err != nil {
 		return options, err
 	}
 	options.Agents, options.Loads = new(agents.Options), &loads.Options{Limits: s.LoadLimits}
@@ -126,29 +129,6 @@ func (s Spec) Options(program *Program) (options Options, err error) {
 		*options.Agents, err = s.agentOptions()
 	}
 	return options, err
-}
-
-// LoadEnvFiles sets the variables of EnvFiles. The environment wins over a file, and a later file over an earlier one.
-func (s Spec) LoadEnvFiles(masker *result.Masker) error {
-	for i := len(s.EnvFiles) - 1; i >= 0; i-- {
-		raw, err := host.ReadWith(os.ReadFile, s.EnvFiles[i])
-		if err != nil {
-			return fmt.Errorf("--env-file: %w", err)
-		}
-		variables, err := serverconfig.ParseEnv(s.EnvFiles[i], raw)
-		if err != nil {
-			return err
-		}
-		masker.Add(serverconfig.Credentials(variables, nil, nil, "")...)
-		for name, value := range variables {
-			if _, set := os.LookupEnv(name); !set {
-				if err := os.Setenv(name, value); err != nil {
-					return fmt.Errorf("%s: %s: %w", s.EnvFiles[i], name, err)
-				}
-			}
-		}
-	}
-	return nil
 }
 
 // ParseShare reads "70%" or "0.7". It returns nil for "", and its error starts with name.

@@ -34,6 +34,14 @@ func (t *Testbed) Confine(server *servers.Server, allow []string, altered bool) 
 			return errors.New("with --confine, TARGET must name one of its servers, and takes no --header or --env")
 		}
 	}
+	if environment := t.Options.Servers.ReadOnly; environment != nil {
+		for _, tool := range allow {
+			if !slices.Contains(environment.Allow, tool) {
+				return result.Failf(result.KindConfig, "--allow-tool: the environment %s is read-only, and its allow does not name %q", environment.Environment, tool)
+			}
+		}
+		confinement.AllowLoad = false
+	}
 	guard := cmp.Or(confinement.ReadOnly, &wire.Guard{Allow: allow})
 	if slices.ContainsFunc(allow, func(tool string) bool { return !slices.Contains(guard.Allow, tool) }) {
 		return errors.New("--allow-tool cannot add to the tools that --confine allows")

@@ -31,7 +31,7 @@ type Place struct {
 	Masker       *result.Masker
 }
 
-// OriginOf spells a server. One with a name is left to its config, or else to the confinement that named it.
+// OriginOf spells a server. One with a name is left to its config, or else to the project or confinement that named it.
 func OriginOf(server *servers.Server, place Place) Origin {
 	var o Origin
 	var parts []string
@@ -42,7 +42,9 @@ func OriginOf(server *servers.Server, place Place) Origin {
 	case server.Name != "" && place.ConfigFile != "":
 		parts = []string{fmt.Sprintf("mcp.servers(%s)[%s]", emit.String(place.relative(place.ConfigFile)), emit.String(server.Name))}
 	case server.Name != "":
-		return Origin{Expression: "mcp.server(" + emit.String(server.Name) + ")"}
+		if parts = []string{emit.String(server.Name)}; server.Confined {
+			return Origin{Expression: "mcp.server(" + parts[0] + ")"}
+		}
 	case !config.IsStdio():
 		parts = []string{"url = " + o.word(place, "MCP_URL", config.URL, strings.ContainsAny(config.URL, "?@"))}
 	default:
@@ -62,7 +64,7 @@ func OriginOf(server *servers.Server, place Place) Origin {
 	if config.Timeout > 0 {
 		parts = append(parts, "timeout = "+emit.String(config.Timeout.String()))
 	}
-	if o.Expression = emit.Wrapped.Bracket("mcp.server(", parts, ")"); server.Name != "" && len(parts) == 1 {
+	if o.Expression = emit.Wrapped.Bracket("mcp.server(", parts, ")"); len(parts) == 1 && (server.BuiltIn || server.Name != "" && place.ConfigFile != "") {
 		o.Expression = parts[0]
 	}
 	return o

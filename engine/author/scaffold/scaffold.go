@@ -5,11 +5,13 @@ import (
 	"embed"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 
+	"mcpe2e/engine/run/project"
 	"mcpe2e/engine/system/host"
 )
 
@@ -27,33 +29,73 @@ type File struct {
 // StubFolder holds the editor stubs.
 const StubFolder = ".starlark-stubs"
 
-// Write creates each starter file and editor stub that folder lacks. It gives the starter files
-// that it got to, and the folder of stubs as one.
-func Write(folder string, stubs map[string]string) (files []File, err error) {
+// SchemaName is the file among the stubs that describes mcpe2e.yaml.
+const SchemaName = "mcpe2e.schema.json"
+
+// Suite says what to write.
+type Suite struct {
+	Stubs map[string]string
+	// Project is the project file that the folder already falls under, or "". A second one would hide its environments.
+	Project string
+	// Server is nil for the demo server.
+	Server *OwnServer
+}
+
+// starters returns the content of each starter file, by name.
+func (s Suite) starters(folder string) (map[string]string, error) {
 	entries, err := templates.ReadDir("files")
 	if err != nil {
 		return nil, err
 	}
+	starters := map[string]string{}
 	for _, entry := range entries {
 		content, err := templates.ReadFile("files/" + entry.Name())
 		if err != nil {
-			return files, err
+			return nil, err
 		}
 		// The templates' names keep this repository's own tools from acting on them.
-		name := strings.TrimSuffix(strings.Replace(entry.Name(), "dot-", ".", 1), ".template")
-		file, err := create(filepath.Join(folder, name), string(content))
+		starters[strings.TrimSuffix(strings.Replace(entry.Name(), "dot-", ".", 1), ".template")] = string(content)
+	}
+	if s.Server != nil {
+		maps.DeleteFunc(starters, func(name, _ string) bool { return strings.HasPrefix(name, "shop_") })
+		starters["server_test.star"] = s.Server.test()
+		if s.Project == "" {
+			starters[project.FileName] = strings.Replace(starters[project.FileName], "server: demo\n", s.Server.settings(folder), 1)
+		}
+		if variables := s.Server.Variables; len(variables) > 0 {
+			advice, _, _ := strings.Cut(starters[".env.example"], "\n")
+			starters[".env.example"] = advice + "\n" + strings.Join(variables, "=\n") + "=\n"
+		}
+	}
+	return starters, nil
+}
+
+// Write creates each starter file and editor stub that folder lacks. It returns the starter files
+// that it got to, and the folder of stubs as one.
+func Write(folder string, suite Suite) (files []File, err error) {
+	starters, err := suite.starters(folder)
+	if err != nil {
+		return nil, err
+	}
+	if suite.Project != "" {
+		delete(starters, project.FileName)
+		files = append(files, File{Path: suite.Project, Kept: true})
+	}
+	for _, name := range slices.Sorted(maps.Keys(starters)) {
+		content := starters[name]
+		file, err := create(filepath.Join(folder, name), content)
 		if err != nil {
 			return files, err
 		}
 		if file.Kept && name == ".gitignore" {
 			own, _ := os.ReadFile(file.Path) // one that cannot be read has no rule
 			ownRules := strings.Fields(string(own))
-			file.Lacks = slices.DeleteFunc(strings.Fields(string(content)), func(rule string) bool { return slices.Contains(ownRules, rule) })
+			file.Lacks = slices.DeleteFunc(strings.Fields(content), func(rule string) bool { return slices.Contains(ownRules, rule) })
 		}
 		files = append(files, file)
 	}
 	all := File{Path: filepath.Join(folder, StubFolder), Kept: true}
-	for name, content := range stubs {
+	for name, content := range suite.Stubs {
 		stub, err := create(filepath.Join(all.Path, name), content)
 		if err != nil {
 			return files, err

@@ -36,7 +36,11 @@ func CheckLabel(label string) error {
 // Find gives the run of a name: Last, a label, either with "~N", or an id or its start.
 // With complete set, Last and labels pass over what Filter.Complete does.
 func (s *Store) Find(ctx context.Context, name string, complete bool) (Entry, error) {
-	filter := Filter{Label: name, Complete: complete, Limit: 1}
+	return s.findIn(ctx, nil, name, complete)
+}
+
+func (s *Store) findIn(ctx context.Context, environment *string, name string, complete bool) (Entry, error) {
+	filter := Filter{Label: name, Environment: environment, Complete: complete, Limit: 1}
 	if parts := stepsBack.FindStringSubmatch(name); parts != nil {
 		filter.Label = parts[1]
 		filter.Offset, _ = strconv.Atoi(parts[2]) // it is a few digits
@@ -53,6 +57,12 @@ func (s *Store) Find(ctx context.Context, name string, complete bool) (Entry, er
 	case err != nil:
 		return Entry{}, err
 	case len(found) == 0 || name == "":
+		if environment != nil {
+			if other, err := s.Find(ctx, name, complete); err == nil {
+				return Entry{}, result.Failf(result.KindConfig, "%q names no run of this environment, only one of %s", name, other.Environment).
+					WithHint("each environment has baselines of its own; to compare with that run all the same, give its id, " + other.ID)
+			}
+		}
 		return Entry{}, s.notFound(ctx, name, complete)
 	case len(found) > 1 && found[0].ID != name:
 		return Entry{}, result.Failf(result.KindConfig, "the ids of several runs start with %q", name)

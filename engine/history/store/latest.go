@@ -24,7 +24,7 @@ func (s *Store) Latest(ctx context.Context) (whole, filtered []Entry, err error)
 			return nil, nil, err
 		}
 		for _, entry := range entries {
-			if row[1] == seriesOf(&result.Header{Suite: entry.Suite, Target: entry.Target}) {
+			if row[1] == seriesOf(&result.Header{Suite: entry.Suite, Target: entry.Target, Environment: entry.Environment}) {
 				whole = append(whole, entry)
 			} else {
 				filtered = append(filtered, entry)

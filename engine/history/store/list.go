@@ -14,12 +14,13 @@ import (
 // Entry is what a list shows of a run.
 type Entry struct {
 	result.TrendPoint
-	Suite      string         `json:"suite"`
-	Target     string         `json:"target,omitempty"`
-	Dirty      bool           `json:"dirty,omitempty"`
-	Seed       int64          `json:"seed"`
-	DurationMs float64        `json:"duration_ms"`
-	Summary    result.Summary `json:"summary"`
+	Suite       string         `json:"suite"`
+	Target      string         `json:"target,omitempty"`
+	Environment string         `json:"environment,omitempty"`
+	Dirty       bool           `json:"dirty,omitempty"`
+	Seed        int64          `json:"seed"`
+	DurationMs  float64        `json:"duration_ms"`
+	Summary     result.Summary `json:"summary"`
 	// Servers come without their tools.
 	Servers []result.Server `json:"servers"`
 }
@@ -27,6 +28,8 @@ type Entry struct {
 // Filter chooses runs. The zero value takes all.
 type Filter struct {
 	Label, Suite, Target string
+	// Environment, where set, takes the runs of that environment, and after them those that have none.
+	Environment *string
 	// Server is the name, product, URL or command line of a server that answered in the run.
 	Server string
 	Status result.Status
@@ -56,7 +59,12 @@ func (f Filter) clauses() (text string, args []any) {
 	if run := f.precedes; run != nil {
 		where(true, "series = ? AND started_at <= ? AND id != ?", seriesOf(run), run.StartedAt.UnixMilli(), run.ID)
 	}
-	return " WHERE " + strings.Join(conditions, " AND ") + " ORDER BY started_at DESC, seq DESC LIMIT ? OFFSET ?", append(args, cmp.Or(f.Limit, -1), f.Offset)
+	order := "started_at DESC, seq DESC"
+	if f.Environment != nil {
+		where(true, "environment IN (?, '')", *f.Environment)
+		order = "environment = '', " + order
+	}
+	return " WHERE " + strings.Join(conditions, " AND ") + " ORDER BY " + order + " LIMIT ? OFFSET ?", append(args, cmp.Or(f.Limit, -1), f.Offset)
 }
 
 // List gives runs, newest first.
@@ -69,7 +77,7 @@ func (s *Store) List(ctx context.Context, filter Filter) ([]Entry, error) {
 }
 
 const entryColumns = `id, started_at, label, suite, target, git_commit, dirty, seed, status, duration_ms,
-	total, passed, failed, errors, skipped, flaky, quarantined, pass_rate, score, p95_ms, servers`
+	total, passed, failed, errors, skipped, flaky, quarantined, pass_rate, score, p95_ms, servers, environment`
 
 func scanEntry(rows *sql.Rows, e *Entry) error {
 	var startedAt int64
@@ -77,7 +85,7 @@ func scanEntry(rows *sql.Rows, e *Entry) error {
 	counts := &e.Summary
 	err := rows.Scan(&e.ID, &startedAt, &e.Label, &e.Suite, &e.Target, &e.Commit, &e.Dirty, &e.Seed, &e.Status, &e.DurationMs,
 		&counts.Total, &counts.Passed, &counts.Failed, &counts.Errors, &counts.Skipped, &counts.Flaky, &counts.Quarantined,
-		&e.PassRate, &e.Score, &e.P95Ms, &servers)
+		&e.PassRate, &e.Score, &e.P95Ms, &servers, &e.Environment)
 	if err != nil {
 		return err
 	}

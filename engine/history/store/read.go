@@ -27,12 +27,17 @@ func Using(ctx context.Context, use func(*Store) error) error {
 }
 
 // Read returns the run of a name. With complete set, "last" and labels pass over runs that have no results.
-func Read(ctx context.Context, name string, complete bool) (run *result.Run, err error) {
+func Read(ctx context.Context, name string, complete bool) (*result.Run, error) {
+	return ReadIn(ctx, nil, name, complete)
+}
+
+// ReadIn is Read where "last" and labels take only the runs that Filter.Environment does.
+func ReadIn(ctx context.Context, environment *string, name string, complete bool) (run *result.Run, err error) {
 	if strings.EqualFold(filepath.Ext(name), ".json") {
 		return host.ReadWith(result.ReadReport, name)
 	}
 	err = Using(ctx, func(history *Store) error {
-		entry, err := history.Find(ctx, name, complete)
+		entry, err := history.findIn(ctx, environment, name, complete)
 		if err != nil {
 			return err
 		}

@@ -123,9 +123,9 @@ func (s *Store) write(ctx context.Context, run *result.Run, status result.Status
 	}
 	_, err = tx.ExecContext(ctx, `
 		UPDATE runs SET duration_ms = ?, total = ?, passed = ?, failed = ?, errors = ?, skipped = ?, flaky = ?, quarantined = ?,
-			pass_rate = ?, score = ?, p95_ms = ?, servers = ? WHERE seq = ?`,
+			pass_rate = ?, score = ?, p95_ms = ?, servers = ?, environment = ? WHERE seq = ?`,
 		run.DurationMs, counts.Total, counts.Passed, counts.Failed, counts.Errors, counts.Skipped, counts.Flaky, counts.Quarantined,
-		point.PassRate, point.Score, point.P95Ms, string(serversJSON), seq)
+		point.PassRate, point.Score, point.P95Ms, string(serversJSON), run.Environment, seq)
 	if err != nil {
 		return err
 	}

@@ -14,8 +14,11 @@ const trendLength = 30
 
 // seriesOf is equal for runs of the same tests against the same thing. Stores keep it, so it must not change.
 func seriesOf(h *result.Header) string {
-	chosen := h.Selection
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %d/%d", h.Suite, h.Target, h.Setup, chosen.Run,
+	chosen, target := h.Selection, h.Target
+	if h.Environment != "" && h.Environment != target {
+		target += " in " + h.Environment
+	}
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q %q %q %q %q %q %d/%d", h.Suite, target, h.Setup, chosen.Run,
 		slices.Sorted(slices.Values(chosen.Tags)), slices.Sorted(slices.Values(chosen.SkipTags)), chosen.Shard.Index, chosen.Shard.Count))
 	return fmt.Sprintf("%x", sum[:8])
 }

@@ -3,6 +3,7 @@ package proxy
 import (
 	"bytes"
 	"context"
+	"errors"
 	"sync"
 	"time"
 
@@ -103,7 +104,13 @@ func (s *session) send(message []byte) (*wire.Delivery, error) {
 	}
 	s.mu.Unlock()
 	s.proxy.observe(newEntry(s.number, Client, message))
-	return s.link.Send(message)
+	response, err := s.link.Send(message)
+	if refusal, refused := errors.AsType[wire.Refusal](err); refused {
+		s.proxy.fail(refusal)
+		s.link.Reject(message, refusal)
+		return nil, nil
+	}
+	return response, err
 }
 
 func (s *session) receive(delivery wire.Delivery) {

@@ -26,3 +26,12 @@ func SplitCommand(line string) ([]string, error) {
 	}
 	return words, nil
 }
+
+// JoinCommand returns a command line that SplitCommand splits into these words.
+func JoinCommand(words []string) string {
+	quoted := make([]string, len(words))
+	for i, word := range words {
+		quoted[i] = "'" + strings.ReplaceAll(word, "'", `'"'"'`) + "'"
+	}
+	return strings.Join(quoted, " ")
+}

@@ -1,6 +1,7 @@
 package serverconfig
 
 import (
+	"cmp"
 	"fmt"
 	"path/filepath"
 	"regexp"
@@ -112,4 +113,18 @@ func (v variables) predefined(name string) (string, bool) {
 	default:
 		return "", false
 	}
+}
+
+// Expand fills in the placeholders of a text from the file at path, as in a server's entry. It returns the
+// values to mask, and a failure whose message ends a sentence about the text if a variable is not set.
+func Expand(path, text string, lookupEnv func(string) (string, bool)) (expanded string, secrets []string, unset *result.Failure) {
+	scope := newVariables(path, gjson.Result{}, lookupEnv)
+	expanded = placeholder.ReplaceAllStringFunc(text, func(written string) string {
+		filled, failure := scope.fill(written)
+		if unset = cmp.Or(unset, failure); filled.secret {
+			secrets = append(secrets, secretParts(filled.value)...)
+		}
+		return filled.value
+	})
+	return expanded, secrets, unset
 }

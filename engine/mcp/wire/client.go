@@ -182,7 +182,13 @@ type RawReply struct {
 
 // SendRaw sends any bytes as one message of the session, and gives the reply that no pending request claims.
 func (c *Client) SendRaw(ctx context.Context, observer *Observer, text []byte, wait time.Duration) (RawReply, error) {
-	conn, err := c.guarded(ctx, observer, methodRaw, "")
+	if guard := c.endpoint.server.Guard; guard != nil && guard.Environment == "" {
+		return RawReply{}, guard.refuse("send raw messages")
+	}
+	if err := c.checkRaw(ctx, observer, text); err != nil {
+		return RawReply{}, err
+	}
+	conn, err := c.connection(ctx, observer)
 	if err != nil {
 		return RawReply{}, err
 	}

@@ -3,6 +3,7 @@ package wire
 import (
 	"bytes"
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -14,6 +15,8 @@ import (
 type Guard struct {
 	// Allow names tools that may be called although they are not marked read-only.
 	Allow []string `json:"allow,omitempty"`
+	// Environment names the read-only environment that the guard is for. It is "" for a confinement's.
+	Environment string `json:"-"`
 }
 
 // Allows says whether the tool of this definition may be called. A nil guard allows all.
@@ -28,40 +31,96 @@ var harmless = []string{
 	methodComplete, "resources/subscribe", "resources/unsubscribe", "logging/setLevel", "tasks/get", "tasks/result", "tasks/list",
 }
 
-// guarded gives the connection for a message of the caller's choosing, unless the server's guard refuses the message.
+// The conformance checks send these names to see how a server answers what it does not know.
+const (
+	unknownMethod = "mcpe2e/no-such-method"
+	unknownTool   = "mcpe2e_no_such_name"
+)
+
+// Refusal is the error for a message that a guard kept from being sent.
+type Refusal struct{ *result.Failure }
+
+// Unwrap returns the failure.
+func (r Refusal) Unwrap() error { return r.Failure }
+
+// refuse takes the words that follow "may not".
+func (g *Guard) refuse(format string, args ...any) Refusal {
+	who := "this script"
+	if g.Environment != "" {
+		who = "the environment " + g.Environment + " is read-only, so mcpe2e"
+	}
+	return Refusal{result.Failf(result.KindConfig, "%s may not %s", who, fmt.Sprintf(format, args...))}
+}
+
+// CheckLoad refuses a load in a read-only environment. A nil guard allows all.
+func (g *Guard) CheckLoad() error {
+	if g == nil {
+		return nil
+	}
+	return g.refuse("run a load").WithHint("leave such tests out there, with a tag and skip-tag among the environment's flags")
+}
+
+// guarded returns the connection for a message of the caller's choosing, unless the server's guard refuses the message.
 // tool is the one that a call names.
 func (c *Client) guarded(ctx context.Context, observer *Observer, method, tool string) (*connection, error) {
+	if err := c.check(ctx, observer, method, tool); err != nil {
+		return nil, err
+	}
+	return c.connection(ctx, observer)
+}
+
+// check is the one place where a guard decides on a message. It connects only if it needs the list of tools.
+func (c *Client) check(ctx context.Context, observer *Observer, method, tool string) error {
 	guard := c.endpoint.server.Guard
+	if guard == nil || slices.Contains(harmless, method) || strings.HasPrefix(method, "notifications/") {
+		return nil
+	}
+	// A project's own scripts are trusted to mean well, unlike confined ones.
+	trusted, hint := guard.Environment != "", "--allow-tool lets a tool through"
+	if trusted {
+		hint = "if it is safe there, name it under the environment's allow"
+	}
+	if method != methodCallTool {
+		if trusted && (slices.Contains([]string{"initialize", "subscriptions/listen", unknownMethod}, method) || slices.Contains(guard.Allow, method)) {
+			return nil
+		}
+		return guard.refuse("send a %s message, which could change something", method)
+	}
+	if trusted && (tool == unknownTool || slices.Contains(guard.Allow, tool)) {
+		return nil
+	}
 	conn, err := c.connection(ctx, observer)
-	switch {
-	case err != nil || guard == nil || slices.Contains(harmless, method) || strings.HasPrefix(method, "notifications/"):
-		return conn, err
-	case method != methodCallTool:
-		return nil, result.Failf(result.KindConfig, "this script may only read, so it may not send a %s message", method)
+	if err != nil {
+		return err
 	}
 	tools, err := conn.toolsWith(ctx, observer, tool)
 	switch {
 	case err != nil:
-		return nil, unlistable(err, tool)
+		return unlistable(err, tool)
 	case tools.byName[tool] == nil:
-		return nil, result.Failf(result.KindConfig, "this script may not call %q, which the server does not list", tool).WithHint(tools.hint(tool))
+		return Refusal{guard.refuse("call %q, which the server does not list", tool).WithHint(tools.hint(tool))}
 	case !guard.Allows(tools.byName[tool].Raw):
-		return nil, result.Failf(result.KindConfig, "this script may not call %q, which is not marked read-only", tool).WithHint("--allow-tool lets a tool through")
+		return Refusal{guard.refuse("call %q, which is not marked read-only", tool).WithHint(hint)}
 	}
-	return conn, nil
+	return nil
 }
 
-// soleName gives the name in a request's params, or "" where a server might read another:
-// parsers differ on a member that is given twice, and some ignore letter case.
+// soleName returns the name in a request's params, or "" where a server might read another.
 func soleName(params []byte) string {
-	names := 0
-	for key := range jsonrpc.Members(params) {
-		if bytes.EqualFold(key, []byte("name")) {
-			names++
+	name, _ := soleMember(params, "name")
+	return jsonrpc.String(name)
+}
+
+// soleMember returns an object's member, or nil. It reports false where servers might disagree on it:
+// parsers differ on a member that is given twice, and some ignore letter case.
+func soleMember(object []byte, name string) (value []byte, isClear bool) {
+	for key, member := range jsonrpc.Members(object) {
+		if bytes.EqualFold(key, []byte(name)) {
+			if value != nil || string(key) != name {
+				return nil, false
+			}
+			value = member
 		}
 	}
-	if names != 1 {
-		return ""
-	}
-	return jsonrpc.String(jsonrpc.Get(params, "name"))
+	return value, true
 }

@@ -37,6 +37,8 @@ type Link struct {
 	ctx      context.Context
 	end      context.CancelCauseFunc
 	done     chan struct{}
+	// lister connects only if a guard needs to know the server's tools.
+	lister *Client
 
 	// Just one of these is set.
 	socket  *websocket.Conn
@@ -51,7 +53,7 @@ type Link struct {
 // OpenLink starts the server's process, if it has one, with its standard error copied to stderr, which may be nil.
 // receive is called from any goroutine, but never after Done.
 func (e *Endpoint) OpenLink(receive func(Delivery), stderr io.Writer) (*Link, error) {
-	l := &Link{endpoint: e, receive: receive, done: make(chan struct{})}
+	l := &Link{endpoint: e, receive: receive, done: make(chan struct{}), lister: e.NewClient(Options{})}
 	l.ctx, l.end = context.WithCancelCause(context.Background())
 	var err error
 	switch {
@@ -83,6 +85,7 @@ func (l *Link) read(reader func()) {
 
 func (l *Link) release() {
 	defer close(l.done)
+	defer l.lister.Close()
 	if l.process == nil {
 		if <-l.ctx.Done(); l.web != nil {
 			l.web.client.endSession(l.Err())
@@ -136,10 +139,15 @@ func (l *Link) exited() *result.Failure {
 }
 
 // Send delivers one line of text. It never waits for a reply. Over HTTP it waits until a message
-// that is owed none has been taken, and gives the response if that is a refusal.
+// that is owed none has been taken, and returns the response if that is a refusal.
+// The error is a Refusal if the server's guard kept the message back.
 func (l *Link) Send(message []byte) (refusal *Delivery, err error) {
 	if l.ctx.Err() != nil {
 		return nil, l.Err()
+	}
+	if err := l.lister.checkRaw(l.ctx, nil, message); err != nil {
+		// A call is refused just the same when the tools could not be listed.
+		return nil, Refusal{result.AsFailure(err, result.KindConnect)}
 	}
 	if l.web != nil {
 		return l.web.send(message)

@@ -34,6 +34,11 @@ func (e *Endpoint) roundTrip(request *http.Request, cookies *sessionCookies) (*h
 			return nil, err
 		}
 	}
+	lister := e.NewClient(Options{})
+	defer lister.Close()
+	if err := lister.checkRaw(request.Context(), nil, r.body); err != nil {
+		return nil, err
+	}
 	if r.route, err = e.web.route(request.URL); err != nil {
 		return nil, err
 	}

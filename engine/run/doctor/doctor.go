@@ -84,12 +84,18 @@ func scripts() Finding {
 
 func configuredServers(options servers.Options, masker *result.Masker) (findings []Finding) {
 	path := options.Config()
-	if path == "" {
+	if path == "" && options.Project.File == "" {
 		return []Finding{{Note, "server config", "none in this folder; only servers that scripts use by name need one"}}
 	}
-	servers, err := servers.ReadConfig(host.NewGate(host.AllowAll), masker, path)
-	findings = append(findings, judged("server config", path, err))
-	for _, server := range servers {
+	all, err := options.Project.Servers(masker)
+	if options.Project.File != "" {
+		findings = append(findings, judged("project file", options.Project.File, err))
+	}
+	if path != "" {
+		listed, err := servers.ReadConfig(host.NewGate(host.AllowAll), masker, path)
+		all, findings = append(all, listed...), append(findings, judged("server config", path, err))
+	}
+	for _, server := range all {
 		err := server.Err
 		if err == nil && server.Config.IsStdio() {
 			_, err = exec.LookPath(strings.TrimSpace(server.Config.Command))

@@ -104,6 +104,9 @@ func prepare(s *runner.Scope, mix Mix, plan *load.Plan) (*loadRun, error) {
 	if c := s.Run.Servers.Confinement; c != nil && !c.AllowLoad {
 		return nil, s.RefuseIfConfined("run a load: its server does not allow one")
 	}
+	if err := s.Run.Servers.ReadOnly.CheckLoad(); err != nil {
+		return nil, err
+	}
 	if mix.Server == nil {
 		mix.Server = s.Actor.Server
 	}

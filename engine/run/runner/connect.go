@@ -61,7 +61,7 @@ func (s *Scope) NoServer() error {
 			WithHint("move this into a test_ function, which runs once on each")
 	}
 	return result.Failf(result.KindConfig, "the test has no server").
-		WithHint(`name one with defaults(server = mcp.server("...")) in the script, or with --server TARGET`)
+		WithHint(`name one with defaults(server = mcp.server("...")) in the script, with server: in mcpe2e.yaml, or with --server TARGET`)
 }
 
 // Open connects to a server, or to what its function returns. owner gets the connection, and

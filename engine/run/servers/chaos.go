@@ -27,7 +27,9 @@ func (c *chaosDice) proxy(testID string, server wire.Server, plan *chaos.Plan) (
 		return server, nil, err
 	}
 	shared, _ := c.byUse.LoadOrStore(fmt.Sprint(server.Name, own), dice)
-	p, err := proxy.New(server, proxy.Options{Chaos: shared.(*chaos.Dice)})
+	unguarded := server
+	unguarded.Guard = nil // The proxy's only client has the guard.
+	p, err := proxy.New(unguarded, proxy.Options{Chaos: shared.(*chaos.Dice)})
 	if err != nil {
 		return server, nil, err
 	}

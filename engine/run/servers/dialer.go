@@ -45,8 +45,9 @@ func (d *Dialer) Dial(server *Server, options wire.Options, gate *host.Gate, tes
 	}
 	config := server.Config
 	config.Name, config.Protocol, config.Keyring = server.Label(), cmp.Or(config.Protocol, d.options.Protocol), d.keyring
+	config.Guard = d.options.ReadOnly
 	if c := d.options.Confinement; c != nil {
-		config.Guard, config.Keyring = c.ReadOnly, cmp.Or(c.Keyring, config.Keyring)
+		config.Guard, config.Keyring = cmp.Or(c.ReadOnly, config.Guard), cmp.Or(c.Keyring, config.Keyring)
 	}
 	config, stopProxy, err := d.dice.proxy(testID, config, server.Chaos)
 	if err != nil {

@@ -28,6 +28,12 @@ type Options struct {
 	// Replacements are the values of --server: "TARGET" or "NAME=TARGET".
 	Replacements []string
 	ConfigFile   string
+	// Folder is where the command lines among Replacements run, or "" for the working directory.
+	Folder string
+	// Project and ReadOnly come from the project file, which each process reads for itself.
+	// ReadOnly, where set, guards every connection and forbids loads.
+	Project  Project     `json:"-"`
+	ReadOnly *wire.Guard `json:"-"`
 	// Protocol pins the revision of each server that does not pin its own.
 	Protocol string
 	// Confinement, where set, takes the place of the config file.
@@ -39,6 +45,7 @@ type Directory struct {
 	Options
 	masker     *result.Masker
 	configured func() ([]*Server, error)
+	fallback   func() *Server
 	// replacements stand in for the tests' servers, and named for the server of that name.
 	replacements []*Server
 	named        map[string]*Server
@@ -53,7 +60,7 @@ func NewDirectory(options Options, masker *result.Masker) (*Directory, error) {
 		return nil, fmt.Errorf("--protocol: got %q, want one of %s", options.Protocol, strings.Join(wire.Revisions, ", "))
 	}
 	d := &Directory{Options: options, masker: masker, named: map[string]*Server{}}
-	d.configured = sync.OnceValues(d.readConfig)
+	d.configured, d.fallback = sync.OnceValues(d.readConfig), sync.OnceValue(d.defaultServer)
 	if options.Confinement != nil {
 		if err := d.confine(options.Confinement); err != nil {
 			return nil, err
@@ -92,7 +99,8 @@ func (o Options) Config() string {
 	if o.ConfigFile != "" || o.Confinement != nil {
 		return o.ConfigFile
 	}
-	for _, path := range usualConfigs {
+	for _, name := range usualConfigs {
+		path := filepath.Join(o.root(), name)
 		if _, err := os.Stat(path); err == nil {
 			return path
 		}
@@ -100,30 +108,46 @@ func (o Options) Config() string {
 	return ""
 }
 
-// readConfig reads a file that the user named, not the script, so no policy applies.
+// root returns the project's root, or else the working directory.
+func (o Options) root() string { return filepath.Dir(o.Project.File) }
+
+// readConfig reads files that the user named, not the script, so no policy applies. Of servers with
+// one name the first counts: that of --config, else the project file's, else an editor's.
 func (d *Directory) readConfig() ([]*Server, error) {
-	if path := d.Config(); path != "" {
-		return ReadConfig(host.NewGate(host.AllowAll), d.masker, path)
+	own, err := d.Project.Servers(d.masker)
+	path := d.Config()
+	if path == "" || err != nil {
+		return own, err
 	}
-	return nil, nil
+	others, err := ReadConfig(host.NewGate(host.AllowAll), d.masker, path)
+	if d.ConfigFile != "" {
+		return append(others, own...), err
+	}
+	return append(own, others...), err
 }
 
 // Inputs returns the files that the directory reads.
-func (d *Directory) Inputs() []string {
-	if path := d.Config(); path != "" {
-		return []string{filepath.ToSlash(path)}
+func (d *Directory) Inputs() (paths []string) {
+	for _, path := range []string{d.Config(), d.Project.File, d.Project.EnvFile} {
+		if path != "" {
+			paths = append(paths, filepath.ToSlash(path))
+		}
 	}
-	return nil
+	return paths
 }
 
 // Usable returns the server for a target on the command line, checked and with its secrets masked.
 func (d *Directory) Usable(target string) (*Server, error) {
-	server, err := d.Lookup(target, ".")
+	return d.usableIn(target, cmp.Or(d.Folder, "."))
+}
+
+func (d *Directory) usableIn(target, folder string) (*Server, error) {
+	server, err := d.Lookup(target, folder)
 	if err != nil {
 		return nil, err
 	}
-	if server.Err != nil {
-		return nil, server.Err
+	if err := cmp.Or(server.Err, d.checkSpelling(target, server)); err != nil {
+		return nil, err
 	}
 	server.Config.Protocol = cmp.Or(server.Config.Protocol, d.Protocol)
 	return server, d.Admit(server)
@@ -220,7 +244,13 @@ func (d *Directory) ForTests(declared []*Server) []*Server {
 	if len(d.replacements) > 0 {
 		return d.replacements
 	}
-	return declared
+	if len(declared) > 0 || d.Project.Default == "" {
+		return declared
+	}
+	if replacement := d.Replacement(d.Project.Default); replacement != nil {
+		return []*Server{replacement}
+	}
+	return []*Server{d.fallback()}
 }
 
 // Replacing reports whether --server replaces the servers of all tests.

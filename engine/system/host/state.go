@@ -10,8 +10,16 @@ import (
 
 const stateDirName = ".mcpe2e"
 
+// stateRoot holds the state folder, unless MCPE2E_HOME names another.
+var stateRoot = "."
+
+// KeepStateIn puts the state folder in a project's root. Call it before any work starts.
+func KeepStateIn(root string) { stateRoot = root }
+
 // StateDir is the folder where mcpe2e keeps history and tokens. It may not exist yet.
-func StateDir() string { return cmp.Or(os.Getenv("MCPE2E_HOME"), stateDirName) }
+func StateDir() string {
+	return cmp.Or(os.Getenv("MCPE2E_HOME"), filepath.Join(stateRoot, stateDirName))
+}
 
 // MakeFolder is os.MkdirAll, except that a state folder on the way ignores itself in git.
 func MakeFolder(path string, perm os.FileMode) error {

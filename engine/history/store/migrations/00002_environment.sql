@@ -1,0 +1,2 @@
+-- +goose Up
+ALTER TABLE runs ADD COLUMN environment TEXT NOT NULL DEFAULT '';

@@ -1,0 +1,16 @@
+load("shop.star", "kettle", "new_cart")
+
+def test_cart_has_the_price(client):
+    assert.eq(new_cart(client)["total"], kettle()["price"])
+
+def checkout(client):
+    assert.eq(client.call("checkout", {"cart": new_cart(client)["id"]}).data["status"], "paid")
+
+test(checkout, tags = ["writes"])
+
+def test_production_gets_no_write(client):
+    """Even a test that lacks the tag cannot place an order there."""
+    if env("SHOP_STAGE") != "production":
+        skip("only production is read-only")
+    cart = new_cart(client)["id"]
+    assert.fails(lambda: client.call("checkout", {"cart": cart}), kind = "config", match = "read-only")
