@@ -38,7 +38,7 @@ func Read(path string) (*Project, error) {
 		switch key.Str {
 		case "server":
 			project.Server = r.setting(key.Str, value)
-		case "servers":
+		case "servers", "mcpServers":
 			for name, server := range r.members(value, key.Str, nil) {
 				project.HasServers = true
 				for range r.members(server, "the server "+name.Str, serverKeys) {
@@ -113,8 +113,6 @@ type keys = map[string]*jsonschema.Schema
 func hintFor(key string, known keys) string {
 	names := slices.Sorted(maps.Keys(known))
 	switch {
-	case key == "mcpServers":
-		return `did you mean "servers"?`
 	case suggest.Nearest(key, names) != "":
 	case environmentKeys[key] != nil:
 		return fmt.Sprintf("%s belongs inside one of the environments; check its indentation", key)

@@ -11,6 +11,7 @@ var (
 	fileKeys = keys{
 		"server":       text("The server of the tests that name none: a name from servers, a URL, a command line, or demo."),
 		"servers":      table("Servers by name, as in an mcpServers file. ${NAME} and ${NAME:-default} read a variable.", object(serverKeys)),
+		"mcpServers":   table("Another spelling of servers, so that an editor's config can be pasted.", object(serverKeys)),
 		"environment":  text("The default for --environment."),
 		"environments": table("The deployments that the tests can run against, by name.", object(environmentKeys)),
 		"flags":        {Description: "Defaults for the flags of script run. The command line wins.", Ref: "#/$defs/flags"},
