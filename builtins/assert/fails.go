@@ -46,6 +46,9 @@ func fails(c *api.Call) (starlark.Value, error) {
 			warn(c, "%s", doubt)
 		}
 	}
+	if _, inFixture := errors.AsType[*runner.FixtureFailure](err); inFixture && fn.Type() != "fixture" && mcp.TakesAnyMessage(pattern) {
+		warn(c, "a failed set-up passed for the expected failure; call the fixture before assert.fails: %s", failure.Message)
+	}
 	if mcp.IsInternalError(failure) && !c.Arg("kind").Given() && mcp.TakesAnyMessage(pattern) {
 		return warnUnlessRead(s, failure), nil
 	}

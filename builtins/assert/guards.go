@@ -30,13 +30,32 @@ func AlwaysTrue(value starlark.Value) string {
 	return ""
 }
 
+// IsFalseAsText reports whether a value is the text "false", which is true.
+func IsFalseAsText(value starlark.Value) bool {
+	text, isText := value.(starlark.String)
+	return isText && strings.EqualFold(strings.TrimSpace(string(text)), "false")
+}
+
+// anchor matches what can keep a pattern that matches "" from matching every text.
+var anchor = regexp.MustCompile(`[$^]|\\[AzbB]`)
+
+// warnOfOpenPattern warns of a pattern such as `\d*` or `paid|`, which is found in any text.
+func warnOfOpenPattern(c *api.Call, pattern *regexp.Regexp) {
+	switch {
+	case pattern.String() == "":
+		warnOfBlank(c, "assert.matches")
+	case api.LooksForSlips(c.Scope) && pattern.MatchString("") && !anchor.MatchString(pattern.String()):
+		warn(c, "any text has a match of %s, so assert.matches cannot fail; put ^ and $ around the pattern, or demand a character", pattern)
+	}
+}
+
 func condition(c *api.Call) starlark.Value {
 	cond := c.Arg("cond")
 	if why := AlwaysTrue(cond.Value); why != "" {
 		cond.Fail("%s", why)
 	}
-	if text, isText := cond.Value.(starlark.String); isText && strings.EqualFold(strings.TrimSpace(string(text)), "false") {
-		warn(c, `the text %s counts as true; a CSV cell stays text unless csv.read has types = {"column": "bool"}`, brief(text))
+	if IsFalseAsText(cond.Value) {
+		warn(c, `the text %s counts as true; a CSV cell stays text unless csv.read has types = {"column": "bool"}`, brief(cond.Value))
 	}
 	return cond.Value
 }

@@ -233,9 +233,7 @@ func nearElement(haystack, needle starlark.Value) string {
 
 func matches(c *api.Call) error {
 	text, pattern := c.Arg("text").Text(), c.Arg("regex").Pattern()
-	if pattern.String() == "" {
-		warnOfBlank(c, "assert.matches")
-	}
+	warnOfOpenPattern(c, pattern)
 	if !pattern.MatchString(text) {
 		return failedOn("the text does not match", starlark.String(text), "a match of "+pattern.String())
 	}

@@ -34,6 +34,9 @@ func eventually(c *api.Call) (starlark.Value, error) {
 			}
 		case assert.AlwaysTrue(value) != "":
 			return nil, c.Errorf("%s", assert.AlwaysTrue(value))
+		case assert.IsFalseAsText(value):
+			s.Warn(result.Warnf(result.WarnScript, `eventually takes the text %s for true; compare it, as in .text == "true", or use .data`, value))
+			return value, nil
 		case bool(value.Truth()), value == starlark.None && script.IsProcedure(fn):
 			return value, nil
 		case value == starlark.None && script.ReturnedNoValue(c.Thread):

@@ -22,13 +22,18 @@ const (
 )
 
 // send makes a request about the thing called name, if any.
-func send(connection client, s *runner.Scope, method, name string, params []byte, want expectation) (starlark.Value, error) {
+func send(connection client, c *api.Call, method, name string, params []byte, want expectation) (starlark.Value, error) {
+	s := c.Scope
 	if err := s.Exercise("a call"); err != nil {
 		return nil, err
 	}
 	reply, err := connection.Client.Request(want.context(s, connection), s.Observer(connection), method, params, want.timeout)
 	s.Latest = runner.Request{Connection: connection, Method: method, Name: name, Arguments: params, Reply: reply.Result}
-	return want.settle(s, method, reply, err)
+	value, err := want.settle(s, method, reply, err)
+	if name != "" {
+		err = want.doubtName(connection, c, reply, err)
+	}
+	return value, err
 }
 
 // encode gives the JSON of one of our own structs, which always has one.
@@ -45,12 +50,12 @@ func request(connection client, c *api.Call) (starlark.Value, error) {
 			return nil, err
 		}
 	}
-	return send(connection, c.Scope, method, "", params, expectationOf(connection, c))
+	return send(connection, c, method, "", params, expectationOf(connection, c))
 }
 
 func readResource(connection client, c *api.Call) (starlark.Value, error) {
 	uri := c.Arg("uri").Text()
-	return send(connection, c.Scope, readMethod, uri, encode(map[string]string{"uri": uri}), expectationOf(connection, c))
+	return send(connection, c, readMethod, uri, encode(map[string]string{"uri": uri}), expectationOf(connection, c))
 }
 
 func getPrompt(connection client, c *api.Call) (starlark.Value, error) {
@@ -58,7 +63,7 @@ func getPrompt(connection client, c *api.Call) (starlark.Value, error) {
 		Name      string          `json:"name"`
 		Arguments json.RawMessage `json:"arguments,omitempty"`
 	}{c.Arg("name").Text(), c.Arg("args").JSON(nil)}
-	return send(connection, c.Scope, promptMethod, params.Name, encode(params), expectationOf(connection, c))
+	return send(connection, c, promptMethod, params.Name, encode(params), expectationOf(connection, c))
 }
 
 func complete(connection client, c *api.Call) (starlark.Value, error) {
@@ -77,7 +82,7 @@ func complete(connection client, c *api.Call) (starlark.Value, error) {
 	if chosen := c.Arg("context"); chosen.Given() {
 		params.Context = map[string]map[string]string{"arguments": chosen.WordMap()}
 	}
-	if _, err := send(connection, c.Scope, "completion/complete", name, encode(params), expectation{timeout: c.Arg("timeout").Timeout()}); err != nil {
+	if _, err := send(connection, c, "completion/complete", name, encode(params), expectation{timeout: c.Arg("timeout").Timeout()}); err != nil {
 		return nil, err
 	}
 	return api.List(gjson.GetBytes(c.Scope.Latest.Reply, "completion.values").Array(), func(value gjson.Result) starlark.String {

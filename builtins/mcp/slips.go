@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"slices"
@@ -42,7 +43,7 @@ func stoppedByStrict(slip string) error {
 	return result.Failf(result.KindScript, "--strict stopped the call before it was sent: %s", slip).WithHint(onPurpose)
 }
 
-// Refusal is the error with which a server answered a call of a tool.
+// Refusal is the error with which a server answered a request for a tool, a prompt or a resource.
 type Refusal struct {
 	*result.Failure
 	tool string
@@ -50,6 +51,8 @@ type Refusal struct {
 	listed bool
 	others []string
 	strays []schema.Stray
+	// misnamed is set for a prompt or a resource, in place of the fields above. It takes the demanded pattern, and returns a cause or "".
+	misnamed func(demanded string) string
 }
 
 func (r *Refusal) Unwrap() error { return r.Failure }
@@ -77,6 +80,10 @@ var (
 var placeholders = strings.Fields(`bad bar baz bogus dummy exist extra fake foo garbage invalid junk nonexistent nonsense nope
 	other such surprise typo unexpected unknown unrelated wrong x xyz`)
 
+func isMadeUp(name string) bool {
+	return slices.ContainsFunc(suggest.Words(name), func(word string) bool { return slices.Contains(placeholders, word) })
+}
+
 // Doubt says why the error probably is not the one that the script meant to cause, or returns "".
 // pattern is what the script demanded of the message, or nil.
 func (r *Refusal) Doubt(pattern *regexp.Regexp) string {
@@ -86,6 +93,8 @@ func (r *Refusal) Doubt(pattern *regexp.Regexp) string {
 	}
 	cause := ""
 	switch {
+	case r.misnamed != nil:
+		cause = r.misnamed(demanded)
 	case r.listed && !aboutArgument.MatchString(demanded):
 		cause = r.wrongArgument(demanded)
 	case !r.listed && !aboutTool.MatchString(demanded) && !strings.Contains(demanded, r.tool):
@@ -96,17 +105,37 @@ func (r *Refusal) Doubt(pattern *regexp.Regexp) string {
 	if cause == "" {
 		return ""
 	}
-	return fmt.Sprintf("the expected error may have another cause: %s (%s)", cause, onPurpose)
+	advice := onPurpose
+	if r.misnamed != nil {
+		advice = "if that is on purpose, expect a message that has the wrong name"
+	}
+	return fmt.Sprintf("the expected error may have another cause: %s (%s)", cause, advice)
 }
 
-// meantTool finds the tool of which name is a misspelling, or which is name with a prefix added.
+// synonyms maps the verbs that take each other's place when a tool is renamed to one of them.
+var synonyms = map[string]string{
+	"remove": "delete", "destroy": "delete", "fetch": "get", "read": "get", "retrieve": "get", "add": "create", "new": "create",
+	"edit": "update", "modify": "update", "find": "search", "query": "search", "execute": "run", "exec": "run",
+}
+
+// meaning spells a name the same whatever its separators and its choice among synonyms.
+func meaning(name string) string {
+	words := suggest.Words(name)
+	for i, word := range words {
+		words[i] = cmp.Or(synonyms[word], word)
+	}
+	return strings.Join(words, " ")
+}
+
+// meantTool finds the tool of which name is a misspelling, or which is name with a prefix added or with a synonym for its verb.
 func meantTool(name string, tools []string) string {
 	if meant := suggest.Misspelt(name, tools); meant != "" {
 		return meant
 	}
 	words := suggest.Words(name)
 	for _, tool := range tools {
-		if all := suggest.Words(tool); len(words) > 1 && len(all) > len(words) && slices.Equal(all[len(all)-len(words):], words) {
+		all := suggest.Words(tool)
+		if len(words) > 1 && (len(all) > len(words) && slices.Equal(all[len(all)-len(words):], words) || meaning(tool) == meaning(name)) {
 			return tool
 		}
 	}
@@ -121,7 +150,7 @@ func (r *Refusal) wrongArgument(demanded string) string {
 	}
 	for _, stray := range r.strays {
 		switch {
-		case slices.ContainsFunc(suggest.Words(stray.Name), func(word string) bool { return slices.Contains(placeholders, word) }):
+		case isMadeUp(stray.Name):
 		case stray.Missing != "":
 			if !mentions(demanded, stray.Missing) {
 				return fmt.Sprintf("%s has no argument %q, and needs %q; was it renamed?", r.tool, stray.Path+stray.Name, stray.Path+stray.Missing)

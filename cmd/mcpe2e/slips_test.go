@@ -27,6 +27,7 @@ func TestSlips(t *testing.T) {
 		&mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "ok"}}}, nil)
 	add("fs_read_file", `{"type": "object", "required": ["location"], "properties": {"location": {"type": "string"}}}`,
 		&mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "invalid input: location is required"}}}, nil)
+	add("remove_note", `{"type": "object"}`, &mcp.CallToolResult{}, nil)
 	add("crash", `{"type": "object"}`, nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "nil pointer"})
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	t.Cleanup(web.Close)

@@ -57,7 +57,7 @@ func Quoted(programs []*Program) map[string]bool {
 }
 
 // strayTests finds unused functions that are named almost as a test, or as one but indented into another,
-// and private ones that take a client as a workflow does.
+// private ones that take a client as a workflow does, and inner ones that make a check.
 func strayTests(src *source, private func(name string) bool) (found []*result.Failure) {
 	uses := map[string]int{}
 	walkAll(src.tree, func(node syntax.Node) {
@@ -78,7 +78,7 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
 		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
 		isTest := !nested && strings.HasPrefix(name, testPrefix)
-		if !isTest && (looksLikeTest || takesClient(def)) && uses[name] == 1 && (looksLikeTest || private(name)) {
+		if !isTest && uses[name] == 1 && (looksLikeTest || takesClient(def) && private(name) || nested && makesCheck(def)) {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
 				WithHint("a test's name starts with test_, and its def stands outside any other"))
 		}
@@ -86,6 +86,8 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 	})
 	return found
 }
+
+func makesCheck(def *syntax.DefStmt) bool { return mentions(def, "assert") > 0 }
 
 func takesClient(def *syntax.DefStmt) bool {
 	return slices.ContainsFunc(def.Params, func(param syntax.Expr) bool { return isNamed(param, "client") })
@@ -129,6 +131,9 @@ func discarded(src *source, x syntax.Expr) *result.Failure {
 	}
 	if call, ok := x.(*syntax.CallExpr); ok && isUncheckedLoad(call) {
 		return src.failf(spanOf(call), "this load has check = False and its result is thrown away, so it checks nothing").WithHint("assert on its .passed, or for a warm-up write _ = load(...)")
+	}
+	if field, ok := x.(*syntax.DotExpr); ok && isNamed(field.Name, "ok", "passed") {
+		return src.failf(spanOf(x), "this verdict is thrown away, so it checks nothing").WithHint("to check it, write assert(...)")
 	}
 	if negation, ok := x.(*syntax.UnaryExpr); makesCall(x) && (!ok || negation.Op != syntax.NOT) {
 		return nil

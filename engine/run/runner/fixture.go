@@ -126,8 +126,13 @@ func (f *Fixture) make(scope *Scope) (starlark.Value, error) {
 	}
 	failure := scope.Explain(err)
 	failure.Message = "the fixture " + f.Fn.Name() + " failed: " + failure.Message
-	return nil, failure
+	return nil, &FixtureFailure{failure}
 }
+
+// FixtureFailure is the failure of a fixture's function, as the test that called the fixture gets it.
+type FixtureFailure struct{ *result.Failure }
+
+func (f *FixtureFailure) Unwrap() error { return f.Failure }
 
 // sharedFixture returns the innermost fixture of a file or a run that is being made on the way to this scope, or nil.
 func (s *Scope) sharedFixture() *Fixture {
