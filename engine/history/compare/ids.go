@@ -14,8 +14,10 @@ import (
 const shortID = 5
 
 var (
-	idName     = regexp.MustCompile(`(?:^|[_-])(?i:ids?|token|handle|cursor)$|[a-z](?:Ids?|IDs?|Token|Handle|Cursor)$`)
-	idShape    = regexp.MustCompile(`^\S*\d\S*$`)
+	idName  = regexp.MustCompile(`(?:^|[_-])(?i:ids?|token|handle|cursor)$|[a-z](?:Ids?|IDs?|Token|Handle|Cursor)$`)
+	idShape = regexp.MustCompile(`^\S*\d\S*$`)
+	// jsonField matches a name and a one-word value, also in JSON that is inside a JSON string.
+	jsonField  = regexp.MustCompile(`"([\w-]+)\\?":\s*(?:\\?")?([\w-]+)`)
 	word       = regexp.MustCompile(`[\pL\pN]+|[^\pL\pN]+`)
 	figure     = regexp.MustCompile(`[\d.,]+ ?[µm]?s?`)
 	lineNumber = regexp.MustCompile(`\.star:\d+`)
@@ -36,10 +38,10 @@ func pairIDs(old, now *result.Outcome) (pairs idPairs) {
 }
 
 // idsSent lists the distinct ids in a test's arguments, in order. A value is an id if its
-// argument is named like one, or if it looks like one and came from an earlier reply.
+// argument is named like one, if an earlier reply named it so, or if it looks like one and came from an earlier reply.
 func idsSent(outcome *result.Outcome) (ids []string) {
 	var replies []string
-	seen := map[string]bool{}
+	seen, replied := map[string]bool{}, map[string]bool{}
 	var visit func(name string, value gjson.Result)
 	visit = func(name string, value gjson.Result) {
 		if value.IsObject() || value.IsArray() {
@@ -56,7 +58,7 @@ func idsSent(outcome *result.Outcome) (ids []string) {
 			return
 		}
 		seen[text] = true
-		if idName.MatchString(name) || value.Type == gjson.String && len(text) > shortID && idShape.MatchString(text) &&
+		if idName.MatchString(name) || replied[text] || value.Type == gjson.String && len(text) > shortID && idShape.MatchString(text) &&
 			slices.ContainsFunc(replies, func(reply string) bool { return strings.Contains(reply, text) }) {
 			ids = append(ids, text)
 		}
@@ -66,6 +68,9 @@ func idsSent(outcome *result.Outcome) (ids []string) {
 			visit("", gjson.Get(exchange.Request, "params.arguments"))
 			visit("", gjson.Get(exchange.Request, "params.uri"))
 			replies = append(replies, exchange.Response)
+			for _, field := range jsonField.FindAllStringSubmatch(gjson.Get(exchange.Response, "result").Raw, -1) {
+				replied[field[2]] = replied[field[2]] || idName.MatchString(field[1])
+			}
 		}
 	}
 	if call := outcome.Error.Call; call != nil { // A report may have dropped the trace.

@@ -4,6 +4,7 @@ package volatile
 import (
 	"regexp"
 	"strconv"
+	"strings"
 	"time"
 )
 
@@ -30,11 +31,36 @@ var placeholders = []struct {
 	{regexp.MustCompile(`(?:/tmp/|/var/folders/[^/]+/[^/]+/T/|\\Temp\\+)(?:tmp\.?[\w]{6,}|[\w.-]*[\dA-Z][\w.-]*)`), "<folder>"},
 	{uuid, "<id>"},
 	{Timestamp, "<time>"},
-	{regexp.MustCompile(`(?:[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} |\d{4}/\d\d/\d\d )\d\d:\d\d:\d\d`), "<time>"},
+	{regexp.MustCompile(`(?:[A-Z][a-z]{2}, \d\d [A-Z][a-z]{2} \d{4} |[A-Z][a-z]{2} [A-Z][a-z]{2} [ \d]\d (?:\d{4} )?|\d{4}/\d\d/\d\d )\d\d:\d\d:\d\d`), "<time>"},
 	{localPort, "<address>"},
+	{regexp.MustCompile(`\bat 0x[0-9a-fA-F]{8,16}\b`), "at <address>"}, // Python's name for an object
 	{regexp.MustCompile(`(?i)(\b(?:(?:request|req|trace|span|session|correlation)[ _-]?id|pid)[\\"':= ]+)[\w-]*\d[\w-]*`), "${1}<id>"},
 	{regexp.MustCompile(`\b(?:\d+[hm])*\d+(?:\.\d+)?(?: ?(?:[nµum]s|(?:milli)?seconds?)|s)\b`), "<duration>"},
+	{regexp.MustCompile(`(?i)(\b(?:took|elapsed|latency|duration_?ms|\w*time_?ms)\w*[\\"':= ]+)\d+(?:\.\d+)?\b`), "${1}<duration>"},
 	{regexp.MustCompile(` and \d+ tries: `), " and some tries: "}, // eventually()
+}
+
+// labelled matches a long word after a label such as "id", "orderId" or "ref".
+var labelled = regexp.MustCompile(`((?:(?:\b|_)(?i:id|ref|reference)|[a-z]I[dD])[\\"':=# ]+)([\w-]{12,})`)
+
+// looksGenerated reports whether a word is a long number, or changes between digits, capitals and
+// small letters more often than a name that a person chose, such as "user_2024_admin".
+func looksGenerated(word string) bool {
+	const leastChanges = 3
+	changes := 0
+	for part := range strings.FieldsFuncSeq(word, func(r rune) bool { return r == '_' || r == '-' }) {
+		changes += len(sameClass.FindAllStringIndex(part, -1)) - 1
+	}
+	return changes >= leastChanges || strings.Trim(word, "0123456789") == ""
+}
+
+var sameClass = regexp.MustCompile(`\d+|[A-Z]?[a-z]+|[A-Z]+`)
+
+func replaceGeneratedID(match string) string {
+	if parts := labelled.FindStringSubmatch(match); parts != nil && looksGenerated(parts[2]) {
+		return parts[1] + "<id>"
+	}
+	return match
 }
 
 // Run is what is known of the run that produced a text.
@@ -57,6 +83,7 @@ func (r Run) Normalizer() func(string) string {
 		for _, placeholder := range placeholders {
 			text = placeholder.pattern.ReplaceAllString(text, placeholder.text)
 		}
+		text = labelled.ReplaceAllStringFunc(text, replaceGeneratedID)
 		return unixTime.ReplaceAllStringFunc(text, func(number string) string {
 			if seconds, _ := strconv.ParseInt(number[:10], 10, 64); r.Time.Sub(time.Unix(seconds, 0)).Abs() < near {
 				return "<time>"
