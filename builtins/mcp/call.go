@@ -180,6 +180,9 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 		}
 	case want.pattern != nil || want.lenient:
 		called.Kind, called.Expected = refusal.Kind, true
+		if want.pattern == nil {
+			s.Latest.Tolerated = refusal
+		}
 		if want.pattern != nil && IsInternalError(refusal) && TakesAnyMessage(want.pattern) {
 			s.Warn(InternalErrorWarning(refusal, "say which message you expect"))
 		}

@@ -28,7 +28,7 @@ var Commands = api.Library{
 	Title: "Commands and HTTP",
 	Funcs: []*api.Func{{
 		Name: "exec", Params: "argv, check = True, *, stdin = None, " + commandParams, Run: execute,
-		Doc:     "Runs a command in the script's folder, with no shell, and gives a struct of `code`, `stdout` and `stderr`. Any code but 0 fails the test, unless `check = False`.",
+		Doc:     "Runs a command in the script's folder, with no shell, and returns a struct of `code`, `stdout` and `stderr`. Any code but 0 fails the test, unless `check = False`; the struct is then false.",
 		Example: `assert.contains(exec(["git", "log", "-1"]).stdout, "Add notes")`,
 	}, {
 		Name: "spawn", Returns: "process", Params: `argv, *, ready = None, timeout = "60s", ` + commandParams, Run: spawn,
@@ -102,12 +102,17 @@ func execute(c *api.Call) (starlark.Value, error) {
 	if check && process.ExitCode() != 0 {
 		failure := result.Failf(result.KindAssertion, "%s %s", spec.Command, process.ExitText())
 		failure.Stderr, failure.Got = process.Stderr(), stdout.text.String()
+		failure.Findings = append(failure.AllFindings(), result.Finding{Problem: "the command wrote to stderr", Got: strings.Join(failure.Stderr, "\n")})
 		c.Scope.Latest.Connection = nil
 		return nil, failure
 	}
-	return api.Struct(starlark.StringDict{
+	ended := api.Struct(starlark.StringDict{
 		"code": starlark.MakeInt(process.ExitCode()), "stdout": starlark.String(stdout.text.String()), "stderr": starlark.String(stderr.text.String()),
-	}), nil
+	})
+	if process.ExitCode() != 0 {
+		return ended.Failed(c.Scope.Checks), nil
+	}
+	return ended, nil
 }
 
 // portsGiven keeps two tests from being given one port before either has bound it.

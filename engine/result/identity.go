@@ -62,14 +62,19 @@ func (f *Failure) WithFindings(problems ...string) *Failure {
 	return &listed
 }
 
+// AllFindings returns a copy of the failure's findings. One that lists none has its message and value as one.
+func (f *Failure) AllFindings() []Finding {
+	if len(f.Findings) == 0 {
+		return []Finding{{Problem: f.Message, Got: f.Got}}
+	}
+	return slices.Clone(f.Findings)
+}
+
 // Identified returns a copy of the failure whose Identity lists its findings. Call it before
 // the failure's texts are shortened, so that the digests cover what a report leaves out.
 func (f *Failure) Identified(masker *Masker, runID string) *Failure {
 	identified := *f
-	findings := slices.Clone(f.Findings)
-	if len(findings) == 0 {
-		findings = []Finding{{Problem: f.Message, Got: f.Got}}
-	}
+	findings := f.AllFindings()
 	normalize := Normalizer(runID, time.Now())
 	for i, finding := range findings {
 		findings[i] = Finding{Digest: Digest(normalize(masker.Mask(finding.String())))}

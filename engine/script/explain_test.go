@@ -85,6 +85,7 @@ func TestExplainCopiesTheFailureOfABuiltin(t *testing.T) {
 	_, err := newThread(t).Call(globals["f"].(starlark.Callable), nil, nil)
 	want := *errRefused
 	want.Position = result.Position{File: "main.star", Line: 2, Column: 5, Width: 8, Source: "    refuse()"}
+	want.Identity.Code = []string{"refuse()"}
 	if diff := cmp.Diff(&want, c.Explain(err)); diff != "" {
 		t.Error(diff)
 	}

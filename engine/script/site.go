@@ -36,6 +36,9 @@ func (c *Compiler) identify(stack starlark.CallStack) (identity result.Identity)
 	return identity
 }
 
+// Identify describes the calls that are in progress on a thread.
+func (c *Compiler) Identify(t *Thread) result.Identity { return c.identify(t.thread.CallStack()) }
+
 // siteAt caches its answers, since a load may fail at one place many times a second.
 func (s *source) siteAt(point place) site {
 	if known, ok := s.sites.Load(point); ok {

@@ -11,12 +11,26 @@ import (
 
 // Struct is a struct that a script made. The library's own prints without a guard, so one that
 // held itself through a list would overflow the Go stack, which ends the process.
-type Struct struct{ *starlarkstruct.Struct }
+type Struct struct {
+	*starlarkstruct.Struct
+	// heededAt is zero unless the struct stands for a failure. See Failed.
+	heededAt int
+}
 
 // NewStruct makes a struct of name and value pairs.
 func NewStruct(fields []starlark.Tuple) Struct {
-	return Struct{starlarkstruct.FromKeywords(starlarkstruct.Default, fields)}
+	return Struct{Struct: starlarkstruct.FromKeywords(starlarkstruct.Default, fields)}
 }
+
+// Failed returns the struct as a false value, which stands for a failure until the script has made
+// a further check. checks is how many it has made so far.
+func (s Struct) Failed(checks int) Struct { return Struct{s.Struct, checks + 1} }
+
+// Truth implements starlark.Value.
+func (s Struct) Truth() starlark.Bool { return s.heededAt == 0 }
+
+// Unheeded implements Outcome.
+func (s Struct) Unheeded(checks int) bool { return checks < s.heededAt }
 
 // Held implements Holder.
 func (s Struct) Held() []starlark.Value { return []starlark.Value{s.Struct} }
@@ -30,7 +44,7 @@ func (s Struct) CompareSameType(op syntax.Token, other starlark.Value, depth int
 func (s Struct) Binary(op syntax.Token, other starlark.Value, side starlark.Side) (starlark.Value, error) {
 	sum, err := s.Struct.Binary(op, bare(other), side)
 	if merged, ok := sum.(*starlarkstruct.Struct); ok {
-		return Struct{merged}, err
+		return Struct{Struct: merged}, err
 	}
 	return sum, err
 }

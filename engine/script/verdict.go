@@ -2,14 +2,18 @@ package script
 
 import (
 	"fmt"
+	"strings"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
 )
 
-// deepestVerdict is how far into nested lists a verdict is looked for. A list may hold itself.
-const deepestVerdict = 3
+const (
+	// deepestVerdict is how far into nested lists a verdict is looked for. A list may hold itself.
+	deepestVerdict = 3
+	mostVerdicts   = 10_000
+)
 
 // Outcome is a value that can stand for a failure which did not stop the script, such as the
 // result of a call with check = False.
@@ -20,15 +24,15 @@ type Outcome interface {
 	Unheeded(checks int) bool
 }
 
-// FalseIn describes a returned value that is False or holds False, or returns "" for any other.
-func FalseIn(returned starlark.Value) string {
+// FalseIn describes each False that a returned value is or holds.
+func FalseIn(returned starlark.Value) []string {
 	return findIn(returned, func(value starlark.Value) bool { return value == starlark.False })
 }
 
-// FailureIn is like FalseIn, but also finds an unheeded Outcome, and False in a dict of nothing but booleans.
-func FailureIn(returned starlark.Value, checks int) string {
+// FailureIn is like FalseIn, but also finds each unheeded Outcome, and False in a dict of nothing but booleans.
+func FailureIn(returned starlark.Value, checks int) []string {
 	if dict, ok := returned.(*starlark.Dict); ok {
-		return falseEntry(dict)
+		return falseEntries(dict)
 	}
 	return findIn(returned, func(value starlark.Value) bool {
 		outcome, ok := value.(Outcome)
@@ -37,8 +41,8 @@ func FailureIn(returned starlark.Value, checks int) string {
 }
 
 // Returned is the failure of a function that returned what FalseIn or FailureIn described.
-func Returned(fn starlark.Callable, verdict string) *result.Failure {
-	failure := result.Failf(result.KindAssertion, "%s returned %s", fn.Name(), verdict)
+func Returned(fn starlark.Callable, verdicts []string) *result.Failure {
+	failure := result.Failf(result.KindAssertion, "%s returned %s", fn.Name(), verdicts[0]).WithFindings(verdicts...)
 	failure.Hint = "assert.eq(got, want) and the other checks say what differed"
 	if defined, ok := fn.(*starlark.Function); ok {
 		failure.Position = result.Position{File: defined.Position().Filename(), Line: int(defined.Position().Line)}
@@ -46,46 +50,48 @@ func Returned(fn starlark.Callable, verdict string) *result.Failure {
 	return failure
 }
 
-func falseEntry(dict *starlark.Dict) (found string) {
+func falseEntries(dict *starlark.Dict) (found []string) {
 	for key, value := range dict.Entries() {
 		if value.Type() != "bool" {
-			return ""
+			return nil
 		}
-		if value == starlark.False && found == "" {
-			found = "a dict with False at [" + result.Shorten(key.String(), 80) + "]"
+		if value == starlark.False {
+			found = append(found, "a dict with False at ["+result.Shorten(key.String(), 80)+"]")
 		}
 	}
 	return found
 }
 
-func findIn(returned starlark.Value, failed func(starlark.Value) bool) string {
-	found, path := find(returned, failed, 0)
-	if found == nil {
-		return ""
-	}
-	what := found.String()
-	if found != starlark.False {
-		what = "a failed " + found.Type() + ", " + result.Shorten(what, 300)
-	}
-	if path == "" {
-		return what
-	}
-	return fmt.Sprintf("a %s whose item %s is %s", returned.Type(), path, what)
-}
-
-func find(value starlark.Value, failed func(starlark.Value) bool, depth int) (found starlark.Value, path string) {
-	switch value.(type) {
-	case *starlark.List, starlark.Tuple:
-		list := value.(starlark.Indexable)
-		for i := 0; depth < deepestVerdict && i < list.Len(); i++ {
-			if found, path := find(list.Index(i), failed, depth+1); found != nil {
-				return found, fmt.Sprintf("[%d]%s", i, path)
+func findIn(returned starlark.Value, failed func(starlark.Value) bool) (found []string) {
+	var path []int
+	var visit func(value starlark.Value)
+	visit = func(value starlark.Value) {
+		switch value.(type) {
+		case *starlark.List, starlark.Tuple:
+			list := value.(starlark.Indexable)
+			for i := 0; len(path) < deepestVerdict && i < list.Len() && len(found) < mostVerdicts; i++ {
+				path = append(path, i)
+				visit(list.Index(i))
+				path = path[:len(path)-1]
+			}
+		default:
+			if failed(value) {
+				found = append(found, describeVerdict(returned, path, value))
 			}
 		}
-	default:
-		if failed(value) {
-			return value, ""
-		}
 	}
-	return nil, ""
+	visit(returned)
+	return found
+}
+
+// describeVerdict words a failed value, which the indexes in path lead to from the returned one.
+func describeVerdict(returned starlark.Value, path []int, value starlark.Value) string {
+	what := value.String()
+	if value != starlark.False {
+		what = "a failed " + value.Type() + ", " + result.Shorten(what, 300)
+	}
+	if len(path) == 0 {
+		return what
+	}
+	return fmt.Sprintf("a %s whose item %s is %s", returned.Type(), strings.ReplaceAll(fmt.Sprint(path), " ", "]["), what)
 }

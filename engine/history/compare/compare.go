@@ -129,7 +129,7 @@ func Gate(comparison *result.Comparison, run *result.Run) *result.Gate {
 	if gate.Passed {
 		gate.Message = fmt.Sprintf("no regression since %s, in %s", name, view.Plural(comparison.Compared, "test"))
 		if known := view.GatingFailures(run); known > 0 {
-			gate.Message += ", with " + view.Plural(known, "known failure")
+			gate.Message += ", with " + view.Plural(known, view.ExcusedNoun(comparison))
 		}
 		return gate
 	}

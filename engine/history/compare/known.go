@@ -3,6 +3,7 @@ package compare
 import (
 	"cmp"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -111,7 +112,8 @@ func (f failures) difference() string {
 		return strings.HasPrefix(known.Message, opening) && strings.HasPrefix(now.Message, opening)
 	}
 	switch {
-	case hasFailedLoad(f.old) && hasFailedLoad(f.now): // Which of its many failures a load shows is a matter of chance.
+	case endedByLoad(f.old) && endedByLoad(f.now): // Which of its many failures a load shows is a matter of chance.
+	case hasFailedLoad(f.old) && hasFailedLoad(f.now) && f.samePlace(): // So are the figures that a script checks itself.
 	case both(strictMessage):
 		return f.newWarning(true)
 	case both(testTimeoutMessage) && now.Identity.InLoop && (known.Identity.InLoop || !f.identified()): // So is where in a loop the time runs out.
@@ -239,12 +241,27 @@ func (f failures) newDetail() string {
 	if old.Code != now.Code {
 		return fmt.Sprintf("code %d, where it was %d: %s", now.Code, old.Code, now.Message)
 	}
+	if was, is := lastErrorLine(old), lastErrorLine(now); now.Kind == result.KindServerExited && f.identified() && is != "" && !f.same(was, is) {
+		return fmt.Sprintf("%s, after it wrote: %s", now.Message, is)
+	}
 	if now.Kind != result.KindRPCError && now.Kind != result.KindToolError || old.Call == nil || now.Call == nil {
 		return ""
 	}
 	for _, path := range []string{"error.data", "result.structuredContent", "structuredContent"} {
 		if was, is := gjson.Get(old.Call.Reply, path), gjson.Get(now.Call.Reply, path); !f.same(was.Raw, is.Raw) {
 			return fmt.Sprintf("%s, with %s", now.Message, cmp.Or(is.Raw, "no data"))
+		}
+	}
+	return ""
+}
+
+// errorLine matches the line with which a runtime says why it ends a process.
+var errorLine = regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|Exception in thread|Unhandled exception|panic:|(?i:fatal)\b)`)
+
+func lastErrorLine(failure *result.Failure) string {
+	for _, line := range slices.Backward(failure.Stderr) {
+		if errorLine.MatchString(line) {
+			return line
 		}
 	}
 	return ""

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -18,6 +19,14 @@ const (
 
 func hasFailedLoad(outcome *result.Outcome) bool {
 	return slices.ContainsFunc(outcome.Loads, func(load *result.Load) bool { return !load.Passed })
+}
+
+// endedByLoad reports whether a load failed the test, as opposed to a check after a load with check = False.
+func endedByLoad(outcome *result.Outcome) bool {
+	message := outcome.Error.Message
+	return slices.ContainsFunc(outcome.Loads, func(load *result.Load) bool {
+		return !load.Passed && (load.Stopped != "" || len(load.Reasons) == 0 || strings.Contains(message, load.Reasons[0]) || result.IsShortened(message))
+	})
 }
 
 // newLoadFault says how the loads of a failing test got worse, or returns "".

@@ -73,15 +73,18 @@ func Counts(counts result.Summary, noun string) string {
 }
 
 // RunCounts is Counts for the words beside a run's verdict. Where a gate passed the run in spite
-// of failures, it says so: "3 tests: 2 passed, 1 known failure".
+// of failures, it says so: "3 tests: 2 passed, 1 known failure". It also says why a run failed in which no test did.
 func RunCounts(run *result.Run) string {
 	excused := GatingFailures(run)
-	if run.Status != result.Passed || excused == 0 {
+	switch {
+	case run.Status == result.Failed && excused == 0:
+		return Counts(run.Summary, "test") + causeBesideTests(run)
+	case run.Status != result.Passed || excused == 0:
 		return Counts(run.Summary, "test")
 	}
 	noun := "allowed failure"
 	if slices.ContainsFunc(run.Gates, func(gate result.Gate) bool { return gate.Name == "baseline" }) {
-		noun = "known failure"
+		noun = ExcusedNoun(run.Comparison)
 	}
 	counts := run.Summary
 	var parts []string
@@ -97,6 +100,27 @@ func RunCounts(run *result.Run) string {
 		}
 	}
 	return Plural(counts.Total, "test") + ": " + strings.Join(parts, ", ")
+}
+
+func causeBesideTests(run *result.Run) string {
+	if at := slices.IndexFunc(run.Gates, func(gate result.Gate) bool { return !gate.Passed }); at >= 0 {
+		return ", but the " + OneLine(run.Gates[at].Name) + " gate failed"
+	}
+	if run.Strict && len(run.Warnings) > 0 {
+		return ", but --strict fails on a warning"
+	}
+	return ""
+}
+
+// ExcusedNoun names the failures that a baseline let pass. They are not all known where a test
+// passed in the baseline, and chance may explain its failing trials. comparison may be nil.
+func ExcusedNoun(comparison *result.Comparison) string {
+	if comparison != nil && slices.ContainsFunc(comparison.Tests, func(change result.TestChange) bool {
+		return change.Change == result.RateFell && change.Old == result.Passed && change.New == result.Failed
+	}) {
+		return "allowed failure"
+	}
+	return "known failure"
 }
 
 // GatingFailures counts the tests that failed outside quarantine.

@@ -33,12 +33,14 @@ func (s *Scope) callBound(f *script.Function) (starlark.Value, error) {
 // That of a load may return a failed result, since check = False is how a load tolerates an error.
 func (s *Scope) RunWorkflow(f *script.Function) error {
 	returned, err := s.callBound(f)
-	verdict := script.FalseIn(returned)
-	if verdict == "" && !s.UnderLoad {
-		verdict = script.FailureIn(returned, s.Checks)
+	var verdicts []string
+	if s.UnderLoad {
+		verdicts = script.FalseIn(returned)
+	} else {
+		verdicts = script.FailureIn(returned, s.Checks)
 	}
-	if verdict != "" {
-		return script.Returned(f.Function, verdict)
+	if verdicts != nil {
+		return script.Returned(f.Function, verdicts)
 	}
 	return err
 }

@@ -101,8 +101,8 @@ func (o *Owner) runCleanup(s *Scope, fn starlark.Callable) *result.Failure {
 		return scope.Explain(err)
 	}
 	// A failed result is not looked for, since check = False is how a clean-up tolerates an error.
-	if verdict := script.FalseIn(returned); verdict != "" {
-		return script.Returned(fn, verdict)
+	if verdicts := script.FalseIn(returned); verdicts != nil {
+		return script.Returned(fn, verdicts)
 	}
 	return nil
 }

@@ -84,8 +84,9 @@ type Scope struct {
 	trying bool
 	// inServerFunction is set while a server function runs on the way to this scope.
 	inServerFunction bool
-	// fanOut is nil outside parallel().
+	// fanOut and item are nil outside parallel().
 	fanOut *fanOut
+	item   *parallelItem
 }
 
 // ScopeOf returns the scope of a thread that the runner started.
@@ -118,6 +119,8 @@ type Request struct {
 	// Arguments is a buffer that the thread's next request reuses.
 	Arguments []byte
 	Reply     []byte
+	// Tolerated is the error that check = False handed to the script, or nil.
+	Tolerated *result.Failure
 }
 
 // Explain turns an error of the script into a failure with its position.
@@ -131,6 +134,9 @@ func (s *Scope) Explain(err error) *result.Failure {
 			Arguments: result.Shorten(latest.Arguments, result.LongestValue), Reply: result.Shorten(latest.Reply, result.LongestValue),
 		}
 		failure.Stderr = latest.Connection.Client.Stderr()
+		if latest.Tolerated != nil { // A check of .ok says only False, whichever error it was.
+			failure.Findings = append(failure.AllFindings(), result.Finding{Problem: "the last call ended in an error", Got: latest.Tolerated.Message})
+		}
 	}
 	return failure
 }

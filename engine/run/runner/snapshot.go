@@ -1,6 +1,8 @@
 package runner
 
 import (
+	"sync"
+
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/snapshot"
 )
@@ -19,7 +21,26 @@ func (s *Scope) Snapshot(name string, value []byte) (stored, masked []byte, err 
 	if err := s.SideEffect("a snapshot"); err != nil {
 		return nil, nil, err
 	}
+	if s.Place == InParallel || s.Run.compiler.Identify(s.thread).InLoop {
+		s.test.watchUnchecked()
+	}
 	return s.test.snapshots.Match(snapshot.Request{Name: name, Value: value, Update: s.Run.UpdateSnapshots, Parallel: s.Place == InParallel})
+}
+
+// snapshotsInLoop is set in a test that has taken a snapshot in a loop.
+type snapshotsInLoop struct{ once sync.Once }
+
+// watchUnchecked makes a test that passes warn of the stored snapshots which it did not check. It is for
+// loops over a server's items, where an item that is gone would otherwise take its check with it.
+func (e *execution) watchUnchecked() {
+	Value[snapshotsInLoop](&e.values).once.Do(func() {
+		e.BeforeVerdict(func(failure *result.Failure) error {
+			if err := e.snapshots.Unchecked(); err != nil && failure == nil {
+				e.record.Warn(result.Warnf(result.WarnScript, "%v", err))
+			}
+			return nil
+		})
+	})
 }
 
 // StageUpdate edits a stored file, such as a contract, if the test passes.

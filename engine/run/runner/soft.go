@@ -28,7 +28,7 @@ func (s *Scope) FailSoftly(failure *result.Failure) (err error) {
 	_, located := s.Call(starlark.NewBuiltin("check", func(*starlark.Thread, *starlark.Builtin, starlark.Tuple, []starlark.Tuple) (starlark.Value, error) {
 		return nil, failure
 	}))
-	explained := Shortened(s.Explain(located).Identified(s.Run.Masker, s.Run.Header.ID))
+	explained := Shortened(s.item.identify(s.Explain(located)).Identified(s.Run.Masker, s.Run.Header.ID))
 	explained.Identity.Random = s.Actor.drewRandom()
 	e.record.edit(func(o *result.Outcome) {
 		if explained.Step = e.record.step; len(o.MoreErrors) < mostSoftFailures {

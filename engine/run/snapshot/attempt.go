@@ -2,8 +2,10 @@ package snapshot
 
 import (
 	"bytes"
+	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
@@ -20,14 +22,17 @@ type Attempt struct {
 	// unnamed holds the secrets that the script has no name for, in the order in which snapshots met them.
 	unnamed []string
 	updates []update
+	// checked holds the keys of the snapshots that were asked for.
+	checked map[string]bool
 }
 
 // Begin starts an attempt at a test.
 func (f *File) Begin(slot result.Slot, test *result.Test) *Attempt {
+	a := &Attempt{file: f, slot: slot, test: test, secrets: &Secrets{}}
 	if slot.Test == 0 {
-		return &Attempt{file: f, slot: slot, test: test, secrets: f.topLevel}
+		a.secrets = f.topLevel
 	}
-	return &Attempt{file: f, slot: slot, test: test, secrets: &Secrets{}}
+	return a
 }
 
 // Request is one call of assert.snapshot.
@@ -55,6 +60,10 @@ func (a *Attempt) Match(request Request) (stored, hidden []byte, err error) {
 		request.Name = strconv.Itoa(a.count)
 	}
 	key := f.masker.Mask(a.test.Label() + " / " + request.Name)
+	if a.checked == nil {
+		a.checked = map[string]bool{}
+	}
+	a.checked[key] = true
 	stored, ok := document.Snapshots[key]
 	if ok && !request.Update {
 		// A value may have been stored as it is, before it counted as a secret.
@@ -80,6 +89,29 @@ func (a *Attempt) Match(request Request) (stored, hidden []byte, err error) {
 			WithHint("run with --update-snapshots to store it, then read it and commit it")
 	}
 	return stored, hidden, nil
+}
+
+// Unchecked returns an error that names the test's stored snapshots which the attempt did not ask for, or nil.
+func (a *Attempt) Unchecked() error {
+	f := a.file
+	document, err := f.load()
+	if err != nil {
+		return err
+	}
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	prefix := f.masker.Mask(a.test.Label() + " / ")
+	var names []string
+	for key := range document.Snapshots {
+		if name, own := strings.CutPrefix(key, prefix); own && !a.checked[key] {
+			names = append(names, strconv.Quote(name))
+		}
+	}
+	if names == nil {
+		return nil
+	}
+	slices.Sort(names)
+	return fmt.Errorf("the test took fewer snapshots than %s has of it, so an item may be gone; if that is right, delete from that file: %s", f.path, strings.Join(names, ", "))
 }
 
 // Stage keeps an edit of another stored file, such as a contract, to be made if the test passes.
