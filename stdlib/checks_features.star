@@ -1,8 +1,9 @@
 """Checks of tools, prompts and resources. None calls a tool that exists, or reads a resource that does."""
 
-load("@std/raw.star", "CATALOGS", "LEGACY", "declares", "define", "listed", "member", "pages", "require", "show", "some", "subschemas")
+load("@std/raw.star", "CATALOGS", "LEGACY", "by_rule", "declares", "define", "is_result_field", "listed", "member", "pages", "report", "require", "show", "some", "subschemas", "type_problems")
 
 _NO_NAME = "mcpe2e_no_such_name"
+_JSON_TYPES = ["array", "boolean", "integer", "null", "number", "object", "string"]
 
 def _capabilities(client):
     for kind, catalog in CATALOGS.items():
@@ -12,7 +13,7 @@ def _capabilities(client):
 
         # A server may refuse what it does not declare in any way.
         offered = probe.attempt(lambda: client.request(catalog.method).raw.get(kind)).value
-        probe.must(not offered, "%s lists items, but the server does not declare %s" % (catalog.method, catalog.capability), "declare it, or clients will never ask")
+        probe.must(not offered, "%s lists items, but the server does not declare %s" % (catalog.method, catalog.capability), "declare it, or clients will never ask", rule = "undeclared/" + catalog.capability)
 
     if declares(client, "logging") and client.protocol in LEGACY:
         reply = client.request("logging/setLevel", {"level": "info"}, check = False)
@@ -43,11 +44,13 @@ def _result_fields(client):
     results = {"server/discover": [client.request("server/discover").raw]} | {catalog.method: pages(client, kind) for kind, catalog in CATALOGS.items()}
     for method, found in results.items():
         for result in found:
-            probe.must(result.get("resultType") == "complete", "the result of %s has no resultType" % method, 'add "resultType": "complete" to every result')
+            rules = by_rule([problem for problem in type_problems(client, method, result) if is_result_field(problem)])
+            probe.must(result.get("resultType") == "complete", "the result of %s has no resultType" % method, 'add "resultType": "complete" to every result', rule = rules)
             probe.must(
                 type(result.get("ttlMs")) == "int" and result["ttlMs"] >= 0 and result.get("cacheScope") in ["public", "private"],
                 "the result of %s lacks a valid ttlMs or cacheScope" % method,
                 'add them; "ttlMs": 0 and "cacheScope": "private" forbid caching',
+                rule = rules,
             )
             probe.must(result["cacheScope"] == found[0]["cacheScope"], "the pages of %s differ in cacheScope" % method, "give every page the same")
 
@@ -71,25 +74,45 @@ def _unknown_resource(client):
     # The code of the later revisions is no fault in the earlier ones: clients must be ready for both.
     judge(not reply.ok and reply.error.code in [code, -32602], "a resource that does not exist gets " + _outcome(reply), "answer with error %d" % code)
 
+def _list_problems(client):
+    """Lists the type problems of every page of every list."""
+    return [problem for kind, catalog in CATALOGS.items() for page in pages(client, kind) for problem in type_problems(client, catalog.method, page)]
+
+def _is_in_definition(problem):
+    """Says whether a problem is one that the check definitions reports."""
+    return re.search(r"^\w+/\w+/(tools|prompts|resources|resourceTemplates)/(name|uri|uriTemplate|title|description|mimeType|arguments|arguments/name)$", problem.rule)
+
+def _is_schema_root(problem):
+    """Says whether a problem is one that the check tool_schemas reports."""
+    return re.search(r"^\w+/tools/tools/(input|output)Schema(/type)?$", problem.rule)
+
+def _reply_types(client):
+    report([problem for problem in _list_problems(client) if not (_is_in_definition(problem) or _is_schema_root(problem) or is_result_field(problem))])
+
 def _definitions(client):
-    problems = []
-    for kind, catalog in CATALOGS.items():
-        for item in listed(client, kind):
-            what = "%s in %s" % (show(item.get(catalog.key)), catalog.method)
-            problems += ["%s has no %s" % (what, field) for field in set(["name", catalog.key]) if type(item.get(field)) != "string"]
-            problems += ["the %s of %s is not a string" % (field, what) for field in ["title", "description", "mimeType"] if type(item.get(field, "")) != "string"]
-            if type(item.get("uri")) == "string" and not re.search(r"^[A-Za-z][A-Za-z0-9+.-]*:\S*$", item["uri"]):
-                problems.append("%s is not a URI" % what)
-            arguments = item.get("arguments", []) if kind == "prompts" else []
-            if type(arguments) != "list" or any([type(member(argument, "name")) != "string" for argument in arguments]):
-                problems.append("the arguments of %s are not a list of objects with names" % what)
-    probe.must(not problems, some(problems), "give each field the type that the specification's schema does, and leave out an optional one rather than send null", findings = problems)
+    problems = [problem for problem in _list_problems(client) if _is_in_definition(problem)]
+    for item in listed(client, "resources"):
+        if type(item.get("uri")) == "string" and not re.search(r"^[A-Za-z][A-Za-z0-9+.-]*:\S*$", item["uri"]):
+            problems.append(struct(rule = "not_a_uri", message = "%s in resources/list is not a URI" % show(item["uri"]), allowed = False))
+    report(problems)
 
 def _is_self_contained(schema):
     """Says whether a schema can be judged without fetching another."""
     dialect = schema.get("$schema", "json-schema.org/")
     references = [inner["$ref"] for inner in subschemas(schema) if type(inner.get("$ref")) == "string"]
     return (type(dialect) != "string" or "json-schema.org/" in dialect) and all([reference.startswith("#") for reference in references])
+
+def schema_rule(field, schema):
+    """Names the kind of fault in a schema that cannot be used."""
+    inner = subschemas(schema)
+    if any([type(part.get("items")) == "list" for part in inner]) and not probe.schema_error(schema, revision = LEGACY[0]):
+        return "tuple_items" if field == "inputSchema" else "bad_schema/output/tuple"
+    kind = "invalid"
+    if any([type(part.get("type")) == "string" and part["type"] not in _JSON_TYPES for part in inner]):
+        kind = "type"
+    elif any([type(part.get("$ref")) == "string" and probe.schema_ref(schema, part["$ref"]) == None for part in inner]):
+        kind = "reference"
+    return "bad_schema/%s/%s" % (field.removesuffix("Schema"), kind)
 
 def _tool_schemas(client):
     require(client, "tools")
@@ -98,12 +121,21 @@ def _tool_schemas(client):
         for field in ["inputSchema"] + (["outputSchema"] if "outputSchema" in tool else []):
             schema, what = tool.get(field), "the %s of %s" % (field, show(tool.get("name")))
             needs_object = field == "inputSchema" or client.protocol in LEGACY
+            mistyped = [problem.rule for problem in type_problems(client, "tools/list", {"tools": [tool]}) if "/" + field in problem.rule]
+            error = type(schema) == "dict" and probe.schema_error(schema, revision = client.protocol)
             if type(schema) != "dict" or needs_object and schema.get("type") != "object":
-                invalid.append(what + ' is not of "type": "object"')
-            elif probe.schema_error(schema):
-                (invalid if _is_self_contained(schema) else foreign).append("%s: %s" % (what, probe.schema_error(schema)))
-    probe.should(not foreign, some(foreign), "clients fetch no schema, so use a standard dialect and refer only to $defs", findings = foreign)
-    probe.must(not invalid, some(invalid), 'write valid JSON Schema, in 2020-12 unless $schema says otherwise; a tool with no arguments takes {"type": "object"}', findings = invalid)
+                invalid.append(struct(rule = (mistyped + ["unexplained"])[0], message = what + ' is not of "type": "object"'))
+            elif error:
+                problem = struct(rule = (mistyped + [schema_rule(field, schema)])[0], message = "%s: %s" % (what, error))
+                (invalid if _is_self_contained(schema) else foreign).append(problem)
+            elif field == "outputSchema" and client.protocol < "2025-11-25" and probe.schema_error(schema):
+                probe.note(schema_rule(field, schema), what + " needs an older dialect than 2020-12, and declares none")
+    for judge, problems, mend in [
+        (probe.should, foreign, "clients fetch no schema, so use a standard dialect and refer only to $defs"),
+        (probe.must, invalid, 'write valid JSON Schema, in 2020-12 unless $schema says otherwise; a tool with no arguments takes {"type": "object"}'),
+    ]:
+        messages = [problem.message for problem in problems]
+        judge(not problems, some(messages), mend, findings = messages, rule = by_rule(problems))
 
 def _tool_names(client):
     require(client, "tools")
@@ -128,6 +160,7 @@ def _header_marks(client):
 FEATURE_CHECKS = [
     define("capabilities", _capabilities),
     define("pagination", _pagination),
+    define("reply_types", _reply_types),
     define("result_fields", _result_fields, eras = ["modern"]),
     define("unknown_tool", _unknown_tool),
     define("unknown_prompt", _unknown_prompt),

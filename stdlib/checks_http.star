@@ -26,7 +26,7 @@ def _greet(client, headers = {}):
 def _welcome(client):
     """Greets the server properly. If that were refused, no other refusal would prove anything."""
     response = _greet(client)
-    probe.must(response.status == 200, "a correct first request gets HTTP %d" % response.status, "answer it with 200")
+    probe.must(response.status == 200, "a correct first request gets HTTP %d" % response.status, "answer it with 200", rule = "unexplained")
     return response
 
 def _open(client):
@@ -58,7 +58,7 @@ def _content_type(client):
 
 def _accepted(client):
     _, response = _open(client)
-    probe.must(response.status == 202 and not response.text, "a notification gets HTTP %d with %d bytes" % (response.status, len(response.text)), "answer 202, with no body")
+    probe.must(response.status == 202 and not response.text, "a notification gets HTTP %d with %d bytes" % (response.status, len(response.text)), "answer 202, with no body", rule = "accepted/%d" % response.status)
 
 def _listening_stream(client):
     headers, _ = _open(client)
@@ -73,11 +73,12 @@ def _listening_stream(client):
         response.status == 405 or response.status == 200 and _media_type(response) == "text/event-stream",
         "a GET gets HTTP %d, of content type %s" % (response.status, show(_media_type(response))),
         "open an event stream, or answer 405",
+        rule = "listening_stream/%d" % response.status,
     )
 
 def _session_id(client):
     headers = _open_session(client)
-    probe.must(re.search(r"\A[!-~]+\z", headers[_SESSION]), "the session id has characters other than visible ASCII", "use a UUID, or the like")
+    probe.must(re.search(r"\A[!-~]+\z", headers[_SESSION]), "the session id has characters other than visible ASCII", "use a UUID, or the like", rule = "session_id/space" if re.search(r"\A[ -~]+\z", headers[_SESSION]) else "unexplained")
     probe.should(headers[_SESSION] != _open_session(client)[_SESSION], "two sessions have the same id", "make each id unique, and hard to guess")
 
 def _missing_session(client):

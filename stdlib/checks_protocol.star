@@ -1,6 +1,7 @@
 """Checks of the handshake, of JSON-RPC and of stdio."""
 
-load("@std/raw.star", "CATALOGS", "LEGACY", "META", "declares", "define", "harmless", "initialize", "member", "opening", "request", "show", "some")
+load("@std/checks_answers.star", "survives")
+load("@std/raw.star", "CATALOGS", "LEGACY", "META", "by_rule", "declares", "define", "harmless", "initialize", "is_result_field", "member", "opening", "report", "request", "show", "some", "type_problems")
 
 _NO_REVISION = "2099-01-01"
 _EXIT_PATIENCE = "5s"
@@ -17,14 +18,19 @@ def _is_named(info):
     return type(member(info, "name")) == "string" and type(member(info, "version")) == "string"
 
 def _handshake(client):
-    greeting = member(_answer(client, *opening(client.protocol)).data, "result")
-    probe.must(type(member(greeting, "capabilities")) == "dict", "the server's first answer has no capabilities object: " + show(greeting), 'send "capabilities": {} at least')
+    sent = opening(client.protocol)
+    greeting = member(_answer(client, *sent).data, "result")
+    problems = [problem for problem in type_problems(client, sent[0]["method"], greeting) if not is_result_field(problem)]
+    rules = by_rule(problems)
+    probe.must(type(member(greeting, "capabilities")) == "dict", "the server's first answer has no capabilities object: " + show(greeting), 'send "capabilities": {} at least', rule = rules)
     odd = [name for name, value in greeting["capabilities"].items() if name in ["tools", "prompts", "resources", "logging", "completions"] and type(value) != "dict"]
-    probe.must(not odd, "these capabilities are not objects: " + some(odd), 'declare each like "tools": {}, or leave it out', findings = odd)
+    probe.must(not odd, "these capabilities are not objects: " + some(odd), 'declare each like "tools": {}, or leave it out', findings = odd, rule = rules)
     if client.protocol in LEGACY:
-        probe.must(_is_named(greeting.get("serverInfo")), "serverInfo lacks a name or a version: " + show(greeting.get("serverInfo")), "send both, as strings")
+        probe.must(_is_named(greeting.get("serverInfo")), "serverInfo lacks a name or a version: " + show(greeting.get("serverInfo")), "send both, as strings", rule = rules)
     else:
-        probe.should(_is_named(member(greeting, "_meta", META + "serverInfo")), "the server does not give its name and version", "put them in _meta, under %sserverInfo" % META)
+        probe.should(_is_named(member(greeting, "_meta", META + "serverInfo")), "the server does not give its name and version", "put them in _meta, under %sserverInfo" % META, rule = "nameless")
+        problems = [problem for problem in problems if not re.search(r"^missing_member/.*/serverInfo/(name|version)$", problem.rule)]
+    report(problems)
 
 def _revisions(client):
     agreed = {offer: member(_answer(client, initialize(offer)).data, "result", "protocolVersion") for offer in LEGACY}
@@ -73,9 +79,12 @@ def _replies(client):
             member(reply, "id") == id and type(member(reply, "id")) == type(id),
             "a request with the id %s gets %s" % (show(id), show(reply) if reply != None else "no reply"),
             "answer with the id as it came, be it a string or a number",
+            rule = "changed_id/" + ("string" if type(id) == "string" else "quoted" if member(reply, "id") == "0" else "zero"),
         )
-        probe.must(reply.get("jsonrpc") == "2.0", 'a reply lacks "jsonrpc": "2.0": ' + show(reply), "put that in every message")
-        probe.must(("result" in reply) != ("error" in reply), "a reply must have either a result or an error: " + show(reply), "leave the other one out, rather than null")
+        probe.must(reply.get("jsonrpc") == "2.0", 'a reply lacks "jsonrpc": "2.0": ' + show(reply), "put that in every message", rule = "envelope/no_version")
+        probe.must(("result" in reply) != ("error" in reply), "a reply must have either a result or an error: " + show(reply), "leave the other one out, rather than null", rule = "envelope/result_and_error")
+    extra = [show(name) for name in reply if name not in ["jsonrpc", "id", "result", "error"]]
+    probe.should(not extra, "a reply has members that JSON-RPC does not: " + some(extra, ", "), "put them in the result's _meta, since the TypeScript SDK's client drops such a reply", rule = "envelope/extra_member")
 
 def _unknown_method(client):
     reply = _answer(client, *(opening(client.protocol) + [request(client.protocol, "mcpe2e/no-such-method")]))
@@ -101,6 +110,15 @@ def _malformed_json(client):
 
     died = probe.attempt(survive).error
     probe.should(not died, "after a message that is not JSON: %s" % (died and died.message), "answer it with error -32700 or ignore it, and go on")
+
+def _cancellation(client):
+    def cancel():
+        for id in [987654321, "mcpe2e-no-such-request"]:
+            # A server may refuse the notification. Over modern HTTP no client sends one.
+            probe.attempt(lambda: client.notify("notifications/cancelled", {"requestId": id, "reason": "a test"}))
+        sleep("50ms")
+
+    survives(client, "the cancellation of a request that was never sent", cancel)
 
 def _life(client):
     """Runs a process from its start to the end of its input."""
@@ -131,3 +149,6 @@ PROTOCOL_CHECKS = [
     define("clean_stdout", _clean_stdout, transports = ["stdio"]),
     define("exit_on_eof", _exit_on_eof, transports = ["stdio"]),
 ]
+
+# These may break a server for every client, so they run last, and alone.
+HAZARDOUS_CHECKS = [define("cancellation", _cancellation)]

@@ -4,12 +4,12 @@ MODERN = "2026-07-28"
 LEGACY = ["2024-11-05", "2025-03-26", "2025-06-18", "2025-11-25"]
 META = "io.modelcontextprotocol/"
 
-# What a server may list: the capability, the method, the result's member, and what identifies an item.
+# What a server may list: the capability, the method, the result's member, what identifies an item, and the list's name in rules.
 CATALOGS = {
-    "tools": struct(capability = "tools", method = "tools/list", member = "tools", key = "name"),
-    "prompts": struct(capability = "prompts", method = "prompts/list", member = "prompts", key = "name"),
-    "resources": struct(capability = "resources", method = "resources/list", member = "resources", key = "uri"),
-    "resourceTemplates": struct(capability = "resources", method = "resources/templates/list", member = "resourceTemplates", key = "uriTemplate"),
+    "tools": struct(capability = "tools", method = "tools/list", member = "tools", key = "name", name = "tools"),
+    "prompts": struct(capability = "prompts", method = "prompts/list", member = "prompts", key = "name", name = "prompts"),
+    "resources": struct(capability = "resources", method = "resources/list", member = "resources", key = "uri", name = "resources"),
+    "resourceTemplates": struct(capability = "resources", method = "resources/templates/list", member = "resourceTemplates", key = "uriTemplate", name = "templates"),
 }
 
 _MOST_PAGES = 1000
@@ -46,6 +46,27 @@ def some(problems, separator = "; "):
     """Joins the first few of a list."""
     more = len(problems) - _MOST_NAMED
     return separator.join(problems[:_MOST_NAMED]) + (" (and %d more)" % more if more > 0 else "")
+
+TYPES_MEND = "give each field the type that the specification's schema does, and leave out an optional one rather than send null"
+
+def type_problems(client, method, result):
+    """Lists where a result breaks the types of the client's revision, as structs of rule, message and allowed."""
+    return probe.type_problems(client.protocol, method, result)
+
+def is_result_field(problem):
+    """Says whether a type problem is one that the check result_fields reports."""
+    return re.search(r"^\w+/\w+/(resultType|ttlMs|cacheScope)$", problem.rule)
+
+def by_rule(problems):
+    """Returns the first message of each kind among structs of rule and message, as probe.must takes them."""
+    return {problem.rule: problem.message for problem in reversed(problems)}
+
+def report(problems, mend = TYPES_MEND):
+    """Fails on structs of rule, message and allowed. It only warns of those that the specification allows."""
+    for judge, allowed, advice in [(probe.should, True, "; this revision allows that, but clients refuse it"), (probe.must, False, "")]:
+        found = [problem for problem in problems if problem.allowed == allowed]
+        messages = [problem.message for problem in found]
+        judge(not found, some(messages) + advice, mend, findings = messages, rule = by_rule(found))
 
 def request(revision, method, params = {}, id = 7):
     """Writes a request, with what the revision demands."""
@@ -91,22 +112,29 @@ def pages(client, kind):
             reply.ok,
             "the server declares %s, but %s fails%s: %s" % (catalog.capability, catalog.method, " on a cursor that it gave" if found else "", reply.error),
             "answer it, if only with an empty list, or stop declaring the capability",
+            rule = "list_fails/" + catalog.name,
         )
         page = reply.raw
-        probe.must(type(page.get(catalog.member)) == "list", "the result of %s has no %r list" % (catalog.method, catalog.member), "send [] where there is nothing to list")
+        if type(page.get(catalog.member)) != "list":
+            problem = "the result of %s has no %r list" % (catalog.method, catalog.member)
+            probe.must(False, problem, "send [] where there is nothing to list", rule = by_rule(type_problems(client, catalog.method, page)))
         found.append(page)
         cursor = page.get("nextCursor")
         if cursor == None or cursor == "" and client.protocol in LEGACY:
             return found
-        probe.must(type(cursor) == "string", "%s gives the cursor %s" % (catalog.method, show(cursor)), "make nextCursor a string")
-        probe.must(cursor not in cursors and len(found) < _MOST_PAGES, "the pages of %s never end" % catalog.method, "leave nextCursor out of the last page")
+        probe.must(type(cursor) == "string", "%s gives the cursor %s" % (catalog.method, show(cursor)), "make nextCursor a string", rule = "wrong_type/%s/nextCursor" % catalog.name)
+        probe.must(cursor not in cursors and len(found) < _MOST_PAGES, "the pages of %s never end" % catalog.method, "leave nextCursor out of the last page", rule = "endless_pages")
         cursors.add(cursor)
         params = {"cursor": cursor}
 
 def listed(client, kind):
     """Gives every item of "tools", "prompts", "resources" or "resourceTemplates"."""
     items = [item for page in pages(client, kind) for item in page[kind]]
-    probe.must(all([type(item) == "dict" for item in items]), "an item of %s is not an object" % CATALOGS[kind].method, "list definitions, not names")
+    catalog = CATALOGS[kind]
+    for item in items:
+        if type(item) != "dict":
+            rules = by_rule(type_problems(client, catalog.method, {kind: [item]}))
+            probe.must(False, "an item of %s is not an object" % catalog.method, "list definitions, not names", rule = rules)
     return items
 
 def subschemas(schema):

@@ -16,7 +16,7 @@ var Error = &Type[*result.Failure]{
 		Plain("kind", "Such as `\"tool_error\"`, `\"rpc_error\"` or `\"timeout\"`.", func(f *result.Failure) starlark.String { return starlark.String(f.Kind) }),
 		Plain("message", "For a tool or JSON-RPC error, the server's own words.", func(f *result.Failure) starlark.String { return starlark.String(f.Message) }),
 		Plain("code", "The JSON-RPC error code or the HTTP status, else None.", func(f *result.Failure) starlark.Value {
-			if f.Code == 0 {
+			if f.Code == 0 && f.Kind != result.KindRPCError {
 				return starlark.None
 			}
 			return starlark.MakeInt(f.Code)

@@ -90,7 +90,10 @@ func tool(name, schema string) string {
 	return fmt.Sprintf(`{"name":%q,"description":"Does.","inputSchema":{"type":"object"%s}}`, name, schema)
 }
 
-const noProperties = `,"properties":{}`
+const (
+	noProperties = `,"properties":{}`
+	tuple        = `,"properties":{"a":{"type":"array","items":[{"type":"number"}]}}`
+)
 
 type flawCase struct{ check, transport, flaw, tool, verdict, mention string }
 
@@ -139,7 +142,7 @@ var flaws = []flawCase{
 	{"header_mismatch@modern", "http", "ignores headers", "", "fails", "HTTP 200"},
 	{"current_transport@legacy", "sse", "", "", "warns", "deprecated"},
 	{"definitions", "http", "bad uri", "", "fails", "not a URI"},
-	{"definitions", "http", "", `{"description":null}`, "fails", "has no name"},
+	{"definitions", "http", "", `{"description":null}`, "fails", "name in the result of tools/list is missing"},
 	{"tool_schemas", "http", "", tool("t", `,"required":"a"`), "fails", `of "t"`},
 	{"tool_schemas", "http", "", `{"name":"t"}`, "fails", "is not of"},
 	{"tool_schemas", "http", "", tool("t", `,"properties":{"a":{"$ref":"#/$defs/gone"}}`), "fails", `of "t"`},
@@ -154,7 +157,25 @@ var flaws = []flawCase{
 	{"providers", "http", "", tool("t", `,"properties":{"a":{"type":"array"}}`), "warns", "without items"},
 	{"tool_list_size", "http", "", strings.Repeat(goodTool+",", 127) + goodTool, "warns", "129 tools"},
 	{"tool_list_size", "http", "", tool(strings.Repeat("x", 60_000), ""), "warns", "60 kB"},
-	{"go_client", "stdio", "dies on discover", "", "fails", "Go client"},
+	{"go_client", "stdio", "dies on discover", "", "warns", "Go client"},
+	{"handshake@legacy", "http", "null instructions", "", "fails", "instructions in the result of initialize is null"},
+	{"handshake@modern", "http", "null instructions", "", "fails", "instructions in the result of server/discover is null"},
+	{"replies@legacy", "http", "extra member", "", "warns", `"took"`},
+	{"reply_types@legacy", "http", "null cursor", "", "fails", "nextCursor"},
+	{"reply_types@modern", "http", "", `{"name":"t","annotations":{"readOnlyHint":null}}`, "fails", `tools["t"].annotations.readOnlyHint`},
+	{"reply_types@legacy", "http", "speaks 2025-06-18", `{"name":"t","icons":null}`, "warns", "this revision allows that"},
+	{"unknown_prompt@legacy", "http", "code 0", "", "warns", "gets error 0"},
+	{"unknown_resource@modern", "http", "code 0", "", "fails", "gets error 0"},
+	{"cancellation@legacy", "http", "breaks on a cancellation", "", "fails", "never sent"},
+	{"cancellation@modern", "stdio", "breaks on a cancellation", "", "fails", "never sent"},
+	{"cancelled_calls@add", "stdio", "breaks on a cancellation", "", "fails", "calls of add were cancelled"},
+	{"tool_schemas", "http", "", tool("t", tuple), "fails", "properties.a.items"},
+	{"providers", "http", "", tool("t", tuple), "warns", "list of schemas"},
+	{"providers", "http", "", tool("t", `,"properties":{"$filter":{},"ids[]":{}}`), "warns", `"$filter" of "t", "ids[]" of "t"`},
+	{"providers", "http", "", tool("t", noProperties+`,"not":{}`), "warns", "a not or an enum"},
+	{"providers", "http", "", tool("t", noProperties+`,"enum":[{}]`), "warns", "a not or an enum"},
+	{"boundaries@add", "http", "crashes", "", "warns", "a runtime error: Error executing tool add: division by zero"},
+	{"boundaries@add", "http", "code 0", "", "warns", "gets error 0"},
 	{"go_client", "http", "plain text", "", "fails", "Go client"},
 	{"boundaries@add", "http", "off by one", "", "fails", `a: above the greatest, {"a":10}`},
 	{"boundaries@add", "http", "chokes on zero", "", "warns", "a: zero"},

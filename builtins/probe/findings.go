@@ -1,13 +1,16 @@
 package probe
 
 import (
+	"bytes"
 	"sync"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/run/servers"
 )
 
 // finding counts a check, and gives nil if it holds.
@@ -22,6 +25,7 @@ func finding(c *api.Call) *result.Failure {
 func must(c *api.Call) (starlark.Value, error) {
 	if found := finding(c); found != nil {
 		c.Scope.Latest.Connection = nil // A finding may sum up many requests, so the last one would mislead.
+		noteRules(c, found.Message, found)
 		return nil, found
 	}
 	return nil, nil
@@ -29,6 +33,7 @@ func must(c *api.Call) (starlark.Value, error) {
 
 func should(c *api.Call) (starlark.Value, error) {
 	if found := finding(c); found != nil {
+		noteRules(c, found.Message, nil)
 		warning := result.Warnf(result.WarnProtocol, "%s; %s", found.Message, found.Hint)
 		if run := c.Scope.File.Run; len(found.Findings) > 0 {
 			for i := range found.Findings { // One name may be on the lists of several warnings.
@@ -41,11 +46,36 @@ func should(c *api.Call) (starlark.Value, error) {
 	return nil, nil
 }
 
-// withholder keeps a scope's own warnings from its recorder.
+func fail(c *api.Call) (starlark.Value, error) {
+	failure, isError := api.Unwrap[*result.Failure](c.Arg("error").Value)
+	if !isError {
+		c.Arg("error").Reject("an error")
+	}
+	if c.Arg("rule").Value != nil && c.Arg("rule").Value.Truth() {
+		noteRules(c, failure.Message, failure)
+	}
+	return nil, failure
+}
+
+// withholder keeps a scope's own warnings from its recorder, and remembers the latest response.
 type withholder struct {
 	runner.Recorder
 	mu       sync.Mutex
 	warnings []string
+	response []byte
+}
+
+func (w *withholder) Observer(connection *servers.Connection) *wire.Observer {
+	inner := w.Recorder.Observer(connection)
+	observer := *inner
+	observer.Trace = func(exchange wire.Exchange) {
+		if w.mu.Lock(); !exchange.FromServer {
+			w.response = bytes.Clone(exchange.Response)
+		}
+		w.mu.Unlock()
+		inner.Trace(exchange)
+	}
+	return &observer
 }
 
 func (w *withholder) Warn(warning result.Warning) {
@@ -64,7 +94,7 @@ func attempt(c *api.Call) (starlark.Value, error) {
 	value, err := s.Try(fn)
 	s.Recorder = held.Recorder
 
-	fields := starlark.StringDict{"value": value, "error": starlark.None, "warnings": api.Strings(runner.ForScript(s, held.warnings))}
+	fields := starlark.StringDict{"value": value, "error": starlark.None, "response": starlark.None, "warnings": api.Strings(runner.ForScript(s, held.warnings))}
 	if err != nil {
 		// A mistake in the script or the set-up says nothing of the server.
 		failure := s.Explain(err)
@@ -72,6 +102,9 @@ func attempt(c *api.Call) (starlark.Value, error) {
 			return nil, err
 		}
 		fields["value"], fields["error"] = starlark.None, api.Error.New(runner.ForScript(s, failure))
+		held.mu.Lock()
+		defer held.mu.Unlock()
+		fields["response"] = decoded(held.response)
 	}
 	return api.Struct(fields), nil
 }

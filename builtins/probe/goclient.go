@@ -30,7 +30,7 @@ func goClient(c *api.Call) (starlark.Value, error) {
 	var transport mcp.Transport
 	switch session.Transport {
 	case "http":
-		transport = &mcp.StreamableClientTransport{Endpoint: server.URL, HTTPClient: web, MaxRetries: -1}
+		transport = &mcp.StreamableClientTransport{Endpoint: server.URL, HTTPClient: web}
 	case "sse":
 		transport = &mcp.SSEClientTransport{Endpoint: server.URL, HTTPClient: web}
 	case "stdio":
@@ -51,7 +51,7 @@ func goClient(c *api.Call) (starlark.Value, error) {
 	defer cancel()
 	// The SDK may wait past its context for a server that has stopped answering.
 	outcome := make(chan error, 1)
-	go listWithSDK(ctx, transport, outcome)
+	go listWithSDK(ctx, transport, c.Arg("protocol").Text(), outcome)
 	select {
 	case err = <-outcome:
 	case <-ctx.Done():
@@ -66,8 +66,8 @@ func goClient(c *api.Call) (starlark.Value, error) {
 	return starlark.None, nil
 }
 
-func listWithSDK(ctx context.Context, transport mcp.Transport, outcome chan<- error) {
-	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcpe2e", Version: wire.ClientVersion}, nil).Connect(ctx, transport, nil)
+func listWithSDK(ctx context.Context, transport mcp.Transport, revision string, outcome chan<- error) {
+	session, err := mcp.NewClient(&mcp.Implementation{Name: "mcpe2e", Version: wire.ClientVersion}, nil).Connect(ctx, transport, &mcp.ClientSessionOptions{ProtocolVersion: revision})
 	if err != nil {
 		outcome <- err
 		return

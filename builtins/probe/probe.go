@@ -19,18 +19,34 @@ var Library = api.Library{
 		Name: "probe",
 		Doc:  "For writing checks like those of `mcpe2e check`. What takes a `client` reaches that client's server, but outside its session.",
 		Funcs: []*api.Func{{
-			Name: "must", Params: "holds, problem, mend, findings = None", Run: must,
-			Doc:     "A check that fails the test with `problem`, and with `mend` as the hint. Where `problem` sums up a list, give that as `findings`: a baseline then knows each one.",
+			Name: "must", Params: "holds, problem, mend, findings = None, *, rule = None", Run: must,
+			Doc: "A check that fails the test with `problem`, and with `mend` as the hint. Where `problem` sums up a list, give that as `findings`: a baseline then knows each one. " +
+				"`rule` is the kind of finding, for the table of clients, or a dict from each of several kinds to its own problem.",
 			Example: `probe.must(client.tools(), "the server has no tools", "register one")`,
 		}, {
-			Name: "should", Params: "holds, problem, mend, findings = None", Run: should,
+			Name: "should", Params: "holds, problem, mend, findings = None, *, rule = None", Run: should,
 			Doc:     "The same, but it adds a warning, and the test goes on.",
 			Example: `probe.should(client.instructions, "the server gives no instructions", "say how its tools work together")`,
 		}, {
 			Name: "attempt", Params: "fn", Run: attempt,
 			Doc: "Calls `fn()` and gives a struct of its `value`, the `error` if a check or the server failed it, and the `warnings` " +
-				"of `probe.should`. Neither of those reaches the test.",
+				"of `probe.should`. Neither of those reaches the test. With an error, `response` is the latest JSON-RPC response, or None.",
 			Example: `alive = probe.attempt(client.tools).error == None`,
+		}, {
+			Name: "fail", Params: "error, *, rule = None", Run: fail,
+			Doc: "Fails the test with an error that `attempt` caught. `rule` is as for `must`.",
+			Example: `tried = probe.attempt(client.tools)
+if tried.error:
+    probe.fail(tried.error)`,
+		}, {
+			Name: "for_clients", Params: "fn, check, *, era = None", Run: forClients,
+			Doc: "Calls `fn()`, and keeps its findings for the table of clients that `mcpe2e check` ends with. A finding with no `rule` has the check's name for one. " +
+				"With an `era`, the findings concern only the clients that would use it.",
+			Example: `probe.for_clients(lambda: probe.must(client.request("ping", check = False).ok, "ping fails", "answer it"), "ping")`,
+		}, {
+			Name: "note", Params: "rule, problem", Run: note,
+			Doc:     "Adds a finding to that table, with neither a failure nor a warning.",
+			Example: `probe.note("no_handshake", "the server speaks only 2026-07-28")`,
 		}, {
 			Name: "exchange", Params: "client, messages, *, end_input = None", Run: exchange,
 			Doc: "Sends dicts over a new connection that makes no handshake, each request once the one before has its reply. Gives a struct of " +
@@ -43,17 +59,31 @@ var Library = api.Library{
 				"Of an event stream the text is the reply to a POST, and otherwise empty.",
 			Example: `status = probe.http(client, "GET", headers = {"Origin": "https://example.com"}).status`,
 		}, {
-			Name: "go_client", Params: "client", Run: goClient,
-			Doc:     "Connects with the official Go SDK and lists what the server declares. Gives what went wrong, or None.",
+			Name: "go_client", Params: "client, *, protocol = None", Run: goClient,
+			Doc:     "Connects with the official Go SDK and lists what the server declares. Returns what went wrong, or None. With a legacy `protocol` it does not try `server/discover` first.",
 			Example: `assert.eq(probe.go_client(client), None)`,
 		}, {
-			Name: "schema_error", Params: "schema, value = None", Run: schemaError,
-			Doc:     "Says why a JSON Schema is unusable or, given a value, why that breaks it. Gives None where all is well.",
+			Name: "schema_error", Params: "schema, value = None, *, revision = None, formats = None", Run: schemaError,
+			Doc: "Says why a JSON Schema is unusable or, given a value, why that breaks it. Returns None where all is well. " +
+				"A `revision` before 2025-11-25 allows older dialects. `formats = True` checks `format` as the TypeScript SDK does, and `False` never.",
 			Example: `assert.eq(probe.schema_error({"type": "integer"}, 7), None)`,
 		}, {
 			Name: "schema_ref", Params: "root, ref", Run: schemaRef,
 			Doc:     "Returns the part of a JSON Schema that a local `$ref` points to, or None.",
 			Example: `assert.eq(probe.schema_ref({"$defs": {"id": {"type": "integer"}}}, "#/$defs/id"), {"type": "integer"})`,
+		}, {
+			Name: "type_problems", Params: "revision, method, result", Run: typeProblems,
+			Doc: "Holds a method's result to the types of a revision. Returns structs of `rule`, `message` and `allowed`, " +
+				"which is set where the revision allows the value and clients still refuse it.",
+			Example: `assert.eq(probe.type_problems(client.protocol, "tools/list", client.request("tools/list").raw), [])`,
+		}, {
+			Name: "crash_sign", Params: "text, sent = None", Run: crashSign,
+			Doc:     "Says what in the text of an error shows an unhandled exception, such as a stack trace, or returns None. An echo of the arguments `sent` does not count.",
+			Example: `assert.eq(probe.crash_sign("there is no such product"), None)`,
+		}, {
+			Name: "cancel_calls", Params: "client, tool, args, count", Run: cancelCalls,
+			Doc:     "Starts `count` calls at once in the client's own session, and cancels the others when one has ended, or all after 200 ms.",
+			Example: `probe.cancel_calls(client, "echo", {"message": "a"}, 5)`,
 		}, {
 			Name: "contract_changes", Params: "offer, path", Run: contractChanges,
 			Doc: "Compares a dict of `tools`, `prompts`, `resources` and `resourceTemplates` with a file, whose path is relative to the test's file. " +
@@ -81,7 +111,13 @@ func schemaRef(c *api.Call) (starlark.Value, error) {
 }
 
 func schemaError(c *api.Call) (starlark.Value, error) {
-	compiled, err := schema.Compile(c.Arg("schema").JSON(nil))
+	options := schema.Options{Revision: c.Arg("revision").Text()}
+	if formats := c.Arg("formats"); formats.Bool() {
+		options.Formats = schema.FormatsChecked
+	} else if formats.Given() {
+		options.Formats = schema.FormatsIgnored
+	}
+	compiled, err := options.Compile(c.Arg("schema").JSON(nil))
 	if value := c.Arg("value"); err == nil && value.Given() {
 		err = compiled.Validate(value.JSON(nil))
 	} else if err == nil && c.Passed("value") {

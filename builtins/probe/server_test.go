@@ -30,9 +30,14 @@ type server struct {
 	flaw string
 	// tool, if set, is listed beside the good one.
 	tool string
+	// success, if set, is the result of a valid call.
+	success string
 
-	sessions     sync.Map
-	sessionCount atomic.Int64
+	sessions      sync.Map
+	sessionCount  atomic.Int64
+	cancellations atomic.Int64
+	// pending holds the replies that wait for a stream to be resumed, by the id of its last event.
+	pending sync.Map
 }
 
 // or gives what is right, unless the server has this flaw.
@@ -53,6 +58,9 @@ func (s *server) answer(text string) (reply string, status int) {
 	case !gjson.Valid(text):
 		return `{"jsonrpc":"2.0","id":null,` + failure(-32700) + `}`, 400
 	case id == "":
+		if message.Get("method").Str == "notifications/cancelled" {
+			s.cancellations.Add(1)
+		}
 		return or(s, "", "answers notifications", `{"jsonrpc":"2.0","id":null,`+failure(-32601)+`}`), or(s, 202, "notifications get 200", 200)
 	}
 	outcome, status := s.outcome(message)
@@ -62,15 +70,19 @@ func (s *server) answer(text string) (reply string, status int) {
 		}
 		outcome = `"result":` + outcome
 	}
-	return `{"jsonrpc":"2.0","id":` + or(s, id, "ids become numbers", fmt.Sprint(message.Get("id").Int())) + "," + outcome + or(s, "", "null error", `,"error":null`) + "}", status
+	return `{"jsonrpc":"2.0","id":` + or(s, id, "ids become numbers", fmt.Sprint(message.Get("id").Int())) + "," + outcome + or(s, "", "null error", `,"error":null`) + or(s, "", "extra member", `,"took":3`) + "}", status
 }
 
 // outcome gives a result, or an error member.
 func (s *server) outcome(message gjson.Result) (string, int) {
 	method, revision := message.Get("method").Str, message.Get(metaPrefix+"protocolVersion").Str
-	capabilities := `"capabilities":{` + or(s, `"tools":{},`, "tools undeclared", "") + `"prompts":{},"resources":{}` + or(s, "", "logging declared", `,"logging":{}`) + `}`
+	capabilities := `"capabilities":{` + or(s, `"tools":{},`, "tools undeclared", "") + `"prompts":{},"resources":{}` + or(s, "", "logging declared", `,"logging":{}`) + `}` + or(s, "", "null instructions", `,"instructions":null`)
 	info := or(s, `{"name":"s","version":"1"}`, "nameless", `{}`)
 	switch {
+	case s.flaw == "breaks on a cancellation" && s.cancellations.Load() > 0:
+		return failure(-32603), 200
+	case method == "server/discover" && (s.flaw == "polls" || s.flaw == "speaks 2025-06-18"):
+		return failure(-32601), 200
 	case revision != "" && revision != modern && s.flaw != "takes any revision":
 		return `"error":{"code":-32022,"message":"no","data":{"supported":["` + modern + `"]}}`, or(s, 400, "errors get 200", 200)
 	case revision != "" && !message.Get(metaPrefix+"clientCapabilities").Exists() && s.flaw != "needs no metadata":
@@ -85,7 +97,7 @@ func (s *server) outcome(message gjson.Result) (string, int) {
 		if s.flaw == "revisions slide" {
 			offer = cmp.Or(map[string]string{"2025-06-18": "2025-03-26", "2025-03-26": "2024-11-05"}[offer], offer)
 		}
-		return `{"protocolVersion":"` + offer + `",` + capabilities + `,"serverInfo":` + info + `}`, 200
+		return `{"protocolVersion":"` + or(s, offer, "speaks 2025-06-18", "2025-06-18") + `",` + capabilities + `,"serverInfo":` + info + `}`, 200
 	case method == "ping":
 		return or(s, "{}", "no ping", failure(-32601)), 200
 	}
@@ -102,7 +114,7 @@ func (s *server) feature(method string, params gjson.Result, revision string) st
 		case cursor == "":
 			return `{"tools":[` + goodTool + `],"nextCursor":"2"}`
 		case cursor == "2", s.flaw == "takes any cursor":
-			return `{"tools":[` + s.tool + `]` + or(s, "", "endless pages", `,"nextCursor":"2"`) + `}`
+			return `{"tools":[` + s.tool + `]` + or(s, "", "endless pages", `,"nextCursor":"2"`) + or(s, "", "null cursor", `,"nextCursor":null`) + `}`
 		}
 		return failure(-32602)
 	case "tools/call":
@@ -112,17 +124,26 @@ func (s *server) feature(method string, params gjson.Result, revision string) st
 			return or(s, or(s, failure(-32602), "unknown tool is a result", `{"content":[],"isError":true}`), "runs any tool", `{"content":[]}`)
 		case s.flaw == "chokes on zero" && a.Raw == "0":
 			return failure(-32603)
+		case s.flaw == "code 0" && a.Raw == "0":
+			return failure(0)
+		case s.flaw == "crashes" && a.Raw == "0":
+			return textAnswer("Error executing tool add: division by zero", `,"isError":true`)
+		case s.flaw == "breaks on a cancellation":
+			time.Sleep(time.Second)
 		}
 		isValid := a.Type == gjson.Number && !strings.Contains(a.Raw, ".") && a.Int() <= or(s, int64(9), "off by one", 10)
+		if isValid && s.success != "" {
+			return s.success
+		}
 		return fmt.Sprintf(`{"content":[],"isError":%t}`, or(s, !isValid, "refuses all", true))
 	case "prompts/list":
 		return or(s, `{"prompts":[{"name":"p"}]}`, "prompts missing", failure(-32601))
 	case "resources/list":
 		return `{"resources":[{"name":"r","uri":"` + or(s, "test://r", "bad uri", "my file") + `"}]}`
 	case "prompts/get":
-		return or(s, failure(-32602), "gives any prompt", `{"messages":[]}`)
+		return or(s, failure(or(s, -32602, "code 0", 0)), "gives any prompt", `{"messages":[]}`)
 	case "resources/read":
-		return or(s, failure(map[bool]int{true: -32602, false: -32002}[revision != ""]), "reads anything", `{"contents":[]}`)
+		return or(s, failure(or(s, map[bool]int{true: -32602, false: -32002}[revision != ""], "code 0", 0)), "reads anything", `{"contents":[]}`)
 	}
 	return ""
 }
@@ -152,6 +173,11 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Header.Get("Origin") != "" && s.flaw != "any origin":
 		reply, status = "", or(s, 403, "origin gets 400", 400)
 	case r.Method == http.MethodGet:
+		if held, waits := s.pending.LoadAndDelete(r.Header.Get("Last-Event-ID")); waits {
+			w.Header().Set("Content-Type", "text/event-stream")
+			fmt.Fprintf(w, "data: %s\n\n", held)
+			return
+		}
 		reply, status = "", or(s, 405, "GET gets 404", 404)
 	case isModern && r.Header.Get("Mcp-Method") != method && s.flaw != "ignores headers":
 		reply, status = `{"jsonrpc":"2.0",`+failure(-32020)+`}`, 400
@@ -169,6 +195,13 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	case r.Method == http.MethodDelete:
 		s.sessions.Delete(session)
 		reply, status = "", 200
+	}
+	if s.flaw == "polls" && status == 200 && reply != "" {
+		event := fmt.Sprint(s.sessionCount.Add(1))
+		s.pending.Store(event, reply)
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprintf(w, "id: %s\nretry: 10\ndata:\n\n", event)
+		return
 	}
 	w.Header().Set("Content-Type", or(s, "application/json", "plain text", "text/plain"))
 	w.WriteHeader(status)

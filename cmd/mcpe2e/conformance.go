@@ -14,6 +14,8 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
+	"mcpe2e/engine/mcp/clients"
+	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
@@ -26,8 +28,8 @@ func conformanceCommands(program *run.Program) []*cobra.Command {
 // conformanceFlags are those of check.
 type conformanceFlags struct {
 	targetFlags
-	known, tools []string
-	contract     string
+	known, tools, clients []string
+	contract              string
 }
 
 func newConformanceCommand(program *run.Program) *cobra.Command {
@@ -37,6 +39,7 @@ func newConformanceCommand(program *run.Program) *cobra.Command {
 		Short: "Check a server against the specification, and for what trips agents",
 		Long: `Checks any server, in each era of the protocol that it speaks. What the specification demands fails,
 and what it or practice advises warns. None of the server's tools is called unless you name it with --call.
+It ends with a verdict for each of the common clients and model providers.
 
 ` + targetHelp,
 		Example: `  mcpe2e check demo
@@ -56,6 +59,7 @@ and what it or practice advises warns. None of the server's tools is called unle
 	flags := command.Flags()
 	flags.StringSliceVar(&f.known, "known", nil, "expect these `CHECKS` to fail or warn, and warn of one that does not (repeatable)")
 	flags.StringSliceVar(&f.tools, "call", nil, "really call these `TOOLS`, with valid, boundary and invalid arguments (repeatable)")
+	flags.StringSliceVar(&f.clients, "client", nil, "fail if the verdict on one of these `CLIENTS` is \"breaks\" (repeatable): typescript, typescript-2, python, go, claude-code, codex, gemini-cli, anthropic, openai, gemini")
 	flags.StringVar(&f.contract, "contract", "", "compare the tools, prompts and resources with this `FILE`")
 	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "write the file of --contract, rather than compare with it")
 	flags.StringVar(&f.Match, "run", "", "take only the checks whose name matches this `REGEX`")
@@ -76,6 +80,9 @@ func (f *conformanceFlags) run(ctx context.Context, program *run.Program, server
 			return err
 		}
 	}
+	if err := clients.CheckNames(f.clients); err != nil {
+		return fmt.Errorf("--client: %w", err)
+	}
 	// The checks have the same ids for every server, so the history needs another way to tell those apart.
 	digest := sha256.Sum256([]byte(server.Config.Target()))
 	f.Output.Target = cmp.Or(f.Output.Target, path.Join(f.Project.Environment, fmt.Sprintf("%s-%x", server.Label(), digest[:2])))
@@ -85,8 +92,11 @@ func (f *conformanceFlags) run(ctx context.Context, program *run.Program, server
 	})
 	settings.Freeze()
 	f.Script, f.Agents.None = "@std/check.star", true
+	evidence := new(clients.Evidence)
 	return (&run.Pipeline{Program: program, Spec: f.Spec, Prepare: func(options *runner.Options) error {
 		options.Language.Predeclared["command_line"] = settings
+		options.Extensions = append(options.Extensions, evidence)
+		options.Review = func(checked *result.Run) []result.Event { return evidence.Review(checked, f.clients, len(f.tools) > 0) }
 		return nil
 	}}).Execute(ctx)
 }

@@ -31,6 +31,7 @@ func (c *Console) printSummary(run *result.Run) {
 		c.print(0, comparisonLines(run.Comparison, summaryRows)...)
 	}
 	c.printBroken(run)
+	c.printClients(run)
 	c.printVerdict(run)
 }
 
@@ -52,6 +53,16 @@ func (c *Console) printScores(run *result.Run) {
 		c.printTables(scores.Tables)
 		c.space()
 		for _, note := range scores.Notes {
+			c.print(0, view.Line{note})
+		}
+	}
+}
+
+func (c *Console) printClients(run *result.Run) {
+	if clients := view.ClientsOf(run); clients != nil {
+		c.printTables([]view.Table{clients.Table})
+		c.space()
+		for _, note := range clients.Notes {
 			c.print(0, view.Line{note})
 		}
 	}

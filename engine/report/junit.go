@@ -64,6 +64,7 @@ func JUnit(w io.Writer, run *result.Run) error {
 		{"run", view.OneLine(run.ID)}, {"seed", strconv.FormatInt(run.Seed, 10)},
 		{"label", view.OneLine(run.Label)}, {"commit", view.OneLine(run.Commit)}, {"environment", view.OneLine(run.Environment)},
 	}, func(property junitProperty) bool { return property.Value == "" })
+	properties = append(properties, clientProperties(run)...)
 	document := junitReport{junitTotals: totals("mcpe2e", view.Summarize(tests), run.DurationMs)}
 	for file := range view.Files(tests) {
 		counts := view.Summarize(file)
@@ -90,6 +91,18 @@ func JUnit(w io.Writer, run *result.Run) error {
 	}
 	_, err := io.WriteString(w, "\n")
 	return err
+}
+
+// clientProperties returns the table of clients. They are no test cases, since a verdict alone fails nothing.
+func clientProperties(run *result.Run) (properties []junitProperty) {
+	for _, verdict := range cmp.Or(run.Clients, &result.Clients{}).Verdicts {
+		name := "client." + view.OneLine(verdict.Client)
+		properties = append(properties, junitProperty{name, view.OneLine(string(verdict.Verdict))})
+		if findings := view.DecidingFindings(verdict); len(findings) > 0 {
+			properties = append(properties, junitProperty{name + ".findings", strings.Join(findings, "; ")})
+		}
+	}
+	return properties
 }
 
 // runCases gives, as tests, the scripts that did not compile, the gates, and a verdict that none of them and no test explains.

@@ -57,6 +57,7 @@ func Markdown(w io.Writer, run *result.Run) error {
 	for _, part := range []*markdownPart{
 		markdownComparison(run.Comparison, markdownComparisonRoom),
 		markdownScores(run),
+		markdownClients(run),
 		markdownFailures(run),
 		markdownTrend(run),
 		markdownLoads(run),
@@ -177,6 +178,15 @@ func markdownScores(run *result.Run) *markdownPart {
 	part := &markdownPart{title: "Scores", noun: "block", room: markdownScoreRoom}
 	if scores := view.ScoresOf(run); scores != nil {
 		part.withNotes(scores.Notes).withTables(scores.Tables)
+	}
+	return part
+}
+
+// markdownClients takes the room of the scores, which a run of check does not have.
+func markdownClients(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Clients", noun: "finding", room: markdownScoreRoom}
+	if clients := view.ClientsOf(run); clients != nil {
+		part.withTables([]view.Table{clients.Table}).withNotes(clients.Notes)
 	}
 	return part
 }

@@ -35,6 +35,8 @@ const (
 	GateJudged EventType = "gate"
 	Compared   EventType = "comparison"
 	TrendDrawn EventType = "trend"
+	// ClientsJudged carries Clients, after the last test of a run of check.
+	ClientsJudged EventType = "clients"
 	// RunEnded comes last, with End. A stream without it is never a pass.
 	RunEnded EventType = "run_end"
 )
@@ -66,6 +68,7 @@ type Event struct {
 	Gate       *Gate          `json:"gate,omitempty"`
 	Comparison *Comparison    `json:"comparison,omitempty"`
 	Trend      *Trend         `json:"trend,omitempty"`
+	Clients    *Clients       `json:"clients,omitempty"`
 	End        *End           `json:"end,omitempty"`
 }
 

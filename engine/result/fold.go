@@ -17,6 +17,7 @@ type Fold struct {
 	gates      []Gate
 	comparison *Comparison
 	trend      *Trend
+	clients    *Clients
 	end        *End
 	lastMs     float64
 }
@@ -46,6 +47,8 @@ func (f *Fold) Add(event Event) {
 		f.comparison = event.Comparison
 	case event.Type == TrendDrawn:
 		f.trend = event.Trend
+	case event.Type == ClientsJudged:
+		f.clients = event.Clients
 	case event.Type == Warned && event.Warning != nil:
 		f.warnings = append(f.warnings, *event.Warning)
 	case event.Type == RunEnded:
@@ -57,7 +60,7 @@ func (f *Fold) Add(event Event) {
 func (f *Fold) Run() *Run {
 	run := &Run{
 		Format: Format, Header: f.header, DurationMs: f.lastMs, Errors: f.errors, Warnings: f.warnings,
-		Gates: f.gates, Comparison: f.comparison, Trend: f.trend,
+		Gates: f.gates, Comparison: f.comparison, Trend: f.trend, Clients: f.clients,
 		Servers: append([]Server{}, f.servers...), Tests: make([]*Test, len(f.placed)),
 	}
 	run.Plan = slices.SortedFunc(slices.Values(f.plan), func(a, b FilePlan) int { return cmp.Compare(a.File, b.File) })

@@ -87,6 +87,8 @@ type Run struct {
 	Gates      []Gate      `json:"gates,omitempty"`
 	Comparison *Comparison `json:"comparison,omitempty"`
 	Trend      *Trend      `json:"trend,omitempty"`
+	// Clients is set in a run of check.
+	Clients *Clients `json:"clients,omitempty"`
 	// Scores is set where the run had trials, conversations or evaluations.
 	Scores *Scores `json:"scores,omitempty"`
 	// Plan is set in a shard, and lists the tests of all the shards.

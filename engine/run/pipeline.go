@@ -71,8 +71,12 @@ func (p *Pipeline) Execute(ctx context.Context) error {
 	if !p.Output.NoSave {
 		saver.folder = host.StateDir()
 	}
+	prepared := options.Review
 	options.Review = func(run *result.Run) []result.Event {
 		events := p.gate(run)
+		if prepared != nil {
+			events = append(events, prepared(run)...)
+		}
 		if trend := saver.trend(run); trend != nil {
 			events = append(events, result.Event{Type: result.TrendDrawn, Trend: trend})
 		}

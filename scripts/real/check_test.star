@@ -10,9 +10,6 @@ ANY_ORIGIN = "origin@legacy"
 # Transports, "Session Management": the id of a session that has ended must get 404. This server sends 400.
 ENDED_SESSION = "ended_session@legacy"
 
-# JSON-RPC 2.0, section 5: a call must get a response object. Over HTTP the Go SDK sends 400 and plain text.
-PLAIN_REFUSAL = "unknown_method@legacy"
-
 def on_port(argv, path = "/mcp"):
     port = free_port()
     spawn(argv + [port], inherit_env = False, ready = "http://127.0.0.1:%d/" % port)
@@ -35,8 +32,8 @@ SERVERS = {
     "python sdk": (lambda: ["--", PYTHON + "python", "sdk/server.py"], []),
     "python sdk over http": (lambda: ["--call", "add"] + on_port([PYTHON + "python", "sdk/server.py"]), []),
     "go sdk": (lambda: ["demo"], []),
-    "go sdk over http": (lambda: on_port([MCPE2E, "demo", "--http"]), [PLAIN_REFUSAL]),
-    "go sdk over sse": (lambda: on_port([MCPE2E, "demo", "--http"], "/sse"), [PLAIN_REFUSAL]),
+    "go sdk over http": (lambda: on_port([MCPE2E, "demo", "--http"]), []),
+    "go sdk over sse": (lambda: on_port([MCPE2E, "demo", "--http"], "/sse"), []),
     "go sdk through the proxy": (lambda: on_port([MCPE2E, "proxy", "demo", "--http"]), []),
 }
 

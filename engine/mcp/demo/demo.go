@@ -37,13 +37,14 @@ func ServeStdio(ctx context.Context) error {
 // Handler serves one new shop: Streamable HTTP in every revision at /mcp, and HTTP+SSE at /sse.
 func Handler() http.Handler {
 	server := newServer()
+	addUnknownMethod(server)
 	theServer := func(*http.Request) *mcp.Server { return server }
 	// One of the SDK's handlers either keeps sessions or speaks 2026-07-28, so there are two.
-	sessions := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{SessionTimeout: idleSession})
+	sessions := answeringUnknownMethods(mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{SessionTimeout: idleSession}))
 	stateless := mcp.NewStreamableHTTPHandler(theServer, &mcp.StreamableHTTPOptions{Stateless: true, PropagateRequestCancellation: true})
 
 	routes := http.NewServeMux()
-	routes.Handle("/sse", mcp.NewSSEHandler(theServer, nil))
+	routes.Handle("/sse", answeringUnknownMethods(mcp.NewSSEHandler(theServer, nil)))
 	routes.HandleFunc("/mcp", func(w http.ResponseWriter, r *http.Request) {
 		if r.Header.Get("Mcp-Session-Id") != "" || slices.Contains(sessionVersions, r.Header.Get("Mcp-Protocol-Version")) {
 			sessions.ServeHTTP(w, r)

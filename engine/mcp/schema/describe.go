@@ -134,6 +134,8 @@ func explain(problem jsonschema.ErrorKind) string {
 		return outOfRange(p.Got, "a multiple of", p.Want)
 	case *kind.Pattern:
 		return fmt.Sprintf(`got "%s", want a match for %s`, result.Shorten(p.Got, longestValue), p.Want)
+	case *kind.Format:
+		return fmt.Sprintf(`got "%s", which is no %s: %v`, result.Shorten(fmt.Sprint(p.Got), longestValue), p.Want, p.Err)
 	case *kind.FalseSchema:
 		return "not allowed"
 	case *kind.AdditionalProperties:

@@ -33,7 +33,9 @@ type Schema struct {
 
 // Compile reads a schema in the dialect that it declares, or else in 2020-12.
 // It reads no file and no network address: a reference to one is an error.
-func Compile(raw []byte) (schema *Schema, err error) {
+func Compile(raw []byte) (*Schema, error) { return Options{}.Compile(raw) }
+
+func compile(raw []byte, draft *jsonschema.Draft, formats Formats) (schema *Schema, err error) {
 	defer recoverUnchecked(&err)
 	document, err := jsonschema.UnmarshalJSON(bytes.NewReader(raw))
 	if err != nil {
@@ -43,7 +45,8 @@ func Compile(raw []byte) (schema *Schema, err error) {
 		return nil, fmt.Errorf("the schema could not be checked: %w", errVastNumbers)
 	}
 	compiler := jsonschema.NewCompiler()
-	compiler.DefaultDraft(jsonschema.Draft2020)
+	compiler.DefaultDraft(draft)
+	formats.configure(compiler)
 	compiler.UseLoader(jsonschema.SchemeURLLoader{})
 	compiler.UseRegexpEngine(compilePattern)
 	if err := compiler.AddResource(location, document); err != nil {

@@ -104,14 +104,20 @@ func (s *toolSet) checkCall(tool *listedTool, arguments []byte, call ToolCall) e
 }
 
 // checkOutput passes anything for a nil tool.
-func (t *listedTool) checkOutput(structured []byte) error {
+func (t *listedTool) checkOutput(observer *Observer, structured []byte) error {
 	switch {
 	case t == nil || t.output == nil:
 		return nil
 	case structured == nil:
 		return result.Failf(result.KindOutputSchema, "tool %q declares an output schema, but its result has no structuredContent", t.Name)
 	}
-	return t.validate(result.KindOutputSchema, "output", t.output, structured)
+	if err := t.validate(result.KindOutputSchema, "output", t.output, structured); err != nil || t.formats == nil {
+		return err
+	}
+	if err := t.validate(result.KindOutputSchema, "output", t.formats, structured); err != nil {
+		observer.warnf("%v; the TypeScript SDK's client refuses the whole result for that", err)
+	}
+	return nil
 }
 
 func (t *listedTool) validate(kind result.Kind, side string, compile compiler, value []byte) error {

@@ -22,7 +22,7 @@ type Endpoint struct {
 	scouting  atomic.Bool              // a load client has begun the first handshake
 	scouted   chan struct{}            // closed once that has ended
 	loadTools toolCache
-	schemas   sync.Map     // a schema's text → a func that compiles it once
+	schemas   sync.Map     // a schemaKey → a func that compiles it once
 	outages   atomic.Int64 // failures to reach the server since its last result
 
 	mu     sync.Mutex
@@ -103,9 +103,14 @@ func (e *Endpoint) tooLarge() *result.Failure {
 
 type compiler = func() (*schema.Schema, error)
 
-func (e *Endpoint) compiler(raw []byte) compiler {
-	text := string(raw)
-	compile, _ := e.schemas.LoadOrStore(text, sync.OnceValues(func() (*schema.Schema, error) { return schema.Compile([]byte(text)) }))
+type schemaKey struct {
+	text    string
+	options schema.Options
+}
+
+func (e *Endpoint) compiler(raw []byte, options schema.Options) compiler {
+	key := schemaKey{string(raw), options}
+	compile, _ := e.schemas.LoadOrStore(key, sync.OnceValues(func() (*schema.Schema, error) { return options.Compile([]byte(key.text)) }))
 	return compile.(compiler)
 }
 

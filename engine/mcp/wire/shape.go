@@ -119,7 +119,7 @@ func (r *Reply) checkToolResult(to *request) error {
 	if parts.structured != nil && !jsonrpc.IsObject(parts.structured) && to.revision != modernRevision {
 		to.observer.warnf("the structuredContent of tool %q is not an object, which revision %s demands", to.name, to.revision)
 	}
-	return to.promised.checkOutput(parts.structured)
+	return to.promised.checkOutput(to.observer, parts.structured)
 }
 
 func checkContent(to *request, parts toolResult, failed bool) error {

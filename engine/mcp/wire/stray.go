@@ -132,6 +132,8 @@ func (c *connection) receiveStray(data []byte, m jsonrpc.Message, owner *request
 	switch {
 	case repeated:
 		cause = "the server answered a request twice"
+	case excused && string(jsonrpc.Get(m.Error, "code")) == "-32700":
+		return // This is the right answer to raw text that was no JSON, and only came after the wait for it.
 	case excused:
 		cause = "the server answered a notification"
 	case owner != nil:

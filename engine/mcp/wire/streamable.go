@@ -100,11 +100,13 @@ func (t *streamableTransport) sendRaw(ctx context.Context, text []byte, deadline
 	if err != nil {
 		return RawReply{}, false, err
 	}
-	defer response.Close()
 	reply := RawReply{Status: response.Status, Header: t.cookies.exposedHeader(response)}
 	if isEventStream(response) {
-		reply.Body, err = t.firstReply(response)
-	} else if reply.Body, err = response.AppendBody(nil, t.endpoint.messageLimit()); len(reply.Body) == 0 {
+		reply.Body, err = t.firstReply(ctx, &post, response)
+		return reply, false, err
+	}
+	defer response.Close()
+	if reply.Body, err = response.AppendBody(nil, t.endpoint.messageLimit()); len(reply.Body) == 0 {
 		reply.Body = nil
 	}
 	if err != nil {

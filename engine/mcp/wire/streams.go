@@ -97,20 +97,32 @@ func (t *streamableTransport) listen() {
 	await(answered, patience)
 }
 
-// firstReply returns the first event that is not a request or notification, or nil if the stream ends first.
-func (t *streamableTransport) firstReply(response *http1.Response) ([]byte, error) {
-	events := sse.NewReader(response, t.endpoint.messageLimit(), sse.Position{})
-	defer events.Release()
-	for {
-		event, err := events.Next()
-		switch {
-		case errors.Is(err, io.EOF):
-			return nil, nil
-		case err != nil:
-			return nil, err
-		case len(event.Name) == 0 && jsonrpc.Get(event.Data, "method") == nil:
-			return bytes.Clone(event.Data), nil
+// firstReply returns the first event that is not a request or notification, or nil if the stream ends first and cannot be resumed.
+func (t *streamableTransport) firstReply(ctx context.Context, post *webRequest, response *http1.Response) (reply []byte, err error) {
+	err = t.followStream(ctx, post, response, func(events *sse.Reader) error {
+		for {
+			event, err := events.Next()
+			if err != nil {
+				return err
+			}
+			if len(event.Name) == 0 && jsonrpc.Get(event.Data, "method") == nil {
+				reply = bytes.Clone(event.Data)
+				return nil
+			}
+			t.conn.receiveEvent(event, nil)
 		}
-		t.conn.receiveEvent(event, nil)
+	}, func(lastEventID string) (*http1.Response, error) {
+		get := t.newRequest(http.MethodGet, post.deadline)
+		get.lastEventID = lastEventID
+		resumed, err := t.do(ctx, &get)
+		if err == nil && !isEventStream(resumed) {
+			resumed.Close()
+			return nil, io.EOF
+		}
+		return resumed, err
+	})
+	if errors.Is(err, io.EOF) {
+		return nil, nil
 	}
+	return reply, err
 }

@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"slices"
@@ -27,8 +28,10 @@ type Tool struct {
 type listedTool struct {
 	Tool
 	input, output compiler
-	marks         []headerMark
-	needsTask     bool
+	// formats is the output schema with its formats checked, or nil if it has none.
+	formats   compiler
+	marks     []headerMark
+	needsTask bool
 	// unusable says why the tool must not be called.
 	unusable error
 }
@@ -118,15 +121,19 @@ func (c *connection) listTools(ctx context.Context, observer *Observer) (*toolSe
 }
 
 func (c *connection) readTool(observer *Observer, raw []byte) *listedTool {
-	endpoint := c.client.endpoint
+	endpoint, options := c.client.endpoint, schema.Options{Revision: c.revision()}
 	tool := &listedTool{Tool: Tool{Name: jsonrpc.String(jsonrpc.Get(raw, "name")), Raw: raw}}
 	tool.needsTask = jsonrpc.String(jsonrpc.Get(jsonrpc.Get(raw, "execution"), "taskSupport")) == "required"
 	if input := jsonrpc.Get(raw, "inputSchema"); !jsonrpc.IsAbsent(input) {
-		tool.InputSchema, tool.input = input, endpoint.compiler(input)
+		tool.InputSchema, tool.input = input, endpoint.compiler(input, options)
 	}
 	tool.Input = sync.OnceValue(func() *schema.Input { return schema.ReadInput(tool.InputSchema) })
 	if output := jsonrpc.Get(raw, "outputSchema"); !jsonrpc.IsAbsent(output) {
-		tool.OutputSchema, tool.output = output, endpoint.compiler(output)
+		tool.OutputSchema, tool.output = output, endpoint.compiler(output, options)
+		if bytes.Contains(output, []byte(`"format"`)) {
+			options.Formats = schema.FormatsChecked
+			tool.formats = endpoint.compiler(output, options)
+		}
 	}
 	if jsonrpc.String(jsonrpc.Get(tool.InputSchema, "type")) != "object" {
 		observer.warnf(`tool %q has no inputSchema of type "object"`, tool.Name)

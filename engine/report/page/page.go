@@ -58,6 +58,7 @@ type document struct {
 	// These are nil where the run has none.
 	Comparison *view.Comparison
 	Scores     *view.Scores
+	Clients    *view.Clients
 	Trend      *trendSection
 }
 
@@ -98,6 +99,7 @@ func newDocument(run *result.Run) document {
 		Problems:   newProblemsSection(run),
 		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.Coverage(run.Servers, view.TableRows)},
 		Scores:     view.ScoresOf(run),
+		Clients:    view.ClientsOf(run),
 		Tests:      tests,
 		Loads:      loads,
 		Comparison: comparison,

@@ -1,0 +1,74 @@
+"""Uses each server with the Python SDK's client. It reads a JSON list of targets, and prints a list of outcomes."""
+
+import asyncio
+import contextlib
+import json
+import logging
+import os
+import sys
+from typing import TypedDict
+
+from mcp import Client, MCPError, StdioServerParameters
+from mcp.client.sse import sse_client
+
+AT_ONCE = 12
+TIMEOUT = float(os.environ["TIMEOUT_SECONDS"])
+# The client waits this long for an answer to server/discover, before it tries the handshake.
+DISCOVER_TIMEOUT = 10
+
+
+class Target(TypedDict, total=False):
+    url: str
+    command: list[str]
+    transport: str
+    items: int
+    cancels: bool
+
+
+class Outcome(TypedDict):
+    verdict: str
+    detail: str
+
+
+def client_of(target: Target) -> Client:
+    if command := target.get("command"):
+        return Client(StdioServerParameters(command=command[0], args=command[1:]), read_timeout_seconds=TIMEOUT)
+    return Client(sse_client(target["url"], timeout=TIMEOUT) if target["transport"] == "sse" else target["url"], read_timeout_seconds=TIMEOUT)
+
+
+async def use(target: Target) -> Outcome:
+    verdict = "breaks"
+    try:
+        async with asyncio.timeout(DISCOVER_TIMEOUT + 4 * TIMEOUT), client_of(target) as client:
+            items = [
+                *(await client.list_tools()).tools,
+                *(await client.list_prompts()).prompts,
+                *(await client.list_resources()).resources,
+                *(await client.list_resource_templates()).resource_templates,
+            ]
+            await client.call_tool("get", {"query": "a"})
+            verdict = "degraded"
+            if target["cancels"]:
+                with contextlib.suppress(MCPError):
+                    await client.call_tool("get", {"query": "slow"}, read_timeout_seconds=0.5)
+                await asyncio.sleep(1.5)
+                await client.call_tool("get", {"query": "a"})
+            return Outcome(verdict="works", detail="") if len(items) >= target["items"] else Outcome(verdict=verdict, detail="an item is left out")
+    except Exception as error:
+        while isinstance(error, ExceptionGroup):
+            error = error.exceptions[0]
+        return Outcome(verdict=verdict, detail=repr(error))
+
+
+async def main() -> None:
+    logging.disable()
+    turns = asyncio.Semaphore(AT_ONCE)
+
+    async def in_turn(target: Target) -> Outcome:
+        async with turns:
+            return await use(target)
+
+    json.dump(await asyncio.gather(*map(in_turn, json.load(sys.stdin))), sys.stdout)
+
+
+asyncio.run(main())
