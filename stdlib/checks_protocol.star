@@ -72,6 +72,9 @@ def _ping(client):
     probe.must(reply.ok and not [key for key in reply.raw if key != "_meta"], "ping gets %s" % (reply.error or show(reply.raw)), "answer it with an empty result, {}")
 
 def _replies(client):
+    # After this, a stray answer to the handshake's notification cannot pass for the reply to a raw request.
+    client.request(harmless(client.protocol)["method"], check = False)
+
     # The last id cannot be read as a number, and 0 is false in many languages.
     for id in [0, "12", "mcpe2e-é"]:
         reply = client.send_raw(json.encode(harmless(client.protocol, id)), timeout = "10s").data
@@ -100,7 +103,7 @@ def _notifications(client):
     notice = {"jsonrpc": "2.0", "method": "notifications/mcpe2e-unknown"}
     sent = opening(client.protocol) + [notice, harmless(client.protocol, id = 2), harmless(client.protocol, id = 3)]
     received = [json.decode(text, None) for text in probe.exchange(client, sent).received]
-    strays = [message for message in received if type(message) == "dict" and ("result" in message or "error" in message) and message.get("id") not in [1, 2, 3]]
+    strays = [message for message in received if type(message) == "dict" and ("result" in message or "error" in message) and str(message.get("id")) not in ["1", "2", "3"]]
     probe.must(not strays, "the server answers a notification: " + show(strays), "never reply to a message that has no id, even an unknown one")
 
 def _malformed_json(client):

@@ -35,6 +35,9 @@ func crashSign(c *api.Call) (starlark.Value, error) {
 }
 
 func cancelCalls(c *api.Call) (starlark.Value, error) {
+	if err := c.Scope.RefuseIfConfined("make calls that no report shows"); err != nil {
+		return nil, err
+	}
 	s, client, count := c.Scope, clientOf(c).Client, c.Arg("count").Count()
 	call := wire.ToolCall{Name: c.Arg("tool").Text(), Arguments: c.Arg("args").JSON(nil), SkipOutputSchema: true}
 	if count > 100 {

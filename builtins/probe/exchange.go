@@ -39,7 +39,9 @@ func (v *conversation) receive(delivery wire.Delivery) {
 	if delivery.Broken == nil && len(v.received) < mostReceived {
 		v.received = append(v.received, string(delivery.Data))
 	}
-	isReply := string(jsonrpc.Get(delivery.Data, "id")) == v.awaited && jsonrpc.Get(delivery.Data, "method") == nil
+	// An id that has become a string is a fault for the check of replies to report, and still shows what the reply answers.
+	id := string(jsonrpc.Get(delivery.Data, "id"))
+	isReply := (id == v.awaited || id == `"`+v.awaited+`"`) && jsonrpc.Get(delivery.Data, "method") == nil
 	if v.awaited != "" && (isReply || delivery.For == v.awaited && (delivery.Status != 0 || delivery.Broken != nil)) {
 		v.awaited = ""
 		v.replies <- delivery

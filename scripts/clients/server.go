@@ -75,8 +75,11 @@ func (s *server) answer(text string) (reply string, status int) {
 func (s *server) outcome(message gjson.Result) (string, int) {
 	method, stated := message.Get("method").Str, statedRevision(message)
 	isModern := stated != "" && s.speaks(modern)
+	if method == "initialize" {
+		s.cancelled.Store(false) // A cancellation breaks only its own session.
+	}
 	switch {
-	case s.quirk == brokenByCancellation && s.cancelled.Load() && method != "initialize":
+	case s.quirk == brokenByCancellation && s.cancelled.Load():
 		return refusal(-32603, "the task group has ended"), http.StatusOK
 	case isModern && stated != modern && s.quirk != takesAnyRevision, !isModern && s.revision == modern && !s.dual:
 		return fmt.Sprintf(`"error":{"code":-32022,"message":"unsupported","data":{"supported":[%q],"requested":%q}}`, modern, stated), http.StatusBadRequest

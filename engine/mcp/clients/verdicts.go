@@ -49,7 +49,10 @@ func (e *Evidence) Add(finding Finding) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	finding.Message = result.Shorten(finding.Message, result.LongestFinding)
-	e.findings = append(e.findings, finding)
+	// Only the first finding of a kind is shown, so a script that repeats a check need not keep the others.
+	if !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Rule == finding.Rule && f.Check == finding.Check && f.Fails == finding.Fails }) {
+		e.findings = append(e.findings, finding)
+	}
 }
 
 // Verdicts returns one for each client, or nil if no check ran. partial says that some checks were left out.
