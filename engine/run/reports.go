@@ -39,7 +39,7 @@ func (r Reports) Paths() (paths []string) {
 	return paths
 }
 
-// Check is CheckOutputs for the reports and some other outputs. It also spares a file of test data,
+// Check is CheckOutputs for the reports and some other outputs. It also refuses to overwrite a file of test data,
 // since --csv is easily taken for the way to name one.
 func (r Reports) Check(others ...string) error {
 	if path := r.path("csv"); holdsOtherThan(path, report.SeriesHeader) {
@@ -49,7 +49,7 @@ func (r Reports) Check(others ...string) error {
 	return CheckOutputs(append(r.Paths(), others...))
 }
 
-// holdsOtherThan says that a file has content, and that it does not start with opening.
+// holdsOtherThan reports whether a file has content that does not start with opening.
 func holdsOtherThan(path, opening string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return false

@@ -1,4 +1,4 @@
-// Package agents runs the agents and judges of tests: it chooses their models, gives them the
+// Package agents runs the agents and judges of tests: it chooses their models, connects them to the
 // test's clients, records and replays them, and adds what they did to the test's report.
 package agents
 
@@ -16,9 +16,9 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// Options are what the command line says of models. A pointer to them is an extension of the runner.
+// Options are a run's settings for models. A pointer to them is an extension of the runner.
 type Options struct {
-	// Models replace those that test() and defaults() give. Fallback is for tests that have none.
+	// Models replace those that test() and defaults() set. Fallback is for tests that have none.
 	Models   []*Model
 	Fallback *Model
 	Judge    *Model
@@ -31,7 +31,7 @@ type Options struct {
 	Budget *agent.Budget
 }
 
-// runState is what a run keeps of models.
+// runState is this package's state for one run.
 type runState struct {
 	// recorded holds the paths of the recordings that this run has made of a pass.
 	recorded sync.Map
@@ -41,7 +41,7 @@ type runState struct {
 	previewed, previewedBytes atomic.Int64
 }
 
-// testState is what one execution keeps of models.
+// testState is this package's state for one execution of a test.
 type testState struct {
 	tapeOnce sync.Once
 	tape     *recording.Tape
@@ -53,8 +53,8 @@ func OptionsOf(s *runner.Scope) *Options { return runner.Value[Options](&s.Run.V
 
 func stateOf(s *runner.Scope) *runState { return runner.Value[runState](&s.Run.Values) }
 
-// modelsOver returns the models of a test for which the script names these.
-func (o *Options) modelsOver(named []runner.Model) (models []*Model) {
+// modelsFor returns the models that a test runs on, given those that its script names.
+func (o *Options) modelsFor(named []runner.Model) (models []*Model) {
 	switch {
 	case len(o.Models) > 0:
 		return o.Models
@@ -73,7 +73,7 @@ func (o *Options) Plan(fn *starlark.Function, test runner.TestOptions) (models [
 	uses := func(builtin string) bool {
 		return script.Reaches(builtin, append([]starlark.Value{fn}, test.Cases...)...)
 	}
-	for _, model := range o.modelsOver(test.Models) {
+	for _, model := range o.modelsFor(test.Models) {
 		models = append(models, model)
 	}
 	if len(models) > 1 && !uses("agent") {
@@ -91,9 +91,9 @@ func (o *Options) Plan(fn *starlark.Function, test runner.TestOptions) (models [
 
 // The limits on what a report keeps. Past the first two, a conversation keeps only its figures.
 const (
-	mostWholeConversations = 20
-	conversationBytes      = 64 << 20
-	mostModelEntries       = 1000
+	maxWholeConversations = 20
+	conversationBytes     = 64 << 20
+	maxModelEntries       = 1000
 )
 
 // reportConversation adds a conversation to the outcome, or brings the one that is there up to date.
@@ -101,14 +101,14 @@ func reportConversation(s *runner.Scope, kept *result.Conversation, latest resul
 	size := textSize(&latest) - textSize(cmp.Or(kept, &result.Conversation{}))
 	s.Test().Edit(func(o *result.Outcome) {
 		o.Replayed = o.Replayed || latest.Source == result.SourceReplayed
-		if kept == nil && len(o.Conversations) < mostModelEntries {
+		if kept == nil && len(o.Conversations) < maxModelEntries {
 			kept = new(result.Conversation)
 			o.Conversations = append(o.Conversations, kept)
 		}
 		if kept == nil {
 			return
 		}
-		if len(o.Conversations) > mostWholeConversations || stateOf(s).reportedBytes.Add(int64(size)) > conversationBytes {
+		if len(o.Conversations) > maxWholeConversations || stateOf(s).reportedBytes.Add(int64(size)) > conversationBytes {
 			latest.System, latest.Tools, latest.Messages = "", []string{}, []result.Message{}
 		}
 		*kept = latest

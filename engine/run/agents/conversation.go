@@ -14,7 +14,7 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
-// Setup says how to hold a conversation.
+// Setup configures a conversation.
 type Setup struct {
 	// Model is nil for the test's.
 	Model *Model
@@ -34,7 +34,7 @@ type Setup struct {
 // Run is a conversation, or one turn of it. It does not change.
 type Run struct {
 	agent.Transcript
-	// model is nil where a replay was told of none.
+	// model is nil in a replay for which no model was named.
 	model *Model
 }
 
@@ -52,10 +52,10 @@ type Conversation struct {
 	actor   *runner.Actor
 	timeout time.Duration
 	source  result.Source
-	// modelName is asked late, since a replay learns it from the recording.
+	// modelName is a function because a replay learns it from the recording.
 	modelName func() string
 	startMs   float64
-	// preview is given each message as it comes, by its index.
+	// preview receives each message as it arrives, with its index.
 	preview agent.Watcher
 
 	// whole may be read during a turn, by a function that answers a server.
@@ -67,7 +67,7 @@ type Conversation struct {
 	reported *result.Conversation
 }
 
-// Converse readies an agent. It lists the servers' tools, and asks the model nothing yet.
+// Converse prepares an agent. It lists the servers' tools, and does not call the model yet.
 func Converse(s *runner.Scope, setup Setup) (*Conversation, error) {
 	if err := s.Exercise("an agent"); err != nil {
 		return nil, err
@@ -131,7 +131,7 @@ func (c *Conversation) toolbox(s *runner.Scope, setup Setup) (*agent.Toolbox, er
 	}
 	servers := make([]agent.Server, len(clients))
 	for i, client := range clients {
-		if servers[i], err = offer(s, client, c); err != nil {
+		if servers[i], err = agentServer(s, client, c); err != nil {
 			return nil, err
 		}
 	}
@@ -148,7 +148,7 @@ func (c *Conversation) Ask(s *runner.Scope, prompt string, dialogue Dialogue) (*
 		return nil, result.Failf(result.KindScript, "the session cannot go on, since its last turn failed")
 	}
 	start := time.Now()
-	ctx, cancel := c.bound(s.Ctx)
+	ctx, cancel := c.withTimeout(s.Ctx)
 	defer cancel()
 	s.Latest.Connection, c.dialogue = nil, dialogue
 	asked := agent.Step{Role: result.RoleUser, Text: prompt}

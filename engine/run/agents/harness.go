@@ -45,7 +45,7 @@ func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) er
 		return err
 	}
 	s.Owner.Release(session.Close)
-	ctx, cancel := c.bound(s.Ctx)
+	ctx, cancel := c.withTimeout(s.Ctx)
 	defer cancel()
 	brief := harness.Brief{Toolbox: toolbox, System: setup.System, MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens, Watch: c.previewReply}
 	if err := session.Start(ctx, brief); err != nil {
@@ -57,8 +57,8 @@ func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) er
 	return nil
 }
 
-// bound applies the conversation's timeout, if it has one.
-func (c *Conversation) bound(ctx context.Context) (context.Context, context.CancelFunc) {
+// withTimeout applies the conversation's timeout, if it has one.
+func (c *Conversation) withTimeout(ctx context.Context) (context.Context, context.CancelFunc) {
 	if c.timeout == 0 {
 		return ctx, func() {}
 	}

@@ -83,11 +83,11 @@ func Evaluated(s *runner.Scope, evaluation result.Evaluation) {
 	var full bool
 	s.Test().Edit(func(o *result.Outcome) {
 		o.Replayed = cmp.Or(o.Replayed, evaluation.Source == result.SourceReplayed)
-		if full = len(o.Evaluations) == mostModelEntries; !full {
+		if full = len(o.Evaluations) == maxModelEntries; !full {
 			o.Evaluations = append(o.Evaluations, evaluation)
 		}
 	})
 	if full {
-		s.Warn(result.Warnf(result.WarnScript, "the report and its scores hold only the test's first %d evaluations", mostModelEntries))
+		s.Warn(result.Warnf(result.WarnScript, "the report and its scores hold only the test's first %d evaluations", maxModelEntries))
 	}
 }

@@ -52,10 +52,10 @@ func (m *Model) identity() recording.Identity {
 	return recording.Identity{Model: m.Label(), Options: m.Spec.Options}
 }
 
-// agentModel returns the model of an agent for which the script names this one, or nil. It may return nil.
+// agentModel returns the model that an agent runs on, or nil if there is none. named is the script's choice, and may be nil.
 func agentModel(s *runner.Scope, named *Model) (*Model, error) {
 	declared, own := s.Test().Models()
-	switch choices := OptionsOf(s).modelsOver(declared); {
+	switch choices := OptionsOf(s).modelsFor(declared); {
 	case named != nil:
 		if len(choices) > 1 || len(OptionsOf(s).Models) > 0 {
 			s.Warn(result.Warnf(result.WarnConfig, "the agent names a model of its own, %s, so it did not run on the test's", named.Label()))
@@ -78,7 +78,7 @@ func judgeModel(s *runner.Scope, named, judged *Model) *Model {
 		return model
 	}
 	declared, _ := s.Test().Models()
-	for _, choices := range [][]*Model{OptionsOf(s).modelsOver(declared), {judged, OptionsOf(s).Fallback}} {
+	for _, choices := range [][]*Model{OptionsOf(s).modelsFor(declared), {judged, OptionsOf(s).Fallback}} {
 		for _, model := range choices {
 			if model != nil && !model.isScripted() && !model.isHarness() {
 				return model
@@ -88,7 +88,7 @@ func judgeModel(s *runner.Scope, named, judged *Model) *Model {
 	return nil
 }
 
-// modelRole is a use to which a model is put.
+// modelRole says whether a model acts as the agent or as the judge.
 type modelRole struct{ name, flag, keyVariable string }
 
 // JudgeKeyVariable holds a key for the judge alone.
@@ -122,7 +122,7 @@ func openModel(s *runner.Scope, model *Model, role modelRole) (agent.Model, erro
 	return OptionsOf(s).Budget.Charge(opened), nil
 }
 
-// noModelReason matches the reasons that openModel gives.
+// noModelReason matches the reasons with which openModel skips a test.
 var noModelReason = regexp.MustCompile(`^the \w+ has no model;|^\S+ needs [A-Z]+_[A-Z]`)
 
 // SkippedForModel reports whether a test was skipped for lack of a model or its key.
@@ -139,7 +139,7 @@ func noModel(s *runner.Scope, reason string, demanded bool) error {
 }
 
 // Reach returns the address of a model and the gate that it is reached through. A confined script names one of the confinement's, whose
-// address and key come from there alone. A nil confinement leaves the way to the script's own gate.
+// address and key come from there alone. With a nil confinement, the script's own gate is used.
 func Reach(c *servers.Confinement, spec provider.Spec, gate *host.Gate) (provider.Spec, *host.Gate, error) {
 	if c == nil {
 		return spec, gate, nil

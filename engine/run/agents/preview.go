@@ -10,8 +10,8 @@ import (
 
 // The limits on previews, which a reader of the event stream may keep in memory.
 const (
-	longestPreviewed = 2 << 10
-	previewBytes     = 8 << 20
+	maxPreviewedBytes = 2 << 10
+	previewBytes      = 8 << 20
 	// previewOverhead stands for the members of an event, or of a call, beside their texts.
 	previewOverhead = 300
 )
@@ -23,8 +23,8 @@ func previewer(s *runner.Scope, c *Conversation) agent.Watcher {
 	return func(index int, step agent.Step) {
 		size := previewOverhead * (1 + len(step.Calls))
 		message := step.Report(func(text string) string {
-			size += min(len(text), longestPreviewed)
-			return result.Shorten(text, longestPreviewed)
+			size += min(len(text), maxPreviewedBytes)
+			return result.Shorten(text, maxPreviewedBytes)
 		})
 		if state.previewedBytes.Add(int64(size)) > previewBytes {
 			return

@@ -11,8 +11,8 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
-// offer describes a connection to an agent, whose calls then count as the scope's own.
-func offer(s *runner.Scope, connection *servers.Connection, conversation *Conversation) (server agent.Server, err error) {
+// agentServer describes a connection to an agent, whose calls then count as the scope's own.
+func agentServer(s *runner.Scope, connection *servers.Connection, conversation *Conversation) (server agent.Server, err error) {
 	client, recorder, catching := connection.Client, s.Recorder, s.Catching
 	observer := recorder.Observer(connection)
 	session, err := client.Connect(s.Ctx, observer)
@@ -37,7 +37,7 @@ func offer(s *runner.Scope, connection *servers.Connection, conversation *Conver
 			called.Kind = result.AsFailure(err, result.KindProtocol).Kind
 			called.Expected = slices.Contains(catching, called.Kind)
 		} else if reply.Error != nil {
-			called.Kind, called.Expected = reply.Error.Kind, true // the model is told, and may recover
+			called.Kind, called.Expected = reply.Error.Kind, true // the model receives the error, and may recover
 		}
 		if err == nil || called.Took > 0 {
 			recorder.Called(called)

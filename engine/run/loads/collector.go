@@ -10,7 +10,7 @@ const (
 	// A load should make leastGarbage bytes between collections, or garbagePerUser for each user if that
 	// is more, within these values of GOGC.
 	leastGarbage, garbagePerUser = 16 << 20, 8 << 10
-	leastPercent, mostPercent    = 40, 400
+	leastPercent, maxPercent     = 40, 400
 	// More than fewUsers change the heap so much that tuning must wait until they have been made.
 	fewUsers = 1000
 )
@@ -28,7 +28,7 @@ func (c *collector) tune() {
 	metrics.Read(sizes)
 	live := max(sizes[0].Value.Uint64()+sizes[1].Value.Uint64(), 1)
 	garbage := uint64(max(leastGarbage, garbagePerUser*c.users))
-	percent := int(min(max(100*garbage/live, leastPercent), mostPercent))
+	percent := int(min(max(100*garbage/live, leastPercent), maxPercent))
 	if percent == c.current {
 		return // Setting it stops the world.
 	}

@@ -13,7 +13,7 @@ import (
 // spawnedProcesses holds each *proc.Process of a file or a run that spawn() started and that has not been stopped.
 type spawnedProcesses struct{ sync.Map }
 
-// Spawned hands the scope's owner a background process, which counts as the server under test
+// Spawned makes the scope's owner stop a background process. Until then it counts as the server under test
 // in the loads of this file, or of every file if a fixture of the run started it.
 func Spawned(s *runner.Scope, process *proc.Process) {
 	spawned := runner.Value[spawnedProcesses](&s.File.Values)

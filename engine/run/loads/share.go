@@ -37,9 +37,9 @@ type SpecReader func(spec json.RawMessage) (runner.Options, error)
 // TableReader returns the rows of a CSV file.
 type TableReader func(table *Table, content []byte) ([]starlark.Value, error)
 
-// unpacker turns a parcel back into a mix. It stops at its first error.
+// unpacker turns a payload back into a mix. It stops at its first error.
 type unpacker struct {
-	parcel
+	payload
 	masker    *result.Masker
 	readTable TableReader
 	remote    *runner.Remote
@@ -50,7 +50,7 @@ type unpacker struct {
 func (u *unpacker) fail(err error) { u.err = cmp.Or(u.err, err) }
 
 func (u *unpacker) unpack(ctx context.Context, optionsFor SpecReader, task cluster.Task) error {
-	if err := json.Unmarshal(task.Work, &u.parcel); err != nil {
+	if err := json.Unmarshal(task.Work, &u.payload); err != nil {
 		return err
 	}
 	u.masker.Add(u.Secrets...)

@@ -12,8 +12,8 @@ import (
 	"go.starlark.net/starlark"
 )
 
-// Actor is who runs a function, a test or a virtual user: what its client, row and ctx
-// parameters are filled from. Its fields change only between a user's iterations.
+// Actor is the test or virtual user that runs a function. It supplies the function's client, row
+// and ctx parameters. Its fields change only between a user's iterations.
 type Actor struct {
 	// Server is nil where there is none.
 	Server *servers.Server
@@ -25,7 +25,7 @@ type Actor struct {
 	Trial     int
 
 	Run *Run
-	// Name tells this actor's random numbers from every other's.
+	// Name seeds this actor's random numbers, so that they differ from every other's.
 	Name string
 	// Connect returns the connection that the client parameter stands for.
 	Connect func(*Scope) (*servers.Connection, error)
@@ -50,7 +50,7 @@ func (a *Actor) State() *starlark.Dict {
 	return a.state
 }
 
-// NoteStateFrozen is told that threads now share the state, which is frozen for the rest of the iteration.
+// NoteStateFrozen records that threads now share the state, which is frozen for the rest of the iteration.
 func (a *Actor) NoteStateFrozen() { a.stateFrozen.Store(true) }
 
 func (a *Actor) memoOf(f *Fixture) *memo {

@@ -10,7 +10,7 @@ import (
 // MostRepeats bounds a test's trials, and its retries.
 const MostRepeats = 1000
 
-// run gives the instance its verdict, over as many trials or attempts as it has.
+// run executes the instance, with its trials or retries, and returns its result.
 func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 	d, run, test := i.definition, i.definition.file.Run, i.describe()
 	skip := cmp.Or(d.Skip, run.Halted())
@@ -78,7 +78,7 @@ func (i *instance) attempt(e *execution, shared *pool, skip string) result.Outco
 	})
 	e.pause()
 	e.endOwner(&owner)
-	for _, last := range lease.giveBack() {
+	for _, last := range lease.release() {
 		e.endOwner(last)
 	}
 	return e.outcome()

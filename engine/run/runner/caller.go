@@ -14,7 +14,7 @@ const InAnswer Place = "an answer to a server"
 // Caller calls the script's functions from any goroutine, each on a thread of its own.
 type Caller struct{ scope Scope }
 
-// Caller must be asked for on the scope's own goroutine.
+// Caller returns a Caller for the scope. It must be called on the scope's own goroutine.
 func (s *Scope) Caller() *Caller { return &Caller{*s} }
 
 // Call calls fn. Unless that is frozen, the scope's own thread must be waiting meanwhile.

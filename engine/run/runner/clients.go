@@ -8,7 +8,7 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
-// actorClients are the clients that a test or a virtual user has in hand, which its agents use by default.
+// actorClients are the clients that a test or a virtual user has open, which its agents use by default.
 type actorClients struct {
 	// usesOwn is set once the client parameter has been filled.
 	usesOwn atomic.Bool

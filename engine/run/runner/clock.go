@@ -21,11 +21,11 @@ type clock struct {
 func startClock(parent context.Context, limit time.Duration) (context.Context, *clock) {
 	ctx, cancel := context.WithCancelCause(parent)
 	c := &clock{cancel: cancel, limit: limit}
-	c.wind(limit)
+	c.startTimer(limit)
 	return ctx, c
 }
 
-func (c *clock) wind(left time.Duration) {
+func (c *clock) startTimer(left time.Duration) {
 	limit := c.limit
 	c.due = time.Now().Add(left)
 	c.timer = time.AfterFunc(left, func() {
@@ -34,17 +34,17 @@ func (c *clock) wind(left time.Duration) {
 	})
 }
 
-// restart returns the test a new limit, from now.
+// restart replaces the test's limit, and counts it from now.
 func (c *clock) restart(limit time.Duration) {
 	c.timer.Stop()
 	c.limit = limit
-	c.wind(limit)
+	c.startTimer(limit)
 }
 
 // uncounted runs fn with the clock stopped.
 func (c *clock) uncounted(fn func()) {
 	c.timer.Stop()
-	defer c.wind(time.Until(c.due))
+	defer c.startTimer(time.Until(c.due))
 	fn()
 }
 

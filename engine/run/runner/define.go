@@ -33,8 +33,8 @@ type TestOptions struct {
 	PassRate *float64
 }
 
-// over fills what o leaves open from the file's defaults. Tags add up.
-func (o TestOptions) over(defaults TestOptions) TestOptions {
+// withDefaults fills the unset fields of o from the file's defaults. Tags add up.
+func (o TestOptions) withDefaults(defaults TestOptions) TestOptions {
 	if o.Servers == nil {
 		o.Servers = defaults.Servers
 	}
@@ -50,7 +50,7 @@ func (o TestOptions) over(defaults TestOptions) TestOptions {
 type registration struct {
 	fn      *starlark.Function
 	options TestOptions
-	// line is where the test file itself spells the test, which orders its tests.
+	// line is the line of the test file that defines the test. Tests are ordered by it.
 	line int
 }
 
@@ -59,7 +59,7 @@ func (s *Scope) SetDefaults(options TestOptions) error {
 	if s.Place != InTopLevel {
 		return s.Refuse("defaults()")
 	}
-	s.File.defaults = options.over(s.File.defaults)
+	s.File.defaults = options.withDefaults(s.File.defaults)
 	if options.Timeout > 0 {
 		s.test.clock.restart(options.Timeout)
 	}
@@ -128,7 +128,7 @@ func (f *File) lineOf(fn *starlark.Function) int {
 }
 
 func (f *File) define(entry registration) *definition {
-	options := entry.options.over(f.defaults)
+	options := entry.options.withDefaults(f.defaults)
 	d := &definition{TestOptions: options, file: f, fn: entry.fn, line: entry.line, Serial: options.Serial != nil && *options.Serial}
 	d.Name = cmp.Or(d.Name, entry.fn.Name())
 	d.Timeout = cmp.Or(d.Timeout, DefaultTimeout)

@@ -43,7 +43,7 @@ type File struct {
 	topLevel *execution
 	// exercised is set once the top level has called or loaded.
 	exercised atomic.Bool
-	unended   atomic.Int64
+	remaining atomic.Int64
 }
 
 func newFile(run *Run, index int, path string, program *script.Program) *File {
@@ -91,7 +91,7 @@ func (f *File) start(turn *turn) {
 		return
 	}
 	f.planned = len(tests)
-	f.unended.Store(int64(len(tests)))
+	f.remaining.Store(int64(len(tests)))
 	jobs := make([]job, len(tests))
 	for i, test := range tests {
 		jobs[i] = job{serial: test.definition.Serial, run: f.job(test, result.Slot{File: f.index, Test: i + 1})}
@@ -104,7 +104,7 @@ func (f *File) job(test *instance, slot result.Slot) func(*turn) {
 		ended := test.run(slot, turn)
 		f.snapshots.Settle(slot, ended)
 		f.Run.report(slot, ended)
-		if f.unended.Add(-1) == 0 {
+		if f.remaining.Add(-1) == 0 {
 			f.end()
 		}
 	}
@@ -135,11 +135,11 @@ func (f *File) end() {
 	if !isTest && !f.hasTests {
 		f.Run.warn(result.Warnf(result.WarnScript, "%s holds no test: it has no def test_*, and its top level makes no call and no check", f.Path))
 	}
-	f.passOn(test)
+	f.forwardOutput(test)
 }
 
-// passOn reports the warnings and output of set-up code that is not reported as a test.
-func (f *File) passOn(test *result.Test) {
+// forwardOutput reports the warnings and output of set-up code that is not reported as a test.
+func (f *File) forwardOutput(test *result.Test) {
 	for _, warning := range test.Warnings {
 		f.Run.warn(result.Warnf(warning.Kind, "%s: %s", test.ID, warning.Message))
 	}

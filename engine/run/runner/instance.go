@@ -11,7 +11,7 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// instance is a test on one case, server and model: what gets a verdict.
+// instance is a test on one case, server and model. Each instance has its own verdict.
 type instance struct {
 	definition *definition
 	// row is nil for a test without cases.
@@ -44,7 +44,7 @@ func (f *File) plan(globals starlark.StringDict) (selected []*instance, whole *r
 	return selected, whole
 }
 
-// instances multiplies a definition by its servers, models and cases. One that cannot run gives a
+// instances multiplies a definition by its servers, models and cases. One that cannot run becomes a
 // single instance, which reports why.
 func (d *definition) instances() []*instance {
 	targets := d.file.Run.Directory.ForTests(d.Servers)
@@ -101,7 +101,7 @@ func (i instance) onCases(keys []string) []*instance {
 	return instances
 }
 
-// freeze covers what test() was given and no global holds: closures, and lists built in the call.
+// freeze covers the arguments of test() that no global holds: closures, and lists built in the call.
 func (d *definition) freeze() error {
 	reached := append([]starlark.Value{d.fn}, d.Cases...)
 	for _, server := range d.Servers {

@@ -9,7 +9,7 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// lint finds the slips that can be seen without running anything: in the scripts, and in the files that the search for them passed over.
+// lint returns the mistakes that can be found without running anything, in the scripts and in the files that the search for them skipped.
 func (r *Run) lint(files []*File) []*result.Failure {
 	return distinctByPosition(slices.Concat(
 		testfiles.Overlooked(r.Header.Paths, r.Header.Files, r.compiler.ReadFile),

@@ -11,9 +11,9 @@ import (
 type pool struct {
 	server *servers.Server
 
-	mu      sync.Mutex
-	idle    []*ownedConnection
-	unended int
+	mu        sync.Mutex
+	idle      []*ownedConnection
+	remaining int
 }
 
 // ownedConnection is a connection with what its server function made, which lasts as long.
@@ -23,7 +23,7 @@ type ownedConnection struct {
 }
 
 // expect counts a case that will take a lease. It is called before any runs.
-func (p *pool) expect() { p.unended++ }
+func (p *pool) expect() { p.remaining++ }
 
 // lease is one test's use of a connection.
 type lease struct {
@@ -59,9 +59,9 @@ func (l *lease) connect(s *Scope) (_ *servers.Connection, err error) {
 	return l.connection, err
 }
 
-// giveBack ends the lease, and returns the owners of the connections that must now close: one
+// release ends the lease, and returns the owners of the connections that must now close: one
 // that the script closed itself, and all of them after the last case.
-func (l *lease) giveBack() (closing []*Owner) {
+func (l *lease) release() (closing []*Owner) {
 	if l.pool == nil {
 		return nil
 	}
@@ -75,7 +75,7 @@ func (l *lease) giveBack() (closing []*Owner) {
 	default:
 		p.idle = append(p.idle, l.borrowed)
 	}
-	if p.unended--; p.unended == 0 {
+	if p.remaining--; p.remaining == 0 {
 		for _, idle := range p.idle {
 			closing = append(closing, &idle.owner)
 		}

@@ -15,12 +15,12 @@ import (
 
 // The limits on what a report keeps of one test.
 const (
-	// Past mostExchanges, the first half and the latest half are kept.
-	mostExchanges    = 200
-	longestExchanged = 16 << 10
-	mostSteps        = 1000
-	mostWarnings     = 50
-	mostOutputLines  = 1000
+	// Past maxExchanges, the first half and the latest half are kept.
+	maxExchanges     = 200
+	maxExchangeBytes = 16 << 10
+	maxSteps         = 1000
+	maxWarnings      = 50
+	maxOutputLines   = 1000
 )
 
 // record is the Recorder of a test.
@@ -81,11 +81,11 @@ func (r *record) trace(connection *servers.Connection, exchange wire.Exchange) {
 		StartMs: result.Ms(exchange.Start.Sub(r.start)), DurationMs: result.Ms(exchange.Duration),
 		Server: connection.Label, FromServer: exchange.FromServer, Error: exchange.Error,
 		Method: result.Shorten(exchange.Method, result.LongestValue), Name: result.Shorten(exchange.Name, result.LongestValue),
-		Request: result.Shorten(exchange.Request, longestExchanged), Response: result.Shorten(exchange.Response, longestExchanged),
+		Request: result.Shorten(exchange.Request, maxExchangeBytes), Response: result.Shorten(exchange.Response, maxExchangeBytes),
 	}
 	r.edit(func(o *result.Outcome) {
-		if len(o.Trace) == mostExchanges {
-			o.Trace = slices.Delete(o.Trace, mostExchanges/2, mostExchanges/2+1)
+		if len(o.Trace) == maxExchanges {
+			o.Trace = slices.Delete(o.Trace, maxExchanges/2, maxExchanges/2+1)
 			o.TraceDropped++
 		}
 		o.Trace = append(o.Trace, entry)
@@ -104,7 +104,7 @@ func (r *record) Checked() { r.edit(func(o *result.Outcome) { o.Checks++ }) }
 func (r *record) Step(name string) {
 	r.edit(func(o *result.Outcome) {
 		now := time.Now()
-		if r.step != "" && len(o.Steps) < mostSteps {
+		if r.step != "" && len(o.Steps) < maxSteps {
 			o.Steps = append(o.Steps, result.Step{Name: r.step, StartMs: result.Ms(r.stepStart.Sub(r.start)), DurationMs: result.Ms(now.Sub(r.stepStart))})
 		}
 		r.step, r.stepStart = name, now
@@ -121,7 +121,7 @@ func (r *record) endSteps() (name string) {
 func (r *record) Warn(warning result.Warning) {
 	warning.Message = result.Shorten(warning.Message, result.LongestValue)
 	noted := r.edit(func(o *result.Outcome) {
-		if len(o.Warnings) < mostWarnings && !slices.Contains(o.Warnings, warning) {
+		if len(o.Warnings) < maxWarnings && !slices.Contains(o.Warnings, warning) {
 			o.Warnings = append(o.Warnings, warning)
 		}
 	})
@@ -133,10 +133,10 @@ func (r *record) Warn(warning result.Warning) {
 func (r *record) Print(line string) {
 	r.edit(func(o *result.Outcome) {
 		switch {
-		case len(o.Output) < mostOutputLines:
-			o.Output = append(o.Output, result.Shorten(line, longestExchanged))
-		case len(o.Output) == mostOutputLines:
-			o.Output = append(o.Output, fmt.Sprintf("(output past %d lines is left out)", mostOutputLines))
+		case len(o.Output) < maxOutputLines:
+			o.Output = append(o.Output, result.Shorten(line, maxExchangeBytes))
+		case len(o.Output) == maxOutputLines:
+			o.Output = append(o.Output, fmt.Sprintf("(output past %d lines is left out)", maxOutputLines))
 		}
 	})
 }

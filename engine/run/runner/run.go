@@ -19,7 +19,7 @@ import (
 	"mcpe2e/engine/text/suggest"
 )
 
-// Language is what the builtins bring: the names that scripts see, and the values that stand
+// Language is supplied by the builtins: the names that scripts see, and the values that stand
 // for the runner's own things.
 type Language struct {
 	Predeclared starlark.StringDict
@@ -44,9 +44,9 @@ type Options struct {
 	Header   result.Header
 	Jobs     int
 	FailFast bool
-	// OnlyItsShard reports whether the scripts define no test outside the Header's shard, so that none is left out here.
+	// OnlyItsShard is set if the scripts define no test outside the Header's shard, so that none is left out here.
 	OnlyItsShard bool
-	// SomeScripts reports whether the command line was written for more scripts than the Header has.
+	// SomeScripts is set if the command line was written for more scripts than the Header has.
 	SomeScripts bool
 	// Vars are the values of --var.
 	Vars            map[string]string
@@ -55,7 +55,7 @@ type Options struct {
 	// Extensions are the settings of the packages that build on the runner, such as a *loads.Options.
 	// Each package finds its own through Run.Values. One of them may be a Planner.
 	Extensions []any
-	// Review, where set, sees a run whose tests have all ended, and returns events to add to it.
+	// Review, where set, is called once all tests have ended, and returns events to add to it.
 	Review func(*result.Run) []result.Event
 }
 
@@ -140,7 +140,7 @@ func (r *Run) readScript(path string) ([]byte, error) {
 	return r.Language.Source(path, content)
 }
 
-// Execute runs the tests, hands each event to the listeners, and returns the run's document.
+// Execute runs the tests, passes each event to the listeners, and returns the run's document.
 // When ctx ends the run stops, cleans up, and is reported as interrupted.
 func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *result.Run {
 	r.ctx, r.stream = ctx, result.NewStream(r.Header, r.Masker, listeners...)

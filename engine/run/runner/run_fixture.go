@@ -103,7 +103,7 @@ func (all *runFixtures) end(last *File) {
 		}
 		_, skipped := errors.AsType[*Skip](r.setUp.err)
 		if r.test.Outcome = r.setUp.outcome(); r.test.Error == nil {
-			last.passOn(&r.test)
+			last.forwardOutput(&r.test)
 			continue
 		}
 		slot.Test++

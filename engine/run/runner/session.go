@@ -128,7 +128,7 @@ type Breakpoint struct {
 
 func (e *execution) debugger() *Debugger { return Value[Debugger](&e.file.Run.Values) }
 
-// pause hands a function that has failed to the debugger, if there is one. The timeout has stopped by then.
+// pause passes a function that has failed to the debugger, if there is one. The timeout has stopped by then.
 func (e *execution) pause() {
 	if e.frames == nil || e.failure == nil || e.file.Run.ctx.Err() != nil {
 		return

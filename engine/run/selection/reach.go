@@ -9,7 +9,7 @@ import (
 	"mcpe2e/engine/run/testfiles"
 )
 
-// Roots spells the arguments of testfiles.Discover for Header.Paths: alike, however they were typed.
+// Roots normalizes the arguments of testfiles.Discover for Header.Paths, so that it does not matter how they were typed.
 func Roots(paths []string) []string {
 	if len(paths) == 0 {
 		return []string{"."}
@@ -22,7 +22,7 @@ func Roots(paths []string) []string {
 	return slices.Compact(roots)
 }
 
-// Reach returns a function that says whether a run's paths and filters would have taken a test, had it existed.
+// Reach returns a function that reports whether a run's paths and filters would have taken a test, had it existed.
 func Reach(header *result.Header) func(*result.Test) bool {
 	selector, err := New(header.Selection)
 	if err != nil { // no run had such filters, so they excuse nothing

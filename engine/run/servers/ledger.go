@@ -14,9 +14,9 @@ import (
 // The most that the ledger keeps of a server. Of a listed tool past these limits it keeps
 // the name and a digest, so that a baseline still sees it change or disappear.
 const (
-	mostTools       = 2000
-	mostTimesOfTool = 10_000
-	longestToolJSON = 64 << 10
+	maxTools         = 2000
+	maxTimesPerTool  = 10_000
+	maxToolJSONBytes = 64 << 10
 )
 
 // Ledger records each server that answered, the tools that it listed, and the calls that they got.
@@ -86,7 +86,7 @@ func (l *Ledger) Adopt(server result.Server) *Entry {
 func (e *Entry) tool(name string) *toolEntry {
 	tool := e.tools[name]
 	if tool == nil {
-		if tool = (&toolEntry{Tool: result.Tool{Name: result.Shorten(name, result.LongestValue)}}); len(e.tools) < mostTools {
+		if tool = (&toolEntry{Tool: result.Tool{Name: result.Shorten(name, result.LongestValue)}}); len(e.tools) < maxTools {
 			e.tools[name] = tool
 		}
 	}
@@ -101,7 +101,7 @@ func (e *Entry) list(name string, definition []byte, digest string) {
 	case tool.Listed():
 	case definition == nil:
 		tool.Digest = digest
-	case e.definitions < mostTools && len(definition) <= longestToolJSON:
+	case e.definitions < maxTools && len(definition) <= maxToolJSONBytes:
 		tool.Definition = definition
 		e.definitions++
 	default:
@@ -137,7 +137,7 @@ func (c *Connection) NoteCall(name string, took time.Duration, kind result.Kind)
 	tool.Calls++
 	if kind != "" {
 		tool.Errors++
-	} else if len(tool.timesMs) < mostTimesOfTool {
+	} else if len(tool.timesMs) < maxTimesPerTool {
 		tool.timesMs = append(tool.timesMs, result.Ms(took))
 	}
 }

@@ -17,10 +17,10 @@ import (
 // Server says how to reach a server, or holds a function that says so for each connection.
 // It does not change once a script holds it.
 type Server struct {
-	// Name is "" where nobody gave one.
+	// Name is "" for a server that has none.
 	Name   string
 	Config wire.Server
-	// Chaos, where set, spoils the replies on their way to the client.
+	// Chaos, where set, injects faults into the server's replies.
 	Chaos *chaos.Plan
 	// Err says why a server of a config file cannot be used. It matters only to a test that tries.
 	Err error

@@ -13,8 +13,8 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// mostEntries bounds a search outside the given paths, since a link may lead to a whole disk.
-const mostEntries = 20000
+// maxEntries bounds a search outside the given paths, since a link may lead to a whole disk.
+const maxEntries = 20000
 
 var (
 	// scriptName also matches the extensions that other Starlark tools and Windows editors add.
@@ -76,7 +76,7 @@ func (f scriptFile) explain() *result.Failure {
 // search collects scripts of any name, and follows links to folders.
 type search struct {
 	files []scriptFile
-	// bounded makes every entry count towards mostEntries. Those behind a link always do.
+	// bounded makes every entry count towards maxEntries. Those behind a link always do.
 	bounded bool
 	entries int
 }
@@ -85,7 +85,7 @@ func (s *search) walk(folder, link string) {
 	entries, _ := os.ReadDir(folder) // Discover reports the folders that matter and cannot be read.
 	for _, entry := range entries {
 		if s.bounded || link != "" {
-			if s.entries++; s.entries > mostEntries {
+			if s.entries++; s.entries > maxEntries {
 				return
 			}
 		}

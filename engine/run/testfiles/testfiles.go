@@ -1,4 +1,4 @@
-// Package testfiles finds the scripts that hold tests, and spells their paths as test ids do.
+// Package testfiles finds the scripts that hold tests, and writes their paths as they appear in test ids.
 package testfiles
 
 import (
@@ -14,7 +14,7 @@ import (
 const Suffix = "_test.star"
 
 // Discover turns files and folders into scripts: each once, in the order given, a folder's by
-// name, and spelt with slashes relative to the working directory, as test ids are.
+// name, and written with slashes relative to the working directory, as test ids are.
 func Discover(paths []string) ([]string, error) {
 	if len(paths) == 0 {
 		paths = []string{"."}
@@ -55,17 +55,17 @@ func Discover(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// IsTestFile says whether a search of a folder takes a file. Editors' lock files start with a dot.
+// IsTestFile reports whether a search of a folder takes a file. Editors' lock files start with a dot.
 func IsTestFile(name string) bool {
 	return strings.HasSuffix(strings.ToLower(name), Suffix) && !strings.HasPrefix(name, ".")
 }
 
-// IsForeignFolder says whether a folder holds what tools put there, rather than the user's work.
+// IsForeignFolder reports whether a folder holds what tools put there, rather than the user's work.
 func IsForeignFolder(name string) bool {
 	return strings.HasPrefix(name, ".") || name == "node_modules" || name == "__pycache__"
 }
 
-// Relative spells a path with slashes, from the working directory where it can.
+// Relative returns a path with slashes, relative to the working directory where it can.
 func Relative(path string) string {
 	if here, err := os.Getwd(); err == nil {
 		if !filepath.IsAbs(path) {

@@ -13,8 +13,8 @@ import (
 // its writes from a user's saves except that they never stop. These are how many runs in a row a file
 // may restart. Servers seldom rewrite code with new content, and users often do.
 const (
-	mostRestarts     = 6
-	mostCodeRestarts = 50
+	maxRestarts     = 6
+	maxCodeRestarts = 50
 )
 
 // largestCompared is the size up to which a file's content is compared.
@@ -65,11 +65,11 @@ func (f *feedback) sameContent(file string) bool {
 // isEndless counts a change, and reports whether the file has changed during too many runs in a row.
 // A change between runs is the user's, and ends the streak.
 func (f *feedback) isEndless(c change, duringRun bool) bool {
-	key, most := c.path, mostRestarts
+	key, most := c.path, maxRestarts
 	if extension := path.Ext(c.path); !c.edited {
 		key = path.Dir(c.path) + "/*" + extension // Each run may choose a new name.
 	} else if slices.Contains(codeExtensions, strings.ToLower(extension)) {
-		most = mostCodeRestarts
+		most = maxCodeRestarts
 	}
 	if !duringRun {
 		delete(f.streaks, key)

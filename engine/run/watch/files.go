@@ -28,7 +28,7 @@ type fileWatcher struct {
 	written map[string]bool
 }
 
-// snapshot is what one scan found. Files are keyed as scripts spell them, and folders by canonical path.
+// snapshot is what one scan found. Files are keyed by their paths as written in scripts, and folders by canonical path.
 type snapshot struct{ files, folders map[string]fs.FileInfo }
 
 // change is a file that is not what it was.

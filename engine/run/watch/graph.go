@@ -15,7 +15,7 @@ type graph struct {
 	// only some of a script's files, so none is forgotten.
 	readers         map[string]map[string]bool
 	folders, shared []string
-	// outputs holds the files that runs write, both as spelt and by canonical path.
+	// outputs holds the files that runs write, both as written and by canonical path.
 	outputs map[string]bool
 }
 

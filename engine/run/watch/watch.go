@@ -25,8 +25,8 @@ const (
 	settleTime = 100 * time.Millisecond
 	// scanInterval is how soon a change is found that brings no notification, such as one to a link
 	// further up a path or on a network drive. It grows where scans would take over a twentieth of the time.
-	scanInterval  = time.Second
-	restsEachScan = 20
+	scanInterval     = time.Second
+	pausePerScanTime = 20
 )
 
 // Display shows one run.
@@ -120,7 +120,7 @@ func (w *watcher) loop(ctx context.Context) error {
 			began := time.Now()
 			w.pending = append(w.pending, w.files.scan()...)
 			scanTook, notified = time.Since(began), false
-			nextScan.Reset(max(scanInterval, restsEachScan*scanTook))
+			nextScan.Reset(max(scanInterval, pausePerScanTime*scanTook))
 			if err := w.react(); err != nil {
 				return err
 			}
@@ -238,7 +238,7 @@ func (w *watcher) observe(event result.Event) {
 	}
 }
 
-// finish takes the end of a run that nobody cancelled.
+// finish handles the end of a run that was not cancelled.
 func (w *watcher) finish() error {
 	ended := w.current
 	w.current = nil

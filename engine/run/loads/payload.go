@@ -17,8 +17,8 @@ import (
 	"mcpe2e/engine/text/data"
 )
 
-// parcel is a load's work as it travels to workers: source and data, and no running state.
-type parcel struct {
+// payload is a load's work as it is sent to workers. It holds source and data, and no running state.
+type payload struct {
 	RunID, Script, Name string
 	Spec                json.RawMessage
 	Trial               int
@@ -64,18 +64,18 @@ type TableRow interface {
 	Origin() (table *Table, index int)
 }
 
-// packedRow is JSON, or else row Index of one of the parcel's tables.
+// packedRow is JSON, or else row Index of one of the payload's tables.
 type packedRow struct {
 	JSON         json.RawMessage `json:",omitempty"`
 	Table, Index int             `json:",omitempty"`
 }
 
-// Workers runs loads elsewhere. The fleet hands work to Share on each, and tells ended what came back.
+// Workers runs loads elsewhere. The fleet passes work to Share on each worker, and calls ended with each one's result.
 type Workers func(work json.RawMessage, ended func(cluster.End)) load.Fleet
 
 // packer stops at its first error.
 type packer struct {
-	parcel
+	payload
 	confined bool
 	tables   map[*Table]int
 	err      error
@@ -83,10 +83,10 @@ type packer struct {
 
 func (p *packer) fail(err error) { p.err = cmp.Or(p.err, err) }
 
-// pack refuses work that cannot travel, saying what to change.
+// pack encodes the load for workers. If it cannot be sent, the error says what to change.
 func (l *loadRun) pack() (json.RawMessage, error) {
 	s, run := l.scope, l.scope.Run
-	p := &packer{confined: run.Servers.Confinement != nil, tables: map[*Table]int{}, parcel: parcel{
+	p := &packer{confined: run.Servers.Confinement != nil, tables: map[*Table]int{}, payload: payload{
 		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Spec: optionsOf(s).Spec, Trial: s.Actor.Trial, Sessions: l.Sessions,
 		Inputs: s.File.Inputs(), Secrets: run.Masker.Secrets(), Globals: l.globals(),
 	}}
@@ -105,7 +105,7 @@ func (l *loadRun) pack() (json.RawMessage, error) {
 	if p.err != nil {
 		return nil, p.err
 	}
-	return json.Marshal(p.parcel)
+	return json.Marshal(p.payload)
 }
 
 func (m Mix) globals() []script.Digest {
@@ -176,7 +176,7 @@ func (p *packer) server(server *servers.Server) *servers.Server {
 	return &packed
 }
 
-// distribute makes the load run on the run's workers, and takes what they say into the test's record.
+// distribute makes the load run on the run's workers, and adds their warnings and output to the test's record.
 func (l *loadRun) distribute() (load.Fleet, error) {
 	work, err := l.pack()
 	if err != nil {
