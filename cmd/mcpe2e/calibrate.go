@@ -11,7 +11,7 @@ import (
 	"mcpe2e/engine/agent/judge"
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/author/suite"
-	"mcpe2e/engine/report"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/result/stats"
 	"mcpe2e/engine/run"
@@ -24,7 +24,7 @@ type calibrateFlags struct {
 	votes, jobs int
 }
 
-func judgeCommands(program *run.Program) []*cobra.Command {
+func newCalibrateCommand(program *run.Program) *cobra.Command {
 	var f calibrateFlags
 	calibrate := &cobra.Command{
 		Use:   "calibrate FILE",
@@ -42,7 +42,7 @@ Exit codes: 0 measured; 2 a wrong command line or file; 3 the judge gave no verd
 	calibrate.Flags().StringVar(&f.judge, "judge-model", "", judgeModelHelp+")")
 	calibrate.Flags().IntVar(&f.votes, "votes", 1, "ask `N` times, and take the majority")
 	calibrate.Flags().IntVarP(&f.jobs, "jobs", "j", 4, "judge at most `N` traces at once")
-	return []*cobra.Command{newGroup("judge", "Measure a judge", calibrate)}
+	return calibrate
 }
 
 func (f *calibrateFlags) run(ctx context.Context, program *run.Program, file string) error {
@@ -69,28 +69,21 @@ func (f *calibrateFlags) run(ctx context.Context, program *run.Program, file str
 	if err != nil {
 		return err
 	}
-	verdicts, errs := judge.Calibrate(ctx, model, examples, f.votes, f.jobs, program.Masker, warn)
+	calibration := judge.Calibrate(ctx, model, examples, f.votes, f.jobs, program.Masker, warn)
 	if ctx.Err() != nil {
 		return exitCode(result.ExitInterrupted)
 	}
-	return printCalibration(program.Masker, examples, verdicts, errs)
+	return printCalibration(program.Masker, calibration, len(examples))
 }
 
-func printCalibration(masker *result.Masker, examples []judge.Example, verdicts []result.Evaluation, errs []error) error {
+func printCalibration(masker *result.Masker, c judge.Calibration, examples int) error {
 	line := func(heading, text string) {
-		fmt.Fprintln(os.Stdout, report.Printable(masker.Mask(fmt.Sprintf("%-13s%s", heading, text))))
+		fmt.Fprintln(os.Stdout, view.Printable(masker.Mask(fmt.Sprintf("%-13s%s", heading, text))))
 	}
-	var c judge.Calibration
-	for i, example := range examples {
-		if errs[i] != nil {
-			line("no verdict", example.Name+": "+errs[i].Error())
-			continue
-		}
-		if c.Add(example.Passed, verdicts[i].Passed); example.Passed != verdicts[i].Passed {
-			line(map[bool]string{true: "false fail", false: "false pass"}[example.Passed], example.Name+": "+verdicts[i].Reason)
-		}
+	for _, miss := range c.Misses {
+		line(miss.Kind, miss.Example+": "+miss.Reason)
 	}
-	line("judged", fmt.Sprintf("%d of %d", c.Total(), len(examples)))
+	line("judged", fmt.Sprintf("%d of %d", c.Total(), examples))
 	line("agreement", rateOf(c.TruePasses+c.TrueFails, c.Total(), "verdicts"))
 	if kappa, defined := c.Kappa(); defined {
 		line("kappa", fmt.Sprintf("%.2f", kappa))
@@ -99,7 +92,7 @@ func printCalibration(masker *result.Masker, examples []judge.Example, verdicts 
 	}
 	line("false passes", rateOf(c.FalsePasses, c.FalsePasses+c.TrueFails, "labelled failures"))
 	line("false fails", rateOf(c.FalseFails, c.FalseFails+c.TruePasses, "labelled passes"))
-	if c.Total() < len(examples) {
+	if c.Total() < examples {
 		return exitCode(result.ExitNoVerdict)
 	}
 	return nil

@@ -56,12 +56,14 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		newReplCommand(program),
 		newDoctorCommand(program),
 		newDemoCommand(program),
+		newGroup("judge", "Measure a judge", newCalibrateCommand(program)),
+		newServeCommand(program),
 		newVersionCommand(),
 		newChildCommand(program),
 	)
 	root.AddCommand(slices.Concat(
-		conformanceCommands(program), signInCommands(program), judgeCommands(program), historyCommands(program),
-		draftingCommands(program), compatCommands(program), workerCommands(program), webCommands(program),
+		conformanceCommands(program), signInCommands(program), historyCommands(program),
+		draftingCommands(program), compatCommands(program), workerCommands(program),
 	)...)
 	explainArgumentErrors(root)
 	return root

@@ -3,24 +3,22 @@ package main
 import (
 	"context"
 	"fmt"
-	"os"
-	"path/filepath"
 
 	"github.com/spf13/cobra"
 
-	"mcpe2e/engine/result"
+	"mcpe2e/engine/web"
 	"mcpe2e/engine/web/app"
 )
 
 // upkeepCommands work on the web app's data, whether or not it is being served.
-func (f *serveFlags) upkeepCommands() []*cobra.Command {
+func upkeepCommands(server *web.Server) []*cobra.Command {
 	var forget bool
 	rotate := &cobra.Command{
 		Use:   "rotate-key",
 		Short: "Encrypt the web app's credentials under a new key",
 		Long:  "Replaces the key. Earlier backups still need the old one, so copy the key file first.",
 		Args:  cobra.NoArgs,
-		RunE:  f.withApp(func(ctx context.Context, a *app.App, _ []string) error { return rotateKey(ctx, a, forget) }),
+		RunE:  withApp(server, func(ctx context.Context, a *app.App, _ []string) error { return rotateKey(ctx, a, forget) }),
 	}
 	rotate.Flags().BoolVar(&forget, "forget", false, "first drop the credentials whose key is lost")
 	return []*cobra.Command{rotate, {
@@ -28,7 +26,7 @@ func (f *serveFlags) upkeepCommands() []*cobra.Command {
 		Short: "Copy the web app's data and the history into a new folder",
 		Long:  "The copy holds no key. To restore it, serve that folder with --data, and the key with --key-file.",
 		Args:  cobra.ExactArgs(1),
-		RunE: f.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: withApp(server, func(ctx context.Context, a *app.App, args []string) error {
 			if err := a.Backup(ctx, args[0]); err != nil {
 				return err
 			}
@@ -39,7 +37,7 @@ func (f *serveFlags) upkeepCommands() []*cobra.Command {
 		Use:   "recover-admin EMAIL",
 		Short: "Make an account an admin, and print a one-time link that sets its password",
 		Args:  cobra.ExactArgs(1),
-		RunE: f.withApp(func(ctx context.Context, a *app.App, args []string) error {
+		RunE: withApp(server, func(ctx context.Context, a *app.App, args []string) error {
 			link, err := a.Accounts.RecoverAdmin(ctx, args[0])
 			if err == nil {
 				fmt.Println(link.URL)
@@ -49,13 +47,9 @@ func (f *serveFlags) upkeepCommands() []*cobra.Command {
 	}}
 }
 
-// withApp refuses a folder with no data, where a backup would be an empty success.
-func (f *serveFlags) withApp(work func(context.Context, *app.App, []string) error) func(*cobra.Command, []string) error {
+func withApp(server *web.Server, work func(context.Context, *app.App, []string) error) func(*cobra.Command, []string) error {
 	return func(command *cobra.Command, args []string) error {
-		if _, err := os.Stat(filepath.Join(f.folder(), app.DatabaseName)); err != nil {
-			return result.Failf(result.KindConfig, "%s holds no data of the web app", f.folder()).WithHint("give the --data that mcpe2e serve has")
-		}
-		a, err := f.open(command.Context(), "http://"+defaultServeAddress)
+		a, err := server.OpenExisting(command.Context())
 		if err != nil {
 			return err
 		}

@@ -20,17 +20,25 @@ type Example struct {
 // Calibration counts a judge's verdicts against their labels. A false pass is a pass of a labelled failure.
 type Calibration struct {
 	TruePasses, TrueFails, FalsePasses, FalseFails int
+	// Misses are the examples that got the wrong verdict or none, in order.
+	Misses []Miss
 }
 
-// Add counts one verdict.
-func (c *Calibration) Add(label, verdict bool) {
+// Miss is an example that the judge got wrong. Kind is "false pass", "false fail" or "no verdict".
+type Miss struct{ Kind, Example, Reason string }
+
+func (c *Calibration) add(example Example, verdict result.Evaluation, err error) {
 	switch {
-	case label && verdict:
+	case err != nil:
+		c.Misses = append(c.Misses, Miss{"no verdict", example.Name, err.Error()})
+	case example.Passed && verdict.Passed:
 		c.TruePasses++
-	case label:
+	case example.Passed:
 		c.FalseFails++
-	case verdict:
+		c.Misses = append(c.Misses, Miss{"false fail", example.Name, verdict.Reason})
+	case verdict.Passed:
 		c.FalsePasses++
+		c.Misses = append(c.Misses, Miss{"false pass", example.Name, verdict.Reason})
 	default:
 		c.TrueFails++
 	}
@@ -49,8 +57,8 @@ func (c Calibration) Kappa() (kappa float64, defined bool) {
 	return float64((c.TruePasses+c.TrueFails)*total-byChance) / float64(total*total-byChance), true
 }
 
-// Calibrate has a model judge the examples, at most jobs at once, and returns a verdict or an error for each.
-func Calibrate(ctx context.Context, model agent.Model, examples []Example, votes, jobs int, masker *result.Masker, warn func(result.Warning)) ([]result.Evaluation, []error) {
+// Calibrate has a model judge the examples, at most jobs at once, and compares its verdicts with their labels.
+func Calibrate(ctx context.Context, model agent.Model, examples []Example, votes, jobs int, masker *result.Masker, warn func(result.Warning)) (c Calibration) {
 	verdicts, errs := make([]result.Evaluation, len(examples)), make([]error, len(examples))
 	var judging errgroup.Group
 	judging.SetLimit(jobs)
@@ -68,5 +76,8 @@ func Calibrate(ctx context.Context, model agent.Model, examples []Example, votes
 		})
 	}
 	_ = judging.Wait() // each error is kept beside its trace
-	return verdicts, errs
+	for i, example := range examples {
+		c.add(example, verdicts[i], errs[i])
+	}
+	return c
 }
