@@ -12,15 +12,7 @@ import (
 	"mcpe2e/engine/compat/site"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run"
 )
-
-func compatCommands(program *run.Program) []*cobra.Command {
-	return []*cobra.Command{
-		newGroup("compat", "Find out which of a registry's servers work", newCompatRunCommand(program), newCompatValidateCommand(), newCompatSiteCommand()),
-		newSandboxCommand(program), newInsideCommand(),
-	}
-}
 
 // readRegistry prints each mistake, in the form that editors jump to.
 func readRegistry(path string) (*registry.Registry, error) {

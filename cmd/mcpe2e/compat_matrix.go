@@ -19,9 +19,10 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/jsonfile"
 )
 
-var matrixFormats = map[string]func(io.Writer, *matrix.Matrix) error{".json": matrix.JSON, ".md": matrix.Markdown, ".csv": matrix.CSV, ".html": site.HTML}
+var matrixFormats = map[string]func(io.Writer, *matrix.Matrix) error{".json": jsonfile.Write[*matrix.Matrix], ".md": matrix.Markdown, ".csv": matrix.CSV, ".html": site.HTML}
 
 func matrixFormat(path string) func(io.Writer, *matrix.Matrix) error {
 	return matrixFormats[strings.ToLower(filepath.Ext(path))]

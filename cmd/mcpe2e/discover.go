@@ -11,7 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/author/discover"
-	"mcpe2e/engine/report"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 )
@@ -97,7 +97,7 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 	}
 	console := f.program.Console(append(f.Output.Paths(), f.out))
 	for _, line := range found.Lines() {
-		fmt.Fprintln(console, report.Printable(f.program.Masker.Mask(line)))
+		fmt.Fprintln(console, view.Printable(f.program.Masker.Mask(line)))
 	}
 	err = f.Output.Write(result.MaskAll(f.program.Masker, found.Run), os.Stdout, console)
 	if script := f.search.Regressions(found); script != nil {

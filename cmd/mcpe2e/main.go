@@ -57,13 +57,16 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		newDoctorCommand(program),
 		newDemoCommand(program),
 		newGroup("judge", "Measure a judge", newCalibrateCommand(program)),
+		newGroup("compat", "Find out which of a registry's servers work", newCompatRunCommand(program), newCompatValidateCommand(), newCompatSiteCommand()),
+		newSandboxCommand(program),
+		newInsideCommand(),
 		newServeCommand(program),
 		newVersionCommand(),
 		newChildCommand(program),
 	)
 	root.AddCommand(slices.Concat(
 		conformanceCommands(program), signInCommands(program), historyCommands(program),
-		draftingCommands(program), compatCommands(program), workerCommands(program),
+		draftingCommands(program), workerCommands(program),
 	)...)
 	explainArgumentErrors(root)
 	return root

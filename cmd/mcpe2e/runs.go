@@ -2,6 +2,7 @@ package main
 
 import (
 	"cmp"
+	"context"
 	"errors"
 	"fmt"
 	"os"
@@ -47,18 +48,7 @@ func newRunsListCommand() *cobra.Command {
 			if f.Status != "" && !slices.Contains(statuses, f.Status) {
 				return fmt.Errorf("--status: got %q, want one of %v", f.Status, statuses)
 			}
-			entries := []store.Entry{}
-			err := store.Using(command.Context(), func(history *store.Store) (err error) {
-				entries, err = history.List(command.Context(), f.Filter)
-				return err
-			})
-			if err != nil {
-				return err
-			}
-			if f.asJSON {
-				return printJSON(os.Stdout, entries)
-			}
-			return printRows("No run to list in "+host.StateDir()+".", entries, entryCells,
+			return printQuery(command.Context(), f, (*store.Store).List, "No run to list in "+host.StateDir()+".", entryCells,
 				"RUN", "STARTED", "STATUS", "PASSED", "TIME", "LABEL", "COMMIT", "SUITE", "TARGET")
 		},
 	}
@@ -81,9 +71,21 @@ func shortCommit(commit string, dirty bool) string {
 	return fmt.Sprintf("%.7s", commit)
 }
 
-// printRows prints a table with a word in every cell, so that cut and awk can read it.
-func printRows[T any](whenEmpty string, rows []T, cellsOf func(T) []string, titles ...string) error {
-	if len(rows) == 0 {
+// printQuery prints what a query of the history finds: as JSON, or as a table with a word in every cell, so that cut and awk can read it.
+func printQuery[T any](ctx context.Context, f filterFlags, query func(*store.Store, context.Context, store.Filter) ([]T, error),
+	whenEmpty string, cellsOf func(T) []string, titles ...string,
+) error {
+	rows := []T{}
+	err := store.Using(ctx, func(history *store.Store) (err error) {
+		rows, err = query(history, ctx, f.Filter)
+		return err
+	})
+	switch {
+	case err != nil:
+		return err
+	case f.asJSON:
+		return printJSON(os.Stdout, rows)
+	case len(rows) == 0:
 		_, err := fmt.Println(view.OneLine(whenEmpty))
 		return err
 	}
@@ -98,7 +100,7 @@ func printRows[T any](whenEmpty string, rows []T, cellsOf func(T) []string, titl
 		fmt.Fprintln(table, strings.Join(cells, "\t"))
 	}
 	_ = table.Flush() // a Builder takes all
-	_, err := fmt.Print(text.String())
+	_, err = fmt.Print(text.String())
 	return err
 }
 
@@ -144,18 +146,8 @@ func newRunsFlakyCommand() *cobra.Command {
 		Long: `Lists the tests that passed only after a retry, or whose verdict flipped three times or more, in the
 newest runs. RATE is the share of a test's runs with a retry or a flip.`,
 		RunE: func(command *cobra.Command, _ []string) error {
-			ranked := []store.Flakiness{}
-			err := store.Using(command.Context(), func(history *store.Store) (err error) {
-				ranked, err = history.Flaky(command.Context(), f.Filter)
-				return err
-			})
-			if err != nil {
-				return err
-			}
-			if f.asJSON {
-				return printJSON(os.Stdout, ranked)
-			}
-			return printRows("No flaky test in the saved runs.", ranked, flakinessCells, "RATE", "RUNS", "FAILED", "RETRIED", "FLIPS", "TEST")
+			return printQuery(command.Context(), f, (*store.Store).Flaky, "No flaky test in the saved runs.", flakinessCells,
+				"RATE", "RUNS", "FAILED", "RETRIED", "FLIPS", "TEST")
 		},
 	}
 	f.register(command, 50)

@@ -19,7 +19,7 @@ import (
 
 var fileFormats = map[string]func(io.Writer, *result.Run) error{
 	"JSON": report.JSON, "JUnit": report.JUnit, "Markdown": report.Markdown, "HTML": report.HTML, "CSV": report.SeriesCSV,
-	"badge": report.Badge, "badge JSON": report.BadgeJSON, "annotations": report.GitHubAnnotations,
+	"badge": report.Badge, "badge JSON": report.BadgeJSON, "annotations": annotations,
 }
 
 func TestJSONIsWhatEncodingTheWholeRunGives(t *testing.T) {

@@ -36,7 +36,7 @@ func TestGatedRunInEachFormat(t *testing.T) {
 	console, markdown := render(t, onConsole(report.ConsoleOptions{}), run), render(t, report.Markdown, run)
 	golden(t, "gated.txt", console)
 	golden(t, "gated.md", markdown)
-	golden(t, "annotations.txt", render(t, report.GitHubAnnotations, run))
+	golden(t, "annotations.txt", render(t, annotations, run))
 	wantAll(t, console, render(t, comparisonText, run))
 	wantAll(t, markdown, render(t, comparisonMarkdown, run))
 	wantAll(t, render(t, report.JUnit, run), `name="label" value="nightly"`, "flaky: passed on attempt 2", "stock took over 5s", "no such coupon", "replayed", "pass^5")
@@ -127,15 +127,15 @@ func TestBadges(t *testing.T) {
 func TestAnnotationsAreEscapedAndBounded(t *testing.T) {
 	test := testOf("a,b:c.star", "100%", result.Failf(result.KindAssertion, "a%%0A\nb"))
 	want := "::error title=100%25,file=a%2Cb%3Ac.star::assertion: a%250A%0A   | b\n"
-	if got := render(t, report.GitHubAnnotations, judged(nil, test)); got != want {
+	if got := render(t, annotations, judged(nil, test)); got != want {
 		t.Errorf("got %q, want %q", got, want)
 	}
-	many := render(t, report.GitHubAnnotations, judged(nil, casesOf(25, 1)...))
+	many := render(t, annotations, judged(nil, casesOf(25, 1)...))
 	if strings.Count(many, "::error ") != 10 {
 		t.Error(many)
 	}
 	wantAll(t, many, "file=shop_test.star,line=8::", "Left out: 15 annotations")
-	renderHostile(t, report.GitHubAnnotations, func(output string) {
+	renderHostile(t, annotations, func(output string) {
 		for line := range strings.Lines(output) {
 			if !strings.HasPrefix(line, "::error title=") && !strings.HasPrefix(line, "::warning title=") || strings.Contains(line, "##[") {
 				t.Errorf("not an annotation: %q", line)
@@ -171,3 +171,5 @@ func TestLongConversationsAndComparisonsStayBounded(t *testing.T) {
 		t.Errorf("the page has %d bytes", size)
 	}
 }
+
+func annotations(w io.Writer, run *result.Run) error { return report.GitHubAnnotations("", w, run) }

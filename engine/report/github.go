@@ -23,11 +23,8 @@ var (
 
 // GitHubAnnotations writes workflow commands that mark each failure on its line of the script.
 // What did not fail the run, such as a flaky pass or a failure in quarantine, is a warning.
-// It names files as the run does.
-func GitHubAnnotations(w io.Writer, run *result.Run) error { return GitHubAnnotationsIn("", w, run) }
-
-// GitHubAnnotationsIn is GitHubAnnotations with paths relative to the folder of the repository, as GitHub needs them.
-func GitHubAnnotationsIn(workspace string, w io.Writer, run *result.Run) error {
+// Paths are made relative to workspace, the folder of the repository, as GitHub needs them. With "" they stay as in the run.
+func GitHubAnnotations(workspace string, w io.Writer, run *result.Run) error {
 	var out strings.Builder
 	counts := map[string]int{}
 	for _, test := range slices.Concat(runCases(run), run.Tests) {

@@ -18,6 +18,7 @@ import (
 	"golang.org/x/net/html"
 
 	"mcpe2e/engine/report"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 )
 
@@ -107,7 +108,7 @@ func TestPrintable(t *testing.T) {
 		"\x1b[31mred\r\x00\x7f\u009b":       `\x1b[31mred\r\x00\x7f\u009b`,
 		"a\u202eb\u200bc\U000e0041\xffz":    `a\u202eb\u200bc\U000e0041\xffz`,
 	} {
-		if got := report.Printable(text); got != want {
+		if got := view.Printable(text); got != want {
 			t.Errorf("Printable(%q) = %q, want %q", text, got, want)
 		}
 	}

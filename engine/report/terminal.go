@@ -9,10 +9,6 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// Printable makes control characters, escape sequences, bidi overrides and bytes that are not UTF-8
-// visible. It keeps line feeds and tabs: view.OneLine spells those out too.
-func Printable(text string) string { return view.Printable(text) }
-
 // FailureText shows a failure with its source line, a caret and its details. It ends in a line break.
 func FailureText(f *result.Failure, color bool) string {
 	return paintLines(view.FailureLines(f), color)

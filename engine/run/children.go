@@ -70,7 +70,7 @@ func (p *Program) ServeShare(ctx context.Context) error {
 			}
 		}()
 		// A write fails only once the parent is gone, which ends ctx too.
-		end := loads.Share(p.readWorkerSpec, p.ReadTable, p.Masker)(ctx, task, start, func(report cluster.Report) { _ = write(report) })
+		end := loads.Share(ctx, p.readWorkerSpec, p.ReadTable, p.Masker, task, start, func(report cluster.Report) { _ = write(report) })
 		return write(cluster.Report{End: &end})
 	})
 }

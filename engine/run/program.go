@@ -6,6 +6,7 @@ import (
 	"fmt"
 
 	"mcpe2e/engine/report"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/run/runner"
@@ -28,7 +29,7 @@ func (code ExitCode) Error() string { return fmt.Sprintf("exit code %d", int(cod
 
 // Say prints a line of progress on standard error.
 func (p *Program) Say(format string, args ...any) {
-	fmt.Fprintln(p.Stderr, report.Printable(p.Masker.Mask(fmt.Sprintf(format, args...))))
+	fmt.Fprintln(p.Stderr, view.Printable(p.Masker.Mask(fmt.Sprintf(format, args...))))
 }
 
 // PrintError prints an error, with its position and hint.

@@ -107,7 +107,7 @@ func (r Reports) Write(run *result.Run, stdout, console io.Writer) error {
 		}
 	}
 	if r.GitHub {
-		if err := errors.Join(report.GitHubAnnotationsIn(os.Getenv("GITHUB_WORKSPACE"), console, run), addStepSummary(run)); err != nil {
+		if err := errors.Join(report.GitHubAnnotations(os.Getenv("GITHUB_WORKSPACE"), console, run), addStepSummary(run)); err != nil {
 			errs = append(errs, fmt.Errorf("--github: %w", err))
 		}
 	}

@@ -11,6 +11,7 @@ import (
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/jsonfile"
 )
 
 const instructions = `You check the work of an AI assistant against numbered criteria.
@@ -65,11 +66,8 @@ func (r Rubric) prompt(trace Trace) string {
 }
 
 func quoted(text string) string {
-	var out strings.Builder
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	_ = encoder.Encode(text) // a string always encodes
-	return strings.TrimSuffix(out.String(), "\n")
+	encoded, _ := jsonfile.Encode(text) // a string always encodes
+	return strings.TrimSuffix(string(encoded), "\n")
 }
 
 // Decision is a judge's verdict on each criterion, in order.

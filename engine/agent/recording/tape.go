@@ -19,6 +19,7 @@ import (
 
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/jsonfile"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -103,12 +104,8 @@ func Path(script, label string) string {
 
 // indented encodes what was itself read from JSON, or built of plain values, and so cannot fail.
 func indented(value any) []byte {
-	var out bytes.Buffer
-	encoder := json.NewEncoder(&out)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	_ = encoder.Encode(value)
-	return out.Bytes()
+	content, _ := jsonfile.Encode(value)
+	return content
 }
 
 // canonical gives a value as masked JSON, with keys sorted and numbers exact.

@@ -16,15 +16,7 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// JSON writes the whole matrix.
-func JSON(w io.Writer, m *Matrix) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(m)
-}
-
-// Read reads what JSON wrote.
+// Read reads a matrix that was written as JSON.
 func Read(raw []byte) (*Matrix, error) {
 	var m Matrix
 	if err := json.Unmarshal(raw, &m); err != nil {

@@ -15,6 +15,7 @@ import (
 	"mcpe2e/engine/report/page"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/jsonfile"
 )
 
 // ReadMatrix reads a file that can be part of a site.
@@ -40,7 +41,7 @@ func Build(folder, base string, added []*matrix.Matrix) error {
 		return host.Replace(filepath.Join(folder, name), draw)
 	}
 	for _, m := range added {
-		if err := save("history/"+m.Metadata.RunID+".json", func(w io.Writer) error { return matrix.JSON(w, m) }); err != nil {
+		if err := save("history/"+m.Metadata.RunID+".json", func(w io.Writer) error { return jsonfile.Write(w, m) }); err != nil {
 			return err
 		}
 	}
@@ -50,7 +51,7 @@ func Build(folder, base string, added []*matrix.Matrix) error {
 	}
 	newest, tables := history[len(history)-1], historyTables(history)
 	errs := []error{
-		save("matrix.json", func(w io.Writer) error { return matrix.JSON(w, newest) }),
+		save("matrix.json", func(w io.Writer) error { return jsonfile.Write(w, newest) }),
 		save("index.html", func(w io.Writer) error {
 			return writeOverview(w, overview{Matrix: newest, Linked: true, Trend: trend(history)})
 		}),

@@ -10,6 +10,7 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/text/jsonfile"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -36,14 +37,9 @@ func (o Offer) Encode() ([]byte, error) {
 			return strings.Compare(gjson.GetBytes(a, key).Str, gjson.GetBytes(b, key).Str)
 		})
 	}
-	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(document{format, Offer{
+	return jsonfile.Encode(document{format, Offer{
 		sorted(o.Tools, "name"), sorted(o.Prompts, "name"), sorted(o.Resources, "uri"), sorted(o.ResourceTemplates, "uriTemplate"),
 	}})
-	return content.Bytes(), err
 }
 
 // Decode reads a contract file, which may have gained comments and trailing commas.

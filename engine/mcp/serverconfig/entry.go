@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/text/textfile"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 var (
@@ -142,6 +143,6 @@ func (r *entryReader) absolute(path string) string {
 // fail takes the end of a sentence about the server.
 func (r *entryReader) fail(at gjson.Result, hint, format string, args ...any) {
 	if r.err == nil {
-		r.err = failAt(r.path, textfile.LineAt(r.text, at.Index), "the server %q %s", r.name, fmt.Sprintf(format, args...)).WithHint(hint)
+		r.err = yamlfile.FailAt(r.path, textfile.LineAt(r.text, at.Index), "the server %q %s", r.name, fmt.Sprintf(format, args...)).WithHint(hint)
 	}
 }

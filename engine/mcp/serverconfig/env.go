@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"mcpe2e/engine/text/yamlfile"
+
 	"github.com/joho/godotenv"
 )
 
@@ -41,16 +43,16 @@ func ParseEnv(path string, raw []byte) (map[string]string, error) {
 			continue
 		}
 		if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(values)), isNoName) {
-			return nil, failAt(path, start, "line %d is not NAME=value", start).WithHint("a name holds letters, digits and _, a comment starts with #, and quotes come in pairs")
+			return nil, yamlfile.FailAt(path, start, "line %d is not NAME=value", start).WithHint("a name holds letters, digits and _, a comment starts with #, and quotes come in pairs")
 		}
 		if lostBackslash.MatchString(statement) {
-			return nil, failAt(path, start, "on line %d, a backslash inside double quotes starts no escape", start).
+			return nil, yamlfile.FailAt(path, start, "on line %d, a backslash inside double quotes starts no escape", start).
 				WithHint("to keep the backslash, put the value in single quotes")
 		}
 		own, _ := godotenv.Unmarshal(statement) // It has just parsed, after the stand-ins.
 		for name := range own {
 			if strings.Contains(values[name], undefined) {
-				return nil, failAt(path, start, "on line %d, the value of %s has a $ that names no variable set above it", start, name).
+				return nil, yamlfile.FailAt(path, start, "on line %d, the value of %s has a $ that names no variable set above it", start, name).
 					WithHint("to keep the $, put the value in single quotes")
 			}
 		}
@@ -58,11 +60,11 @@ func ParseEnv(path string, raw []byte) (map[string]string, error) {
 		statement = ""
 	}
 	if statement != "" {
-		return nil, failAt(path, start, "the quote on line %d is never closed", start)
+		return nil, yamlfile.FailAt(path, start, "the quote on line %d is never closed", start)
 	}
 	values, err := godotenv.UnmarshalBytes(text)
 	if err != nil {
-		return nil, failAt(path, 0, "the file is not a list of NAME=value lines")
+		return nil, yamlfile.FailAt(path, 0, "the file is not a list of NAME=value lines")
 	}
 	return values, nil
 }

@@ -11,8 +11,8 @@ import (
 	"github.com/tailscale/hujson"
 	"github.com/tidwall/gjson"
 
-	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/textfile"
+	"mcpe2e/engine/text/yamlfile"
 )
 
 // mostBrackets bounds how deep the parser, which has no limit of its own, can recurse.
@@ -59,7 +59,7 @@ func Parse(path string, raw []byte, lookupEnv func(string) (string, bool)) ([]En
 				continue
 			}
 			if listed = true; !servers.IsObject() {
-				return nil, failAt(path, textfile.LineAt(text, servers.Index), "%q must be an object with a member for each server", key)
+				return nil, yamlfile.FailAt(path, textfile.LineAt(text, servers.Index), "%q must be an object with a member for each server", key)
 			}
 			for name, server := range servers.ForEach {
 				if server.Get("disabled").Bool() || server.Get("enabled").Type == gjson.False {
@@ -76,7 +76,7 @@ func Parse(path string, raw []byte, lookupEnv func(string) (string, bool)) ([]En
 		}
 	}
 	if !listed {
-		return nil, failAt(path, 0, "the file lists no MCP servers").
+		return nil, yamlfile.FailAt(path, 0, "the file lists no MCP servers").
 			WithHint(`list them under "mcpServers" or "servers": {"mcpServers": {"shop": {"command": "node", "args": ["server.js"]}}}`)
 	}
 	return entries, nil
@@ -89,16 +89,16 @@ func standardJSON(path string, raw []byte) ([]byte, error) {
 		return nil, err
 	}
 	if len(bytes.TrimSpace(text)) == 0 {
-		return nil, failAt(path, 0, "the file is empty")
+		return nil, yamlfile.FailAt(path, 0, "the file is empty")
 	}
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > mostBrackets {
-		return nil, failAt(path, 0, "the file has over %d lists and objects", mostBrackets)
+		return nil, yamlfile.FailAt(path, 0, "the file has over %d lists and objects", mostBrackets)
 	}
 	standard, err := hujson.Standardize(append(text, '\n'))
 	if err == nil {
 		return standard, nil
 	}
-	failure := failAt(path, 0, "the file is not valid JSON")
+	failure := yamlfile.FailAt(path, 0, "the file is not valid JSON")
 	if _, scanErr := fmt.Sscanf(err.Error(), "hujson: line %d, column %d:", &failure.Line, &failure.Column); scanErr != nil {
 		return nil, failure
 	}
@@ -116,13 +116,7 @@ func standardJSON(path string, raw []byte) ([]byte, error) {
 func decode(path string, raw []byte) ([]byte, error) {
 	text, err := textfile.Decode(raw)
 	if notText, ok := errors.AsType[*textfile.NotTextError](err); ok {
-		return nil, failAt(path, notText.Line, "%v", err).WithHint("save the file as UTF-8")
+		return nil, yamlfile.FailAt(path, notText.Line, "%v", err).WithHint("save the file as UTF-8")
 	}
 	return textfile.WithLF(text), nil
-}
-
-func failAt(path string, line int, format string, args ...any) *result.Failure {
-	failure := result.Failf(result.KindConfig, format, args...)
-	failure.File, failure.Line = path, line
-	return failure
 }

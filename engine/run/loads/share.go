@@ -18,17 +18,14 @@ import (
 	"mcpe2e/engine/system/host"
 )
 
-// Share returns the function that runs a worker's share of a load, in a process of its own: it sets
-// that process's environment. What it reports is masked, but for the names
-// that the coordinator judges by, and masks itself.
-func Share(optionsFor SpecReader, readTable TableReader, masker *result.Masker) func(context.Context, cluster.Task, <-chan struct{}, func(cluster.Report)) cluster.End {
-	return func(ctx context.Context, task cluster.Task, start <-chan struct{}, report func(cluster.Report)) cluster.End {
-		u := &unpacker{masker: masker, readTable: readTable}
-		if err := u.unpack(ctx, optionsFor, task); err != nil {
-			return result.MaskAll(masker, cluster.End{Stop: result.AsFailure(err, result.KindWorker)})
-		}
-		return result.MaskAll(masker, u.runShare(task.Plan, start, report))
+// Share runs a worker's share of a load, in a process of its own: it sets that process's environment.
+// What it reports is masked, except for the names that the coordinator judges by and masks itself.
+func Share(ctx context.Context, optionsFor SpecReader, readTable TableReader, masker *result.Masker, task cluster.Task, start <-chan struct{}, report func(cluster.Report)) cluster.End {
+	u := &unpacker{masker: masker, readTable: readTable}
+	if err := u.unpack(ctx, optionsFor, task); err != nil {
+		return result.MaskAll(masker, cluster.End{Stop: result.AsFailure(err, result.KindWorker)})
 	}
+	return result.MaskAll(masker, u.runShare(task.Plan, start, report))
 }
 
 // SpecReader returns the runner's options for Options.Spec.

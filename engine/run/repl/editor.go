@@ -12,7 +12,7 @@ import (
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script"
-	"mcpe2e/engine/system/interrupt"
+	"mcpe2e/engine/system/host"
 )
 
 func hasTerminal() bool {
@@ -56,7 +56,7 @@ func (e *editor) read(ctx context.Context, label string) (string, error) {
 		if len(lines) > 0 {
 			shown = strings.Repeat(" ", len(label)-len("... ")) + "... "
 		}
-		line, err := interrupt.Await(ctx, func() (string, error) { return e.terminal.Prompt(shown) })
+		line, err := host.Await(ctx, func() (string, error) { return e.terminal.Prompt(shown) })
 		switch {
 		case errors.Is(err, liner.ErrPromptAborted):
 			lines = nil

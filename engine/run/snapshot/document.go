@@ -10,6 +10,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/jsonfile"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -67,7 +68,7 @@ func (d *document) with(values map[string][]byte) (content []byte, changes []str
 		d.Snapshots[key] = values[key]
 	}
 	d.Format, d.Format1 = format, slices.DeleteFunc(d.Format1, func(key string) bool { return values[key] != nil })
-	content, err = encode(d)
+	content, err = jsonfile.Encode(d)
 	return content, changes, err
 }
 
@@ -117,17 +118,8 @@ func canonical(value []byte) []byte {
 	if decoder.Decode(&decoded) != nil {
 		return value
 	}
-	indented, _ := encode(decoded) // What was decoded can be encoded.
+	indented, _ := jsonfile.Encode(decoded) // What was decoded can be encoded.
 	var compact bytes.Buffer
 	_ = json.Compact(&compact, indented)
 	return compact.Bytes()
-}
-
-func encode(value any) ([]byte, error) {
-	var content bytes.Buffer
-	encoder := json.NewEncoder(&content)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	err := encoder.Encode(value)
-	return content.Bytes(), err
 }

@@ -34,21 +34,29 @@ func interruptibly[T any](ctx context.Context, path string, operation func() (T,
 	if info, err := os.Stat(path); err != nil || info.Mode().IsRegular() {
 		return operation()
 	}
-	var content, none T
+	content, err := Await(ctx, operation)
+	if err != nil && ctx.Err() != nil {
+		return *new(T), result.Stopped(ctx)
+	}
+	return content, err
+}
+
+// Await returns what read returns, or ctx's error as soon as that ends. It is for a pipe or standard input,
+// where reading cannot be cancelled, so read may still be running afterwards.
+func Await[T any](ctx context.Context, read func() (T, error)) (T, error) {
+	var value, none T
 	done := make(chan error, 1)
 	go func() {
 		var err error
-		content, err = operation()
+		value, err = read()
 		done <- err
 	}()
 	select {
 	case err := <-done:
-		if err == nil || ctx.Err() == nil {
-			return content, err
-		}
+		return value, err
 	case <-ctx.Done():
+		return none, ctx.Err()
 	}
-	return none, result.Stopped(ctx)
 }
 
 func readLimited(ctx context.Context, path string) ([]byte, error) {

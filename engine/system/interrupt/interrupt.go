@@ -54,27 +54,9 @@ func Divert(program context.Context) (_ context.Context, release func()) {
 	}
 }
 
-// Await returns what read returns, or ctx's error as soon as that ends. It is for reading standard input,
-// which cannot be cancelled, so read may still be running afterwards.
-func Await[T any](ctx context.Context, read func() (T, error)) (T, error) {
-	var value, none T
-	done := make(chan error, 1)
-	go func() {
-		var err error
-		value, err = read()
-		done <- err
-	}()
-	select {
-	case err := <-done:
-		return value, err
-	case <-ctx.Done():
-		return none, ctx.Err()
-	}
-}
-
 // ReadStdin reads all of standard input, unless ctx ends first.
 func ReadStdin(ctx context.Context) ([]byte, error) {
-	content, err := Await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, host.MaxFileBytes+1)) })
+	content, err := host.Await(ctx, func() ([]byte, error) { return io.ReadAll(io.LimitReader(os.Stdin, host.MaxFileBytes+1)) })
 	if len(content) > host.MaxFileBytes {
 		return nil, fmt.Errorf("it is larger than the limit of %d MB", host.MaxFileBytes>>20)
 	}

@@ -60,7 +60,7 @@ func Decode(file string, raw []byte) ([]byte, error) {
 	return textfile.WithLF(text), err
 }
 
-// FailAt returns a failure about a line of a YAML or JSON file.
+// FailAt returns a failure about a line of a file of settings.
 func FailAt(file string, line int, format string, args ...any) *result.Failure {
 	failure := result.Failf(result.KindConfig, format, args...)
 	failure.Position = result.Position{File: file, Line: line}
