@@ -13,13 +13,11 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/author/generate"
-	"mcpe2e/engine/mcp/oauth"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/project"
 	"mcpe2e/engine/run/servers"
-	"mcpe2e/engine/system/host"
 )
 
 // serverFlags are those of every command that reaches a server.
@@ -98,38 +96,14 @@ func (f *targetFlags) place(folder string, masker *result.Masker) generate.Place
 	return place
 }
 
-// server gives the server that the arguments name.
+// server returns the server that the arguments name.
 func (f *targetFlags) server(program *run.Program, args []string) (*servers.Server, error) {
-	masker := program.Masker
-	if err := errors.Join(f.readConfinement(), f.Load(program)); err != nil {
+	headers, headersErr := pairs("--header", ":", f.headers, nil)
+	env, envErr := pairs("--env", "=", f.env, nil)
+	if err := cmp.Or(errors.Join(f.readConfinement(), f.Load(program)), headersErr, envErr); err != nil {
 		return nil, err
 	}
-	directory, err := servers.NewDirectory(f.Servers, masker)
-	if err != nil {
-		return nil, err
-	}
-	server := &servers.Server{Config: wire.Server{Command: args[0], Args: args[1:], Protocol: f.Servers.Protocol}}
-	if len(args) == 1 {
-		if server, err = directory.Usable(args[0]); err != nil {
-			return nil, err
-		}
-	}
-	for _, warning := range server.Warnings {
-		fmt.Fprintln(os.Stderr, "warning:", warning)
-	}
-	server.Warnings = nil // A run would repeat them in every test.
-	config := &server.Config
-	if config.Headers, err = pairs("--header", ":", f.headers, config.Headers); err != nil {
-		return nil, err
-	}
-	if config.Env, err = pairs("--env", "=", f.env, config.Env); err != nil {
-		return nil, err
-	}
-	config.Transport, config.Timeout = cmp.Or(f.transport, config.Transport), cmp.Or(f.timeout, config.Timeout)
-	err = directory.Admit(server) // a confinement would not know its own server with a keyring added
-	config.Keyring, config.Guard = oauth.NewKeyring(masker, host.NewGate(host.AllowAll)), f.Servers.ReadOnly
-	announce(program, f.Spec, server)
-	return server, err
+	return f.Resolve(program, run.Target{Words: args, Headers: headers, Env: env, Transport: f.transport, Timeout: f.timeout})
 }
 
 // pairs adds a repeated flag's names and values to a map. Its error shows no value, as that may be a secret.

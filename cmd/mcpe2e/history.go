@@ -1,16 +1,12 @@
 package main
 
 import (
-	"cmp"
 	"fmt"
 	"os"
-	"slices"
-	"strings"
 
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/history/compare"
-	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
@@ -67,41 +63,16 @@ Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
 ` + runHelp,
 		Example: "  mcpe2e runs compare last~1 last\n  mcpe2e runs compare main.json pull-request.json --markdown",
 		RunE: func(command *cobra.Command, names []string) error {
-			var runs [2]*result.Run
-			var environment *string // NEW is read first, and OLD is looked up in its environment.
-			for i, name := range slices.Backward(append(names, store.Last)[:2]) {
-				var err error
-				// Names count as runs list does, so that an older, better run cannot stand in for an interrupted one.
-				if runs[i], err = store.ReadIn(command.Context(), environment, name, false); err != nil {
-					return err
+			return program.CompareSaved(command.Context(), names, tolerance, func(comparison *result.Comparison) error {
+				switch {
+				case asJSON:
+					return printJSON(os.Stdout, comparison)
+				case asMarkdown:
+					return report.ComparisonMarkdown(os.Stdout, comparison)
 				}
-				if !strings.HasPrefix(name, store.Last+"~") { // That counts the runs of every environment, so OLD must too.
-					environment = &runs[i].Environment
-				}
-				if err := compare.CheckComplete(runs[i]); err != nil {
-					return program.Fail(command.Context(), err)
-				}
-			}
-			if runs[0].ID == runs[1].ID && len(names) == 1 {
-				return fmt.Errorf("%s is the last run, so name another to compare it with, such as last~1", names[0])
-			}
-			comparison := compare.Runs(runs[0], runs[1], tolerance)
-			judged := result.Run{Tests: runs[1].Tests, Gates: []result.Gate{*compare.Gate(comparison, runs[1])}}
-			judged.Judge()
-
-			var err error
-			switch {
-			case asJSON:
-				err = printJSON(os.Stdout, comparison)
-			case asMarkdown:
-				err = report.ComparisonMarkdown(os.Stdout, comparison)
-			default:
-				_, err = fmt.Print(report.ComparisonText(comparison, report.HasColor(os.Stdout)))
-			}
-			if judged.Status == result.Errored {
-				program.PrintError(fmt.Errorf("no verdict: in run %s, %s", runs[1].ID, cmp.Or(judged.Reason, "tests ended in an error")))
-			}
-			return program.Conclude(&judged, err)
+				_, err := fmt.Print(report.ComparisonText(comparison, report.HasColor(os.Stdout)))
+				return err
+			})
 		},
 	}
 	registerTolerance(command, &tolerance)

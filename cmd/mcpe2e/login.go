@@ -20,10 +20,6 @@ import (
 // secretVariable keeps a client's secret off the command line, where other users could read it.
 const secretVariable = "MCPE2E_CLIENT_SECRET"
 
-func signInCommands(program *run.Program) []*cobra.Command {
-	return []*cobra.Command{newLoginCommand(program), newLogoutCommand(program)}
-}
-
 type loginFlags struct {
 	targetFlags
 	config    oauth.Config

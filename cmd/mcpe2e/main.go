@@ -60,12 +60,14 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		newGroup("compat", "Find out which of a registry's servers work", newCompatRunCommand(program), newCompatValidateCommand(), newCompatSiteCommand()),
 		newSandboxCommand(program),
 		newInsideCommand(),
+		newLoginCommand(program),
+		newLogoutCommand(program),
 		newServeCommand(program),
 		newVersionCommand(),
 		newChildCommand(program),
 	)
 	root.AddCommand(slices.Concat(
-		conformanceCommands(program), signInCommands(program), historyCommands(program),
+		conformanceCommands(program), historyCommands(program),
 		draftingCommands(program), workerCommands(program),
 	)...)
 	explainArgumentErrors(root)

@@ -13,9 +13,7 @@ import (
 	"github.com/spf13/pflag"
 
 	"mcpe2e/engine/mcp/serverconfig"
-	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/run"
 	"mcpe2e/engine/run/project"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
@@ -23,7 +21,7 @@ import (
 )
 
 func note(format string, args ...any) {
-	fmt.Fprintln(os.Stderr, report.Printable("note: "+fmt.Sprintf(format, args...)))
+	fmt.Fprintln(os.Stderr, view.Printable("note: "+fmt.Sprintf(format, args...)))
 }
 
 // findProject returns the project file of the working directory, or "", and keeps history and logins at its root.
@@ -202,11 +200,4 @@ func applyDefault(flags *pflag.FlagSet, flag *pflag.Flag, wanted project.Flag) e
 	}
 	flag.Changed = true // An empty list overrides a weaker default too.
 	return nil
-}
-
-// announce says which deployment a command that takes a TARGET is about to reach.
-func announce(program *run.Program, spec run.Spec, server *servers.Server) {
-	if name := spec.Project.Environment; name != "" {
-		program.Say("environment %s: %s at %s", view.Environment(name, spec.Servers.ReadOnly != nil), server.Label(), server.Config.Target())
-	}
 }

@@ -79,10 +79,10 @@ func (p *Pipeline) startWorkers(ctx context.Context) (loads.Workers, error) {
 	return coordinator.Fleet, nil
 }
 
-// forWorkers returns the Spec that workers receive. It keeps back the files and credentials of this
-// machine, since what a load has read travels with it, and what is for the coordinator to judge.
+// forWorkers returns the Spec that workers receive. It omits this machine's files, commands and credentials,
+// since a load is sent with all that it has read, and the settings that only the coordinator uses.
 func (s Spec) forWorkers(seed int64) (json.RawMessage, error) {
-	s.Seed, s.Script, s.Agents.None = &seed, "load", true
+	s.Seed, s.Script, s.Paths, s.Agents = &seed, "load", nil, Agents{None: true}
 	s.Servers.Replacements, s.Servers.ConfigFile, s.EnvFiles, s.Cluster, s.Output = nil, "", nil, Cluster{}, Output{}
 	s.Strict, s.UpdateSnapshots, s.Shard, s.Project = false, false, result.Shard{}, project.Choice{}
 	return json.Marshal(s)

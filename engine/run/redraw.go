@@ -1,10 +1,13 @@
 package run
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"os"
+	"slices"
+	"strings"
 
 	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/store"
@@ -72,4 +75,35 @@ func readWhole(ctx context.Context, names []string) (*result.Run, error) {
 		return runs[0], nil
 	}
 	return result.Merge(runs)
+}
+
+// CompareSaved compares two saved runs, of which the second defaults to the last, and passes the comparison to show.
+// It returns an ExitCode, which is a failure if there is a regression, or else a mistake in the names.
+func (p *Program) CompareSaved(ctx context.Context, names []string, tolerance compare.Tolerance, show func(*result.Comparison) error) error {
+	var runs [2]*result.Run
+	var environment *string // NEW is read first, and OLD is looked up in its environment.
+	for i, name := range slices.Backward(append(names, store.Last)[:2]) {
+		var err error
+		// Names count as runs list does, so that an older, better run cannot stand in for an interrupted one.
+		if runs[i], err = store.ReadIn(ctx, environment, name, false); err != nil {
+			return err
+		}
+		if !strings.HasPrefix(name, store.Last+"~") { // That counts the runs of every environment, so OLD must too.
+			environment = &runs[i].Environment
+		}
+		if err := compare.CheckComplete(runs[i]); err != nil {
+			return p.Fail(ctx, err)
+		}
+	}
+	if runs[0].ID == runs[1].ID && len(names) == 1 {
+		return fmt.Errorf("%s is the last run, so name another to compare it with, such as last~1", names[0])
+	}
+	comparison := compare.Runs(runs[0], runs[1], tolerance)
+	judged := result.Run{Tests: runs[1].Tests, Gates: []result.Gate{*compare.Gate(comparison, runs[1])}}
+	judged.Judge()
+	err := show(comparison)
+	if judged.Status == result.Errored {
+		p.PrintError(fmt.Errorf("no verdict: in run %s, %s", runs[1].ID, cmp.Or(judged.Reason, "tests ended in an error")))
+	}
+	return p.Conclude(&judged, err)
 }

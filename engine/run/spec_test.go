@@ -32,7 +32,8 @@ func TestASpecKeepsZeroAndInfiniteValuesInJSON(t *testing.T) {
 func TestWorkersGetTheRunsOptionsAndNothingOfItsMachine(t *testing.T) {
 	spec := Spec{
 		Settings: Settings{Vars: map[string]string{"size": "9"}, Strict: true},
-		Paths:    []string{"missing"},
+		Paths:    []string{"private_test.star"},
+		Agents:   Agents{Harnesses: []string{"acp=agent --key private"}},
 		EnvFiles: []string{"private.env"},
 		Servers:  servers.Options{Protocol: "2025-06-18", ConfigFile: "private.json", Replacements: []string{"private"}},
 		Cluster:  Cluster{Access: cluster.Access{URL: "nats://private@example.com", Token: "private"}},

@@ -19,12 +19,12 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// Options are what the command line says of loads. A pointer to them is an extension of the runner.
+// Options are a run's settings for loads. A pointer to them is an extension of the runner.
 type Options struct {
 	Limits load.Limits
 	// Workers, if set, run every load.
 	Workers Workers
-	// Spec describes the run to them. They pass it to the function that Share is given.
+	// Spec describes the run to them. They pass it to Share's SpecReader.
 	Spec json.RawMessage
 }
 
@@ -88,7 +88,7 @@ type loadRun struct {
 	// pooled are the connections of sessions = "shared" or a number.
 	pooled  []*servers.Connection
 	meter   serverMeter
-	garbage collector
+	garbage gcTuner
 	// servers holds the *servers.Entry of each server that a user reached.
 	servers sync.Map
 	// checked is set once a user has made an assertion.
@@ -199,7 +199,7 @@ func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (
 	return outcome, nil
 }
 
-// hooks readies this process to run the users. owner gets the sessions that they share.
+// hooks prepares this process to run the users. owner gets the sessions that they share.
 func (l *loadRun) hooks(owner *runner.Owner, users int) (load.Hooks, error) {
 	opened, err := l.openPool(owner, users)
 	l.garbage.users = l.share.Of(users)

@@ -11,7 +11,7 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
-// Sessions says how a load's users come by their connections. A positive value is the number
+// Sessions says how a load's users get their connections. A positive value is the number
 // that they share. Zero means the default for the server.
 type Sessions int
 
@@ -22,7 +22,7 @@ const (
 	SessionShared       Sessions = 1
 )
 
-// SessionModes returns the modes by the names that scripts use.
+// SessionModes holds the modes by the names that scripts use.
 var SessionModes = map[string]Sessions{"per_vu": SessionPerUser, "per_iteration": SessionPerIteration, "shared": SessionShared}
 
 func (s Sessions) String() string {

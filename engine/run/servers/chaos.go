@@ -14,7 +14,7 @@ import (
 // connection does not meet the same faults again, and no test depends on which others run.
 type chaosDice struct{ byUse sync.Map }
 
-// proxy returns the address of a proxy that spoils a server's replies by a plan, and a function that stops it.
+// proxy returns the address of a proxy that injects a plan's faults into a server's replies, and a function that stops it.
 // Without a plan it returns the server itself.
 func (c *chaosDice) proxy(testID string, server wire.Server, plan *chaos.Plan) (_ wire.Server, stop func(), err error) {
 	if plan == nil {

@@ -23,7 +23,7 @@ const DemoName = "demo"
 // usualConfigs are where editors keep a project's servers. The first that exists is the default.
 var usualConfigs = []string{".mcp.json", "mcp.json", ".cursor/mcp.json", ".vscode/mcp.json"}
 
-// Options are what the command line says of servers.
+// Options are a run's settings for servers.
 type Options struct {
 	// Replacements are the values of --server: "TARGET" or "NAME=TARGET".
 	Replacements []string
@@ -161,7 +161,7 @@ func (d *Directory) Lookup(target, folder string) (*Server, error) {
 		return &Server{Config: wire.Server{URL: target}}, nil
 	}
 	if d.named[target] != nil {
-		return &Server{Name: target}, nil // Replacement gives the rest
+		return &Server{Name: target}, nil // Replacement returns its settings
 	}
 	configured, configErr := d.configured()
 	for _, server := range configured {
@@ -208,7 +208,7 @@ func Demo() (*Server, error) {
 	return &Server{Name: DemoName, BuiltIn: true, Config: wire.Server{Command: self, Args: []string{"demo"}}}, nil
 }
 
-// Admit must see every server that a script defines or varies. It masks its credentials, decides
+// Admit must be called for every server that a script defines or varies. It masks its credentials, decides
 // whether a confinement trusts it, and checks its settings.
 func (d *Directory) Admit(server *Server) error {
 	config := server.Config

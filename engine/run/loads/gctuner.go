@@ -7,28 +7,28 @@ import (
 )
 
 const (
-	// A load should make leastGarbage bytes between collections, or garbagePerUser for each user if that
+	// A load should make minGarbage bytes between collections, or garbagePerUser for each user if that
 	// is more, within these values of GOGC.
-	leastGarbage, garbagePerUser = 16 << 20, 8 << 10
-	leastPercent, maxPercent     = 40, 400
+	minGarbage, garbagePerUser = 16 << 20, 8 << 10
+	minPercent, maxPercent     = 40, 400
 	// More than fewUsers change the heap so much that tuning must wait until they have been made.
 	fewUsers = 1000
 )
 
-// collector tunes garbage collection for a load. Left alone, a small load would collect a hundred
+// gcTuner tunes garbage collection for a load. Left alone, a small load would collect a hundred
 // times a second, and a large one would double its memory. The zero value is ready.
-type collector struct{ users, original, current int }
+type gcTuner struct{ users, original, current int }
 
 // tune follows the heap's present size. A GOGC that the user has set stays.
-func (c *collector) tune() {
+func (c *gcTuner) tune() {
 	if os.Getenv("GOGC") != "" {
 		return
 	}
 	sizes := []metrics.Sample{{Name: "/gc/heap/live:bytes"}, {Name: "/gc/scan/stack:bytes"}}
 	metrics.Read(sizes)
 	live := max(sizes[0].Value.Uint64()+sizes[1].Value.Uint64(), 1)
-	garbage := uint64(max(leastGarbage, garbagePerUser*c.users))
-	percent := int(min(max(100*garbage/live, leastPercent), maxPercent))
+	garbage := uint64(max(minGarbage, garbagePerUser*c.users))
+	percent := int(min(max(100*garbage/live, minPercent), maxPercent))
 	if percent == c.current {
 		return // Setting it stops the world.
 	}
@@ -38,7 +38,7 @@ func (c *collector) tune() {
 	c.current = percent
 }
 
-func (c *collector) restore() {
+func (c *gcTuner) restore() {
 	if c.current != 0 {
 		debug.SetGCPercent(c.original)
 	}
