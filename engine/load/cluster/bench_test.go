@@ -65,7 +65,7 @@ func ownCPU() time.Duration {
 // each report 500 calls a second.
 func BenchmarkCoordinator(b *testing.B) {
 	url, fleet := embed(b, simulatedWorkers)
-	workers, err := startSelf(proc.Spec{Args: []string{"-test.run=^$", "-test.bench=SimulatedWorkers"}, Env: proc.Environ(true, map[string]string{urlVariable: url}), Stdout: os.Stderr})
+	workers, err := proc.Start(proc.Spec{Command: os.Args[0], Args: []string{"-test.run=^$", "-test.bench=SimulatedWorkers"}, Env: proc.Environ(true, map[string]string{urlVariable: url}), Stdout: os.Stderr})
 	if err != nil {
 		b.Fatal(err)
 	}
