@@ -39,7 +39,7 @@ func (r *row) Len() int              { return len(r.table.Columns) }
 
 func (r *row) Iterate() starlark.Iterator { return api.Strings(r.table.Columns).Iterate() }
 
-// Location implements runner.Located.
+// Location implements selection.Located.
 func (r *row) Location() (file string, line int) { return r.table.Path, r.table.Rows[r.index].Line }
 
 // Origin implements loads.TableRow.

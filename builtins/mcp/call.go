@@ -15,6 +15,7 @@ import (
 	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script"
 )
@@ -157,7 +158,7 @@ func (want expectation) doubt(s *runner.Scope, connection client, call wire.Tool
 
 // settle counts the scope's latest request under name, and gives its result or its failure.
 func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, err error) (starlark.Value, error) {
-	called := runner.Called{Name: name, Took: reply.Duration}
+	called := record.Called{Name: name, Took: reply.Duration}
 	if s.Latest.Method == callMethod && s.Latest.Name != "" {
 		called.ToolOn = s.Latest.Connection
 	}
@@ -211,7 +212,7 @@ func (want expectation) heededAt(s *runner.Scope) int {
 
 // count notes a request that has no error for the script to look at. One that failed before it
 // was sent took no time, and is no call.
-func count(s *runner.Scope, called runner.Called, err error) {
+func count(s *runner.Scope, called record.Called, err error) {
 	if err != nil {
 		called.Kind = result.AsFailure(err, result.KindProtocol).Kind
 		called.Expected = slices.Contains(s.Catching, called.Kind)

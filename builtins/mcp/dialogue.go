@@ -18,7 +18,7 @@ import (
 // Dialogue answers what servers ask during one call, or during all the calls of an agent's turn.
 // The scope's thread must wait while those run: the script's functions are called one at a time, unfrozen.
 type Dialogue struct {
-	caller *runner.Caller
+	caller *caller
 	// planned is set where the dialogue has a plan of its own, rather than those of its connections.
 	planned bool
 
@@ -35,7 +35,7 @@ type elicitation struct {
 
 // NewDialogue takes a nil plan to mean that of each connection, if it has one.
 func NewDialogue(s *runner.Scope, plan *elicit.Plan) *Dialogue {
-	return &Dialogue{caller: s.Caller(), planned: plan != nil, left: plan}
+	return &Dialogue{caller: &caller{*s}, planned: plan != nil, left: plan}
 }
 
 // Context gives the context for one call, read or prompt on a connection. It is safe for concurrent use.

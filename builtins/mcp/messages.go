@@ -10,6 +10,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script/jsonvalue"
 )
@@ -33,7 +34,7 @@ func sendRaw(connection client, c *api.Call) (starlark.Value, error) {
 	}
 	start := time.Now()
 	reply, err := connection.Client.SendRaw(s.Ctx, s.Observer(connection), []byte(text), wait)
-	count(s, runner.Called{Name: "(raw)", Took: time.Since(start)}, err)
+	count(s, record.Called{Name: "(raw)", Took: time.Since(start)}, err)
 	s.Latest.Connection = nil
 	if err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 )
 
@@ -102,7 +103,7 @@ func listMethod(name string, catalog wire.Catalog, method, doc, example string) 
 		}
 		start := time.Now()
 		items, err := connection.Client.List(s.Ctx, observer, catalog)
-		count(s, runner.Called{Name: method, Took: time.Since(start)}, err)
+		count(s, record.Called{Name: method, Took: time.Since(start)}, err)
 		s.Latest.Connection = nil
 		if err != nil {
 			return nil, err

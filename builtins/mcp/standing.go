@@ -11,7 +11,6 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script/jsonvalue"
 )
@@ -57,7 +56,7 @@ func readRoot(a api.Arg) (root wire.Root) {
 }
 
 // sample has a function answer a request for sampling, with text or with the members of the result.
-func sample(ctx context.Context, caller *runner.Caller, function starlark.Callable, params []byte) ([]byte, error) {
+func sample(ctx context.Context, caller *caller, function starlark.Callable, params []byte) ([]byte, error) {
 	request, err := api.FromJSON(params)
 	if err != nil {
 		return nil, err

@@ -9,6 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 )
@@ -59,7 +60,7 @@ func fail(c *api.Call) (starlark.Value, error) {
 
 // withholder keeps a scope's own warnings from its recorder, and remembers the latest response.
 type withholder struct {
-	runner.Recorder
+	record.Recorder
 	mu       sync.Mutex
 	warnings []string
 	response []byte

@@ -7,6 +7,7 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 )
@@ -32,7 +33,7 @@ func agentServer(s *runner.Scope, connection *servers.Connection, conversation *
 	server.Tools = slices.DeleteFunc(slices.Clone(server.Tools), func(tool []byte) bool { return !client.Server().Guard.Allows(tool) })
 	server.Call = func(ctx context.Context, tool string, arguments []byte) (wire.Reply, error) {
 		reply, err := client.CallTool(conversation.dialogue.Context(ctx, connection), observer, wire.ToolCall{Name: tool, Arguments: arguments})
-		called := runner.Called{ToolOn: connection, Name: tool, Took: reply.Duration}
+		called := record.Called{ToolOn: connection, Name: tool, Took: reply.Duration}
 		if err != nil {
 			called.Kind = result.AsFailure(err, result.KindProtocol).Kind
 			called.Expected = slices.Contains(catching, called.Kind)

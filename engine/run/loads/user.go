@@ -11,6 +11,7 @@ import (
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 )
@@ -146,7 +147,7 @@ func (u *user) Observer(connection *servers.Connection) *wire.Observer {
 	return &made.Observer
 }
 
-func (u *user) Called(call runner.Called) {
+func (u *user) Called(call record.Called) {
 	if it := u.measured.Load(); it != nil {
 		it.Call(call.Name, call.Took, call.Kind, call.Expected)
 	}

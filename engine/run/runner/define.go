@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 )
@@ -147,7 +148,7 @@ func (f *File) define(entry registration) *definition {
 // refuseRepeatedName fails a second test of one name, under an id of its own.
 func (d *definition) refuseRepeatedName(uses map[string]int) {
 	name := d.Name
-	if d.Name = numbered(name, uses); d.Name != name {
+	if d.Name = selection.Numbered(name, uses); d.Name != name {
 		d.err = d.failure(result.KindScript, "the file has another test named %q", name).WithHint(`tell them apart: test(fn, name = "...")`)
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/snapshot"
 	"mcpe2e/engine/script"
@@ -23,7 +24,7 @@ type execution struct {
 	topLevel bool
 	// declared holds the servers and models that the script gave the test, before the command line replaced them.
 	declared *TestOptions
-	record   *record
+	record   *record.Test
 	clock    *clock
 	scope    *Scope
 
@@ -48,7 +49,7 @@ type execution struct {
 }
 
 func newExecution(file *File, test *result.Test, slot result.Slot, turn *turn) *execution {
-	return &execution{file: file, test: test, slot: slot, turn: turn, declared: &TestOptions{}, record: newRecord(file.Run), snapshots: file.snapshots.Begin(slot, test), trial: 1}
+	return &execution{file: file, test: test, slot: slot, turn: turn, declared: &TestOptions{}, record: record.New(file.Run.stream), snapshots: file.snapshots.Begin(slot, test), trial: 1}
 }
 
 func (e *execution) newActor() *Actor {
@@ -83,8 +84,8 @@ func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, b
 		// The time ran out inside a builtin of the interpreter's, which nothing interrupts.
 		e.err = result.Stopped(ctx)
 	}
-	step := e.record.endSteps()
-	e.duration = time.Since(e.record.start)
+	step := e.record.EndSteps()
+	e.duration = time.Since(e.record.Start)
 
 	if skip, ok := errors.AsType[*Skip](e.err); ok {
 		e.skipped = skip
@@ -137,10 +138,10 @@ func (e *execution) runBeforeVerdict() {
 // outcome closes the record and returns the verdict.
 func (e *execution) outcome() result.Outcome {
 	e.runBeforeVerdict()
-	if e.failure == nil && e.skipped == nil && !e.topLevel && e.record.idle() {
+	if e.failure == nil && e.skipped == nil && !e.topLevel && e.record.Idle() {
 		e.record.Warn(result.Warnf(result.WarnScript, "the test made no call and no check"))
 	}
-	outcome := e.record.close()
+	outcome := e.record.Close()
 	outcome.DurationMs = result.Ms(e.duration)
 	if e.failure == nil && e.skipped == nil && e.file.Run.Header.Strict && len(outcome.Warnings) > 0 {
 		e.fail(strictFailure(outcome.Warnings[0]))
@@ -154,7 +155,7 @@ func (e *execution) outcome() result.Outcome {
 		outcome.Status = result.Passed
 	}
 	e.snapshots.End(outcome.Status)
-	e.file.Run.traceBudget.charge(&outcome)
+	e.file.Run.traceBudget.Charge(&outcome)
 	return outcome
 }
 

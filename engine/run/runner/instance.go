@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 )
@@ -53,7 +54,7 @@ func (d *definition) instances() []*instance {
 		d.err = d.freeze()
 	}
 	if d.err == nil && d.Cases != nil {
-		keys, d.err = d.caseKeys()
+		keys, d.err = selection.Cases{Rows: d.Cases, KeyColumn: d.KeyColumn, Position: result.Position{File: d.file.Path, Line: d.line}}.Keys()
 	}
 	if d.err == nil {
 		names, d.err = d.serverNames(targets)
@@ -149,7 +150,7 @@ func (i *instance) describe() *result.Test {
 	test := i.identity()
 	test.Description = strings.Join(strings.Fields(i.definition.fn.Doc()), " ")
 	if i.row != nil {
-		test.Case = describeCase(i.caseKey, i.row)
+		test.Case = selection.DescribeCase(i.caseKey, i.row)
 	}
 	return test
 }

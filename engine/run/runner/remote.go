@@ -105,7 +105,7 @@ func (r *Remote) Perform(path string, trial int, timeout time.Duration, body fun
 	}
 	r.run.Dialer.Close()
 	r.run.Dialer.Ledger.Report()
-	outcome := e.record.close()
+	outcome := e.record.Close()
 	outcome.Error = e.failure
 	return outcome, r.run.stream.SoFar().Servers
 }

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
@@ -82,7 +83,7 @@ type Run struct {
 	// cutShort is set once --fail-fast has kept something from running.
 	cutShort      atomic.Bool
 	uniqueCount   atomic.Int64
-	traceBudget   traceBudget
+	traceBudget   record.TraceBudget
 	variablesRead suggest.Names
 	varsAsked     suggest.Names
 }

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/snapshot"
 	"mcpe2e/engine/script"
 )
@@ -35,7 +36,7 @@ type runFixtures struct {
 
 // declareRunFixture returns the next fixture of the run that the top level of module declares.
 func (f *File) declareRunFixture(module string, fn *starlark.Function) *runFixture {
-	id := numbered(module+"::fixture "+fn.Name(), f.fixtureUses)
+	id := selection.Numbered(module+"::fixture "+fn.Name(), f.fixtureUses)
 	all := &f.Run.fixtures
 	all.mu.Lock()
 	defer all.mu.Unlock()

@@ -10,37 +10,12 @@ import (
 
 	"go.starlark.net/starlark"
 
-	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/sandbox"
 )
-
-// Recorder takes note of what a script does: for a test's report, or for a load's figures.
-// It is safe for concurrent use.
-type Recorder interface {
-	// Observer watches the requests that this recorder's scope makes on a connection.
-	Observer(*servers.Connection) *wire.Observer
-	// Called notes a request that the script asked for. kind is "" where it went well.
-	Called(call Called)
-	Checked()
-	Step(name string)
-	Warn(result.Warning)
-	Print(line string)
-}
-
-// Called is the outcome of a request.
-type Called struct {
-	// ToolOn is the connection where the request was a call of a tool.
-	ToolOn *servers.Connection
-	// Name is the tool, or else the method.
-	Name string
-	Took time.Duration
-	Kind result.Kind
-	// Expected is set where the script asked for the error, or chose to look at it itself.
-	Expected bool
-}
 
 // Place says what is running a scope, which decides what it may do.
 type Place string
@@ -57,7 +32,7 @@ const (
 
 // Scope is what one Starlark thread works within. Only that thread's goroutine uses it.
 type Scope struct {
-	Recorder
+	record.Recorder
 	Ctx   context.Context
 	Run   *Run
 	File  *File
@@ -169,7 +144,7 @@ func (s *Scope) Check() {
 }
 
 // Called notes a request that the script made on this thread.
-func (s *Scope) Called(call Called) {
+func (s *Scope) Called(call record.Called) {
 	s.Progress++
 	s.Recorder.Called(call)
 }

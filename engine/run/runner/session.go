@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 )
@@ -79,7 +80,7 @@ func (s *Session) Do(ctx context.Context, print func(string), fn func(*Scope, *s
 	}
 	// A connection makes its handshake through the scope that opened it, which must not be one that was interrupted.
 	scope.Ctx = scope.Run.ctx
-	e.record.edit(func(o *result.Outcome) { outcome, *o = *o, result.Outcome{} })
+	e.record.Edit(func(o *result.Outcome) { outcome, *o = *o, result.Outcome{} })
 	if outcome.Error, e.failure = e.failure, nil; outcome.Error != nil && outcome.Error.File == InputName {
 		outcome.Error.File = "" // it would name no place
 	}
@@ -99,12 +100,12 @@ func (s *Session) End(print func(string)) result.Outcome { //nolint:revive // It
 
 // sessionRecorder prints at once, and keeps a session's calls out of the run's figures for tools.
 type sessionRecorder struct {
-	*record
+	*record.Test
 	print func(string)
 }
 
-func (r sessionRecorder) Print(line string) { r.print(line) }
-func (sessionRecorder) Called(Called)       {}
+func (r sessionRecorder) Print(line string)  { r.print(line) }
+func (sessionRecorder) Called(record.Called) {}
 
 // Context returns the value of the ctx parameter.
 func (s *Session) Context() starlark.Value { return s.scope.Actor.contextValue() }
@@ -137,7 +138,7 @@ func (e *execution) pause() {
 		apart := newExecution(e.file, e.test, e.slot, e.turn)
 		apart.declared, apart.model, apart.trial = e.declared, e.model, e.trial
 		failures := []*result.Failure{e.failure}
-		e.record.edit(func(o *result.Outcome) { failures = append(failures, o.MoreErrors...) })
+		e.record.Edit(func(o *result.Outcome) { failures = append(failures, o.MoreErrors...) })
 		e.debugger().Pause(Breakpoint{newSession(apart, e.scope.Actor, InDebugger), e.test.ID, failures, frames, e.scope.Latest.Reply})
 	}
 }

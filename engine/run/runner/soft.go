@@ -29,9 +29,9 @@ func (s *Scope) FailSoftly(failure *result.Failure) (err error) {
 		return nil, failure
 	}))
 	explained := Shortened(s.item.identify(s.Explain(located)).Identified(s.Run.Masker, s.Run.Header.ID))
-	explained.Identity.Random = s.Actor.drewRandom()
-	e.record.edit(func(o *result.Outcome) {
-		if explained.Step = e.record.step; len(o.MoreErrors) < mostSoftFailures {
+	explained.Step, explained.Identity.Random = e.record.OpenStep(), s.Actor.drewRandom()
+	e.record.Edit(func(o *result.Outcome) {
+		if len(o.MoreErrors) < mostSoftFailures {
 			o.MoreErrors = append(o.MoreErrors, explained)
 		} else {
 			err = failure
@@ -42,7 +42,7 @@ func (s *Scope) FailSoftly(failure *result.Failure) (err error) {
 
 // takeSoftFailures makes the earliest failure the test's own, and lists the others after it.
 func (e *execution) takeSoftFailures() {
-	e.record.edit(func(o *result.Outcome) {
+	e.record.Edit(func(o *result.Outcome) {
 		if len(o.MoreErrors) == 0 {
 			return
 		}

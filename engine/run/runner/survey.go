@@ -56,7 +56,7 @@ func (f *File) survey(found *Survey) {
 	top.endOwner(&f.owner)
 
 	// A plain script that was stopped has its calls and checks still to come.
-	isTest := f.exercised.Load() || !top.record.idle() || err != nil && !f.program.MayDefineTests()
+	isTest := f.exercised.Load() || !top.record.Idle() || err != nil && !f.program.MayDefineTests()
 	if test := f.topLevelTest(); isTest && f.Run.selector.Selects(test) {
 		found.Tests = append(found.Tests, test)
 	}

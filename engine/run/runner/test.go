@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/record"
 )
 
 // Test is what builtins see of the running test, or of a file's top level. Each trial and retry has its own.
@@ -20,7 +21,7 @@ type Test interface {
 	// Values holds other packages' state for this execution.
 	Values() *Values
 	// Recorder returns the test's own recorder, which is not the scope's under load.
-	Recorder() Recorder
+	Recorder() record.Recorder
 	// Edit changes the test's outcome under its lock. It does nothing once the outcome has been reported.
 	Edit(func(*result.Outcome))
 	// Emit sends an event about the test.
@@ -35,10 +36,10 @@ type Test interface {
 func (e *execution) ID() string                        { return e.test.ID }
 func (e *execution) Label() string                     { return e.test.Label() }
 func (e *execution) TopLevel() bool                    { return e.topLevel }
-func (e *execution) Elapsed() time.Duration            { return time.Since(e.record.start) }
+func (e *execution) Elapsed() time.Duration            { return time.Since(e.record.Start) }
 func (e *execution) Values() *Values                   { return &e.values }
-func (e *execution) Recorder() Recorder                { return e.record }
-func (e *execution) Edit(change func(*result.Outcome)) { e.record.edit(change) }
+func (e *execution) Recorder() record.Recorder         { return e.record }
+func (e *execution) Edit(change func(*result.Outcome)) { e.record.Edit(change) }
 func (e *execution) Alone(fn func())                   { e.clock.uncounted(func() { e.turn.runAlone(fn) }) }
 
 func (e *execution) Models() (named []Model, own Model) {
@@ -54,7 +55,7 @@ func (e *execution) Emit(event result.Event) {
 }
 
 func (e *execution) BeforeVerdict(fn func(*result.Failure) error) {
-	e.record.edit(func(*result.Outcome) { e.beforeVerdict = append(e.beforeVerdict, fn) })
+	e.record.Edit(func(*result.Outcome) { e.beforeVerdict = append(e.beforeVerdict, fn) })
 }
 
 // Test returns the test that the scope works for.

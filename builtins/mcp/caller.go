@@ -1,4 +1,4 @@
-package runner
+package mcp
 
 import (
 	"context"
@@ -6,24 +6,23 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
 )
 
-// InAnswer is the place of a function that answers a server's question.
-const InAnswer Place = "an answer to a server"
+// inAnswer is the place of a function that answers a server's question.
+const inAnswer runner.Place = "an answer to a server"
 
-// Caller calls the script's functions from any goroutine, each on a thread of its own.
-type Caller struct{ scope Scope }
-
-// Caller returns a Caller for the scope. It must be called on the scope's own goroutine.
-func (s *Scope) Caller() *Caller { return &Caller{*s} }
+// caller calls the script's functions from any goroutine, each on a thread of its own.
+// It holds a copy of a scope, which must be made on that scope's own goroutine.
+type caller struct{ scope runner.Scope }
 
 // Call calls fn. Unless that is frozen, the scope's own thread must be waiting meanwhile.
-func (c *Caller) Call(ctx context.Context, fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
-	scope := c.scope.Fork(ctx, InAnswer)
+func (c *caller) Call(ctx context.Context, fn starlark.Callable, args ...starlark.Value) (starlark.Value, error) {
+	scope := c.scope.Fork(ctx, inAnswer)
 	defer scope.Close()
 	scope.Catching = nil
 	value, err := scope.Call(fn, args...)
-	if err == nil || EndsTest(err) {
+	if err == nil || runner.EndsTest(err) {
 		return value, err
 	}
 	failure := scope.Explain(err)

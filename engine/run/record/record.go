@@ -1,4 +1,4 @@
-package runner
+package record
 
 import (
 	"cmp"
@@ -23,10 +23,10 @@ const (
 	maxOutputLines   = 1000
 )
 
-// record is the Recorder of a test.
-type record struct {
-	run   *Run
-	start time.Time
+// Test is the Recorder of a test.
+type Test struct {
+	Start time.Time
+	run   *result.Stream
 
 	mu        sync.Mutex
 	outcome   result.Outcome
@@ -36,15 +36,16 @@ type record struct {
 	closed    bool
 }
 
-func newRecord(run *Run) *record {
+// New starts the record of a test in a run. A warning that comes after the record has closed goes to the run.
+func New(run *result.Stream) *Test {
 	start := time.Now()
-	return &record{run: run, start: start, outcome: result.Outcome{
-		StartMs: run.stream.Since(start), Warnings: []result.Warning{}, Trace: []result.Exchange{}, Loads: []*result.Load{},
+	return &Test{run: run, Start: start, outcome: result.Outcome{
+		StartMs: run.Since(start), Warnings: []result.Warning{}, Trace: []result.Exchange{}, Loads: []*result.Load{},
 	}}
 }
 
-// edit changes the outcome, unless it has been reported: a client may outlive its last requester.
-func (r *record) edit(change func(*result.Outcome)) (done bool) {
+// Edit changes the outcome, unless it has been reported: a client may outlive its last requester.
+func (r *Test) Edit(change func(*result.Outcome)) (done bool) {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	if !r.closed {
@@ -53,7 +54,8 @@ func (r *record) edit(change func(*result.Outcome)) (done bool) {
 	return !r.closed
 }
 
-func (r *record) Observer(connection *servers.Connection) *wire.Observer {
+// Observer implements Recorder.
+func (r *Test) Observer(connection *servers.Connection) *wire.Observer {
 	r.mu.Lock()
 	observer, known := r.observers[connection]
 	if !known {
@@ -76,14 +78,14 @@ func (r *record) Observer(connection *servers.Connection) *wire.Observer {
 	return observer
 }
 
-func (r *record) trace(connection *servers.Connection, exchange wire.Exchange) {
+func (r *Test) trace(connection *servers.Connection, exchange wire.Exchange) {
 	entry := result.Exchange{
-		StartMs: result.Ms(exchange.Start.Sub(r.start)), DurationMs: result.Ms(exchange.Duration),
+		StartMs: result.Ms(exchange.Start.Sub(r.Start)), DurationMs: result.Ms(exchange.Duration),
 		Server: connection.Label, FromServer: exchange.FromServer, Error: exchange.Error,
 		Method: result.Shorten(exchange.Method, result.LongestValue), Name: result.Shorten(exchange.Name, result.LongestValue),
 		Request: result.Shorten(exchange.Request, maxExchangeBytes), Response: result.Shorten(exchange.Response, maxExchangeBytes),
 	}
-	r.edit(func(o *result.Outcome) {
+	r.Edit(func(o *result.Outcome) {
 		if len(o.Trace) == maxExchanges {
 			o.Trace = slices.Delete(o.Trace, maxExchanges/2, maxExchanges/2+1)
 			o.TraceDropped++
@@ -92,46 +94,56 @@ func (r *record) trace(connection *servers.Connection, exchange wire.Exchange) {
 	})
 }
 
-func (r *record) Called(call Called) {
+// Called implements Recorder.
+func (r *Test) Called(call Called) {
 	if call.ToolOn != nil {
 		call.ToolOn.NoteCall(call.Name, call.Took, call.Kind)
 	}
-	r.edit(func(o *result.Outcome) { o.Calls++ })
+	r.Edit(func(o *result.Outcome) { o.Calls++ })
 }
 
-func (r *record) Checked() { r.edit(func(o *result.Outcome) { o.Checks++ }) }
+// Checked implements Recorder.
+func (r *Test) Checked() { r.Edit(func(o *result.Outcome) { o.Checks++ }) }
 
-func (r *record) Step(name string) {
-	r.edit(func(o *result.Outcome) {
+// Step implements Recorder.
+func (r *Test) Step(name string) {
+	r.Edit(func(o *result.Outcome) {
 		now := time.Now()
 		if r.step != "" && len(o.Steps) < maxSteps {
-			o.Steps = append(o.Steps, result.Step{Name: r.step, StartMs: result.Ms(r.stepStart.Sub(r.start)), DurationMs: result.Ms(now.Sub(r.stepStart))})
+			o.Steps = append(o.Steps, result.Step{Name: r.step, StartMs: result.Ms(r.stepStart.Sub(r.Start)), DurationMs: result.Ms(now.Sub(r.stepStart))})
 		}
 		r.step, r.stepStart = name, now
 	})
 }
 
-// endSteps ends the open step, and returns its name.
-func (r *record) endSteps() (name string) {
-	r.edit(func(*result.Outcome) { name = r.step })
-	r.Step("")
+// EndSteps ends the open step, and returns its name.
+func (r *Test) EndSteps() string {
+	defer r.Step("")
+	return r.OpenStep()
+}
+
+// OpenStep returns the name of the step that the test is in, or "".
+func (r *Test) OpenStep() (name string) {
+	r.Edit(func(*result.Outcome) { name = r.step })
 	return name
 }
 
-func (r *record) Warn(warning result.Warning) {
+// Warn implements Recorder.
+func (r *Test) Warn(warning result.Warning) {
 	warning.Message = result.Shorten(warning.Message, result.LongestValue)
-	noted := r.edit(func(o *result.Outcome) {
+	noted := r.Edit(func(o *result.Outcome) {
 		if len(o.Warnings) < maxWarnings && !slices.Contains(o.Warnings, warning) {
 			o.Warnings = append(o.Warnings, warning)
 		}
 	})
 	if !noted {
-		r.run.warn(warning)
+		r.run.Emit(result.Event{Type: result.Warned, Warning: &warning})
 	}
 }
 
-func (r *record) Print(line string) {
-	r.edit(func(o *result.Outcome) {
+// Print implements Recorder.
+func (r *Test) Print(line string) {
+	r.Edit(func(o *result.Outcome) {
 		switch {
 		case len(o.Output) < maxOutputLines:
 			o.Output = append(o.Output, result.Shorten(line, maxExchangeBytes))
@@ -141,15 +153,16 @@ func (r *record) Print(line string) {
 	})
 }
 
-// idle reports whether the test made no call and no check.
-func (r *record) idle() (idle bool) {
-	r.edit(func(o *result.Outcome) {
+// Idle reports whether the test made no call and no check.
+func (r *Test) Idle() (idle bool) {
+	r.Edit(func(o *result.Outcome) {
 		idle = o.Calls+o.Checks+len(o.Loads)+len(o.Conversations)+len(o.Evaluations) == 0
 	})
 	return idle
 }
 
-func (r *record) close() result.Outcome {
+// Close returns the outcome, and ignores all later changes.
+func (r *Test) Close() result.Outcome {
 	r.mu.Lock()
 	defer r.mu.Unlock()
 	outcome := r.outcome
@@ -164,11 +177,11 @@ const (
 	failedTraceBytes = 64 << 20
 )
 
-// traceBudget bounds the trace of a whole run.
-type traceBudget struct{ passed, failed atomic.Int64 }
+// TraceBudget bounds the trace of a whole run.
+type TraceBudget struct{ passed, failed atomic.Int64 }
 
-// charge drops an outcome's trace where the run has kept enough.
-func (b *traceBudget) charge(outcome *result.Outcome) {
+// Charge drops an outcome's trace where the run has kept enough.
+func (b *TraceBudget) Charge(outcome *result.Outcome) {
 	size := 0
 	for _, exchange := range outcome.Trace {
 		size += len(exchange.Request) + len(exchange.Response)

@@ -1,4 +1,4 @@
-package runner
+package selection
 
 import (
 	"crypto/sha256"
@@ -26,50 +26,59 @@ type Located interface {
 	Location() (file string, line int)
 }
 
-// caseKeys identifies each case by what it holds, never by its position.
-func (d *definition) caseKeys() ([]string, error) {
-	if d.KeyColumn != "" {
-		return d.keysFromColumn(d.KeyColumn)
+// Cases are the rows of a test. KeyColumn, if set, names the column that identifies each.
+type Cases struct {
+	Rows      []starlark.Value
+	KeyColumn string
+	// Position is that of the test, for a failure in a row that has no position of its own.
+	Position result.Position
+}
+
+// Keys identifies each case by what it holds, never by its position.
+func (c Cases) Keys() ([]string, error) {
+	if c.KeyColumn != "" {
+		return c.keysFromColumn(c.KeyColumn)
 	}
-	if keys, err := d.keysFromColumn(defaultKeyColumn); err == nil {
+	if keys, err := c.keysFromColumn(defaultKeyColumn); err == nil {
 		return keys, nil
 	}
-	keys, uses := make([]string, len(d.Cases)), make(map[string]int, len(d.Cases))
-	for i, row := range d.Cases {
-		keys[i] = numbered(rowHash(row), uses)
+	keys, uses := make([]string, len(c.Rows)), make(map[string]int, len(c.Rows))
+	for i, row := range c.Rows {
+		keys[i] = Numbered(rowHash(row), uses)
 	}
 	return keys, nil
 }
 
-func (d *definition) keysFromColumn(column string) ([]string, error) {
-	keys, seen := make([]string, len(d.Cases)), map[string]bool{}
-	for i, row := range d.Cases {
+func (c Cases) keysFromColumn(column string) ([]string, error) {
+	keys, seen := make([]string, len(c.Rows)), map[string]bool{}
+	for i, row := range c.Rows {
 		cell, found, _ := row.(starlark.Mapping).Get(starlark.String(column)) // a CSV row's error says "not found"
 		if !found {
-			return nil, d.caseFailure(i, "has no column %q to be its key", column).WithHint(suggest.Hint(column, columnsOf(row), "columns"))
+			return nil, c.failure(i, "has no column %q to be its key", column).WithHint(suggest.Hint(column, columnsOf(row), "columns"))
 		}
 		keys[i] = textOf(cell)
 		switch {
 		case keys[i] == "" || cell == starlark.None:
-			return nil, d.caseFailure(i, "has a blank key in column %q", column)
+			return nil, c.failure(i, "has a blank key in column %q", column)
 		case seen[keys[i]]:
-			return nil, d.caseFailure(i, "repeats the key %q", keys[i]).WithHint("key = names a column whose values all differ; without it, a hash of the row is the key")
+			return nil, c.failure(i, "repeats the key %q", keys[i]).WithHint("key = names a column whose values all differ; without it, a hash of the row is the key")
 		}
 		seen[keys[i]] = true
 	}
 	return keys, nil
 }
 
-func (d *definition) caseFailure(index int, format string, args ...any) *result.Failure {
-	failure := d.failure(result.KindData, "case "+strconv.Itoa(index+1)+" "+format, args...)
-	if located, ok := d.Cases[index].(Located); ok {
+func (c Cases) failure(index int, format string, args ...any) *result.Failure {
+	failure := result.Failf(result.KindData, "case "+strconv.Itoa(index+1)+" "+format, args...)
+	failure.Position = c.Position
+	if located, ok := c.Rows[index].(Located); ok {
 		failure.File, failure.Line = located.Location()
 	}
 	return failure
 }
 
-// numbered returns name the first time, then "name#2" and so on.
-func numbered(name string, uses map[string]int) string {
+// Numbered returns name the first time, then "name#2" and so on.
+func Numbered(name string, uses map[string]int) string {
 	if uses[name]++; uses[name] > 1 {
 		return name + "#" + strconv.Itoa(uses[name])
 	}
@@ -109,7 +118,8 @@ func rendered(value starlark.Value) []byte {
 	return []byte(value.String())
 }
 
-func describeCase(key string, row starlark.Value) *result.Case {
+// DescribeCase returns a case as reports show it.
+func DescribeCase(key string, row starlark.Value) *result.Case {
 	described := &result.Case{Key: key, Row: result.Shorten(rendered(row), shownRowBytes)}
 	if located, ok := row.(Located); ok {
 		described.File, described.Line = located.Location()
