@@ -26,7 +26,7 @@ def test_tools(client):
     assert.subset(client.call("get-tiny-image").content, [{"type": "text"}, {"type": "image", "mimeType": "image/png"}, {"type": "text"}])
     step("errors")
     client.call("get-sum", {"a": "2", "b": 3}, expect_error = "Input validation error")
-    client.call("get-summ", expect_error = "not found")
+    client.call("get-summ", expect_error = "Tool get-summ not found")
     assert.fails(lambda: client.call("get-sum", {"a": "2", "b": 3}, validate = True), kind = "input_schema")
 
 def test_progress_and_timeout(client):
