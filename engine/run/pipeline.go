@@ -149,7 +149,7 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	return p.finish(ctx, run, outputErr)
 }
 
-// openEvents returns the listener for --events, and a function that ends the stream and says whether it is whole.
+// openEvents returns the listener for --events, and a function that ends the stream and returns an error if it is incomplete.
 func openEvents(path string, out io.Writer) (write func(result.Event), end func() error, err error) {
 	var file *os.File
 	if path != StandardOutput {

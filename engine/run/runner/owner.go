@@ -18,8 +18,8 @@ const (
 	interruptedCleanupTimeout = 3 * time.Second
 )
 
-// mostLateCleanups bounds the clean-ups that clean-ups register, since no timeout covers the chain.
-const mostLateCleanups = 1000
+// maxLateCleanups bounds the clean-ups that clean-ups register, since no timeout covers the chain.
+const maxLateCleanups = 1000
 
 // Owner holds what must be undone when an iteration, test or file ends. The zero value is ready.
 type Owner struct {
@@ -65,11 +65,11 @@ func (o *Owner) End(s *Scope) (first *result.Failure) {
 		}
 	}
 	o.mu.Lock()
-	left := len(o.cleanups) + mostLateCleanups
+	left := len(o.cleanups) + maxLateCleanups
 	o.mu.Unlock()
 	for fn, ok := pop(&o.mu, &o.cleanups); ok; fn, ok = pop(&o.mu, &o.cleanups) {
 		if left--; left < 0 {
-			note(result.Failf(result.KindScript, "clean-ups registered more than %d further clean-ups", mostLateCleanups))
+			note(result.Failf(result.KindScript, "clean-ups registered more than %d further clean-ups", maxLateCleanups))
 			break
 		}
 		if failure := o.runCleanup(s, fn); failure != nil {

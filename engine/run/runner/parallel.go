@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	mostParallel = 10_000
+	maxParallel = 10_000
 	// itemLabel starts a finding of one item. Nested calls add no second label.
 	itemLabel = "parallel() item "
 	// mostOuterCalls bounds what nested calls add to a failure's identity.
@@ -28,9 +28,9 @@ type fanOut struct{ threads atomic.Int64 }
 
 // admit refuses every call once it has refused one, or the other branches of a runaway would grow into the room.
 func (f *fanOut) admit(items int) (release func(), err error) {
-	if f.threads.Add(int64(items)) > mostParallel {
-		f.threads.Add(mostParallel)
-		return nil, result.Failf(result.KindScript, "parallel: the limit is %d items at once, those of nested calls included", mostParallel).
+	if f.threads.Add(int64(items)) > maxParallel {
+		f.threads.Add(maxParallel)
+		return nil, result.Failf(result.KindScript, "parallel: the limit is %d items at once, those of nested calls included", maxParallel).
 			WithHint("load() runs more, and measures them")
 	}
 	return func() { f.threads.Add(-int64(items)) }, nil
