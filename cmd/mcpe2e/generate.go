@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -12,11 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/author/generate"
-	"mcpe2e/engine/history/store"
-	"mcpe2e/engine/mcp/proxy"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
-	"mcpe2e/engine/system/host"
 )
 
 func draftingCommands(program *run.Program) []*cobra.Command {
@@ -91,7 +87,7 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 	var observed *generate.Observed
 	var origin generate.Origin
 	if f.from != "" {
-		if observed, err = readObserved(ctx, f.from); err != nil {
+		if observed, err = generate.ReadObserved(ctx, f.from); err != nil {
 			return err
 		}
 		origin = observed.Origin
@@ -105,7 +101,7 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 			return err
 		}
 	}
-	script, err := f.script(ctx, testbed, observed, given)
+	script, err := generate.From(ctx, testbed, observed, filepath.Base(f.from), generate.Brief{ModelName: f.model, Kind: generate.Kind(f.kind), Given: given, DataName: f.dataName()})
 	if err == nil {
 		err = f.writeScript(script, origin)
 	}
@@ -116,46 +112,4 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 		return exitCode(result.ExitFailed)
 	}
 	return nil
-}
-
-func (f *generateFlags) script(ctx context.Context, testbed *generate.Testbed, observed *generate.Observed, given map[string]string) (*generate.Script, error) {
-	kind := generate.Kind(f.kind)
-	if testbed != nil {
-		confinement := testbed.Options.Servers.Confinement
-		if kind == generate.Load && !confinement.AllowLoad {
-			if err := f.Servers.ReadOnly.CheckLoad(); err != nil {
-				return nil, err
-			}
-			return nil, result.Failf(result.KindConfig, "a load cannot be tried: the server does not allow one")
-		}
-		confinement.AllowLoad = kind == generate.Load
-	}
-	switch {
-	case observed != nil:
-		return observed.Freeze(ctx, kind, filepath.Base(f.from), testbed)
-	case f.model == "":
-		return testbed.FromSchemas(ctx, kind, given)
-	}
-	writer, err := testbed.Writer()
-	if err = errors.Join(err, testbed.RequireTools()); err != nil {
-		return nil, err
-	}
-	return testbed.Draft(ctx, generate.Brief{Model: writer, ModelName: f.model, Kind: kind, Given: given, DataName: f.dataName()})
-}
-
-// readObserved tells a recording from a report by its content, since either may have any name.
-func readObserved(ctx context.Context, name string) (*generate.Observed, error) {
-	content, unread := host.ReadWith(os.ReadFile, name)
-	recording, notRecording := proxy.ReadRecording(name, content)
-	if unread == nil && notRecording == nil {
-		return generate.FromRecording(recording), nil
-	}
-	run, err := store.Read(ctx, name, true)
-	switch {
-	case err == nil:
-		return generate.FromRun(run), nil
-	case unread == nil && !strings.EqualFold(filepath.Ext(name), ".json"):
-		return nil, notRecording
-	}
-	return nil, err
 }

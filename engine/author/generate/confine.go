@@ -47,7 +47,7 @@ func (t *Testbed) Confine(server *servers.Server, allow []string, altered bool) 
 		return errors.New("--allow-tool cannot add to the tools that --confine allows")
 	}
 	confinement.Servers, confinement.Use, confinement.ReadOnly = []wire.Server{config}, []string{config.Name}, guard
-	t.Options.Servers = servers.Options{Confinement: &confinement}
+	t.readOnly, t.Options.Servers = t.Options.Servers.ReadOnly, servers.Options{Confinement: &confinement}
 	return nil
 }
 

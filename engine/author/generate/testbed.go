@@ -30,6 +30,8 @@ type Testbed struct {
 	Offer inspect.Offer
 	// Progress is told of each stage, in a sentence.
 	Progress func(format string, args ...any)
+	// readOnly is the environment's guard, or nil. Confine sets it.
+	readOnly *wire.Guard
 }
 
 // File is a script, or data for one.
