@@ -16,20 +16,25 @@ import (
 	"github.com/modelcontextprotocol/go-sdk/mcp"
 
 	"mcpe2e/engine/web/app"
+	"mcpe2e/engine/web/ui"
 	"mcpe2e/engine/web/webtest"
 )
 
 // awkwardText would break a page, a script or a URL that did not quote it.
 const awkwardText = `<i x="'>") + fail("x") # \n {{.}} %s é`
 
-// submit posts a form, given as names and values in turn, and demands a status.
+// submit posts a form, given as names and values in turn, as if its page had just been opened, and demands a status.
+// That is 303 for a form that leads on to another page, and otherwise the status of the page that answers it.
 func submit(t *testing.T, c *webtest.Client, status int, path string, pairs ...string) webtest.Answer {
 	t.Helper()
 	values := url.Values{}
 	for pair := range slices.Chunk(pairs, 2) {
 		values.Add(pair[0], pair[1])
 	}
-	answer := c.Do(http.MethodPost, path, []byte(values.Encode()), "Content-Type", "application/x-www-form-urlencoded")
+	if !values.Has(ui.SeenField) {
+		values.Set(ui.SeenField, c.Page("/account").Form("/signout").Get(ui.SeenField))
+	}
+	answer := c.Post(path, values)
 	if answer.Status != status {
 		t.Fatalf("POST %s: got status %d, want %d: %q", path, answer.Status, status, regexp.MustCompile(`role="alert">[^<]*`).FindString(answer.Body))
 	}

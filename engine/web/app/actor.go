@@ -44,6 +44,8 @@ type Actor struct {
 	// Token is the name of the API token in use, if one is.
 	Token   string `json:"token,omitempty"`
 	Address string `json:"-"`
+	// Seen is the revision that the actor's form was drawn from. It is nil for a request that came from no form.
+	Seen *Revision `json:"-"`
 }
 
 // Operator is whoever runs commands on the server's machine.
@@ -86,12 +88,15 @@ type auditedAction struct {
 	name, object, detail string
 }
 
-// change checks the role, then commits the work and its audit entry together. It records a failure too.
+// change checks the role and that the actor's form is not stale, then commits the work and its audit entry together. It records a failure too.
 func (t *AuditTrail) change(ctx context.Context, action *auditedAction, work func(*sql.Tx) error) error {
 	if err := t.Allow(ctx, action.actor, action.least, action.name, action.object); err != nil {
 		return err
 	}
 	err := transact(ctx, t.db, func(tx *sql.Tx) error {
+		if err := checkSeen(ctx, tx, action); err != nil {
+			return err
+		}
 		if err := work(tx); err != nil {
 			return err
 		}

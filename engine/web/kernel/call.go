@@ -17,7 +17,10 @@ type Call struct {
 	R     *http.Request
 	App   *app.App
 	Actor app.Actor
+	// Lapsed is set for a form whose session has ended. See Route.TakesLapsed.
+	Lapsed bool
 
+	kernel *kernel
 	// session is the cookie's secret, where that made the actor known.
 	session string
 	secure  bool

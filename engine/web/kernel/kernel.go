@@ -47,6 +47,9 @@ type Route struct {
 	Role app.Role
 	// MaxBody is 0 for DefaultMaxBody.
 	MaxBody int64
+	// TakesLapsed lets a form through whose session has ended, with Call.Lapsed set and perhaps no actor.
+	// Handle must then do nothing but keep what was typed.
+	TakesLapsed bool
 	// Handle may leave its error to be shown. A form has been parsed by then.
 	Handle func(*Call) error
 }
@@ -65,6 +68,8 @@ type kernel struct {
 	Options
 	secure  bool
 	origins *http.CrossOriginProtection
+	mux     *http.ServeMux
+	answers answerStore
 }
 
 // New returns the server's handler.
@@ -74,14 +79,14 @@ func New(options Options) (http.Handler, error) {
 	if err := k.origins.AddTrustedOrigin(base); err != nil {
 		return nil, err
 	}
-	mux := http.NewServeMux()
+	k.mux = http.NewServeMux()
 	for _, route := range options.Routes {
-		mux.Handle(route.Method+" "+route.Path, k.handler(route))
+		k.mux.Handle(route.Method+" "+route.Path, k.handler(route))
 	}
-	mux.Handle("/", k.handler(Route{Handle: func(c *Call) error {
+	k.mux.Handle("/", k.handler(Route{Handle: func(c *Call) error {
 		return fault.NotFound.Errorf("there is nothing to %s here", c.R.Method)
 	}}))
-	return mux, nil
+	return k.mux, nil
 }
 
 func (k *kernel) handler(route Route) http.HandlerFunc {
@@ -96,7 +101,7 @@ func (k *kernel) handler(route Route) http.HandlerFunc {
 			header.Set("Strict-Transport-Security", "max-age=31536000")
 		}
 		response := &response{ResponseWriter: w}
-		c := &Call{W: response, R: r, App: k.App, secure: k.secure}
+		c := &Call{W: response, R: r, App: k.App, kernel: k, secure: k.secure}
 		err := k.admit(c, route)
 		if err == nil {
 			err = route.Handle(c)
@@ -125,13 +130,19 @@ func (k *kernel) admit(c *Call, route Route) error {
 		return fault.Unauthenticated.Errorf("sign in first") // no refusal, only a visit
 	}
 	if err := k.App.Audit.Allow(c.Context(), c.Actor, route.Role, c.R.Pattern, c.R.URL.Path); err != nil || reads {
+		if route.TakesLapsed && c.Actor.Role == app.Nobody && k.origins.Check(c.R) == nil && c.readBody(DefaultMaxBody) == nil && c.lapse() {
+			return nil
+		}
 		return err
 	}
 	err := k.origins.Check(c.R)
 	if err != nil {
 		err = fault.Forbidden.Errorf("the request came from another site")
 	} else if err = c.readBody(cmp.Or(route.MaxBody, DefaultMaxBody)); err == nil && route.Role != app.Nobody {
-		err = c.checkCSRF()
+		if err = c.checkCSRF(); err != nil && route.TakesLapsed && c.lapse() {
+			_ = k.App.Audit.Refuse(c.Context(), c.Actor, c.R.Pattern, c.R.URL.Path, err) // it returns err
+			return nil
+		}
 	}
 	if err != nil {
 		return k.App.Audit.Refuse(c.Context(), c.Actor, c.R.Pattern, c.R.URL.Path, err)

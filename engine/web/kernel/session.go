@@ -62,6 +62,12 @@ func (c *Call) checkCSRF() error {
 	return nil
 }
 
+// lapse marks a refused form as Lapsed if it holds a token, which can only be that of an earlier session.
+func (c *Call) lapse() bool {
+	c.Lapsed = c.R.PostForm.Get(CSRFField) != ""
+	return c.Lapsed
+}
+
 // cookieName keeps other hosts of the domain from setting the cookie, where HTTPS makes that possible.
 func (c *Call) cookieName(name string) string {
 	if c.secure {

@@ -79,6 +79,7 @@ func showAccount(v *visit) error { return accountWith(v, nil) }
 
 func accountWith(v *visit, made *app.Token) (err error) {
 	data := accountPage{Made: made}
+	v.showsSecret = made != nil
 	data.Tokens, err = v.App.Accounts.Tokens(v.Context(), v.Actor)
 	for _, role := range app.Roles {
 		if v.Can(role) {

@@ -7,6 +7,7 @@ import (
 
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
+	"mcpe2e/engine/web/ui/form"
 )
 
 func adminRoutes(a *app.App) []kernel.Route {
@@ -45,6 +46,7 @@ type usersPage struct {
 func showUsers(v *visit) error { return usersWith(v, nil) }
 
 func usersWith(v *visit, made *app.Link) error {
+	v.showsSecret = made != nil
 	users, err := v.App.Accounts.Users(v.Context(), v.Actor)
 	return show(v, "users", "Users", usersPage{users, app.Roles, made}, err)
 }
@@ -66,7 +68,7 @@ func updateUser(v *visit) error {
 func showModels(v *visit) error {
 	models, err := v.App.Models.List(v.Context(), v.Actor)
 	if i := slices.IndexFunc(models, func(model app.Model) bool { return model.Name == v.Form.Get("name") }); i >= 0 {
-		v.suggest("base_url", models[i].BaseURL)
+		v.edit(func(f *form.Form) { f.Set("base_url", models[i].BaseURL) })
 	}
 	return show(v, "models", "Models", models, err)
 }
@@ -79,11 +81,13 @@ func saveModel(v *visit) error {
 func showChannels(v *visit) error {
 	channels, err := v.App.Channels.List(v.Context(), v.Actor)
 	if i := slices.IndexFunc(channels, func(channel app.Channel) bool { return channel.Name == v.Form.Get("name") }); i >= 0 {
-		v.suggest("kind", channels[i].Kind)
-		v.suggest("server", channels[i].Server)
-		v.suggest("user", channels[i].User)
-		v.suggest("from", channels[i].From)
-		v.suggest("to", strings.Join(channels[i].To, ", "))
+		v.edit(func(f *form.Form) {
+			f.Set("kind", channels[i].Kind)
+			f.Set("server", channels[i].Server)
+			f.Set("user", channels[i].User)
+			f.Set("from", channels[i].From)
+			f.Set("to", strings.Join(channels[i].To, ", "))
+		})
 	}
 	v.suggest("kind", app.ChannelKinds[0])
 	return show(v, "channels", "Channels", channels, err)

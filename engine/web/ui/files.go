@@ -4,7 +4,6 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"io"
 	"mime"
 	"path"
 	"slices"
@@ -49,29 +48,15 @@ func without(files []app.File, path string) []app.File {
 	return slices.DeleteFunc(files, func(file app.File) bool { return file.Path == path })
 }
 
-func (v *visit) uploads() (files []app.File, err error) {
-	if v.R.MultipartForm == nil {
-		return nil, nil
+func (v *visit) uploads() (files []app.File) {
+	for _, file := range v.Form.Files("files") {
+		files = append(files, app.FileOf(path.Join(v.Form.Line("folder"), file.Name), file.Content))
 	}
-	for _, header := range v.R.MultipartForm.File["files"] {
-		upload, err := header.Open()
-		if err != nil {
-			return nil, err
-		}
-		content, err := io.ReadAll(upload)
-		if err := cmp.Or(err, upload.Close()); err != nil {
-			return nil, err
-		}
-		files = append(files, app.FileOf(path.Join(v.Form.Line("folder"), header.Filename), content))
-	}
-	return files, nil
+	return files
 }
 
 func uploadFiles(v *visit) error {
-	files, err := v.uploads()
-	if err != nil {
-		return err
-	}
+	files := v.uploads()
 	if len(files) == 0 {
 		return fault.BadField("files", "choose the files to upload")
 	}
@@ -134,6 +119,7 @@ func showFile(v *visit) error {
 
 // saveFile keeps what others have saved to other files meanwhile. Over their change to this one it needs a second try.
 func saveFile(v *visit) error {
+	v.Actor.Seen = nil // the form names the version of its file
 	_, opened, err := v.storedFile()
 	if err != nil {
 		return err

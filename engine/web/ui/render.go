@@ -95,13 +95,13 @@ type frame struct {
 	Flash   string
 }
 
-// render answers with a page. The page is drawn before the layout, which shows a problem that no field did.
+// render answers with a page.
 func render[T any](v *visit, name, title string, data T) error {
 	var content strings.Builder
 	if err := templates().ExecuteTemplate(&content, name, screen[T]{v, title, data}); err != nil {
 		return err
 	}
-	return fragment(v, "layout", title, frame{template.HTML(content.String()), v.takeFlash()})
+	return v.answer(title, frame{Content: template.HTML(content.String())})
 }
 
 // show is render for data that came with an error. If there is one, it is returned instead.
@@ -144,16 +144,17 @@ func (v *visit) Nav(path, label string) navLink {
 	return navLink{path, label, here == path || strings.HasPrefix(here, path+"/")}
 }
 
-type button struct{ Path, Label, Class, Question, CSRF string }
+type button struct {
+	*visit
+	Path, Label, Class, Question string
+}
 
 // Button gives a form that is one button.
-func (v *visit) Button(path, label, class string) button {
-	return button{Path: path, Label: label, Class: class, CSRF: v.CSRF()}
-}
+func (v *visit) Button(path, label, class string) button { return button{v, path, label, class, ""} }
 
 // Danger gives a Button that asks first.
 func (v *visit) Danger(path, label, question string) button {
-	return button{path, label, "danger", question, v.CSRF()}
+	return button{v, path, label, "danger", question}
 }
 
 const pageSize = 50

@@ -6,6 +6,7 @@ import (
 
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
+	"mcpe2e/engine/web/ui/form"
 )
 
 func scheduleRoutes(a *app.App) []kernel.Route {
@@ -63,15 +64,16 @@ func showScheduleForm(v *visit) (err error) {
 	data.Channels = namesOf(channels, func(channel app.Channel) string { return channel.Name })
 	if data.Name != "" {
 		schedule, err := v.App.Schedules.Get(v.Context(), v.Actor, data.Name)
-		if err != nil {
+		if title = "Edit " + data.Name; err == nil {
+			v.edit(func(f *form.Form) {
+				fillRequest(f, schedule.Run)
+				f.Set("cron", schedule.Cron)
+				f.Set("time_zone", schedule.TimeZone)
+				f.Tick("paused", schedule.Paused)
+				f.Values["channels"] = schedule.Channels
+			})
+		} else if v.fresh() || !missing(err) { // what was typed outlives a deleted schedule
 			return err
-		}
-		if title = "Edit " + data.Name; v.fresh() {
-			fillRequest(v.Form, schedule.Run)
-			v.Form.Set("cron", schedule.Cron)
-			v.Form.Set("time_zone", schedule.TimeZone)
-			v.Form.Tick("paused", schedule.Paused)
-			v.Form.Values["channels"] = schedule.Channels
 		}
 	}
 	v.suggest("cron", "0 6 * * *")

@@ -47,18 +47,15 @@ def test_offers_tools(client):
     assert.gt(len(client.tools()), 0)
 `
 
-func createSuite(v *visit) (err error) {
+func createSuite(v *visit) error {
 	in := app.SuiteInput{Name: v.Form.Line("name"), Description: v.Form.Line("description"), Message: "Create the suite"}
 	if err := vacant(v, "suite", in.Name, v.App.Suites.Get); err != nil {
 		return err
 	}
-	if in.Files, err = v.uploads(); err != nil {
-		return err
-	}
-	if len(in.Files) == 0 {
+	if in.Files = v.uploads(); len(in.Files) == 0 {
 		in.Files = []app.File{{Path: "first_test.star", Text: starterScript}}
 	}
-	_, err = v.App.Suites.Save(v.Context(), v.Actor, in)
+	_, err := v.App.Suites.Save(v.Context(), v.Actor, in)
 	return v.done(err, "/suites/"+in.Name, "The suite is saved.")
 }
 

@@ -15,13 +15,12 @@ func showTargetForm(v *visit) error {
 		return render(v, "target-form", "Register a target", "")
 	}
 	target, err := v.App.Targets.Get(v.Context(), v.Actor, v.name())
-	if err != nil {
+	if err == nil {
+		v.edit(func(f *form.Form) { fillTarget(f, target) })
+	} else if v.fresh() || !missing(err) { // what was typed outlives a deleted target
 		return err
 	}
-	if v.fresh() {
-		fillTarget(v.Form, target)
-	}
-	return render(v, "target-form", "Edit "+target.Name, target.Name)
+	return render(v, "target-form", "Edit "+v.name(), v.name())
 }
 
 func fillTarget(f *form.Form, t app.Target) {
@@ -103,6 +102,9 @@ func saveTarget(v *visit) error {
 		}
 	}
 	if _, err := v.App.Targets.Save(v.Context(), v.Actor, target); err != nil {
+		if problem := fault.Of(err); problem.Field == "url" && (target.Demo || target.Command != "") {
+			return fault.BadField(v.Form.Get("kind"), "%s", problem.Message) // the app blames the URL for any address
+		}
 		return err
 	}
 	return v.inspect(target.Name, "The target is saved.")

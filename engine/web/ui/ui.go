@@ -36,31 +36,38 @@ type visit struct {
 	*kernel.Call
 	// Form starts as the query of a GET, and the body of a POST.
 	Form *form.Form
+	// Posted is set if the page answers a form, and so holds what the user typed.
+	Posted bool
+	// Seen is the revision that the page's forms send.
+	Seen app.Revision
+	// Stale is set if the form was refused for that reason.
+	Stale *app.StaleError
 
 	status int
+	flash  string
+	// redirects is set while a rendered page must be kept for the next GET, and showsSecret if it may be shown only once.
+	redirects, showsSecret bool
 }
 
 type handler func(*visit) error
 
+// get returns the route of a page. If its address names the kept answer to a form, it shows that instead.
 func get(path string, role app.Role, draw handler) kernel.Route {
-	return kernel.Route{Method: http.MethodGet, Path: path, Role: role, Handle: func(c *kernel.Call) error {
-		return draw(&visit{Call: c, Form: &form.Form{Values: c.R.URL.Query()}, status: http.StatusOK})
-	}}
-}
-
-// post acts on a form. If that is refused, or the user only added or removed a row, the form's page is drawn again.
-func post(path string, role app.Role, act, again handler) kernel.Route {
-	return kernel.Route{Method: http.MethodPost, Path: path, Role: role, Handle: func(c *kernel.Call) error {
-		v := &visit{Call: c, Form: &form.Form{Values: c.R.PostForm}, status: http.StatusOK}
-		if v.Form.Reshape() {
-			return again(v)
+	return kernel.Route{Method: http.MethodGet, Path: path, Role: role, Handle: func(c *kernel.Call) (err error) {
+		sent := takeSent(c.R)
+		v := &visit{Call: c, Form: &form.Form{Values: c.R.URL.Query()}, status: http.StatusOK}
+		if sent != "" {
+			if answer, kept := c.KeptAnswer(sent); kept {
+				return answer.Show(c)
+			}
+			v.flash = "The answer to your form is no longer kept. This is the page as it stands now."
 		}
-		err := act(v)
-		if err == nil || fault.Is(err, fault.Internal) {
-			return err
+		if role != app.Nobody {
+			if v.Seen, err = c.App.Audit.Revision(c.Context()); err != nil {
+				return err
+			}
 		}
-		v.Form.Problem, v.status = fault.Of(err), kernel.ErrorOf(err).Status
-		return again(v)
+		return draw(v)
 	}}
 }
 
@@ -71,7 +78,7 @@ func large(route kernel.Route) kernel.Route {
 }
 
 // fresh says that the form is shown for the first time, and so takes its values from what is stored.
-func (v *visit) fresh() bool { return v.R.Method != http.MethodPost }
+func (v *visit) fresh() bool { return !v.Posted }
 
 func (v *visit) name() string { return v.R.PathValue("name") }
 
@@ -100,7 +107,7 @@ func (v *visit) takeFlash() string {
 	if message != "" {
 		v.SetCookie(flashCookie, "", -time.Second)
 	}
-	return message
+	return cmp.Or(message, v.flash)
 }
 
 // link adds a query, given as names and values in turn, to a path. Blank values are left out.

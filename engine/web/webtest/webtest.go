@@ -76,6 +76,9 @@ type Client struct {
 	server *Server
 }
 
+// Server returns the server that the client talks to.
+func (c *Client) Server() *Server { return c.server }
+
 // Stranger gives a client that has not signed in.
 func (s *Server) Stranger() *Client {
 	browser := httpclient.NoRedirects(nil)

@@ -3,7 +3,7 @@
 //   data-refresh   asks again after so many milliseconds, at data-source; with data-reload the whole page follows its end
 //   data-load      a part that comes from another page
 //   data-preview   a form that is previewed as it is typed; data-redraw marks a control that changes its fields
-//   data-guard     a form that holds work, and so is sent only once the server is known to take it
+//   data-guard     a form that holds work: it warns before the page is left, and is sent only once the server is known to take it
 
 /** @param {ParentNode} root */
 function localiseTimes(root) {
@@ -91,7 +91,8 @@ function swap(page) {
 
 /** @param {HTMLElement} marker */
 async function refresh({ dataset }) {
-  const source = dataset.source ?? location.href;
+  const source = new URL(dataset.source ?? location.href, location.href);
+  source.searchParams.delete("sent"); // the kept answer to a form never changes
   for (let goesOn = true; goesOn; ) {
     await new Promise((resolve) => setTimeout(resolve, Number(dataset.refresh)));
     if (document.hidden) continue;
@@ -114,7 +115,7 @@ function preview(form) {
   /** Asks again if the user typed meanwhile, so that an answer never undoes an edit. @param {string[]} pressed */
   const ask = async (pressed) => {
     const asOf = edits;
-    const post = () => fetchPage(form.action, { method: "POST", body: new URLSearchParams([...new FormData(form), pressed]) });
+    const post = () => fetchPage(form.action, { method: "POST", headers: { "X-Preview": "on" }, body: new URLSearchParams([...new FormData(form), pressed]) });
     let page = await post();
     if (page?.querySelector("[data-preview]")) note("");
     else page = (await renew(form)) ? await post() : null;
@@ -166,12 +167,12 @@ function preview(form) {
 
 /** @param {HTMLFormElement} form */
 function guard(form) {
-  let unsaved = false;
+  let unsaved = "posted" in document.querySelector("main").dataset; // the server sent back what was typed
   let renewed = false;
   form.addEventListener("input", () => (unsaved = true));
   addEventListener("beforeunload", (event) => unsaved && event.preventDefault());
   form.addEventListener("submit", async (event) => {
-    if (renewed) unsaved = false;
+    unsaved = !renewed;
     if (renewed || event.defaultPrevented) return;
     event.preventDefault();
     if (form.ariaBusy) return;

@@ -1,6 +1,7 @@
 package form
 
 import (
+	"cmp"
 	"html/template"
 	"slices"
 	"strings"
@@ -18,6 +19,8 @@ type Field struct {
 	// Options are the choices or, for an input, suggestions.
 	Options  []Option
 	Required bool
+	// Files are those that were chosen before the form was drawn again.
+	Files []Option
 
 	chosen []string
 }
@@ -35,7 +38,21 @@ func (f *Form) Field(kind, name, label string) Field {
 		field.Complete = "new-password" // browsers ignore "off" here, and would offer the user's own as a target's or a model's
 	}
 	if f.Problem != nil && f.Problem.Field == name {
-		field.Error, f.placed = f.Problem.Message, true
+		field.Error = f.Problem.Message
+	}
+	if kind == "file" {
+		field.Value = ""
+		for _, value := range f.Values[name] {
+			if file, ok := decodeFile(value); ok {
+				field.Files = append(field.Files, Option{value, file.Name, true})
+			}
+		}
+	}
+	if i := slices.IndexFunc(f.Changes, func(change Change) bool { return change.name == name }); i >= 0 {
+		change := &f.Changes[i]
+		if change.Label = label; kind == "checkbox" {
+			change.Was, change.Now = cmp.Or(change.Was, "off"), cmp.Or(change.Now, "off")
+		}
 	}
 	return field
 }

@@ -18,8 +18,8 @@ const maxRows = 200
 type Form struct {
 	url.Values
 	Problem *fault.Error
-
-	placed bool
+	// Changes are set by Rebase.
+	Changes []Change
 }
 
 // Invalid returns the error of one field.
@@ -134,12 +134,4 @@ func (f *Form) Reshape() bool {
 		}
 	}
 	return f.Has("add") || f.Has("remove")
-}
-
-// Unplaced gives the Problem if no field drawn so far has shown it.
-func (f *Form) Unplaced() *fault.Error {
-	if f.placed {
-		return nil
-	}
-	return f.Problem
 }
