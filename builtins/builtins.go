@@ -13,6 +13,7 @@ import (
 	"mcpe2e/builtins/compat"
 	"mcpe2e/builtins/csv"
 	"mcpe2e/builtins/flow"
+	"mcpe2e/builtins/fuzz"
 	"mcpe2e/builtins/lang"
 	"mcpe2e/builtins/loadtest"
 	"mcpe2e/builtins/mcp"
@@ -40,6 +41,7 @@ var libraries = []api.Library{
 	system.Commands,
 	lang.Library,
 	lang.Encodings,
+	fuzz.Library,
 	probe.Library,
 	compat.Library,
 }

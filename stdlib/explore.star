@@ -8,6 +8,7 @@ _MOST_TRIES = 8
 _MOST_INVALID = 6
 _MOST_LEAVES = 200
 _LONGEST_LINE = 15000
+_LIKELY = 2
 
 def observe(client, tool, args, **options):
     """Makes a call, and prints it as JSON with its result, unless that is too long for a line of a report."""
@@ -106,8 +107,9 @@ def _guesses(name, schema, leaves):
     if type(schema) != "dict" or "enum" in schema or "const" in schema:
         return []
     word, found = _plain(name), {}
-    for tool, key, value in leaves:
-        if _fits(word, _plain(tool), _plain(key), value):
+    graded = [(_fit(name, *leaf), leaf) for leaf in leaves]
+    for fit, (tool, _, value) in sorted(graded, key = lambda pair: -pair[0]):
+        if fit >= _LIKELY:
             found.setdefault(value, tool)
     for hint in re.findall(r"""(?i)(?:such as|e\.g\.,?|for example,?) ['"`]?([\w/@.-]*\w)""", schema.get("description", "")):
         found.setdefault(hint, None)
@@ -117,12 +119,11 @@ def _guesses(name, schema, leaves):
         return [([value], tool) for value, tool in _guesses(name[:-1], schema.get("items"), leaves)]
     return found.items()
 
-def _fits(word, tool, key, value):
-    """Says whether an answer's value may be what an argument wants. cart_id takes a cart, and the id from add_to_cart."""
-    thing = word.removesuffix("id")
-    if not key:
-        return word.endswith("path") and value.startswith("/")
-    return key == word or thing != "" and (key in [thing, thing + "id"] or key == "id" and thing in tool)
+def _fit(name, tool, key, value):
+    """Grades an answer's value for an argument. A line of text, which has no key, may be a path."""
+    if key:
+        return fuzz.fit(name, tool, key)
+    return _LIKELY if _plain(name).endswith("path") and value.startswith("/") else 0
 
 def _plain(name):
     return re.sub("[^a-z0-9]", "", name.lower())
@@ -131,9 +132,5 @@ def _leaves_of(reply):
     """Lists (key, value) for the strings and whole numbers of an answer. A line of its text has no key."""
     return _leaves("value", _data_of(reply)) + [("", line) for line in reply.text.split("\n")]
 
-def _leaves(key, value):
-    if type(value) == "dict":
-        return [leaf for name in value for leaf in _leaves(name, value[name])]
-    if type(value) == "list":
-        return [leaf for item in value[:_MOST_GUESSES] for leaf in _leaves(key, item)]
-    return [(key, value)] if type(value) in ["string", "int"] else []
+def _leaves(outermost, value):
+    return [(key or outermost, leaf) for key, leaf in fuzz.leaves(value, _MOST_GUESSES) if type(leaf) in ["string", "int"]]

@@ -83,9 +83,7 @@ func (f *conformanceFlags) run(ctx context.Context, program *run.Program, server
 	if err := clients.CheckNames(f.clients); err != nil {
 		return fmt.Errorf("--client: %w", err)
 	}
-	// The checks have the same ids for every server, so the history needs another way to tell those apart.
-	digest := sha256.Sum256([]byte(server.Config.Target()))
-	f.Output.Target = cmp.Or(f.Output.Target, path.Join(f.Project.Environment, fmt.Sprintf("%s-%x", server.Label(), digest[:2])))
+	f.nameForHistory(server)
 	settings := api.Struct(starlark.StringDict{
 		"server": mcp.ServerType.New(server), "revision": starlark.String(server.Config.Protocol),
 		"known": api.Strings(f.known), "call": api.Strings(f.tools), "contract": starlark.String(f.contract),
@@ -99,4 +97,10 @@ func (f *conformanceFlags) run(ctx context.Context, program *run.Program, server
 		options.Review = func(checked *result.Run) []result.Event { return evidence.Review(checked, f.clients, len(f.tools) > 0) }
 		return nil
 	}}).Execute(ctx)
+}
+
+// nameForHistory tells servers apart in the history, for the commands whose tests have the same ids on every server.
+func (f *targetFlags) nameForHistory(server *servers.Server) {
+	digest := sha256.Sum256([]byte(server.Config.Target()))
+	f.Output.Target = cmp.Or(f.Output.Target, path.Join(f.Project.Environment, fmt.Sprintf("%s-%x", server.Label(), digest[:2])))
 }

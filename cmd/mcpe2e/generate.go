@@ -16,7 +16,7 @@ import (
 )
 
 func draftingCommands(program *run.Program) []*cobra.Command {
-	return []*cobra.Command{newGenerateCommand(program), newDiscoverCommand(program)}
+	return []*cobra.Command{newGenerateCommand(program), newDiscoverCommand(program), newFuzzCommand(program)}
 }
 
 type generateFlags struct {

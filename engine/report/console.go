@@ -103,6 +103,11 @@ func (c *Console) Observe(event result.Event) {
 		if load := c.progress.loads[*event.Slot]; c.live == nil && load.dueAt(event.AtMs) {
 			c.print(2, load.line())
 		}
+	case result.Progressed:
+		if c.live == nil && event.AtMs-c.progress.linePrintedAtMs >= loadLineEveryMs {
+			c.progress.linePrintedAtMs = event.AtMs
+			c.print(0, view.Line{muted(c.progress.line)})
+		}
 	case result.RunEnded:
 		c.stopLive()
 	}

@@ -29,10 +29,18 @@ type progress struct {
 	done    result.Summary
 	running map[result.Slot]string
 	loads   map[result.Slot]*runningLoad
+	// line is the latest word of work that runs alone, such as fuzzing.
+	line            string
+	linePrintedAtMs float64
 }
 
 func (p *progress) observe(event result.Event) {
+	if event.Type == result.FilePlanned || event.Type == result.TestEnded {
+		p.line = ""
+	}
 	switch event.Type {
+	case result.Progressed:
+		p.line = view.Brief(strings.Join(event.Output, " "), 300)
 	case result.FilePlanned:
 		p.planned += event.Planned
 	case result.TestStarted:
@@ -58,6 +66,9 @@ func (p *progress) observe(event result.Event) {
 }
 
 func (p *progress) lines(elapsed time.Duration) []view.Line {
+	if p.line != "" {
+		return []view.Line{nil, {plain(p.line)}}
+	}
 	head := view.Line{{Text: view.Count(p.done.Total) + "/" + view.Count(p.planned) + " tests", Tone: view.Strong}}
 	if broken := p.done.Failed + p.done.Errors - p.done.Quarantined; broken > 0 {
 		head = append(head, view.Span{Text: "  " + view.Count(broken) + " failed", Tone: view.Bad})

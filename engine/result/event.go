@@ -25,6 +25,8 @@ const (
 	LoadProgressed EventType = "load_progress"
 	// AgentProgressed carries Slot, TestID and Agent, as a conversation goes on. None comes from a load.
 	AgentProgressed EventType = "agent_progress"
+	// Progressed carries Slot, TestID and, as Output, a line that says how far long work has come.
+	Progressed EventType = "progress"
 	// Printed carries Slot.File and the Output of a top level that is not a test.
 	Printed EventType = "output"
 	// Updated carries Slot.File and, as Output, what --update-snapshots changed in the file's snapshots and contracts.

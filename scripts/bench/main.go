@@ -29,7 +29,7 @@ var parts = []part{
 	{"json", (*bench).jsonCost}, {"sse", (*bench).eventsCost}, {"stdio", (*bench).stdioCost},
 	{"tls", (*bench).tlsCost}, {"schema", (*bench).schemaCost},
 	{"users", (*bench).manyUsers}, {"memory", (*bench).longRun}, {"cores", (*bench).twoCores}, {"accuracy", (*bench).knownDelay},
-	{"start", (*bench).oneCall}, {"cases", (*bench).manyCases},
+	{"start", (*bench).oneCall}, {"cases", (*bench).manyCases}, {"fuzz", (*bench).fuzzRate},
 }
 
 // bench holds the settings, and the rows of both tables so far.

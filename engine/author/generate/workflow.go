@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"math"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
+	"mcpe2e/engine/author/chain"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/emit"
 )
@@ -77,29 +79,18 @@ func dataOf(answer gjson.Result) gjson.Result {
 	return data
 }
 
-// walk visits each scalar with its nearest member's name, and its path as Starlark.
+// walk visits each scalar with its nearest member's name, and its path as Starlark. key and path are those of the value itself.
 func walk(key, path string, value gjson.Result, visit func(key, path string, value gjson.Result)) {
-	switch {
-	case value.IsObject():
-		for name, member := range value.ForEach {
-			walk(name.Str, path+"["+emit.String(name.Str)+"]", member, visit)
-		}
-	case value.IsArray():
-		for i, item := range value.Array() {
-			walk(key, fmt.Sprintf("%s[%d]", path, i), item, visit)
-		}
-	case value.Exists():
-		visit(key, path, value)
+	for _, leaf := range chain.Leaves(value, math.MaxInt) {
+		visit(cmp.Or(leaf.Key, key), path+leaf.Path, leaf.Value)
 	}
 }
-
-var idKey = regexp.MustCompile(`(?:^|[_-])(?i:id|uuid|number|key)s?$|[a-z](?:Id|ID|Number|Key)s?$`)
 
 // mayFlow says whether finding a value in an answer and in a later call is more than chance: a 1 may be an id here and a quantity there.
 func mayFlow(key string, value gjson.Result) bool {
 	const shortest = 3
 	return value.Type == gjson.String && len(value.Str) >= shortest && !strings.Contains(value.Str, result.Masked) ||
-		idKey.MatchString(key) && (value.Type == gjson.Number || value.Str != "")
+		chain.IsIDOrKey(key) && (value.Type == gjson.Number || value.Str != "")
 }
 
 // source is where an answer holds a value. path follows the name of the call's result, or else holds %s for it.
@@ -146,10 +137,7 @@ func (w *workflow) feeds(calls []call) (fed bool) {
 	return fed
 }
 
-// idInText is a word with a digit. Scripts find it again by the same pattern.
-const idInText = `[\w-]*\d[\w-]*`
-
-var idsInText = regexp.MustCompile(idInText)
+var idsInText = regexp.MustCompile(chain.IDInText)
 
 // offerText offers the lines of a text and the ids in it.
 func offerText(text string, offer func(spelt, path string)) {
@@ -157,7 +145,7 @@ func offerText(text string, offer func(spelt, path string)) {
 		offer(emit.String(line), fmt.Sprintf(`.text.split("\n")[%d]`, i))
 	}
 	for i, id := range idsInText.FindAllString(text, -1) {
-		offer(emit.String(id), fmt.Sprintf(`re.findall(r"%s", %%s.text)[%d]`, idInText, i))
+		offer(emit.String(id), fmt.Sprintf(`re.findall(r"%s", %%s.text)[%d]`, chain.IDInText, i))
 	}
 }
 

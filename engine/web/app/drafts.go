@@ -12,7 +12,9 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
+	"mcpe2e/engine/author/fuzz"
 	"mcpe2e/engine/author/generate"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/child"
@@ -24,10 +26,16 @@ const draftScript = "draft_test.star"
 // Discovery is the kind of draft that looks for prompts which break a server, and keeps them as tests.
 const Discovery = "discover"
 
-// DraftKinds lists the kinds of draft.
-var DraftKinds = append(slices.Clone(generate.Kinds), Discovery)
+// Fuzzing is the kind of draft that fuzzes a server, and keeps a test for each fault that it finds.
+const Fuzzing = "fuzz"
 
-// DraftRequest asks mcpe2e generate or discover for a suite. Drafts are tried on the target.
+// longestFuzzing bounds a request's Seconds.
+const longestFuzzing = 600
+
+// DraftKinds lists the kinds of draft.
+var DraftKinds = append(slices.Clone(generate.Kinds), Discovery, Fuzzing)
+
+// DraftRequest asks mcpe2e generate, discover or fuzz for a suite. Drafts are tried on the target.
 type DraftRequest struct {
 	// Suite is the name of a new one, so that no schedule runs a draft that nobody has read.
 	Suite  string `json:"suite"`
@@ -40,16 +48,18 @@ type DraftRequest struct {
 	AllowTools []string `json:"allow_tools,omitempty"`
 	// Args holds, by NAME or TOOL.NAME, the arguments that cannot be made up.
 	Args map[string]string `json:"args,omitempty"`
+	// Seconds is how long to fuzz, or 0 for a minute.
+	Seconds int `json:"seconds,omitempty"`
 }
 
 // Draft is the part of a job that drafts a suite. Its Status is passed where the suite was saved or a
-// discovery found nothing, failed where the suite has a failing test, and error where none could be made.
-// Only a discovery has a run, which is filed under no target: it says nothing of readiness.
+// search found nothing, failed where the suite has a failing test, and error where none could be made.
+// Only a discovery or fuzzing has a run, which is filed under no target: it says nothing of readiness.
 type Draft struct {
 	DraftRequest
 	// Log is the end of what the command said.
 	Log string `json:"log,omitempty"`
-	// Findings are a discovery's, by cause, with the tools that it reached.
+	// Findings are those of a discovery or of fuzzing, with the tools that it reached.
 	Findings string `json:"findings,omitempty"`
 }
 
@@ -87,6 +97,10 @@ func (q *Queue) checkDraft(ctx context.Context, db querier, in DraftRequest) err
 		return invalid("model", "this kind of draft needs a model")
 	case in.Kind == Discovery && len(in.Args) > 0:
 		return invalid("args", "a discovery takes no arguments: its model chooses them")
+	case in.Kind == Fuzzing && in.Model != "":
+		return invalid("model", "fuzzing uses no model")
+	case in.Seconds < 0 || in.Seconds > longestFuzzing:
+		return invalid("seconds", "fuzzing lasts from 1 to %d seconds", longestFuzzing)
 	}
 	return checkLength("request", jsonOf(in), 10*maxParagraph)
 }
@@ -95,7 +109,7 @@ func (q *Queue) checkDraft(ctx context.Context, db querier, in DraftRequest) err
 type drafted struct {
 	exit  child.Exit
 	files []File
-	// Only a discovery has the rest.
+	// Only a discovery or fuzzing has the rest.
 	findings string
 	report   *result.Run
 }
@@ -145,8 +159,13 @@ func (e *executor) generate(ctx context.Context, job Job) (made drafted, err err
 	}
 	in, reportFile := job.Draft, filepath.Join(scratch, "report.json")
 	args := commandLine{"generate", in.Target, "--out=" + draftScript, "--kind=" + in.Kind}
-	if in.Kind == Discovery {
+	switch in.Kind {
+	case Discovery:
 		args = commandLine{Discovery, in.Target, "--out=" + draftScript, "--json=" + reportFile}
+	case Fuzzing:
+		// The suite has a failing test for each warning too, so the job must not pass with one.
+		args = commandLine{Fuzzing, in.Target, "--out=" + draftScript, "--json=" + reportFile, "--strict", "--no-save"}
+		args.add("max-time", cmp.Or(time.Duration(in.Seconds)*time.Second, fuzz.DefaultMaxTime).String())
 	}
 	args.add("model", in.Model)
 	args.add("allow-tool", in.AllowTools...)

@@ -51,8 +51,12 @@ func startDraft(v *visit) error {
 	if err != nil {
 		return err
 	}
+	seconds, err := f.Count("seconds")
+	if err != nil {
+		return err
+	}
 	job, err := v.App.Queue.StartDraft(v.Context(), v.Actor, app.DraftRequest{
-		Suite: f.Line("suite"), Target: f.Get("target"), Kind: f.Get("kind"), Model: f.Get("model"), AllowTools: f.Values["allow_tools"], Args: args,
+		Suite: f.Line("suite"), Target: f.Get("target"), Kind: f.Get("kind"), Model: f.Get("model"), AllowTools: f.Values["allow_tools"], Args: args, Seconds: seconds,
 	})
 	return v.done(err, "/runs/"+job.ID, "")
 }
@@ -61,7 +65,7 @@ type draftPage struct {
 	app.Job
 	// Saved says that its suite is there. A discovery that found nothing passes without one.
 	Saved bool
-	// Report has its own Report only for a discovery.
+	// Report has its own Report only for a discovery or fuzzing.
 	Report runPage
 }
 

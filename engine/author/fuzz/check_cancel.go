@@ -1,0 +1,87 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"sync"
+	"time"
+
+	"mcpe2e/engine/mcp/wire"
+)
+
+// One cancellation proves little: servers that fail do so when many arrive while calls are finishing.
+const (
+	cancelledAtOnce = 20
+	cancelRounds    = 30
+)
+
+// probeCancelling cancels many calls of the most harmless tool that works.
+func (f *fuzzer) probeCancelling() {
+	candidates := where(f.recipes, func(r *recipe) bool { return r.works && r.tool.effect == reads && r.tool.successes > 0 })
+	if len(candidates) == 0 || f.over() {
+		return
+	}
+	r := slices.MinFunc(candidates, func(a, b *recipe) int {
+		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(min(a.tool.costly, 1), min(b.tool.costly, 1)))
+	})
+	t := f.newTrial()
+	if s := t.make(r, things{}); s != nil {
+		f.checked[Cancel] = true
+		t.assert(experiment{claim: survivesCancelling{s.id}, pinned: true})
+	}
+	f.finish(t)
+}
+
+// survivesCancelling claims that the server still answers after the call of a step has been cancelled many times.
+type survivesCancelling struct{ step int }
+
+func (c survivesCancelling) breach(t *trial) *breach {
+	f, a := t.f, t.answers[c.step]
+	if !a.worked() {
+		return nil
+	}
+	b := f.owner.cancelMany(f.ctx, f.parent, a.tool, a.args)
+	if b != nil {
+		f.revive(f.owner)
+	}
+	return b
+}
+
+func (c survivesCancelling) write(w *writer) { w.check(c.step, Cancel) }
+
+// cancelMany runs rounds until ctx ends. After each it waits for a sign of life, for as long as patient allows.
+func (s *Session) cancelMany(ctx, patient context.Context, t *tool, args []byte) *breach {
+	took := time.Duration(0)
+	for round := 0; round < cancelRounds && ctx.Err() == nil; round++ {
+		// Most rounds cancel on the first answer. The others do so earlier, for a server that answers them all together.
+		wait := time.Hour
+		if round%3 == 2 {
+			wait = took / 2
+		}
+		took = s.cancelRound(ctx, t, args, wait)
+		if failure := s.silence(patient); failure != nil {
+			return &breach{
+				kind: Cancel, tool: t.name, problem: "makes the server stop answering when many of its calls are cancelled",
+				evidence: failure.Message, stderr: failure.Stderr,
+			}
+		}
+	}
+	return nil
+}
+
+// cancelRound sends calls at once, and cancels them all on the first answer or after wait. It returns how long that took.
+func (s *Session) cancelRound(ctx context.Context, t *tool, args []byte, wait time.Duration) time.Duration {
+	ctx, cancel := context.WithTimeout(ctx, wait)
+	defer cancel()
+	start := time.Now()
+	var calls sync.WaitGroup
+	for range cancelledAtOnce {
+		calls.Go(func() {
+			_, _ = s.Client.CallTool(ctx, s.Observer, wire.ToolCall{Name: t.name, Arguments: args, Timeout: s.timeout, SkipOutputSchema: true})
+			cancel()
+		})
+	}
+	calls.Wait()
+	return time.Since(start)
+}

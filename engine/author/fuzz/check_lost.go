@@ -1,0 +1,247 @@
+package fuzz
+
+import (
+	"fmt"
+	"slices"
+
+	"mcpe2e/engine/author/chain"
+	"mcpe2e/engine/mcp/sample"
+)
+
+// racers is how many writes are sent at once.
+const racers = 5
+
+// planRace writes once, then several times at once, then once more, and reads it all back.
+func (f *fuzzer) planRace(r *recipe) *task {
+	id := slices.IndexFunc(r.handles, func(h *handle) bool { return h.param == nil && h.lookup == nil && chain.IsID(h.name.Key) })
+	if !r.writes() || len(r.freshParams()) == 0 || len(r.views) == 0 && id < 0 {
+		return nil
+	}
+	return &task{variants: 4, probe: func(t *trial, run int) {
+		writes := t.prepareRace(r)
+		if writes == nil || !t.do(writes[0]).worked() {
+			return
+		}
+		if t.doAtOnce(writes[1 : racers+1]); !t.do(writes[racers+1]).worked() {
+			return
+		}
+		f.checked[LostWrite] = true
+		if id >= 0 {
+			distinct := distinctIDs{handle: r.handles[id]}
+			for _, s := range writes {
+				distinct.writes = append(distinct.writes, s.id)
+			}
+			if t.assert(experiment{claim: distinct}); distinct.breach(t) != nil {
+				return
+			}
+		}
+		if len(r.views) > 0 {
+			t.assert(experiment{claim: t.readBack(r.views[run%min(len(r.views), 2)], writes)})
+		}
+	}}
+}
+
+// prepareRace returns the racing steps of a recipe between two that do not race, or nil.
+// Edits that replace a text each get a line of their own to replace.
+func (t *trial) prepareRace(r *recipe) (writes []*step) {
+	have, args := things{}, slices.Clone(r.args)
+	old := slices.IndexFunc(r.tool.params, func(p *param) bool { return p.replaces() && args[p.index].form == slot })
+	lineOf := func(i int) string { return fmt.Sprintf("line %d of the text", i) }
+	if old >= 0 {
+		text := args[old].handle
+		source := t.prepare(text.recipe, have)
+		if source == nil {
+			return nil
+		}
+		for i := range racers + 2 {
+			source.args[text.param.index].after += "\n" + lineOf(i)
+		}
+		t.do(source)
+		have[text.recipe] = source
+	}
+	for i := range racers + 2 {
+		if old >= 0 {
+			args[old] = literalOf(sample.Quote(lineOf(i)))
+		}
+		s := t.prepareWith(r, args, have)
+		if s == nil {
+			return nil
+		}
+		s.racing, writes = 0 < i && i <= racers, append(writes, s)
+	}
+	return writes
+}
+
+// readBack reads each write through a view, with one read for them all if the view does not tell them apart.
+func (t *trial) readBack(v *view, writes []*step) allKept {
+	kept := allKept{keyed: v.keyed}
+	var previous *step
+	for _, s := range writes {
+		read := t.prepare(v.recipe, things{v.of: s})
+		if read != nil && previous != nil && slices.Equal(read.args, previous.args) {
+			read = previous
+		} else if t.answers[s.id].worked() {
+			t.do(read)
+			previous = read
+		}
+		kept.writes, kept.reads = append(kept.writes, datum{s.id, v.shows[0]}), append(kept.reads, idOf(read))
+	}
+	return kept
+}
+
+// allKept claims that every acknowledged write is read back. The first and the last are made alone, as controls:
+// a view that shows both has no limit, and a tool that keeps both does not overwrite.
+type allKept struct {
+	writes []datum
+	reads  []int
+	keyed  bool
+}
+
+func (c allKept) breach(t *trial) *breach {
+	last := len(c.writes) - 1
+	if !c.writes[0].shownBy(t, c.reads[0]) || !c.writes[last].shownBy(t, c.reads[last]) {
+		return nil
+	}
+	for i, d := range c.writes {
+		if _, acknowledged := d.value(t); acknowledged && t.answers[c.reads[i]].answered() && !d.shownBy(t, c.reads[i]) {
+			return &breach{
+				kind: LostWrite, tool: t.toolOf(d.step), problem: "loses writes that are sent at once, though it acknowledges each",
+				evidence: t.toolOf(c.reads[i]) + " then answers " + t.said(c.reads[i]),
+			}
+		}
+	}
+	return nil
+}
+
+func (c allKept) write(w *writer) {
+	last := len(c.writes) - 1
+	controls := ""
+	if c.keyed {
+		// A view of one thing leaves nothing out, so the script needs no controls.
+		for _, i := range []int{0, last} {
+			w.omit(c.writes[i].step)
+			w.omit(c.reads[i])
+		}
+	} else {
+		controls = " and " + w.text(c.writes[0]) + " in " + w.shown(c.reads[0]) + " and " + w.text(c.writes[last]) + " in " + w.shown(c.reads[last])
+	}
+	for i, d := range c.writes {
+		if s := w.trial.step(d.step); s != nil && s.racing && w.trial.step(c.reads[i]) != nil {
+			w.assertIf("fuzz.worked("+w.result(d.step)+")"+controls, "contains", w.shown(c.reads[i]), w.text(d))
+		}
+	}
+}
+
+// distinctIDs claims that things made at once get ids of their own.
+type distinctIDs struct {
+	writes []int
+	handle *handle
+}
+
+func (c distinctIDs) reference(t *trial, id int) value {
+	return value{form: reference, handle: c.handle, step: id, marker: t.step(id).firstMarker()}
+}
+
+func (c distinctIDs) breach(t *trial) *breach {
+	seen := map[string]bool{}
+	for _, id := range c.writes {
+		if t.step(id) == nil || !t.step(id).racing {
+			continue
+		}
+		leaf, found := t.leaf(c.reference(t, id))
+		if found && seen[leaf.Value.Raw] {
+			return &breach{kind: LostWrite, tool: t.toolOf(id), problem: "gives the same id to things that are made at once", evidence: "more than one got " + leaf.Value.Raw}
+		}
+		seen[leaf.Value.Raw] = true
+	}
+	return nil
+}
+
+func (c distinctIDs) write(w *writer) {
+	w.line("ids = []")
+	for _, id := range c.writes {
+		if s := w.trial.step(id); s != nil && s.racing {
+			w.line("ids += [" + w.reference(c.reference(w.trial, id)) + "] if fuzz.worked(" + w.result(id) + ") else []")
+		}
+	}
+	w.assert("eq", "len(set(ids))", "len(ids)")
+}
+
+// planOverwrite writes, reads that back, writes something unrelated, and reads the first again.
+// In every other run, the two have names that differ only in a letter that is not ASCII.
+func (f *fuzzer) planOverwrite(r *recipe) *task {
+	views := where(r.views, func(v *view) bool { return v.keyed })
+	if len(views) == 0 {
+		return nil
+	}
+	v := views[0]
+	var names []*param
+	if r.makesItsOwn(v) {
+		names = where(r.freshParams(), func(p *param) bool { return p.selects() || slices.Contains(v.shows, p) })
+	}
+	others := where(f.recipes, func(other *recipe) bool { return other.works && other.tool.effect != reads })
+	return &task{variants: 2 + 2*len(names), probe: func(t *trial, run int) {
+		written, other := t.prepare(r, things{}), anyOf(f, others)
+		if written == nil {
+			return
+		}
+		kept := stillKept{datum: datum{written.id, anyOf(f, v.shows)}}
+		if run%2 == 0 && len(names) > 0 {
+			kept.name, other = names[run/2%len(names)], r
+			written.args[kept.name.index].fill, written.args[kept.name.index].repeat = "漢", 1
+			// A name may rightly be read back as a slug, so the loss is looked for in another text if there is one.
+			if rest := where(v.shows, func(p *param) bool { return p != kept.name }); len(rest) > 0 {
+				kept.datum.param = rest[0]
+			}
+		}
+		if !t.do(written).worked() {
+			return
+		}
+		before, later := t.look(v, written), t.prepare(other, things{})
+		if kept.name != nil && later != nil {
+			later.args[kept.name.index] = written.args[kept.name.index]
+			later.args[kept.name.index].fill = "語"
+		}
+		t.do(later)
+		kept.before, kept.later, kept.after = idOf(before), idOf(later), idOf(t.look(v, written))
+		f.checked[LostWrite] = true
+		t.assert(experiment{claim: kept})
+	}}
+}
+
+// makesItsOwn reports whether a view finds what the recipe wrote by an id or a name that is new with that call.
+func (r *recipe) makesItsOwn(v *view) bool {
+	for _, arg := range v.recipe.args.sent(v.recipe.tool) {
+		if arg.form == slot && arg.handle.recipe == r && !arg.handle.inherited {
+			return true
+		}
+	}
+	return false
+}
+
+// stillKept claims that what was read back is still there after a write to something else.
+type stillKept struct {
+	datum                datum
+	before, later, after int
+	// name, unless nil, is the parameter in which the two writes differ by one letter only.
+	name *param
+}
+
+func (c stillKept) breach(t *trial) *breach {
+	if !c.datum.shownBy(t, c.before) || !t.answers[c.later].worked() || !t.answers[c.after].answered() || c.datum.shownBy(t, c.after) {
+		return nil
+	}
+	// Shrinking may have made the two names equal, and a second write under one name may replace the first.
+	if c.name != nil && t.step(c.datum.step).args[c.name.index] == t.step(c.later).args[c.name.index] {
+		return nil
+	}
+	return &breach{
+		kind: LostWrite, tool: t.toolOf(c.later), problem: "destroys other data, which an earlier call of " + t.toolOf(c.datum.step) + " wrote",
+		evidence: t.toolOf(c.after) + " then answers " + t.said(c.after),
+	}
+}
+
+func (c stillKept) write(w *writer) {
+	w.assert("contains", w.shown(c.before), w.text(c.datum))
+	w.assert("contains", w.shown(c.after), w.text(c.datum))
+}

@@ -1,0 +1,109 @@
+package fuzz
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"mcpe2e/engine/mcp/sample"
+)
+
+// planRoundTrip writes long and foreign texts in each parameter that is read back, and reads them through every view.
+func (f *fuzzer) planRoundTrip(r *recipe) *task {
+	texts := where(r.freshParams(), func(p *param) bool {
+		return p.role == textRole && slices.ContainsFunc(r.views, func(v *view) bool { return slices.Contains(v.shows, p) })
+	})
+	var edges []*edge
+	for _, text := range []struct {
+		fill   string
+		length int
+	}{{sample.NotASCII, 30}, {"lorem ", veryLongText}, {"lorem ", longText}} {
+		for _, p := range texts {
+			v := filled(p, value{form: marked}, text.fill, text.length)
+			if v.closed && !slices.ContainsFunc(edges, func(e *edge) bool { return e.param == p && e.value == v }) {
+				edges = append(edges, &edge{param: p, value: v})
+			}
+		}
+	}
+	if len(edges) == 0 {
+		return nil
+	}
+	return &task{variants: len(edges), probe: func(t *trial, run int) {
+		e := edges[run%len(edges)]
+		written := t.prepareEdge(r, r.args, e, things{})
+		if !t.do(written).worked() {
+			return
+		}
+		whole := readWhole{datum: datum{written.id, e.param}}
+		for _, v := range where(r.views, func(v *view) bool { return slices.Contains(v.shows, e.param) }) {
+			whole.reads = append(whole.reads, idOf(t.look(v, written)))
+			// A list or a search may show a preview, and so may a read that has a limit of its own.
+			whole.full = append(whole.full, v.keyed && !slices.ContainsFunc(v.recipe.tool.params, func(p *param) bool { return p.role >= sizeRole }))
+		}
+		f.checked[RoundTrip] = true
+		t.assert(experiment{claim: whole})
+	}}
+}
+
+// readWhole claims that at least one of the reads shows a text as it was written.
+type readWhole struct {
+	datum datum
+	reads []int
+	// full says for each read whether it should show all there is.
+	full []bool
+}
+
+// admitsCutting matches an answer that says that it left something out.
+var admitsCutting = regexp.MustCompile(`(?i)truncat|shortened|omitted|more char|preview|snippet|excerpt|…|\.\.\.|\\u2026`)
+
+func (c readWhole) breach(t *trial) (b *breach) {
+	v, written := c.datum.value(t)
+	if !written || !v.closed {
+		return nil
+	}
+	marker := t.marker(v.marker)
+	for i, read := range c.reads {
+		a := t.answers[read]
+		if !a.answered() {
+			return nil
+		}
+		if !a.has(marker) {
+			continue
+		}
+		problem := damage(v, marker, a.shown())
+		if problem == "" || admitsCutting.Match(a.Result) || admitsCutting.Match(t.answers[c.datum.step].Result) {
+			return nil
+		}
+		if b == nil && c.full[i] {
+			_, rest, _ := strings.Cut(a.shown(), marker)
+			line, _, _ := strings.Cut(marker+rest, "\n")
+			b = &breach{
+				kind: RoundTrip, tool: t.toolOf(c.datum.step), problem: "takes a text in " + c.datum.param.path + " that is read back " + problem,
+				evidence: fmt.Sprintf("%d characters were written; %s shows %d: %s", len([]rune(v.text(marker))), t.toolOf(read), len([]rune(line)), line),
+			}
+		}
+	}
+	return b
+}
+
+// damage returns what has happened to a closed text, or "" if it is whole or has only been tidied.
+func damage(v value, marker, shown string) string {
+	end := strings.Index(shown, marker+endMark)
+	if end < 0 {
+		return "cut short"
+	}
+	start := strings.LastIndex(shown[:end], marker)
+	if start >= 0 && v.fill == sample.NotASCII && !strings.Contains(shown, v.text(marker)) && strings.ContainsAny(shown[start:end], "?\uFFFDÃ") {
+		return "garbled"
+	}
+	return ""
+}
+
+func (c readWhole) write(w *writer) {
+	var shown []string
+	for _, read := range c.reads {
+		shown = append(shown, w.shown(read))
+	}
+	w.assert("true", w.text(c.datum)+" in "+strings.Join(shown, " + "))
+}

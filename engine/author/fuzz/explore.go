@@ -1,0 +1,190 @@
+package fuzz
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/dustin/go-humanize"
+)
+
+// task is a probe of one recipe.
+type task struct {
+	recipe *recipe
+	// variants is how many runs it takes to try all that the probe has to try.
+	variants int
+	probe    func(t *trial, run int)
+
+	runs int
+	// progress is the number of times that the task has been through its variants, weighted by what it has cost and found.
+	progress float64
+}
+
+// explore runs tasks until the time is up, always the one that has come least far.
+// A task that brings out a new outcome runs again sooner, and one whose tool is slow runs less often.
+func (f *fuzzer) explore() {
+	var tasks []*task
+	for _, r := range f.recipes {
+		f.edges[r] = f.edgesOf(r)
+		for _, plan := range []func(*recipe) *task{
+			f.planEdges, f.planWalk, f.planRace, f.planOverwrite, f.planRoundTrip, f.planWatch, f.planDelete, f.planPaging, f.planIsolation,
+		} {
+			if planned := plan(r); planned != nil {
+				planned.recipe, planned.progress = r, f.random.Float64()/float64(planned.variants)
+				tasks = append(tasks, planned)
+			}
+		}
+	}
+	const costlyFactor, mostIdle = 200, 1000
+	for idle := 0; f.exploring() && len(tasks) > 0 && idle < mostIdle; {
+		next, t := slices.MinFunc(tasks, func(a, b *task) int { return cmp.Compare(a.progress, b.progress) }), f.newTrial()
+		if next.recipe.tool.isCostly() && next.progress < 1 {
+			next.progress++ // Let the other tools have their first turn.
+			continue
+		}
+		next.probe(t, next.runs)
+		if idle++; len(t.steps) > 0 {
+			idle = 0
+		}
+		cost := 1.0
+		for _, s := range t.steps {
+			if s.tool().isCostly() {
+				cost = costlyFactor
+			}
+		}
+		if t.novel {
+			cost /= 4
+		}
+		f.finish(t)
+		next.runs, next.progress = next.runs+1, next.progress+cost/float64(next.variants)
+	}
+}
+
+// finish ends a trial: it checks the user's rules, cleans up, and investigates what looked wrong.
+func (f *fuzzer) finish(t *trial) {
+	if len(t.steps) == 0 {
+		return
+	}
+	f.sequences++
+	for _, rule := range f.Rules {
+		t.assert(experiment{claim: holdsRule{rule}})
+	}
+	if f.studying && len(t.suspects) == 0 {
+		f.uncleaned = append(f.uncleaned, t)
+	} else {
+		t.cleanUp()
+	}
+	for _, s := range t.suspects {
+		f.investigate(s)
+	}
+	f.owner.Client.ForgetNotifications()
+	f.showProgress()
+}
+
+func (f *fuzzer) showProgress() {
+	if f.Progress == nil || time.Since(f.reportedAt) < time.Second {
+		return
+	}
+	f.reportedAt = time.Now()
+	reached := len(where(f.tools, func(t *tool) bool { return t.successes > 0 }))
+	f.Progress(fmt.Sprintf("fuzzing: %s calls, %d of %d tools reached, %d found, %s left", humanize.Comma(int64(f.calls)),
+		reached, len(f.tools), len(f.findings), max(f.MaxTime-time.Since(f.started), 0).Round(time.Second)))
+}
+
+// planEdges sends each edge value in turn, first with the required arguments and then with all, and reads what it wrote.
+func (f *fuzzer) planEdges(r *recipe) *task {
+	edges := f.edges[r]
+	if len(edges) == 0 {
+		return nil
+	}
+	forms := min(len(r.options), 1) + 1
+	variants := forms * len(edges)
+	if !r.works {
+		variants = 1 + variants/4
+	}
+	return &task{variants: variants, probe: func(t *trial, run int) {
+		args := r.args
+		if run%forms == 1 {
+			args = f.varied(r, 1+run/variants%2)
+		}
+		s := t.prepareEdge(r, args, edges[run/forms%len(edges)], things{})
+		if t.do(s).worked() {
+			t.lookEverywhere(s)
+		}
+	}}
+}
+
+// lookEverywhere reads what a step wrote through the first few of its views.
+func (t *trial) lookEverywhere(written *step) (reads []*step) {
+	const mostViews = 4
+	for _, v := range first(written.recipe.views, mostViews) {
+		reads = append(reads, t.look(v, written))
+	}
+	return reads
+}
+
+// planWalk makes something, does a random series of things to it, and reads it.
+func (f *fuzzer) planWalk(r *recipe) *task {
+	const longestWalk, variantsPerFollower = 12, 4
+	followers := f.followers(r)
+	if !r.works && len(r.sources) == 0 {
+		return &task{variants: mostAttempts, probe: func(t *trial, run int) {
+			t.do(t.prepareWith(r, f.template(r.tool, nil, 1+run%(2*mostAttempts)), things{}))
+		}}
+	}
+	if !r.writes() || len(followers) == 0 {
+		return &task{variants: 1 + len(r.options), probe: func(t *trial, _ int) { t.do(t.prepareWith(r, f.varied(r, 2), things{})) }}
+	}
+	return &task{variants: variantsPerFollower * len(followers), probe: func(t *trial, _ int) {
+		have := things{}
+		made := t.prepareWith(r, f.varied(r, 2), have)
+		if t.do(made).worked() {
+			have[r] = made
+			t.walk(have, r, 2+f.random.IntN(longestWalk), true)
+			t.lookEverywhere(made)
+		}
+	}}
+}
+
+// followers lists the recipes that work on what a recipe makes, directly or through another.
+func (f *fuzzer) followers(r *recipe) []*recipe {
+	return where(f.recipes, func(other *recipe) bool {
+		return slices.ContainsFunc(other.sources, func(source *recipe) bool { return source == r || slices.Contains(source.sources, r) })
+	})
+}
+
+// walk makes random calls on what a recipe made. A wild walk also deletes, and sends edge values.
+// Each walk keeps to a random few of the tools, so that it repeats them often enough to reach deep states.
+func (t *trial) walk(have things, made *recipe, length int, wild bool) {
+	f := t.f
+	choices := where(f.followers(made), func(r *recipe) bool {
+		switch {
+		case r.tool.isCostly() && !f.chance(10):
+			return false
+		case r.tool.effect == deletes:
+			return wild && f.chance(4)
+		case r.tool.effect == reads:
+			return wild && f.chance(3)
+		default:
+			return !f.chance(3)
+		}
+	})
+	for ; length > 0 && len(choices) > 0; length-- {
+		r := anyOf(f, choices)
+		var s *step
+		if edges := f.edges[r]; wild && len(edges) > 0 && f.chance(8) {
+			s = t.prepareEdge(r, f.varied(r, 3), anyOf(f, edges), have)
+		} else {
+			s = t.prepareWith(r, f.varied(r, 3), have)
+		}
+		switch a := t.do(s); {
+		case !a.answered() || s.edge != nil || r.tool.effect == reads:
+		case a.worked() && r.writes():
+			have[r] = s
+		case !a.worked() && wild && len(made.views) > 0 && f.chance(2):
+			// The data is in a state that refuses the call, which is the time to see that a refusal changes nothing.
+			t.watch(FailedWrite, made.views[0], have[made], t.prepare(r, have))
+		}
+	}
+}

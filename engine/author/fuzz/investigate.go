@@ -1,0 +1,129 @@
+package fuzz
+
+import (
+	"fmt"
+	"slices"
+	"time"
+)
+
+// The bounds on the work that one kind of fault in one tool may cause.
+const (
+	mostInvestigations = 8
+	mostCauses         = 3
+	// settlingTime is how long a server may take to bring its indexes and caches up to date.
+	settlingTime = time.Second
+)
+
+// isWorthInvestigating reports whether a breach could add to the findings.
+func (f *fuzzer) isWorthInvestigating(b *breach) bool {
+	same := where(f.findings, func(found *Finding) bool {
+		return found.Kind == b.kind && found.Tool == b.tool && (found.Proven || b.guess)
+	})
+	// The wording of failures varies too much to tell their causes apart.
+	if b.kind == ErrorAsSuccess && len(same) > 0 {
+		return false
+	}
+	isKnown := slices.ContainsFunc(same, func(found *Finding) bool { return found.cause == b.cause })
+	return !isKnown && len(same) < mostCauses && f.suspicions[b.name()] < mostInvestigations
+}
+
+// investigate repeats a suspect, and if it fails again shrinks it and makes it a finding.
+func (f *fuzzer) investigate(s suspect) {
+	if !f.isWorthInvestigating(s.breach) {
+		return
+	}
+	f.suspicions[s.breach.name()]++
+	tookServerDown := s.breach.kind == Cancel || slices.ContainsFunc(s.steps, func(step *step) bool { return s.trial.answers[step.id].silent })
+	confirmed, isConfirmed := f.confirm(s)
+	switch {
+	case isConfirmed && f.hasCause(s.breach):
+		f.add(confirmed, "") // It will be merged, so it is not worth shrinking.
+	case isConfirmed:
+		f.add(f.shrink(confirmed), "")
+	case tookServerDown && f.stopped:
+		f.add(s, "The server did not come back, so this was neither repeated nor shrunk.")
+	case tookServerDown || s.breach.kind == Invariant:
+		s.breach.guess = s.breach.kind == Crash
+		f.add(s, "It was seen once, and is not shrunk.")
+	case f.over():
+		f.note(fmt.Sprintf("%s was seen once, too late to be repeated; a longer --max-time may confirm it", s.breach.name()))
+	}
+}
+
+// hasCause reports whether a finding that is not known has the same cause as a breach.
+func (f *fuzzer) hasCause(b *breach) bool {
+	return b.cause != "" && slices.ContainsFunc(f.findings, func(found *Finding) bool {
+		return found.Kind == b.kind && found.cause == b.cause && found.Proven != b.guess && !found.Known
+	})
+}
+
+func (f *fuzzer) note(text string) {
+	if !slices.Contains(f.notes, text) {
+		f.notes = append(f.notes, text)
+	}
+}
+
+// confirm reports whether a suspect fails again on new data, and for the reason that its claim supposes.
+func (f *fuzzer) confirm(s suspect) (suspect, bool) {
+	const triesOfRace = 6
+	needed, tries, pause := 2, 2, time.Duration(0)
+	switch {
+	case s.breach.kind == Cancel || s.trial.wasCostly():
+		needed, tries = 1, 1
+	case s.races():
+		tries = triesOfRace
+	}
+	for ; needed > 0 && tries >= needed; tries-- {
+		if s.settles && needed == 1 {
+			pause = settlingTime
+		}
+		if again, failed := f.repeat(s, pause); failed {
+			s, needed = again, needed-1
+		}
+	}
+	if needed > 0 {
+		return s, false
+	}
+	// If the same calls lose a write when they are made in turn, the view leaves things out, and there is no race.
+	for i := 0; i < 2 && s.breach.kind == LostWrite && s.races(); i++ {
+		if _, failed := f.repeat(s.inTurn(), 0); failed {
+			return s, false
+		}
+	}
+	return s, true
+}
+
+// wasCostly reports whether a call of the trial timed out or took the server down, which is slow to repeat.
+func (t *trial) wasCostly() bool {
+	return slices.ContainsFunc(t.steps, func(s *step) bool { return t.answers[s.id].silent || t.answers[s.id].Duration > settlingTime })
+}
+
+// inTurn returns the suspect with no calls made at once.
+func (s suspect) inTurn() suspect {
+	s.steps = slices.Clone(s.steps)
+	for i, racing := range s.steps {
+		alone := *racing
+		alone.racing, s.steps[i] = false, &alone
+	}
+	return s
+}
+
+// repeat runs a suspect's steps on new data. If they break its claim in the same way, it returns the suspect with the new evidence.
+func (f *fuzzer) repeat(s suspect, pause time.Duration) (suspect, bool) {
+	if f.over() || s.breach.kind == Invariant && !f.restoreRule(s.claim) {
+		return s, false
+	}
+	t := f.replay(s.steps, pause)
+	b, steps := s.claim.breach(t), slices.Clone(t.steps)
+	t.cleanUp()
+	if b == nil || b.name() != s.breach.name() || b.cause != s.breach.cause || b.guess && !s.breach.guess {
+		return s, false
+	}
+	s.steps, s.breach, s.trial = steps, b, t
+	return s, true
+}
+
+// restoreRule reports whether an invariant holds before a sequence is repeated, since otherwise any sequence would seem to break it.
+func (f *fuzzer) restoreRule(rule claim) bool {
+	return rule.breach(f.newTrial()) == nil || f.owner.restartable() && f.MayRestart && f.owner.restart(f.ctx) && rule.breach(f.newTrial()) == nil
+}

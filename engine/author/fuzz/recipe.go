@@ -1,0 +1,183 @@
+package fuzz
+
+import (
+	"slices"
+
+	"mcpe2e/engine/author/chain"
+)
+
+// recipe is a way to call a tool: its arguments, with slots for what other recipes' calls supply.
+type recipe struct {
+	tool *tool
+	args arguments
+	// sources are the recipes that fill its slots. depth is the length of the longest chain of them.
+	sources []*recipe
+	depth   int
+	// works is set once a call has succeeded. One that has not may yet, in another state of its data.
+	works bool
+	// options are the optional parameters that the tool has accepted, with their values.
+	options []option
+
+	// handles are what its call offers to other calls.
+	handles []*handle
+	// views show what its call wrote, the fullest first, and remover deletes that.
+	views   []*view
+	remover *recipe
+}
+
+type option struct {
+	param *param
+	value value
+}
+
+// handle is a value by which later calls can refer to what a call made or found.
+type handle struct {
+	recipe *recipe
+	name   chain.Name
+	// Either the value is the argument param, or it is in the answer at shape.
+	param *param
+	shape string
+	// lookup, where set, is the view whose answer holds the value, for a call that does not tell the id of what it made.
+	lookup *view
+	// inherited is set for an argument that came from another recipe.
+	inherited bool
+	// foreign is set for a value that the run did not make, which only read-only tools may get.
+	foreign bool
+	// guessable is set for an id such as 7, which may be that of another kind of thing too.
+	guessable bool
+	// isText and isNumber say which types of parameter can take it.
+	isText, isNumber bool
+}
+
+func newRecipe(t *tool, args arguments) *recipe {
+	r := &recipe{tool: t, args: args}
+	for _, v := range args.sent(t) {
+		if v.form == slot && !slices.Contains(r.sources, v.handle.recipe) {
+			r.sources, r.depth = append(r.sources, v.handle.recipe), max(r.depth, v.handle.recipe.depth+1)
+		}
+	}
+	return r
+}
+
+// writes reports whether the recipe's call works, and stores something.
+func (r *recipe) writes() bool { return r.works && r.tool.effect != reads && r.tool.effect != deletes }
+
+// subject returns the recipe that makes what this one works on, or nil.
+func (r *recipe) subject() *recipe {
+	if i := slices.IndexFunc(r.sources, (*recipe).writes); i >= 0 {
+		return r.sources[i]
+	}
+	return nil
+}
+
+// freshParams lists the parameters that get a new marker in each call.
+func (r *recipe) freshParams() (params []*param) {
+	for p, v := range r.args.sent(r.tool) {
+		if v.form == marked {
+			params = append(params, p)
+		}
+	}
+	return params
+}
+
+// things holds, for each recipe, the step of a trial whose data later steps work on.
+type things map[*recipe]*step
+
+// make calls a recipe, and adds the step to have. It returns nil unless the call worked.
+func (t *trial) make(r *recipe, have things) *step {
+	s := t.prepare(r, have)
+	if !t.do(s).worked() {
+		return nil
+	}
+	have[r] = s
+	return s
+}
+
+// prepare returns a step for a recipe, or nil. It first makes what the step needs and have lacks.
+func (t *trial) prepare(r *recipe, have things) *step { return t.prepareWith(r, r.args, have) }
+
+// prepareWith is prepare with arguments that differ from the recipe's.
+func (t *trial) prepareWith(r *recipe, template arguments, have things) *step {
+	if template == nil {
+		return nil
+	}
+	args := make(arguments, len(template))
+	for p, v := range template.sent(r.tool) {
+		switch {
+		case v.form == marked && v.marker == 0:
+			t.lastMarker++
+			v.marker = t.lastMarker
+		case v.form == slot:
+			if v = t.fill(v.handle, have); v.form == absent {
+				return nil
+			}
+		case v.given:
+			v.json = anyOf(t.f, p.given)
+		}
+		args[p.index] = v
+	}
+	t.lastStep++
+	return &step{id: t.lastStep, recipe: r, args: args}
+}
+
+// fill returns the value for a slot, which is absent if the call that supplies it fails.
+func (t *trial) fill(h *handle, have things) value {
+	const variety = 1000
+	source := have[h.recipe]
+	if source == nil {
+		if source = t.make(h.recipe, have); source == nil {
+			return value{}
+		}
+	}
+	switch {
+	case h.param != nil:
+		return source.args[h.param.index]
+	case h.foreign:
+		return value{form: reference, handle: h, step: source.id, nth: t.f.random.IntN(variety)}
+	case h.lookup == nil:
+		return value{form: reference, handle: h, step: source.id, marker: source.firstMarker()}
+	}
+	if t.lookups[source] == nil {
+		t.lookups[source] = t.look(h.lookup, source)
+	}
+	marker, read := source.args[h.lookup.shows[0].index].marker, t.lookups[source]
+	if marker == 0 || read == nil || !t.answers[read.id].has(t.marker(marker)) {
+		return value{}
+	}
+	return value{form: reference, handle: h, step: read.id, marker: marker}
+}
+
+// firstMarker returns the number of the first marker that is new in the step, or 0.
+func (s *step) firstMarker() int {
+	for p, v := range s.args.sent(s.tool()) {
+		if v.form == marked && s.recipe.args[p.index].form != slot {
+			return v.marker
+		}
+	}
+	return 0
+}
+
+// varied returns the recipe's arguments with other choices, and with each option once in so many times.
+func (f *fuzzer) varied(r *recipe, onceIn int) arguments {
+	args := slices.Clone(r.args)
+	for _, o := range r.options {
+		if f.chance(onceIn) {
+			if more := f.with(r.tool, args, o.param, o.value); more != nil {
+				args = more
+			}
+		}
+	}
+	for p, v := range args.sent(r.tool) {
+		if v.form == literal && !v.given && (p.hasChoices() || p.kind == "boolean") {
+			args[p.index] = literalOf(f.anyChoice(p))
+		}
+	}
+	return args
+}
+
+func (f *fuzzer) anyChoice(p *param) string {
+	if p.hasChoices() {
+		return p.schema.Value(f.random.IntN, 1)
+	}
+	return anyOf(f, []string{"true", "false"})
+}

@@ -1,0 +1,115 @@
+package fuzz
+
+import (
+	"cmp"
+	"context"
+	"net/http"
+	"regexp"
+	"strconv"
+	"sync/atomic"
+	"time"
+
+	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/result"
+)
+
+// Session is a connection on which the fuzzer calls tools.
+type Session struct {
+	Client   *wire.Client
+	Observer *wire.Observer
+	// Called, unless nil, is told of each call, from any goroutine. kind is "" for one that succeeded.
+	Called func(tool string, took time.Duration, kind result.Kind)
+
+	// timeout is 0 for the server's own.
+	timeout time.Duration
+	// pace is the pause before each call, in nanoseconds, since the server last asked for fewer.
+	pace atomic.Int64
+}
+
+// fitTimeout keeps one hang from using up a run, unless the user has set a timeout.
+func (s *Session) fitTimeout(maxTime time.Duration) {
+	const shortest, longest = 5 * time.Second, 30 * time.Second
+	s.timeout = cmp.Or(s.Client.Server().Timeout, min(max(maxTime/6, shortest), longest))
+}
+
+// call calls a tool. While the server says that there are too many calls, it waits and tries again.
+func (s *Session) call(ctx context.Context, t *tool, args []byte) *answer {
+	const mostTries, firstWait = 6, 250 * time.Millisecond
+	for try := 0; ; try++ {
+		if pace := s.pace.Load(); pace > 0 {
+			sleep(ctx, time.Duration(pace))
+			s.pace.CompareAndSwap(pace, pace*49/50)
+		}
+		reply, err := s.Client.CallTool(ctx, s.Observer, wire.ToolCall{Name: t.name, Arguments: args, Timeout: s.timeout, SkipOutputSchema: true})
+		a := newAnswer(reply, err)
+		a.tool, a.args, a.abandoned = t, args, err != nil && ctx.Err() != nil
+		if s.Called != nil && !a.abandoned {
+			s.Called(t.name, reply.Duration, cmp.Or(a.failure, reply.Error, &result.Failure{}).Kind)
+		}
+		if !a.throttled() || a.abandoned {
+			return a
+		}
+		if try == mostTries {
+			a.abandoned = true
+			return a
+		}
+		s.pace.Store(int64(min(max(2*time.Duration(s.pace.Load()), firstWait/10), time.Second)))
+		sleep(ctx, max(retryAfter(a.refusal), firstWait<<try))
+	}
+}
+
+var (
+	throttledText  = regexp.MustCompile(`(?i)too many requests|rate[ -_]?limit(?:ed| exceeded| reached)`)
+	retryAfterText = regexp.MustCompile(`Retry-After: (\d+)`)
+)
+
+func (a *answer) throttled() bool {
+	if a.failure != nil {
+		return a.failure.Code == http.StatusTooManyRequests || a.failure.Code == http.StatusServiceUnavailable && retryAfter(a.refusal) > 0
+	}
+	return a.refusal != "" && mentions(a.refusal, "many", "limit") && throttledText.MatchString(head(a.refusal))
+}
+
+func retryAfter(message string) time.Duration {
+	if found := retryAfterText.FindStringSubmatch(message); found != nil {
+		seconds, _ := strconv.ParseInt(found[1], 10, 32) // One that is too large becomes the largest.
+		return time.Duration(seconds) * time.Second
+	}
+	return 0
+}
+
+func sleep(ctx context.Context, d time.Duration) {
+	select {
+	case <-ctx.Done():
+	case <-time.After(d):
+	}
+}
+
+// silence returns why the server does not answer a request for its tools, or nil if it does.
+// Over HTTP it asks several times, since a server may have dropped one connection or session only.
+func (s *Session) silence(ctx context.Context) *result.Failure {
+	const tries, pause = 3, 200 * time.Millisecond
+	for try := 1; ; try++ {
+		_, err := s.Client.Request(ctx, s.Observer, "tools/list", nil, s.timeout)
+		if err == nil || ctx.Err() != nil {
+			return nil
+		}
+		failure := result.AsFailure(err, result.KindConnect)
+		if failure.Code == http.StatusTooManyRequests {
+			return nil
+		}
+		if try == tries || failure.Kind == result.KindTimeout || s.restartable() {
+			return failure
+		}
+		sleep(ctx, pause)
+	}
+}
+
+func (s *Session) restartable() bool { return s.Client.Server().IsStdio() }
+
+// restart starts a new process, and reports whether it answers.
+func (s *Session) restart(ctx context.Context) bool {
+	s.Client.Disconnect()
+	_, err := s.Client.Connect(ctx, s.Observer)
+	return err == nil
+}
