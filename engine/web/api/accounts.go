@@ -56,7 +56,7 @@ func adminEndpoints(a *app.App) []*endpoint {
 		on("GET /audit", app.Admin, "Search the audit trail, newest first", withInput(a.Audit.Search)),
 		on("GET /audit.csv", app.Admin, "Export every entry that a search finds", func(c call, filter app.AuditFilter) (none, error) {
 			attach(c, "mcpe2e-audit.csv", "text/csv; charset=utf-8")
-			return none{}, c.App.Audit.Export(c.Context(), c.Actor, filter, c.W)
+			return none{}, c.App.Audit.Export(c.Context(), c.Actor, filter, false, c.W)
 		}).writing("text/csv"),
 		on("POST /key/rotation", app.Admin, "Encrypt every credential under a new key", func(c call, _ none) (none, error) {
 			return none{}, c.App.Keys.Rotate(c.Context(), c.Actor)

@@ -1,9 +1,12 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
+	"errors"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/web/app/fault"
 )
@@ -86,6 +89,8 @@ type auditedAction struct {
 	least Role
 	// name is such as "target.save". object and detail may be set as the work goes on.
 	name, object, detail string
+	// changes holds the earlier values of what it changed.
+	changes []AuditChange
 }
 
 // change checks the role and that the actor's form is not stale, then commits the work and its audit entry together. It records a failure too.
@@ -120,6 +125,42 @@ func write[T any](ctx context.Context, t *AuditTrail, action *auditedAction, wor
 // announce checks the role and records an action that changes no data, before it is done.
 func (t *AuditTrail) announce(ctx context.Context, action *auditedAction) error {
 	return t.change(ctx, action, func(*sql.Tx) error { return nil })
+}
+
+// attempt checks the role, then does an action on another server and records how it ended. The action is
+// stored as begun first, so that the trail has it even if this process is killed meanwhile.
+// The work returns what went wrong at the other server, or "".
+func (t *AuditTrail) attempt(ctx context.Context, action *auditedAction, work func() (problem string, err error)) error {
+	if err := t.Allow(ctx, action.actor, action.least, action.name, action.object); err != nil {
+		return err
+	}
+	begun, err := doc[int64](ctx, t.db, nil,
+		`INSERT INTO audit_begun (at, actor, via, address, action, object, detail) VALUES (?, ?, ?, ?, ?, ?, ?) RETURNING seq`, action.columns()...)
+	if err != nil {
+		return err
+	}
+	problem, err := work()
+	if err != nil {
+		problem = fault.Of(err).Message
+	}
+	outcome := Done
+	if problem != "" {
+		outcome, action.detail = Failed, strings.TrimPrefix(action.detail+": "+problem, ": ")
+	}
+	lasting := context.WithoutCancel(ctx)
+	return cmp.Or(transact(lasting, t.db, func(tx *sql.Tx) error {
+		return errors.Join(record(lasting, tx, action, outcome), exec(lasting, tx, `DELETE FROM audit_begun WHERE seq = ?`, begun))
+	}), err)
+}
+
+// settleBegun records the attempts that an earlier process did not see to their end.
+func (t *AuditTrail) settleBegun(ctx context.Context) error {
+	return transact(ctx, t.db, func(tx *sql.Tx) error {
+		return errors.Join(exec(ctx, tx, `
+			INSERT INTO audit (at, actor, via, address, action, object, outcome, detail)
+			SELECT at, actor, via, address, action, object, ?, concat_ws(': ', nullif(detail, ''), ?) FROM audit_begun ORDER BY seq`,
+			Failed, "the server stopped before the outcome was known"), exec(ctx, tx, `DELETE FROM audit_begun`))
+	})
 }
 
 // read runs a query for an actor of at least a role.

@@ -126,7 +126,7 @@ func (a *App) Start(ctx context.Context) (stop func(), err error) {
 		return nil, result.Failf(result.KindConfig, "another mcpe2e serve is using %s", a.options.Folder)
 	}
 	if err = a.Keys.check(ctx); err == nil {
-		err = a.executor.settleOrphans(ctx)
+		err = errors.Join(a.Audit.settleBegun(ctx), a.executor.settleOrphans(ctx))
 	}
 	if err != nil {
 		return nil, errors.Join(err, lock.Close())
@@ -175,9 +175,11 @@ func (a *App) Backup(ctx context.Context, folder string) error {
 	if _, err := os.Lstat(folder); err == nil {
 		return conflict("%s exists; a backup needs a new folder", folder)
 	}
-	if err := a.Audit.announce(ctx, &auditedAction{actor: Operator, name: "backup", object: folder}); err != nil {
-		return err
-	}
+	err := a.copyDatabases(ctx, folder)
+	return a.Audit.change(ctx, &auditedAction{actor: Operator, name: "backup", object: folder}, func(*sql.Tx) error { return err })
+}
+
+func (a *App) copyDatabases(ctx context.Context, folder string) error {
 	draft, err := os.MkdirTemp(filepath.Dir(filepath.Clean(folder)), ".backup-*")
 	if err != nil {
 		return err

@@ -122,7 +122,7 @@ func TestAuditTrail(t *testing.T) {
 		_, _ = a.Accounts.Users(ctx, Actor{})
 	}
 	var out strings.Builder
-	if err := a.Audit.Export(ctx, Operator, AuditFilter{Outcome: Refused}, &out); err != nil {
+	if err := a.Audit.Export(ctx, Operator, AuditFilter{Outcome: Refused}, false, &out); err != nil {
 		t.Fatal(err)
 	}
 	if rows := must(csv.NewReader(strings.NewReader(out.String())).ReadAll()); len(rows) != strangerRefusals+2 || rows[len(rows)-1][6] != "'=1+1" {

@@ -2,13 +2,16 @@ package app
 
 import (
 	"context"
-	"encoding/csv"
-	"io"
+	"database/sql/driver"
 	"math"
-	"strconv"
+	"slices"
+	"strings"
 	"time"
 
-	"mcpe2e/engine/report"
+	"golang.org/x/text/cases"
+	"golang.org/x/text/unicode/norm"
+	"modernc.org/sqlite"
+
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app/fault"
 )
@@ -21,7 +24,7 @@ const (
 	Done Outcome = "done"
 	// Refused: the actor was not allowed, or not known.
 	Refused Outcome = "refused"
-	// Failed: the input was wrong, or the server failed.
+	// Failed: the input was wrong, or this server or the one that was called failed.
 	Failed Outcome = "failed"
 )
 
@@ -38,11 +41,13 @@ type AuditEntry struct {
 	Object  string  `json:"object,omitempty"`
 	Outcome Outcome `json:"outcome"`
 	Detail  string  `json:"detail,omitempty"`
+	// Changes holds the earlier values of what the action changed or deleted.
+	Changes []AuditChange `json:"changes,omitempty"`
 }
 
 // AuditFilter chooses entries. The zero value takes all.
 type AuditFilter struct {
-	// Text is looked for in every field, whatever its case.
+	// Text is words that must all be in the entry, in any order, field and letter case.
 	Text  string `json:"q,omitempty"`
 	Actor string `json:"actor,omitempty"`
 	// Action is the start of one, such as "target".
@@ -53,10 +58,14 @@ type AuditFilter struct {
 	Page
 }
 
+// columns returns the time, actor, via, address, action, object and detail of the action's entry.
+func (a *auditedAction) columns() []any {
+	return []any{now().UnixMilli(), a.actor.String(), a.actor.Token, a.actor.Address, a.name, result.Shorten(a.object, maxLine), result.Shorten(a.detail, maxParagraph)}
+}
+
 func record(ctx context.Context, q querier, action *auditedAction, outcome Outcome) error {
-	return exec(ctx, q, `INSERT INTO audit (at, actor, via, address, action, object, outcome, detail) VALUES (?, ?, ?, ?, ?, ?, ?, ?)`,
-		now().UnixMilli(), action.actor.String(), action.actor.Token, action.actor.Address, action.name,
-		result.Shorten(action.object, maxLine), outcome, result.Shorten(action.detail, maxParagraph))
+	return exec(ctx, q, `INSERT INTO audit (at, actor, via, address, action, object, detail, outcome, changes) VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)`,
+		append(action.columns(), outcome, jsonOf(action.changes))...)
 }
 
 // Refuse records why an action was not done, and returns that error. Of those who have not signed
@@ -82,38 +91,23 @@ func (t *AuditTrail) Search(ctx context.Context, actor Actor, filter AuditFilter
 func (t *AuditTrail) search(ctx context.Context, f AuditFilter, before int64) ([]AuditEntry, error) {
 	return docs[AuditEntry](ctx, t.db, `
 		SELECT json_object('seq', seq, 'at', strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch'), 'actor', actor, 'token', via,
-			'address', address, 'action', action, 'object', object, 'outcome', outcome, 'detail', detail)
+			'address', address, 'action', action, 'object', object, 'outcome', outcome, 'detail', detail, 'changes', json(changes))
 		FROM audit WHERE seq < ?1 AND at >= ?2 AND (?3 OR at < ?4) AND (?5 = '' OR actor = ?5 COLLATE NOCASE) AND ?6 IN ('', outcome)
 			AND substr(action, 1, length(?7)) = ?7
-			AND (?8 = '' OR instr(lower(concat_ws(' ', actor, via, address, action, object, outcome, detail)), lower(?8)))
+			AND (?8 = '' OR has_words(concat_ws(' ', actor, via, address, action, object, outcome, detail,
+				(SELECT group_concat(atom, ' ') FROM json_tree(changes))), ?8))
 		ORDER BY seq DESC LIMIT ?9 OFFSET ?10`,
 		before, f.Since.UnixMilli(), f.Until.IsZero(), f.Until.UnixMilli(), f.Actor, f.Outcome, f.Action, f.Text, f.size(), f.Offset)
 }
 
-// Export writes as CSV every entry that the filter takes, whatever its page.
-func (t *AuditTrail) Export(ctx context.Context, actor Actor, filter AuditFilter, w io.Writer) error {
-	filter.Page = Page{}
-	if err := t.announce(ctx, &auditedAction{actor: actor, least: Admin, name: "audit.export", detail: jsonOf(filter)}); err != nil {
-		return err
-	}
-	out := csv.NewWriter(w) // It keeps its first error for Error.
-	_ = out.Write([]string{"seq", "at", "actor", "token", "address", "action", "object", "outcome", "detail"})
-	filter.Limit = math.MaxInt
-	for before := int64(math.MaxInt64); ; {
-		entries, err := t.search(ctx, filter, before)
-		if err != nil {
-			return err
+// The SQL function has_words(TEXT, WORDS) exists because SQLite's own lower and LIKE know the case of ASCII letters only.
+func init() {
+	sqlite.MustRegisterDeterministicScalarFunction("has_words", 2, func(_ *sqlite.FunctionContext, args []driver.Value) (driver.Value, error) {
+		folded := func(value driver.Value) string {
+			text, _ := value.(string)
+			return norm.NFC.String(cases.Fold().String(text))
 		}
-		for _, e := range entries {
-			row := []string{strconv.FormatInt(e.Seq, 10), e.At.Format(time.RFC3339Nano)}
-			for _, text := range []string{e.Actor, e.Token, e.Address, e.Action, e.Object, string(e.Outcome), e.Detail} {
-				row = append(row, report.TextCell(text))
-			}
-			_ = out.Write(row)
-			before = e.Seq
-		}
-		if out.Flush(); len(entries) == 0 || out.Error() != nil {
-			return out.Error()
-		}
-	}
+		text := folded(args[0])
+		return !slices.ContainsFunc(strings.Fields(folded(args[1])), func(word string) bool { return !strings.Contains(text, word) }), nil
+	})
 }

@@ -40,7 +40,7 @@ func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error)
 		if err := checkPlainURL("base_url", in.BaseURL); err != nil {
 			return Model{}, err
 		}
-		_, old, err := m.earlier(ctx, tx, in.Name)
+		was, old, err := m.earlier(ctx, tx, in.Name)
 		if err != nil {
 			return Model{}, err
 		}
@@ -49,7 +49,8 @@ func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error)
 			secret.APIKey = cmp.Or(secret.APIKey, old.APIKey)
 		}
 		shown := Model{Name: in.Name, BaseURL: in.BaseURL, HasKey: secret.APIKey != ""}
-		action.detail = jsonOf(shown)
+		action.detail, action.changes = jsonOf(shown), changesOf(was, shown)
+		action.changedSecret("api_key", old.APIKey, secret.APIKey)
 		return shown, m.put(ctx, tx, in.Name, shown, secret)
 	})
 }

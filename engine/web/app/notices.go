@@ -57,7 +57,7 @@ func (c *Channels) Save(ctx context.Context, actor Actor, in Channel) (Channel, 
 		if err := checkName(in.Name); err != nil {
 			return Channel{}, err
 		}
-		_, old, err := c.earlier(ctx, tx, in.Name)
+		was, old, err := c.earlier(ctx, tx, in.Name)
 		if err != nil {
 			return Channel{}, err
 		}
@@ -72,19 +72,20 @@ func (c *Channels) Save(ctx context.Context, actor Actor, in Channel) (Channel, 
 		}
 		shown := in
 		shown.URL, shown.Password = "", ""
-		action.detail = jsonOf(shown)
+		action.detail, action.changes = jsonOf(shown), changesOf(was, shown)
+		action.changedSecret("url", old.URL, in.URL)
+		action.changedSecret("password", old.Password, in.Password)
 		return shown, c.put(ctx, tx, in.Name, shown, in)
 	})
 }
 
 // Test sends a notice that says it is a test.
 func (c *Channels) Test(ctx context.Context, actor Actor, name string) error {
-	if err := c.audit.announce(ctx, &auditedAction{actor: actor, least: Admin, name: "channel.test", object: name}); err != nil {
-		return err
-	}
-	return c.deliver(ctx, name, &notify.Notice{
-		Format: result.Format, Event: "test", Title: "mcpe2e: a test of the channel " + name, Regressions: []string{},
-		Run: result.RunRef{ID: "none", StartedAt: now()},
+	return c.audit.attempt(ctx, &auditedAction{actor: actor, least: Admin, name: "channel.test", object: name}, func() (string, error) {
+		return "", c.deliver(ctx, name, &notify.Notice{
+			Format: result.Format, Event: "test", Title: "mcpe2e: a test of the channel " + name, Regressions: []string{},
+			Run: result.RunRef{ID: "none", StartedAt: now()},
+		})
 	})
 }
 

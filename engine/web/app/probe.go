@@ -10,6 +10,7 @@ import (
 	"mcpe2e/engine/mcp/inspect"
 	"mcpe2e/engine/mcp/oauth"
 	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
 )
@@ -43,16 +44,27 @@ type CallResult struct {
 	DurationMs float64         `json:"duration_ms"`
 }
 
-// probe talks to a target from this process, and masks what comes back.
-func probe[T any](ctx context.Context, t *Targets, action *auditedAction, talk func(context.Context, wire.Server) T) (outcome T, err error) {
-	if err := t.audit.announce(ctx, action); err != nil {
-		return outcome, err
-	}
-	connection, err := t.open(ctx, t.db, action.object)
+func (i Inspection) failure() *result.Failure { return i.Failure }
+func (c CallResult) failure() *result.Failure { return c.Failure }
+
+// probe talks to a target from this process, and records in the audit trail whether that failed.
+func probe[T interface{ failure() *result.Failure }](ctx context.Context, t *Targets, action *auditedAction, talk func(context.Context, wire.Server) T) (outcome T, err error) {
+	err = t.audit.attempt(ctx, action, func() (string, error) {
+		if outcome, err = talkTo(ctx, t, action.object, talk); outcome.failure() != nil {
+			return view.Headline(outcome.failure(), maxLine), err
+		}
+		return "", err
+	})
+	return outcome, err
+}
+
+// talkTo masks what comes back.
+func talkTo[T any](ctx context.Context, t *Targets, name string, talk func(context.Context, wire.Server) T) (outcome T, err error) {
+	connection, err := t.open(ctx, t.db, name)
 	if err != nil {
 		return outcome, err
 	}
-	server, err := connection.server(action.object)
+	server, err := connection.server(name)
 	if err != nil {
 		return outcome, err
 	}

@@ -34,10 +34,13 @@ func (r *registry[Shown, Secret]) List(ctx context.Context, actor Actor) ([]Show
 
 // Delete forgets one and its credentials, unless a schedule uses it. Runs that used it stay.
 func (r *registry[Shown, Secret]) Delete(ctx context.Context, actor Actor, name string) error {
-	return r.audit.change(ctx, &auditedAction{actor: actor, least: Admin, name: r.kind + ".delete", object: name}, func(tx *sql.Tx) error {
-		if _, err := r.find(ctx, tx, name); err != nil {
+	action := &auditedAction{actor: actor, least: Admin, name: r.kind + ".delete", object: name}
+	return r.audit.change(ctx, action, func(tx *sql.Tx) error {
+		old, err := r.find(ctx, tx, name)
+		if err != nil {
 			return err
 		}
+		action.changes = removalOf(old)
 		if err := checkUnscheduled(ctx, tx, r.kind, name); err != nil {
 			return err
 		}

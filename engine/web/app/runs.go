@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 
 	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/store"
@@ -163,6 +164,11 @@ func (r *Runs) SetBaseline(ctx context.Context, actor Actor, id string, set bool
 		}
 		if err := compare.CheckComplete(run); err != nil {
 			return conflict("%v", err)
+		}
+		if was, err := r.baselineID(ctx, run); err != nil {
+			return err
+		} else if was != "" && was != id {
+			action.changes = []AuditChange{{"baseline", strconv.Quote(was), strconv.Quote(id)}}
 		}
 		return exec(ctx, tx, `REPLACE INTO baselines VALUES (?, ?, ?)`, run.Suite, run.Target, id)
 	})

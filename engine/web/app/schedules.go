@@ -131,15 +131,17 @@ func (s *Schedules) Save(ctx context.Context, actor Actor, schedule Schedule) (S
 		}
 		old, _ := scheduleOf(ctx, tx, schedule.Name) // a new one has no past
 		schedule.LastRun, schedule.Skipped = old.LastRun, ""
-		action.detail = jsonOf(schedule)
+		action.detail, action.changes = jsonOf(schedule), changesOf(old, schedule)
 		return schedule, putSchedule(ctx, tx, schedule)
 	})
 }
 
 // Delete leaves a run that it has queued.
 func (s *Schedules) Delete(ctx context.Context, actor Actor, name string) error {
-	return s.audit.change(ctx, &auditedAction{actor: actor, least: Editor, name: "schedule.delete", object: name}, func(tx *sql.Tx) error {
-		_, err := doc[Schedule](ctx, tx, notFound("schedule", name), `DELETE FROM schedules WHERE name = ? RETURNING doc`, name)
+	action := &auditedAction{actor: actor, least: Editor, name: "schedule.delete", object: name}
+	return s.audit.change(ctx, action, func(tx *sql.Tx) error {
+		old, err := doc[Schedule](ctx, tx, notFound("schedule", name), `DELETE FROM schedules WHERE name = ? RETURNING doc`, name)
+		action.changes = removalOf(old)
 		return err
 	})
 }

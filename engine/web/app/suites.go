@@ -150,6 +150,7 @@ func saveSuite(ctx context.Context, tx *sql.Tx, action *auditedAction, in SuiteI
 		}
 	}
 	suite := Suite{Name: in.Name, Description: in.Description, Version: version.Number, UpdatedAt: version.At, UpdatedBy: version.Author}
+	action.changes = changesOf(Suite{Description: last.Description, Version: last.Version}, Suite{Description: suite.Description, Version: suite.Version})
 	if err := exec(ctx, tx, `INSERT INTO suites (name, doc) VALUES (?, ?) ON CONFLICT DO UPDATE SET doc = excluded.doc, archived = 0`, in.Name, jsonOf(suite)); err != nil {
 		return version, err
 	}

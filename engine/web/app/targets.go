@@ -259,6 +259,8 @@ func (t *Targets) Save(ctx context.Context, actor Actor, target Target) (Target,
 			}
 		}
 		action.detail = fmt.Sprintf("connection changed %t: %s", jsonOf(secret) != jsonOf(stored), jsonOf(target))
+		action.changes = changesOf(old, target)
+		action.changedSecret("credentials", strings.Join(slices.Sorted(slices.Values(stored.secrets())), "\n"), strings.Join(slices.Sorted(slices.Values(secret.secrets())), "\n"))
 		return target, t.put(ctx, tx, target.Name, target, secret)
 	})
 }

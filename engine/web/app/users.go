@@ -116,10 +116,12 @@ func (a *Accounts) UpdateUser(ctx context.Context, actor Actor, in UserInput) (u
 			return err
 		}
 		action.detail = fmt.Sprintf("role %s (was %s), disabled %t (was %t)", in.Role, user.Role, in.Disabled, user.Disabled)
+		old := user
 		user.Role, user.Disabled = in.Role, in.Disabled
 		if name := strings.TrimSpace(in.Name); name != "" {
 			user.Name = name
 		}
+		action.changes = changesOf(old, user)
 		if err := putUser(ctx, tx, user); err != nil {
 			return err
 		}

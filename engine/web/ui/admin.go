@@ -3,7 +3,6 @@ package ui
 import (
 	"slices"
 	"strings"
-	"time"
 
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
@@ -30,6 +29,7 @@ func adminRoutes(a *app.App) []kernel.Route {
 		post("/channels/{name}/test", app.Admin, onName(a.Channels.Test, "/channels", "A test notice was sent."), showChannels),
 		post("/channels/{name}/delete", app.Admin, onName(a.Channels.Delete, "/channels", "The channel is deleted."), showChannels),
 		get("/audit", app.Admin, showAudit),
+		get("/audit.csv", app.Admin, exportAudit),
 		post("/account/key", app.Admin, func(v *visit) error {
 			return v.done(v.App.Keys.Rotate(v.Context(), v.Actor), "/account", "Every credential is now under a new key. Back the key file up again.")
 		}, showAccount),
@@ -104,32 +104,4 @@ func saveChannel(v *visit) error {
 	}
 	_, err := v.App.Channels.Save(v.Context(), v.Actor, channel)
 	return v.done(err, "/channels", "The channel is saved.")
-}
-
-type auditPage struct {
-	Entries []app.AuditEntry
-	Pager   pager
-	Export  string
-}
-
-// day reads a date field in UTC, and gives the start of a day so many later, with its spelling in the API.
-// A browser sends a date or nothing; nothing is the zero time.
-func (v *visit) day(field string, later int) (time.Time, string) {
-	day, err := time.Parse(time.DateOnly, v.Form.Get(field))
-	if err != nil {
-		v.Form.Del(field)
-		return time.Time{}, ""
-	}
-	day = day.AddDate(0, 0, later)
-	return day, day.Format(time.RFC3339)
-}
-
-func showAudit(v *visit) error {
-	since, sinceText := v.day("since", 0)
-	until, untilText := v.day("until", 1)
-	filter := app.AuditFilter{Text: v.Form.Line("q"), Outcome: app.Outcome(v.Form.Get("outcome")), Since: since, Until: until, Page: v.listPage()}
-	entries, err := v.App.Audit.Search(v.Context(), v.Actor, filter)
-	data := auditPage{Export: link(kernel.APIPrefix+"/audit.csv", "q", filter.Text, "outcome", string(filter.Outcome), "since", sinceText, "until", untilText)}
-	data.Entries, data.Pager = paged(v, entries)
-	return show(v, "audit", "Audit trail", data, err)
 }
