@@ -172,6 +172,8 @@ func TestServeAccounts(t *testing.T) {
 	}
 	guesser.Want(429, "POST /session", app.Login{Email: "admin@example.com", Password: webtest.Password})
 	server.SignIn("editor@example.com").Want(204, "DELETE /session", nil)
+	server.Welcome(admin.Want(201, "POST /users/admin@example.com/link", nil).Get("url").Str, "")
+	server.SignIn("admin@example.com") // a new password ends the lock-out
 }
 
 // wantDocumented holds the answer of a GET to its schema in the OpenAPI document.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"html"
 	"net/http"
 	"net/url"
@@ -146,6 +147,49 @@ func TestTwoPeopleEditATargetAtOnce(t *testing.T) {
 	other.Want(204, "DELETE /targets/demo", nil)
 	wantPage(t, admin.Post(path, typeIn(mine, "description", "still here")), 409, "</b> deleted it", "still here")
 	admin.Want(404, "GET /targets/demo", nil)
+}
+
+func TestAStaleUsersPageShowsTheOtherChange(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	admin.AddUser(app.Viewer)
+	const path = "/users/viewer@example.com"
+	form := admin.Page("/users").Form(path)
+	admin.Want(200, "PUT "+path, app.UserInput{Role: app.Viewer, Disabled: true})
+	form = wantPage(t, admin.Post(path, typeIn(form, "new_role", "editor")), 409, "disabled: false → true").Form(path)
+	wantPage(t, admin.Post(path, typeIn(form, "new_role", "editor")), 303)
+	wantValues(t, admin.Want(200, "GET /users", nil), "1.role", "editor", "1.disabled", "true")
+}
+
+func TestAFormAsksAgainForASecretThatItCannotKeep(t *testing.T) {
+	t.Parallel()
+	server, admin, _ := serveForTest(t)
+	// Nothing connects to these mail servers.
+	mail := app.Channel{Kind: "email", Server: "smtp://mail.invalid:25", User: "qa", Password: "not-a-real-password", From: "a@example.com", To: []string{"b@example.com"}}
+	target := app.Target{Connection: app.Connection{Address: app.Address{URL: server.URL}, Headers: []app.Setting{{Name: "X-Tenant", Value: "not-a-real-tenant"}}}}
+	for _, c := range []struct {
+		api          string
+		thing        any
+		page, action string
+		change       []string
+		secret       string
+	}{
+		{"/models/openai/m", app.Model{APIKey: "not-a-real-key"}, "/models?name=openai/m", "/models", []string{"base_url", server.URL}, "api_key"},
+		{"/channels/c", mail, "/channels?name=c", "/channels", []string{"server", "smtp://mail.invalid:587"}, "password"},
+		{"/targets/t", target, "/targets/t/edit", "", []string{"headers.1.plain", "on"}, "headers.1.value"},
+	} {
+		admin.Want(200, "PUT "+c.api, c.thing)
+		path := cmp.Or(c.action, c.page)
+		wantPage(t, admin.Post(path, admin.Page(c.page).Form(c.action)), 303)
+		refused := wantPage(t, admin.Post(path, typeIn(admin.Page(c.page).Form(c.action), c.change...)), 400, " again")
+		wantPage(t, admin.Post(path, typeIn(refused.Form(c.action), c.secret, "another")), 303)
+	}
+	wantPage(t, admin.Post("/models", typeIn(wantPage(t, admin.Page("/models?name=openai/m"), 200, "Remove the stored key").Form("/models"), "drop_key", "on")), 303)
+	wantValues(t, admin.Want(200, "GET /models", nil), "0.has_key", "")
+
+	// A program that sends no key to a new address still drops it.
+	wantValues(t, admin.Want(200, "PUT /models/openai/m", app.Model{APIKey: "not-a-real-key"}), "has_key", "true")
+	wantValues(t, admin.Want(200, "PUT /models/openai/m", app.Model{BaseURL: server.URL}), "has_key", "")
 }
 
 func TestReloadingRepeatsNothingAndAnswersStayPrivate(t *testing.T) {

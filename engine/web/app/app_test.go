@@ -39,7 +39,7 @@ func openForTest(t testing.TB) *App {
 func TestEveryMethodEnforcesItsRole(t *testing.T) {
 	least := map[string]Role{}
 	for role, names := range map[Role]string{
-		Viewer: `Targets.List Targets.Get Targets.LastInspection Models.List Suites.List Suites.Get Suites.Versions Suites.Snapshot Suites.Diff
+		Viewer: `Targets.List Targets.Get Targets.LastInspection Models.List Suites.List Suites.Deleted Suites.Get Suites.Versions Suites.Snapshot Suites.Diff
 			Queue.List Queue.Job Queue.Follow Queue.Progress Runs.List Runs.Get Runs.Compare Runs.Report Readiness.List Schedules.List Schedules.Get
 			Notices.List Accounts.ChangePassword Accounts.SignOut Accounts.CreateToken Accounts.Tokens Accounts.RevokeToken`,
 		Editor: `Targets.Inspect Targets.TryCall Suites.Save Suites.Restore Suites.Delete Checker.Check Queue.Start Queue.StartDraft Queue.Stop
@@ -157,6 +157,7 @@ func TestPassesExpireAndAreOfOneKind(t *testing.T) {
 func TestSuiteFiles(t *testing.T) {
 	for _, paths := range [][]string{
 		{""}, {"../a"}, {"/a"}, {"a/../../b"}, {`a\b`}, {"C:a"}, {".mcp.json"}, {"a/.git/config"}, {"-a"}, {"a/"}, {"a//b"}, {"a."}, {"a\n"}, {"a", "A"}, {"a", "a/b"},
+		{"@std/a"}, {"a "}, {"a*"}, {"a\u202eb"}, {"a\xffb"}, {"é", "e\u0301"}, {strings.Repeat("ก", 86)},
 	} {
 		var files []File
 		for _, path := range paths {

@@ -2,6 +2,7 @@ package app
 
 import (
 	"maps"
+	"strings"
 	"sync"
 	"time"
 )
@@ -61,6 +62,13 @@ func (t *attempts) take(now time.Time, quotas ...quota) bool {
 		t.counts[q.key] = c
 	}
 	return true
+}
+
+// forget drops the counts whose keys start with a prefix.
+func (t *attempts) forget(prefix string) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	maps.DeleteFunc(t.counts, func(key string, _ count) bool { return strings.HasPrefix(key, prefix) })
 }
 
 // refund takes back an attempt that succeeded.

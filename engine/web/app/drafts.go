@@ -38,6 +38,7 @@ var DraftKinds = append(slices.Clone(generate.Kinds), Discovery, Fuzzing)
 // DraftRequest asks mcpe2e generate, discover or fuzz for a suite. Drafts are tried on the target.
 type DraftRequest struct {
 	// Suite is the name of a new one, so that no schedule runs a draft that nobody has read.
+	// If it is taken when the draft ends, the job's gets a number.
 	Suite  string `json:"suite"`
 	Target string `json:"target"`
 	// Kind is one of DraftKinds, and "functional" by default.
@@ -129,7 +130,11 @@ func (e *executor) draft(ctx context.Context, job Job) error {
 	case err == nil && len(made.files) == 0 && made.exit.Code == result.ExitPassed:
 		status = result.Passed
 	case len(made.files) > 0:
-		_, err := e.suites.Save(lasting, Actor{Name: job.By, Role: Editor}, SuiteInput{Name: job.Draft.Suite, Message: "Drafted from " + job.Draft.Target, Files: made.files})
+		name, err := e.saveDraft(lasting, job, made.files)
+		if err == nil && name != job.Draft.Suite {
+			log = errors.Join(log, fmt.Errorf("the name %s was taken meanwhile, so the draft is saved as %s", job.Draft.Suite, name))
+			_, err = e.advance(lasting, job.ID, Running, func(job *Job) { job.Draft.Suite, job.Request.Suite = name, name })
+		}
 		if log = errors.Join(log, err); err == nil {
 			if status = result.Failed; made.exit.Code == result.ExitPassed {
 				status = result.Passed
@@ -137,6 +142,23 @@ func (e *executor) draft(ctx context.Context, job Job) error {
 		}
 	}
 	return e.endDraft(lasting, job.ID, status, log, made.findings)
+}
+
+// saveDraft saves files as a new suite, and returns its name: the one that was asked for or, if that is taken by now, one with a number.
+func (e *executor) saveDraft(ctx context.Context, job Job, files []File) (string, error) {
+	action := &auditedAction{actor: Actor{Name: job.By, Role: Editor}, name: "suite.save", object: job.Draft.Suite}
+	version, err := write(ctx, e.suites.audit, action, func(tx *sql.Tx) (Version, error) {
+		for number := 2; ; number++ {
+			taken, err := lastSuiteNamed(ctx, tx, action.object)
+			if err != nil {
+				return Version{}, err
+			} else if taken.Name == "" {
+				return saveSuite(ctx, tx, action, SuiteInput{Name: action.object, Message: "Drafted from " + job.Draft.Target, Files: files})
+			}
+			action.object = fmt.Sprintf("%.56s-%d", job.Draft.Suite, number) // a name has at most 64 characters
+		}
+	})
+	return version.Suite, err
 }
 
 func (e *executor) endDraft(ctx context.Context, id string, status result.Status, log error, findings string) error {

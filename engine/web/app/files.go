@@ -13,6 +13,8 @@ import (
 	"unicode/utf8"
 
 	"github.com/aymanbagabas/go-udiff"
+	"golang.org/x/text/encoding/charmap"
+	"golang.org/x/text/unicode/norm"
 
 	"mcpe2e/engine/text/textfile"
 )
@@ -48,8 +50,28 @@ func (f File) Content() []byte {
 	return []byte(f.Text)
 }
 
-// pathPattern is safe on every system. A leading dot would let a suite bring settings, such as a server config.
-var pathPattern = regexp.MustCompile(`^([\pL\pN_]([\pL\pM\pN_ .,()+@-]*[\pL\pM\pN_)])?(/|$))+$`)
+// fileNamePattern matches the name of a file or a folder that is safe on every system. A leading dot would let a suite
+// bring settings, such as a server config; a leading - would read as a flag, and @ as a library. Of the invisible
+// characters it takes only the two joiners, which Persian and Indic scripts need.
+var fileNamePattern = regexp.MustCompile(`^[^-.@~\pC\pZ<>:"|?*\\](([^\pC\p{Zl}\p{Zp}<>:"|?*\\]|\x{200C}|\x{200D})*[^.\pC\pZ<>:"|?*\\])?$`)
+
+// maxFileName is the most bytes that common file systems allow in one name.
+const maxFileName = 255
+
+func checkPath(path string) error {
+	if utf8.RuneCountInString(path) > maxLine {
+		return invalid("files", "a file's path has at most %d characters", maxLine)
+	}
+	for name := range strings.SplitSeq(path, "/") {
+		if len(name) > maxFileName {
+			return invalid("files", "the name %q is too long for a file", name)
+		}
+		if !utf8.ValidString(name) || !fileNamePattern.MatchString(name) || !filepath.IsLocal(name) {
+			return invalid("files", `%q cannot be a file's path: put / between folders, use none of < > : " | ? * \, start no name with . - @ or ~, and end none with a dot`, path)
+		}
+	}
+	return nil
+}
 
 func checkFiles(files []File) error {
 	if len(files) > MaxSuiteFiles {
@@ -57,11 +79,10 @@ func checkFiles(files []File) error {
 	}
 	size, seen := 0, map[string]bool{}
 	for _, file := range files {
-		switch folded := strings.ToLower(file.Path); {
-		case len(file.Path) > maxLine:
-			return invalid("files", "a file's path has at most %d bytes", maxLine)
-		case !pathPattern.MatchString(file.Path) || strings.HasSuffix(file.Path, "/") || !filepath.IsLocal(file.Path):
-			return invalid("files", "%q cannot be a file's path: use letters, digits, spaces and _ . - with / between folders, and start each name with a letter or digit", file.Path)
+		if err := checkPath(file.Path); err != nil {
+			return err
+		}
+		switch folded := strings.ToLower(norm.NFC.String(file.Path)); {
 		case seen[folded]:
 			return invalid("files", "there are two files %s", file.Path)
 		case file.Text != "" && len(file.Bytes) > 0:
@@ -145,7 +166,22 @@ func (s Snapshot) readable(path string) string {
 	}
 	text, err := textfile.Decode(s.Files[i].Content())
 	if err != nil {
-		text = s.Files[i].Content()
+		text = withEveryByteShown(s.Files[i].Content())
 	}
-	return strings.ToValidUTF8(string(textfile.WithLF(text)), "\uFFFD")
+	return string(textfile.WithLF(text))
+}
+
+// withEveryByteShown reads the bytes that are not UTF-8 as windows-1252, the commonest other encoding.
+// Where that is the wrong one, lines that differ still do.
+func withEveryByteShown(raw []byte) (text []byte) {
+	for len(raw) > 0 {
+		r, size := utf8.DecodeRune(raw)
+		if r == utf8.RuneError && size == 1 {
+			if r = charmap.Windows1252.DecodeByte(raw[0]); r == utf8.RuneError {
+				r = rune(raw[0])
+			}
+		}
+		text, raw = utf8.AppendRune(text, r), raw[size:]
+	}
+	return text
 }

@@ -116,7 +116,7 @@ func (a *Accounts) UseLink(ctx context.Context, visitor Actor, in Welcome) (_ Se
 		if err := exec(ctx, tx, `DELETE FROM passes WHERE hash = ?`, hashOf(in.Token)); err != nil {
 			return Session{}, err
 		}
-		if err := setPassword(ctx, tx, user.Email, hash); err != nil {
+		if err := a.setPassword(ctx, tx, user.Email, hash); err != nil {
 			return Session{}, err
 		}
 		return openSession(ctx, tx, action, user)

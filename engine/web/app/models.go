@@ -20,6 +20,8 @@ type Model struct {
 	APIKey string `json:"api_key,omitempty"`
 	// HasKey is set by the app.
 	HasKey bool `json:"has_key,omitempty"`
+	// DropKey is how a form says that a blank APIKey means none.
+	DropKey bool `json:"-"`
 }
 
 // Models manages the registered models.
@@ -45,8 +47,13 @@ func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error)
 			return Model{}, err
 		}
 		secret := servers.ConfinedModel{Name: in.Name, BaseURL: in.BaseURL, APIKey: strings.TrimSpace(in.APIKey)}
-		if old.BaseURL == in.BaseURL {
-			secret.APIKey = cmp.Or(secret.APIKey, old.APIKey)
+		if !in.DropKey {
+			if old.BaseURL == in.BaseURL {
+				secret.APIKey = cmp.Or(secret.APIKey, old.APIKey)
+			}
+			if err := checkSecretKept(actor, "api_key", old.APIKey, secret.APIKey, "enter the key again, or remove it: a stored one is not sent to another base URL"); err != nil {
+				return Model{}, err
+			}
 		}
 		shown := Model{Name: in.Name, BaseURL: in.BaseURL, HasKey: secret.APIKey != ""}
 		action.detail, action.changes = jsonOf(shown), changesOf(was, shown)

@@ -64,6 +64,11 @@ func (c *Channels) Save(ctx context.Context, actor Actor, in Channel) (Channel, 
 		if in.URL = cmp.Or(strings.TrimSpace(in.URL), old.URL); in.Server == old.Server {
 			in.Password = cmp.Or(in.Password, old.Password)
 		}
+		if in.User != "" {
+			if err := checkSecretKept(actor, "password", old.Password, in.Password, "enter the password again, or clear the user: a stored one is not sent to another server or port"); err != nil {
+				return Channel{}, err
+			}
+		}
 		if strings.Contains(in.Server, "@") {
 			return Channel{}, invalid("server", "give the user and the password in their own fields")
 		}

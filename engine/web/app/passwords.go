@@ -64,8 +64,9 @@ func (a *Accounts) checkPassword(ctx context.Context, address, email, password s
 	return nil
 }
 
-// setPassword ends the user's sessions and voids their links.
-func setPassword(ctx context.Context, tx *sql.Tx, email, hash string) error {
+// setPassword ends the user's sessions, voids their links, and forgets the wrong guesses at their earlier password.
+func (a *Accounts) setPassword(ctx context.Context, tx *sql.Tx, email, hash string) error {
+	a.attempts.forget(hashOf(email))
 	if err := exec(ctx, tx, `UPDATE users SET password = ? WHERE email = ?`, hash, email); err != nil {
 		return err
 	}
@@ -101,7 +102,7 @@ func (a *Accounts) ChangePassword(ctx context.Context, actor Actor, in PasswordC
 		if err != nil {
 			return Session{}, err
 		}
-		if err := setPassword(ctx, tx, user.Email, hash); err != nil {
+		if err := a.setPassword(ctx, tx, user.Email, hash); err != nil {
 			return Session{}, err
 		}
 		return openSession(ctx, tx, action, user)

@@ -98,6 +98,15 @@ func (r *registry[Shown, Secret]) put(ctx context.Context, tx *sql.Tx, name stri
 	return err
 }
 
+// checkSecretKept refuses a form that would erase a stored secret by leaving it blank, since forms invite a blank.
+// A program that sends none means none.
+func checkSecretKept(actor Actor, field, stored, saved, advice string) error {
+	if actor.Seen != nil && stored != "" && saved == "" {
+		return invalid(field, "%s", advice)
+	}
+	return nil
+}
+
 // Keys manages the key that encrypts the registered credentials.
 type Keys struct{ secretStore }
 

@@ -44,7 +44,8 @@ func checkSeen(ctx context.Context, q querier, action *auditedAction) error {
 		return nil
 	}
 	changes, err := docs[AuditEntry](ctx, q, `
-		SELECT json_object('at', strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch'), 'actor', actor, 'action', action, 'object', object, 'detail', detail)
+		SELECT json_object('at', strftime('%Y-%m-%dT%H:%M:%fZ', at / 1000.0, 'unixepoch'), 'actor', actor, 'action', action, 'object', object, 'detail', detail,
+			'changes', json(changes))
 		FROM audit WHERE seq > ?1 AND outcome = ?2 AND object = ?3 COLLATE NOCASE AND action LIKE ?4 || '.%'
 			AND substr(action, length(?4) + 2) NOT IN (SELECT value FROM json_each(?5))
 		ORDER BY seq DESC LIMIT 5`, *action.actor.Seen, Done, action.object, kind, jsonOf(harmlessVerbs))

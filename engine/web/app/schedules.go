@@ -45,7 +45,7 @@ func NextTimes(expression, zone string, after time.Time, count int) ([]time.Time
 	if expression = strings.TrimSpace(expression); strings.Contains(expression, "TZ=") {
 		return nil, invalid("cron", "give the time zone in its own field")
 	}
-	parsed, err := cron.ParseStandard(strings.ToLower(expression))
+	parsed, err := cron.ParseStandard(withSundayAsZero(strings.ToLower(expression)))
 	if err != nil {
 		return nil, invalid("cron", "%v; five fields give the minute, hour, day, month and weekday, as in 30 6 * * mon-fri", err)
 	}

@@ -96,6 +96,13 @@ func (s *Suites) List(ctx context.Context, actor Actor) ([]Suite, error) {
 	})
 }
 
+// Deleted returns the deleted suites by name. Restore brings one back.
+func (s *Suites) Deleted(ctx context.Context, actor Actor) ([]Suite, error) {
+	return read(ctx, s.audit, actor, Viewer, "suite.list", func() ([]Suite, error) {
+		return docs[Suite](ctx, s.db, `SELECT doc FROM suites WHERE archived ORDER BY name`)
+	})
+}
+
 // Get returns the suite of a name.
 func (s *Suites) Get(ctx context.Context, actor Actor, name string) (Suite, error) {
 	return read(ctx, s.audit, actor, Viewer, "suite.read", func() (Suite, error) { return suiteOf(ctx, s.db, name) })
@@ -165,9 +172,13 @@ func (s *Suites) Restore(ctx context.Context, actor Actor, name string, number i
 		if err != nil {
 			return Version{}, err
 		}
-		current, _ := suiteOf(ctx, tx, old.Suite)
+		last, err := lastSuiteNamed(ctx, tx, old.Suite)
+		if err != nil {
+			return Version{}, err
+		}
+		current, _ := suiteOf(ctx, tx, old.Suite) // a deleted one has the version 0
 		return saveSuite(ctx, tx, action, SuiteInput{
-			Name: old.Suite, Description: current.Description, Base: current.Version, Files: old.Files, Message: fmt.Sprintf("Restore version %d", old.Number),
+			Name: old.Suite, Description: last.Description, Base: current.Version, Files: old.Files, Message: fmt.Sprintf("Restore version %d", old.Number),
 		})
 	})
 }

@@ -175,6 +175,18 @@ func keepSettings(field string, settings, old []Setting) (kept []Setting, err er
 	return kept, nil
 }
 
+// checkSettingsKept is checkSecretKept for the stored secrets that a save makes plain.
+func checkSettingsKept(actor Actor, field string, stored, saved []Setting) (err error) {
+	for _, old := range stored {
+		for _, setting := range saved {
+			if !old.Plain && strings.EqualFold(old.Name, setting.Name) {
+				err = cmp.Or(err, checkSecretKept(actor, field, old.Value, setting.Value, "enter the value of "+setting.Name+" again: a stored secret is never shown, so it cannot become plain"))
+			}
+		}
+	}
+	return err
+}
+
 // server returns the settings to connect with. A command gets a folder of its own: left in the suite's, it could load code from there.
 func (c Connection) server(name string) (wire.Server, error) {
 	server := wire.Server{
@@ -244,6 +256,9 @@ func (t *Targets) Save(ctx context.Context, actor Actor, target Target) (Target,
 		}
 		target.URL, target.Command = strings.TrimSpace(target.URL), strings.TrimSpace(target.Command)
 		if target.Connection, err = target.keeping(stored); err != nil {
+			return Target{}, err
+		}
+		if err := cmp.Or(checkSettingsKept(actor, "headers", stored.Headers, target.Headers), checkSettingsKept(actor, "env", stored.Env, target.Env)); err != nil {
 			return Target{}, err
 		}
 		if err := target.check(); err != nil {

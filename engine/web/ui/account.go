@@ -1,6 +1,8 @@
 package ui
 
 import (
+	"net/url"
+
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/app/fault"
 	"mcpe2e/engine/web/kernel"
@@ -22,12 +24,17 @@ func accountRoutes(a *app.App) []kernel.Route {
 
 type signInPage struct {
 	NeedsAdmin bool
+	// HoldsForm is set if the way back leads to a form that was sent after its session ended.
+	HoldsForm bool
 	// SingleSignOn is the link to the provider, if there is one.
 	SingleSignOn string
 }
 
 func showSignIn(v *visit) (err error) {
 	var data signInPage
+	if next, err := url.Parse(v.Form.Get("next")); err == nil {
+		data.HoldsForm = next.Query().Has(kernel.SentParameter)
+	}
 	data.NeedsAdmin, err = v.App.Accounts.NeedsAdmin(v.Context())
 	if v.App.Options().SingleSignOn {
 		data.SingleSignOn = link(kernel.SingleSignOnPath, "next", v.Form.Get("next"))

@@ -74,7 +74,7 @@ func showModels(v *visit) error {
 }
 
 func saveModel(v *visit) error {
-	_, err := v.App.Models.Save(v.Context(), v.Actor, app.Model{Name: v.Form.Line("name"), BaseURL: v.Form.Line("base_url"), APIKey: v.Form.Line("api_key")})
+	_, err := v.App.Models.Save(v.Context(), v.Actor, app.Model{Name: v.Form.Line("name"), BaseURL: v.Form.Line("base_url"), APIKey: v.Form.Line("api_key"), DropKey: v.Form.Has("drop_key")})
 	return v.done(err, "/models", "The model is saved.")
 }
 

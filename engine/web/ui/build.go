@@ -63,7 +63,7 @@ func (v *visit) built() (data builderPage, err error) {
 	if data.Target, err = v.target(v.Form.Get("target")); err != nil && !missing(err) {
 		return data, err
 	}
-	snapshot, err := v.App.Suites.Snapshot(v.Context(), v.Actor, v.Form.Line("suite"), 0)
+	snapshot, err := v.latest(v.Form.Line("suite"))
 	if err != nil && !missing(err) {
 		return data, err
 	}

@@ -1,7 +1,6 @@
 package ui
 
 import (
-	"bytes"
 	"cmp"
 	"fmt"
 	"mime"
@@ -115,30 +114,4 @@ func showFile(v *visit) error {
 		v.Form.SetCount("version", snapshot.Number)
 	}
 	return render(v, "file", cmp.Or(data.Path, "New file"), data)
-}
-
-// saveFile keeps what others have saved to other files meanwhile. Over their change to this one it needs a second try.
-func saveFile(v *visit) error {
-	v.Actor.Seen = nil // the form names the version of its file
-	_, opened, err := v.storedFile()
-	if err != nil {
-		return err
-	}
-	saved := app.File{Path: v.Form.Line("path"), Text: v.Form.Text("text")}
-	if bytes.Contains(opened.Content(), []byte("\r\n")) {
-		saved.Text = strings.ReplaceAll(saved.Text, "\n", "\r\n")
-	}
-	err = v.amend(v.name(), cmp.Or(v.Form.Line("message"), view.Brief("Edit "+saved.Path, longestMessage)), func(in *app.SuiteInput) error {
-		if now, _ := find(in.Files, v.file()); !bytes.Equal(now.Content(), opened.Content()) {
-			v.Form.SetCount("version", in.Base)
-			return fault.Conflict.Errorf("this file has changed since you opened it: see version %d in another tab, or save again to put your text in its place", in.Base)
-		}
-		in.Files = without(in.Files, v.file())
-		if _, taken := find(in.Files, saved.Path); taken {
-			return fault.BadField("path", "the suite has a file of this name already")
-		}
-		in.Files = append(in.Files, saved)
-		return nil
-	})
-	return v.done(err, link("/suites/"+v.name()+"/file", "file", saved.Path), "Saved as a new version.")
 }

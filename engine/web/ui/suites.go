@@ -28,14 +28,20 @@ func suiteRoutes() []kernel.Route {
 			}), "/suites/"+v.name(), "The description is saved.")
 		}, showSuite),
 		post("/suites/{name}/delete", app.Editor, func(v *visit) error {
-			return v.done(v.App.Suites.Delete(v.Context(), v.Actor, v.name()), "/suites/"+v.name()+"/versions", "The suite is deleted. Restoring a version brings it back.")
+			return v.done(v.App.Suites.Delete(v.Context(), v.Actor, v.name()), "/suites/"+v.name()+"/versions", "The suite is deleted.")
 		}, showSuite),
 	}
 }
 
-func showSuites(v *visit) error {
-	suites, err := v.App.Suites.List(v.Context(), v.Actor)
-	return show(v, "suites", "Suites", suites, err)
+type suitesPage struct{ Suites, Deleted []app.Suite }
+
+func showSuites(v *visit) (err error) {
+	var data suitesPage
+	if data.Suites, err = v.App.Suites.List(v.Context(), v.Actor); err != nil {
+		return err
+	}
+	data.Deleted, err = v.App.Suites.Deleted(v.Context(), v.Actor)
+	return show(v, "suites", "Suites", data, err)
 }
 
 func showNewSuite(v *visit) error { return render(v, "suite-form", "New suite", struct{}{}) }
@@ -75,6 +81,15 @@ func (v *visit) amend(name, message string, change func(*app.SuiteInput) error) 
 	}
 	_, err = v.App.Suites.Save(v.Context(), v.Actor, in)
 	return err
+}
+
+// latest returns a suite's latest version. A deleted suite has none.
+func (v *visit) latest(name string) (app.Snapshot, error) {
+	suite, err := v.App.Suites.Get(v.Context(), v.Actor, name)
+	if err != nil {
+		return app.Snapshot{}, err
+	}
+	return v.App.Suites.Snapshot(v.Context(), v.Actor, name, suite.Version)
 }
 
 // snapshot gives the version that the field "version" names, or else the latest.

@@ -42,6 +42,8 @@ type visit struct {
 	Seen app.Revision
 	// Stale is set if the form was refused for that reason.
 	Stale *app.StaleError
+	// Conflicts are those that the editor's text has with someone else's.
+	Conflicts []editConflict
 
 	status int
 	flash  string
