@@ -35,25 +35,26 @@ const (
 	banner               quirk = "prints a banner"
 	brokenByCancellation quirk = "is broken by a cancellation"
 	crashes              quirk = "answers bad arguments with a stack trace"
+	discoverGets500      quirk = "answers server/discover with 500"
 	endedSessionGets400  quirk = "answers an ended session with 400"
 	exitsOnDiscover      quirk = "exits on server/discover"
 	exitsOnGarbage       quirk = "exits on what is not JSON"
 	extraMember          quirk = "adds a member to its replies"
 	getGets400           quirk = "answers GET with 400"
-	numericIDs           quirk = "turns ids into numbers"
-	ignoresIDZero        quirk = "takes a request with the id 0 for a notification"
-	discoverGets500      quirk = "answers server/discover with 500"
 	getGets404           quirk = "answers GET with 404"
 	getGets500           quirk = "answers GET with 500"
 	ignoresDiscover      quirk = "ignores server/discover"
 	ignoresHeaders       quirk = "ignores headers"
+	ignoresIDZero        quirk = "takes a request with the id 0 for a notification"
+	namesEvents          quirk = "gives its events another name"
 	needsNoMetadata      quirk = "needs no metadata"
 	noPing               quirk = "does not know ping"
 	noSessionGets500     quirk = "answers a request outside a session with 500"
-	noVersion            quirk = "leaves out jsonrpc"
 	notificationsGet200  quirk = "answers notifications with 200"
 	notificationsGet204  quirk = "answers notifications with 204"
+	noVersion            quirk = "leaves out jsonrpc"
 	nullError            quirk = "sends a null error beside each result"
+	numericIDs           quirk = "turns ids into numbers"
 	plainRefusal         quirk = "refuses an unknown method in plain text"
 	plainText            quirk = "calls its JSON plain text"
 	polls                quirk = "closes its streams for polling"
@@ -64,6 +65,7 @@ const (
 	takesAnyArguments    quirk = "takes any arguments"
 	takesAnyOrigin       quirk = "takes any origin"
 	takesAnyRevision     quirk = "takes any revision"
+	unfinishedEvents     quirk = "leaves out the blank line after an event"
 	wrongErrorCodes      quirk = "has the wrong error codes"
 )
 
@@ -85,7 +87,7 @@ func behaviours() []*fixture {
 		edited("correct").in(modern), edited("correct").in("2025-06-18"), edited("correct").in("2024-11-05"),
 	}
 	for _, q := range []quirk{
-		brokenByCancellation, crashes, endedSessionGets400, extraMember, numericIDs, ignoresIDZero, discoverGets500, getGets400, getGets404, getGets500, ignoresHeaders, noPing, noSessionGets500, noVersion,
+		brokenByCancellation, crashes, endedSessionGets400, extraMember, namesEvents, unfinishedEvents, numericIDs, ignoresIDZero, discoverGets500, getGets400, getGets404, getGets500, ignoresHeaders, noPing, noSessionGets500, noVersion,
 		notificationsGet200, notificationsGet204, nullError, plainRefusal, plainText, polls, runsAnyTool, spaceInSession, streams, stringIDs,
 		takesAnyArguments, takesAnyOrigin, takesAnyRevision, wrongErrorCodes,
 	} {

@@ -48,14 +48,12 @@ func main() {
 	var predicting sync.WaitGroup
 	predicting.Go(func() { predictions = inParallel(8, start(fixtures), predict) })
 	tested := testedClients()
-	trials := inParallel(len(tested), tested, func(c testedClient) trial { return c.try(fixtures) })
-	predicting.Wait()
-
-	agreed := true
-	for _, t := range trials {
-		agreed = t.report(fixtures, predictions) && agreed
-	}
-	if !agreed {
+	agreed := inParallel(len(tested), tested, func(c testedClient) bool {
+		trial := c.try(fixtures)
+		predicting.Wait()
+		return trial.report(fixtures, predictions)
+	})
+	if slices.Contains(agreed, false) {
 		os.Exit(1)
 	}
 }

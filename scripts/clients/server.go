@@ -191,8 +191,8 @@ func (s *server) post(w http.ResponseWriter, body []byte) {
 		id := fmt.Sprint(s.lastID.Add(1))
 		s.pending.Store(id, reply)
 		writeEvents(w, "id: "+id+"\nretry: 20\ndata:\n\n")
-	case s.quirk == streams && reply != "":
-		writeEvents(w, "data: "+reply+"\n\n")
+	case slices.Contains([]quirk{streams, namesEvents, unfinishedEvents}, s.quirk) && reply != "":
+		writeEvents(w, or(s, "", namesEvents, "event: reply\n")+"data: "+reply+or(s, "\n\n", unfinishedEvents, "\n"))
 	default:
 		w.Header().Set("Content-Type", or(s, "application/json", plainText, "text/plain"))
 		if status == http.StatusAccepted {

@@ -50,7 +50,9 @@ var rulesFile []byte
 
 type knowledge struct {
 	Clients []Client `yaml:"clients"`
-	Rules   []Rule   `yaml:"rules"`
+	// Warnings maps a part of a warning of the MCP client to a kind of finding.
+	Warnings map[string]string `yaml:"warnings"`
+	Rules    []Rule            `yaml:"rules"`
 }
 
 var known = sync.OnceValue(func() (k knowledge) {

@@ -27,10 +27,19 @@ clients:
   - {id: openai, name: OpenAI API, kind: providers}
   - {id: gemini, name: Gemini API, kind: providers}
 
+# mcpe2e's own client forgives some faults that no check looks for. A part of each of its warnings names the kind of finding.
+warnings:
+  in events named: framing/event_name
+  without the blank line: framing/unfinished_event
+  byte order mark: framing
+  sends JSON-RPC batches: framing
+  sends requests of its own: unexplained
+  the client did not declare: unexplained
+
 rules:
   # Findings that say nothing of clients, and those that leave all in doubt.
   - {findings: [contract, crash, other_text, nameless], only: true}
-  - {findings: [unexplained, endless_pages, accepted, listening_stream], unknown: [sdks, agents]}
+  - {findings: [unexplained, endless_pages, framing, accepted, listening_stream], unknown: [sdks, agents]}
   - {findings: [unexplained/providers, list_fails/tools], unknown: [providers]}
 
   # Rules that a server may break with no harm to a client that keeps its own.
@@ -49,9 +58,11 @@ rules:
   - {findings: [current_transport], breaks: [codex], works: [sdks, agents], source: *run}
   - {findings: [discover_first/exits], breaks: [python, go], works: [sdks, agents], source: *run}
   - {findings: [discover_first/unanswered, clean_stdout, changed_id/quoted], breaks: [go], works: [sdks, agents], source: *run}
-  - {findings: [discover_first], breaks: [go], works: [typescript, typescript-2, codex, gemini-cli], source: *run}
+  - {findings: [discover_first], breaks: [go], works: [typescript, typescript-2, codex, gemini-cli], source: "the check itself runs the Go client, and the others send no server/discover"}
   - {findings: [changed_id/zero], breaks: [typescript, typescript-2], works: [python, go], source: *run}
   - {findings: [notifications], breaks: [go, gemini-cli], works: [sdks, agents], source: *run}
+  - {findings: [framing/event_name], breaks: [sdks], source: *run}
+  - {findings: [framing/unfinished_event], breaks: [typescript, typescript-2, python], works: [go], source: *run}
   - {findings: [content_type, envelope/no_version], breaks: [sdks, agents], source: *run}
   - {findings: [envelope/result_and_error], breaks: [typescript, typescript-2, agents], works: [python, go], source: *run}
   - {findings: [envelope/extra_member], breaks: [typescript, typescript-2, claude-code, gemini-cli], works: [python, go, codex], source: *run}

@@ -3,6 +3,7 @@ package clients
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"sync"
@@ -50,7 +51,9 @@ func (e *Evidence) Add(finding Finding) {
 	defer e.mu.Unlock()
 	finding.Message = result.Shorten(finding.Message, result.LongestFinding)
 	// Only the first finding of a kind is shown, so a script that repeats a check need not keep the others.
-	if !slices.ContainsFunc(e.findings, func(f Finding) bool { return f.Rule == finding.Rule && f.Check == finding.Check && f.Fails == finding.Fails }) {
+	if !slices.ContainsFunc(e.findings, func(f Finding) bool {
+		return f.Rule == finding.Rule && f.Check == finding.Check && f.Fails == finding.Fails
+	}) {
 		e.findings = append(e.findings, finding)
 	}
 }
@@ -129,9 +132,22 @@ func effectOf(finding Finding, client Client, era string) result.ClientFinding {
 	return effect
 }
 
+// addWarnings notes those of the tests' warnings that stand for a finding.
+func (e *Evidence) addWarnings(tests []*result.Test) {
+	for _, part := range slices.Sorted(maps.Keys(known().Warnings)) {
+		for _, test := range tests {
+			if at := slices.IndexFunc(test.Warnings, func(w result.Warning) bool { return strings.Contains(w.Message, part) }); at >= 0 {
+				e.Add(Finding{Rule: known().Warnings[part], Message: test.Warnings[at].Message, Check: test.Name})
+				break
+			}
+		}
+	}
+}
+
 // Review returns the events that add the table to a run of checks. A client in required that breaks fails
 // the run, and one whose verdict is unknown gets a warning.
 func (e *Evidence) Review(run *result.Run, required []string, called bool) []result.Event {
+	e.addWarnings(run.Tests)
 	verdicts := e.Verdicts(run.Selection.Run != "")
 	if verdicts == nil {
 		return nil
