@@ -86,6 +86,23 @@ def _missing_session(client):
     status = _post(client, harmless(client.protocol), {_REVISION: client.protocol}).status
     probe.should(status in [200, 400], "a request without its session id gets HTTP %d" % status, "answer 400")
 
+def _sticky_session(client):
+    greeting = _welcome(client)
+    session = greeting.headers.get("mcp-session-id")
+    if not session or "set-cookie" not in greeting.headers:
+        return
+    headers = {_REVISION: client.protocol, _SESSION: session}
+    _post(client, INITIALIZED, headers)
+
+    # A balancer may choose the right replica by chance.
+    statuses = [probe.http(client, "POST", json = harmless(client.protocol, id = 10 + i), headers = headers, cookies = False).status for i in range(8)]
+    probe.should(
+        400 not in statuses and 404 not in statuses,
+        "the session is lost unless the client sends back the server's cookies, which many do not",
+        "route requests by Mcp-Session-Id, share the sessions among replicas, or keep none",
+        rule = "sticky_session",
+    )
+
 def _ended_session(client):
     headers = _open_session(client)
     status = probe.http(client, "DELETE", headers = headers).status
@@ -125,6 +142,7 @@ HTTP_CHECKS = [
     define("listening_stream", _listening_stream, eras = ["legacy"], transports = ["http"]),
     define("session_id", _session_id, eras = ["legacy"], transports = ["http"]),
     define("missing_session", _missing_session, eras = ["legacy"], transports = ["http"]),
+    define("sticky_session", _sticky_session, eras = ["legacy"], transports = ["http"]),
     define("ended_session", _ended_session, eras = ["legacy"], transports = ["http"]),
     define("revision_header", _revision_header, eras = ["legacy"], transports = ["http"]),
     define("header_mismatch", _header_mismatch, eras = ["modern"], transports = ["http"]),

@@ -3,6 +3,7 @@
 load("@std/boundary.star", "boundaries", "cases")
 load("@std/checks_agents.star", "AGENT_CHECKS")
 load("@std/checks_answers.star", "cancelled_calls")
+load("@std/checks_authorization.star", "AUTHORIZATION_CHECKS")
 load("@std/checks_features.star", "DEFINITION_CHECKS", "FEATURE_CHECKS")
 load("@std/checks_http.star", "HTTP_CHECKS")
 load("@std/checks_protocol.star", "HAZARDOUS_CHECKS", "PROTOCOL_CHECKS")
@@ -13,7 +14,7 @@ _SESSION_CHECKS = PROTOCOL_CHECKS + FEATURE_CHECKS + HTTP_CHECKS + HAZARDOUS_CHE
 _LIST_CHECKS = DEFINITION_CHECKS + AGENT_CHECKS
 
 # Each check by its name, as a function of a client: checks.tool_schemas(client).
-checks = struct(**{check.name: check.run for check in _SESSION_CHECKS + _LIST_CHECKS})
+checks = struct(**{check.name: check.run for check in _SESSION_CHECKS + _LIST_CHECKS + AUTHORIZATION_CHECKS})
 
 def suite(server, revision = None, known = [], call = [], contract = None):
     """Connects, and registers a test for each check that fits the server's transport and eras.
@@ -23,6 +24,12 @@ def suite(server, revision = None, known = [], call = [], contract = None):
     """
     server = mcp.server(server, protocol = revision or None)
     first = mcp.connect(server)
+    refused = probe.attempt(lambda: first.protocol).error
+    if refused and refused.kind == "auth":
+        _suite_for_strangers(first, refused, known)
+        return
+    if refused:
+        probe.fail(refused)
     revisions = [first.protocol] + ([] if revision else _legacy_too(first))
 
     tests, last = [], []
@@ -34,6 +41,8 @@ def suite(server, revision = None, known = [], call = [], contract = None):
                 entry = _entry("%s@%s" % (check.name, era_of(spoken)), check.run, server = pinned, era = era_of(spoken), serial = is_hazardous)
                 (last if is_hazardous else tests).append(entry)
     tests += [_entry(check.name, check.run) for check in _LIST_CHECKS]
+    if first.transport in ["http", "sse"]:
+        tests += [_entry(check.name, check.run) for check in AUTHORIZATION_CHECKS]
     if contract:
         tests.append(_entry("contract", lambda client: keeps_contract(client, contract)))
     tests += [_tool_entry("boundaries", _boundaries, tool, server) for tool in set(call)]
@@ -48,6 +57,13 @@ def suite(server, revision = None, known = [], call = [], contract = None):
     probe.for_clients(lambda: _note_reach(first, revision, revisions), "")
     for entry in tests:
         _register(entry, first, known)
+
+def _suite_for_strangers(client, refused, known):
+    """Registers the checks that need no credentials, and a failure that stands for all the others."""
+    probe.for_clients(lambda: probe.note("unexplained/providers", "the server refused mcpe2e, so only its authorization was checked"), "")
+    test(lambda: probe.fail(refused), name = "credentials")
+    for check in AUTHORIZATION_CHECKS:
+        _register(_entry(check.name, check.run), client, known)
 
 def _entry(name, run, server = None, era = None, serial = False):
     """Describes a test. run is a function of a client, which has a connection of its own if server is given."""

@@ -13,6 +13,7 @@ import (
 
 	"mcpe2e/builtins"
 	"mcpe2e/engine/mcp/demo"
+	"mcpe2e/engine/mcp/oauth/oauthtest"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/host"
@@ -41,9 +42,9 @@ func start(t *testing.T, transport string, s *server) string {
 		t.Cleanup(web.Close)
 		return fmt.Sprintf("mcp.server(%q)", web.URL+"/sse")
 	default:
-		web := httptest.NewServer(s)
+		web := httptest.NewServer(oauthtest.Flawed(oauthtest.Flaw(s.flaw), s))
 		t.Cleanup(web.Close)
-		return fmt.Sprintf(`mcp.server(%q, headers = {"Authorization": "Bearer let-me-in"})`, web.URL)
+		return fmt.Sprintf(`mcp.server(%q, headers = {"Authorization": "Bearer let-me-in"})`, web.URL+"/mcp")
 	}
 }
 
@@ -98,6 +99,26 @@ const (
 type flawCase struct{ check, transport, flaw, tool, verdict, mention string }
 
 var flaws = []flawCase{
+	{"missing_token", "http", string(oauthtest.Refuses403), "", "fails", "HTTP 403"},
+	{"missing_token", "http", string(oauthtest.Refuses400), "", "fails", "HTTP 400"},
+	{"missing_token", "http", string(oauthtest.LoginPage), "", "fails", "no JSON-RPC reply"},
+	{"wrong_token", "http", string(oauthtest.AnyToken), "", "fails", "made-up token"},
+	{"wrong_token", "http", string(oauthtest.WrongToken500), "", "fails", "HTTP 500"},
+	{"resource_metadata", "http", string(oauthtest.APIKey), "", "warns", "neither WWW-Authenticate"},
+	{"resource_metadata", "http", string(oauthtest.OwnIssuer), "", "warns", "2025-03-26"},
+	{"resource_metadata", "http", string(oauthtest.NoChallenge), "", "warns", "no WWW-Authenticate header"},
+	{"resource_metadata", "http", string(oauthtest.NoMetadata), "", "fails", "answers HTTP 404"},
+	{"resource_metadata", "http", string(oauthtest.DeadLink), "", "fails", "/gone"},
+	{"resource_metadata", "http", string(oauthtest.OtherResource), "", "fails", "/other"},
+	{"resource_metadata", "http", string(oauthtest.ParentResource), "", "warns", "letter for letter"},
+	{"resource_metadata", "http", string(oauthtest.NoIssuer), "", "fails", "authorization_servers is []"},
+	{"issuer_metadata", "http", string(oauthtest.SilentIssuer), "", "fails", "publishes no metadata"},
+	{"issuer_metadata", "http", string(oauthtest.OtherIssuer), "", "fails", "calls it"},
+	{"issuer_metadata", "http", string(oauthtest.IssuerSlash), "", "warns", "same text"},
+	{"issuer_metadata", "http", string(oauthtest.NoEndpoint), "", "fails", "token_endpoint"},
+	{"issuer_metadata", "http", string(oauthtest.PKCEUnlisted), "", "fails", "is missing"},
+	{"issuer_metadata", "http", string(oauthtest.PlainPKCE), "", "fails", "plain"},
+	{"issuer_metadata", "http", string(oauthtest.NoRegistration), "", "warns", "no way to register"},
 	{"handshake@legacy", "http", "nameless", "", "fails", "serverInfo"},
 	{"handshake@modern", "http", "nameless", "", "warns", "its name and version"},
 	{"revisions@legacy", "http", "revisions slide", "", "fails", "offered 2025-06-18"},
@@ -137,6 +158,7 @@ var flaws = []flawCase{
 	{"listening_stream@legacy", "http", "GET gets 404", "", "fails", "HTTP 404"},
 	{"session_id@legacy", "http", "space in session", "", "fails", "ASCII"},
 	{"missing_session@legacy", "http", "no session gets 500", "", "warns", "HTTP 500"},
+	{"sticky_session@legacy", "http", "needs its cookie", "", "warns", "cookies"},
 	{"ended_session@legacy", "http", "old session gets 400", "", "fails", "HTTP 400"},
 	{"revision_header@legacy", "http", "ignores headers", "", "fails", "HTTP 200"},
 	{"header_mismatch@modern", "http", "ignores headers", "", "fails", "HTTP 200"},

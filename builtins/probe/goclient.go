@@ -26,7 +26,7 @@ func goClient(c *api.Call) (starlark.Value, error) {
 	if err != nil {
 		return nil, err
 	}
-	server, web := connection.Client.Server(), &http.Client{Transport: connection.Client.Endpoint()}
+	server, web := connection.Client.Server(), &http.Client{Transport: connection.Client}
 	var transport mcp.Transport
 	switch session.Transport {
 	case "http":

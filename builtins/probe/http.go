@@ -43,7 +43,11 @@ func rawHTTP(c *api.Call) (starlark.Value, error) {
 	}
 	var body []byte
 	start := time.Now()
-	response, err := client.Endpoint().RoundTrip(request)
+	var transport http.RoundTripper = client
+	if !c.Arg("cookies").Bool() {
+		transport = client.Endpoint()
+	}
+	response, err := transport.RoundTrip(request)
 	if err == nil {
 		defer response.Body.Close()
 		body, err = readBody(response)

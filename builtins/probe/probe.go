@@ -54,10 +54,22 @@ if tried.error:
 				"With `end_input`, a duration, it then closes the process's input, and `exited` says whether that ended in time.",
 			Example: `early = probe.exchange(client, [{"jsonrpc": "2.0", "id": 1, "method": "ping"}]).replies[0].data`,
 		}, {
-			Name: "http", Params: "client, method, *, headers = None, json = None", Run: rawHTTP,
+			Name: "http", Params: "client, method, *, headers = None, json = None, cookies = True", Run: rawHTTP,
 			Doc: "Sends one HTTP request to the server's URL, with its headers and TLS settings. Gives a struct of `status`, `headers`, `text` and `data`. " +
-				"Of an event stream the text is the reply to a POST, and otherwise empty.",
+				"Of an event stream the text is the reply to a POST, and otherwise empty. It sends back the cookies that the client's earlier probes got, unless `cookies = False`.",
 			Example: `status = probe.http(client, "GET", headers = {"Origin": "https://example.com"}).status`,
+		}, {
+			Name: "refusal", Params: "client, messages, *, wrong_token = False", Run: refusal,
+			Doc: "Sends dicts as `exchange` does, but without the client's credentials, or with a made-up token. Returns None if every request is let in. " +
+				"Otherwise it returns a struct of the first refusal's `method`, `status`, `text` and `challenges` (its `WWW-Authenticate` headers), " +
+				"`answered`, which is False if a page or nothing came in place of a reply, and `had_credentials`.",
+			Example: `refused = client.transport == "http" and probe.refusal(client, [{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}])`,
+		}, {
+			Name: "oauth_metadata", Params: "client, challenges", Run: oauthMetadata,
+			Doc: "Reads what a client would after a refusal with these `WWW-Authenticate` headers. Returns a struct of the server's `url`, the address that they `named`, " +
+				"the `resource` metadata, whether that `fits` the server, the first `issuer_name` (\"\" if there is none), and the `issuer`'s metadata. " +
+				"Each document has a `url`, `data` (None if none was found), the `misses` before it, and `unreachable`.",
+			Example: `issuer = client.transport == "http" and probe.oauth_metadata(client, []).issuer.data`,
 		}, {
 			Name: "go_client", Params: "client, *, protocol = None", Run: goClient,
 			Doc:     "Connects with the official Go SDK and lists what the server declares. Returns what went wrong, or None. With a legacy `protocol` it does not try `server/discover` first.",

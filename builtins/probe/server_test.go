@@ -168,8 +168,6 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	isModern := gjson.GetBytes(body, metaPrefix+"protocolVersion").Exists()
 	reply, status := s.answer(string(body))
 	switch revision := r.Header.Get("Mcp-Protocol-Version"); {
-	case r.Header.Get("Authorization") != "Bearer let-me-in":
-		reply, status = "", 401
 	case r.Header.Get("Origin") != "" && s.flaw != "any origin":
 		reply, status = "", or(s, 403, "origin gets 400", 400)
 	case r.Method == http.MethodGet:
@@ -186,9 +184,10 @@ func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		session = fmt.Sprint(or(s, "s", "space in session", "s "), s.sessionCount.Add(1))
 		s.sessions.Store(session, true)
 		w.Header().Set("Mcp-Session-Id", session)
+		w.Header().Set("Set-Cookie", "node=a")
 	case session == "":
 		reply, status = "", or(s, 400, "no session gets 500", 500)
-	case !isLive:
+	case !isLive, s.flaw == "needs its cookie" && r.Header.Get("Cookie") != "node=a":
 		reply, status = "", or(s, 404, "old session gets 400", 400)
 	case !slices.Contains(wire.Revisions, revision) && s.flaw != "ignores headers":
 		reply, status = "", 400

@@ -2,7 +2,7 @@
 // usage: NODE_PATH=node_modules node client.cjs (1 | 2)
 const { readFileSync } = require("node:fs");
 
-/** @typedef {{url?: string, command?: string[], transport: string, items: number, cancels: boolean}} Target */
+/** @typedef {{url?: string, command?: string[], transport: string, items: number, cancels: boolean, signs_in: boolean, client_id?: string}} Target */
 /** @typedef {{verdict: "works" | "degraded" | "breaks", detail: string}} Outcome */
 
 // Standard output is for the outcomes alone.
@@ -16,6 +16,38 @@ const sdk = isFirst
   : { ...require("@modelcontextprotocol/client"), ...require("@modelcontextprotocol/client/stdio") };
 
 /**
+ * Signs in as an application does: it connects, is sent to the issuer, and redeems the code.
+ * @param {Target} target
+ * @returns {Promise<object>} the provider that holds the tokens
+ */
+async function signIn(target) {
+  const redirectUrl = "http://127.0.0.1/callback";
+  /** @type {{client?: object, tokens?: object, verifier?: string, discovery?: object, answer?: URLSearchParams}} */
+  const saved = { client: target.client_id && { client_id: target.client_id } };
+  const authProvider = {
+    redirectUrl,
+    clientMetadata: { redirect_uris: [redirectUrl], token_endpoint_auth_method: "none" },
+    clientInformation: () => saved.client,
+    saveClientInformation: (client) => void (saved.client = client),
+    tokens: () => saved.tokens,
+    saveTokens: (tokens) => void (saved.tokens = tokens),
+    codeVerifier: () => saved.verifier,
+    saveCodeVerifier: (verifier) => void (saved.verifier = verifier),
+    discoveryState: () => saved.discovery,
+    saveDiscoveryState: (discovery) => void (saved.discovery = discovery),
+    redirectToAuthorization: async (page) => {
+      saved.answer = new URL((await fetch(page, { redirect: "manual" })).headers.get("location")).searchParams;
+    },
+  };
+  const transport = new sdk.StreamableHTTPClientTransport(new URL(target.url), { authProvider });
+  await new sdk.Client({ name: "typescript", version: "1" }).connect(transport, OPTIONS).catch((error) => {
+    if (!saved.answer) throw error;
+  });
+  await transport.finishAuth(saved.answer.get("code"));
+  return authProvider;
+}
+
+/**
  * @param {Target} target
  * @returns {Promise<Outcome>}
  */
@@ -26,9 +58,10 @@ async function use(target) {
   /** @type {Outcome["verdict"]} */
   let verdict = "breaks";
   try {
+    const options = target.signs_in ? { authProvider: await signIn(target) } : undefined;
     const transport = target.command
       ? new sdk.StdioClientTransport({ command: target.command[0], args: target.command.slice(1) })
-      : new (target.transport === "sse" ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(new URL(target.url));
+      : new (target.transport === "sse" ? sdk.SSEClientTransport : sdk.StreamableHTTPClientTransport)(new URL(target.url), options);
     await client.connect(transport, OPTIONS);
     const items = [
       ...(await client.listTools(undefined, OPTIONS)).tools,

@@ -7,9 +7,12 @@ import logging
 import os
 import sys
 from typing import TypedDict
+from urllib.parse import urljoin
 
+import httpx2
 from mcp import Client, MCPError, StdioServerParameters
 from mcp.client.sse import sse_client
+from mcp.client.oauth import BrowserAuth, RegisteredClient, ServerSettings
 
 AT_ONCE = 12
 TIMEOUT = float(os.environ["TIMEOUT_SECONDS"])
@@ -23,6 +26,8 @@ class Target(TypedDict, total=False):
     transport: str
     items: int
     cancels: bool
+    signs_in: bool
+    client_id: str
 
 
 class Outcome(TypedDict):
@@ -30,7 +35,25 @@ class Outcome(TypedDict):
     detail: str
 
 
+# The event loop keeps only weak references to tasks.
+visits: set[asyncio.Task[None]] = set()
+
+
+async def open_url(url: str) -> None:
+    """Plays the browser, for which the client must not wait."""
+
+    async def visit() -> None:
+        async with httpx2.AsyncClient(follow_redirects=True) as browser:
+            await browser.get(url)
+
+    visits.add(asyncio.create_task(visit()))
+
+
 def client_of(target: Target) -> Client:
+    if target["signs_in"]:
+        registered = RegisteredClient(issuer=urljoin(target["url"], "/issuer"), client_id=target["client_id"]) if "client_id" in target else None
+        settings = {target["url"]: ServerSettings(client=registered)}
+        return Client(target["url"], auth=BrowserAuth("python", open_url=open_url, server_settings=settings), read_timeout_seconds=TIMEOUT)
     if command := target.get("command"):
         return Client(StdioServerParameters(command=command[0], args=command[1:]), read_timeout_seconds=TIMEOUT)
     return Client(sse_client(target["url"], timeout=TIMEOUT) if target["transport"] == "sse" else target["url"], read_timeout_seconds=TIMEOUT)

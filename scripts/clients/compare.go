@@ -51,7 +51,7 @@ func (c testedClient) try(fixtures []*fixture) trial {
 	if manifest, _ := os.ReadFile(c.manifest); !strings.Contains(string(manifest), fmt.Sprintf(c.pin, row.Version)) {
 		return trial{testedClient: c, err: fmt.Errorf("rules.yaml names version %s, and %s does not", row.Version, c.manifest)}
 	}
-	outcomes, err := c.drive(start(fixtures))
+	outcomes, err := c.drive.orWithClientID(start(fixtures))
 	return trial{c, outcomes, err}
 }
 

@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+
+	"mcpe2e/engine/mcp/oauth/oauthtest"
 )
 
 // fixture is a server with at most one fault.
@@ -17,6 +19,8 @@ type fixture struct {
 	dual     bool
 	edits    []edit
 	quirk    quirk
+	// authorization, unless empty, puts the server behind OAuth.
+	authorization oauthtest.Flaw
 	// allBlocks puts every common type of block in the tool's answer.
 	allBlocks bool
 	// isMutation is set for those that -all adds.
@@ -47,6 +51,7 @@ const (
 	ignoresHeaders       quirk = "ignores headers"
 	ignoresIDZero        quirk = "takes a request with the id 0 for a notification"
 	namesEvents          quirk = "gives its events another name"
+	needsCookie          quirk = "loses a session without its cookie"
 	needsNoMetadata      quirk = "needs no metadata"
 	noPing               quirk = "does not know ping"
 	noSessionGets500     quirk = "answers a request outside a session with 500"
@@ -77,7 +82,7 @@ func (f *fixture) in(revision string) *fixture {
 }
 
 func namedFixtures() []*fixture {
-	return slices.Concat(behaviours(), typeFaults(), definitionFaults(), answerFaults())
+	return slices.Concat(behaviours(), protectedFixtures(), typeFaults(), definitionFaults(), answerFaults())
 }
 
 func behaviours() []*fixture {
@@ -87,7 +92,8 @@ func behaviours() []*fixture {
 		edited("correct").in(modern), edited("correct").in("2025-06-18"), edited("correct").in("2024-11-05"),
 	}
 	for _, q := range []quirk{
-		brokenByCancellation, crashes, endedSessionGets400, extraMember, namesEvents, unfinishedEvents, numericIDs, ignoresIDZero, discoverGets500, getGets400, getGets404, getGets500, ignoresHeaders, noPing, noSessionGets500, noVersion,
+		brokenByCancellation, crashes, endedSessionGets400, extraMember, namesEvents, unfinishedEvents, numericIDs,
+		ignoresIDZero, discoverGets500, getGets400, getGets404, getGets500, ignoresHeaders, needsCookie, noPing, noSessionGets500, noVersion,
 		notificationsGet200, notificationsGet204, nullError, plainRefusal, plainText, polls, runsAnyTool, spaceInSession, streams, stringIDs,
 		takesAnyArguments, takesAnyOrigin, takesAnyRevision, wrongErrorCodes,
 	} {

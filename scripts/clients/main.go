@@ -13,6 +13,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"mcpe2e/engine/mcp/oauth/oauthtest"
 )
 
 const sdkModules = ".cache/clients/node_modules"
@@ -33,6 +35,9 @@ func main() {
 	if *serve != "" {
 		(&server{fixture: fixtures[slices.IndexFunc(fixtures, func(f *fixture) bool { return f.name == *serve })]}).serveStdio()
 		return
+	}
+	if *agentModules != "" { // They sign in only with a person at hand.
+		fixtures = slices.DeleteFunc(fixtures, func(f *fixture) bool { return f.authorization != "" })
 	}
 	if *all {
 		fixtures = slices.Concat(fixtures, mutations(legacy), mutations(modern))
@@ -67,6 +72,8 @@ func start(fixtures []*fixture) (targets []target) {
 		if path := fmt.Sprintf("/%d/mcp", i); f.transport == "stdio" {
 			self, _ := os.Executable()
 			t.Command = []string{self, "-serve", f.name}
+		} else if f.authorization != "" { // Its well-known addresses need an origin of its own.
+			t.URL, t.SignsIn = httptest.NewServer(oauthtest.Flawed(f.authorization, &server{fixture: f})).URL+"/mcp", true
 		} else {
 			t.URL = base + path
 			routes.Handle(path, &server{fixture: f})

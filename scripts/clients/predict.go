@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os/exec"
 
+	"mcpe2e/engine/mcp/oauth/oauthtest"
 	"mcpe2e/engine/result"
 )
 
@@ -16,6 +17,9 @@ type prediction struct {
 
 func predict(t target) prediction {
 	args := []string{"check", "--no-save", "--quiet", "--json", "-", "--seed", "1", "--call", "get", "--timeout", timeout.String()}
+	if t.SignsIn {
+		args = append(args, "--header", "Authorization: Bearer "+oauthtest.Token)
+	}
 	if t.Command != nil {
 		args = append(append(args, "--"), t.Command...)
 	} else {

@@ -26,6 +26,9 @@ type target struct {
 	// Items is how many the lists hold together.
 	Items   int  `json:"items"`
 	Cancels bool `json:"cancels"`
+	// SignsIn asks for the browser flow, as the client of ClientID or else one that registers itself.
+	SignsIn  bool   `json:"signs_in"`
+	ClientID string `json:"client_id,omitempty"`
 
 	fixture *fixture
 }
@@ -69,7 +72,11 @@ func goSDK(targets []target) ([]outcome, error) {
 }
 
 func useWithGo(ctx context.Context, t target) (verdictIfError result.Support, err error) {
-	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: t.URL}
+	signIn, err := goSignIn(t)
+	if err != nil {
+		return result.Breaks, err
+	}
+	var transport mcp.Transport = &mcp.StreamableClientTransport{Endpoint: t.URL, OAuthHandler: signIn}
 	switch t.Transport {
 	case "stdio":
 		transport = &mcp.CommandTransport{Command: exec.CommandContext(ctx, t.Command[0], t.Command[1:]...)}

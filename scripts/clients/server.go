@@ -132,7 +132,12 @@ func (s *server) serveStdio() {
 
 func (s *server) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
+	if s.quirk == needsCookie {
+		w.Header().Set("Set-Cookie", "node=a")
+	}
 	switch {
+	case s.quirk == needsCookie && r.Header.Get("Mcp-Session-Id") != "" && r.Header.Get("Cookie") == "":
+		w.WriteHeader(http.StatusNotFound)
 	case r.Header.Get("Origin") != "" && s.quirk != takesAnyOrigin:
 		w.WriteHeader(http.StatusForbidden)
 	case s.transport == "sse":

@@ -70,6 +70,25 @@ rules:
   - {findings: [list_fails], breaks: [sdks], source: *run}
   - {findings: [undeclared], degraded: [typescript-2], works: [sdks], source: *run}
 
+  - {findings: [sticky_session], breaks: [typescript, typescript-2, go], works: [python], source: *run}
+
+  # Authorization, for a client that signs in by OAuth. One that must be given a client id first is degraded.
+  - {findings: [api_key], only: true}
+  - {findings: [missing_token, wrong_token, resource_metadata, issuer_metadata], unknown: [sdks, agents]}
+  - {findings: [resource_metadata/own_issuer, resource_metadata/no_challenge], works: [sdks], source: *run}
+  - {findings: [resource_metadata/dead_link], breaks: [typescript, typescript-2], works: [python, go], source: *run}
+  - {findings: [resource_metadata/origin], breaks: [go], works: [sdks], source: *run}
+  - {findings: [issuer_metadata/other_issuer], works: [typescript], breaks: [sdks], source: *run}
+  - {findings: [issuer_metadata/slash], breaks: [python], works: [sdks], source: *run}
+  - {findings: [issuer_metadata/pkce_unlisted], works: [typescript, typescript-2], breaks: [python, go], source: *run}
+  - {findings: [issuer_metadata/no_registration], degraded: [sdks], source: *run}
+  - findings: [
+      missing_token/403, missing_token/other, resource_metadata/missing, resource_metadata/other_resource, resource_metadata/no_issuer,
+      issuer_metadata/no_endpoint, issuer_metadata/no_s256,
+    ]
+    breaks: [sdks]
+    source: *run
+
   # Types. After the kind come the result and the members that lead to the value.
   - {findings: [null_optional], breaks: [typescript, typescript-2], works: [python, go], source: *run}
   - {findings: [null_required, missing_member, wrong_value], breaks: [typescript, typescript-2, python], works: [go], source: *run}

@@ -77,11 +77,7 @@ func (s *Source) discover(ctx context.Context, challenge Challenge) (*authority,
 		found.Issuer, found.TokenEndpoint = s.config.Issuer, s.config.TokenURL
 		return found, nil
 	}
-	addresses := s.server.wellKnown()
-	if challenge.metadata != "" {
-		addresses = slices.Insert(addresses, 0, challenge.metadata)
-	}
-	protected, err := firstDocument[oauthex.ProtectedResourceMetadata](ctx, s.client, addresses...)
+	protected, err := firstDocument[oauthex.ProtectedResourceMetadata](ctx, s.client, s.server.metadataAddresses(challenge)...)
 	if err != nil {
 		return nil, err
 	}
@@ -108,16 +104,19 @@ func (s *Source) resource(serversOwn string) string {
 
 func (s Server) origin() string { return s.URL.Scheme + "://" + s.URL.Host }
 
-// wellKnown returns the addresses at which a server's resource metadata may be, in the order in which to try them.
-func (s Server) wellKnown() []string {
+// metadataAddresses returns the addresses at which a server's resource metadata may be, in the order in which to try them.
+func (s Server) metadataAddresses(challenge Challenge) []string {
 	root := s.origin() + "/.well-known/oauth-protected-resource"
-	return slices.Compact([]string{root + strings.TrimSuffix(s.URL.EscapedPath(), "/"), root})
+	addresses := []string{root + strings.TrimSuffix(s.URL.EscapedPath(), "/"), root}
+	if challenge.metadata != "" {
+		addresses = slices.Insert(addresses, 0, challenge.metadata)
+	}
+	return slices.Compact(addresses)
 }
 
 func (s *Source) chooseIssuer(protected *oauthex.ProtectedResourceMetadata) (string, error) {
 	// The comparison keeps a server from getting tokens for another's resource, which means nothing where none is sent.
-	fits := protected.Resource != "" && protected.Resource == s.config.ownResource() || s.covers(protected.Resource)
-	if !fits && !s.config.OmitResource {
+	if !s.fits(protected.Resource) && !s.config.OmitResource {
 		return "", refusal("the server's OAuth metadata is for the resource %q, not for %s", quote(protected.Resource), s.server.canonical()).
 			WithHint("if the server is known by that name, give it as the OAuth resource")
 	}
@@ -132,8 +131,11 @@ func (s *Source) chooseIssuer(protected *oauthex.ProtectedResourceMetadata) (str
 	return "", refusal("the server's OAuth metadata names no authorization server")
 }
 
-// covers reports whether the server lies at or below a resource.
-func (s *Source) covers(resource string) bool {
+// fits reports whether a resource is the one that the user named, or the server lies at or below it.
+func (s *Source) fits(resource string) bool {
+	if resource != "" && resource == s.config.ownResource() {
+		return true
+	}
 	address, isWeb := parseWebURL(resource)
 	return isWeb && sameOrigin(address, s.server.URL) && strings.HasPrefix(s.server.URL.Path+"/", strings.TrimSuffix(address.Path, "/")+"/")
 }

@@ -53,14 +53,15 @@ func Credentials(env, headers map[string]string, args []string, url string) []st
 	return slices.Compact(found)
 }
 
-func namesCredential(name string) bool {
+// NamesCredential reports whether the name of a variable, header or flag is that of a credential.
+func NamesCredential(name string) bool {
 	name = strings.ToLower(notInName.ReplaceAllString(camelHump.ReplaceAllString(name, "${1}_$2"), "_"))
 	return credentialName.MatchString(name) && !aboutCredential.MatchString(name)
 }
 
 func namedSecrets(name, value string) []string {
 	found := embeddedSecrets(value)
-	if !namesCredential(name) {
+	if !NamesCredential(name) {
 		return found
 	}
 	if strings.EqualFold(name, "cookie") {
@@ -90,7 +91,7 @@ func embeddedSecrets(text string) []string {
 		}
 	}
 	for _, match := range pairName.FindAllStringSubmatchIndex(text, -1) {
-		if namesCredential(text[match[2]:match[3]]) && !strings.HasSuffix(text[:match[0]], "/") {
+		if NamesCredential(text[match[2]:match[3]]) && !strings.HasSuffix(text[:match[0]], "/") {
 			rest := text[match[1]:]
 			written = append(written, pairValue.FindString(rest[len(scheme.FindString(rest)):]))
 		}

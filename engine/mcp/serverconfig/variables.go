@@ -56,7 +56,7 @@ func (v variables) fill(written string) (variable, *result.Failure) {
 	parts := placeholder.FindStringSubmatch(written)
 	source, name := parts[1], parts[2]
 	fallback, hasFallback := strings.CutPrefix(parts[3], ":-")
-	secret := namesCredential(name)
+	secret := NamesCredential(name)
 	switch source {
 	case "":
 		if value, ok := v.predefined(name); ok {
