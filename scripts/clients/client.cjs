@@ -8,7 +8,7 @@ const { readFileSync } = require("node:fs");
 // Standard output is for the outcomes alone.
 console.debug = console.log = console.error;
 
-const AT_ONCE = 24;
+const AT_ONCE = 12;
 const OPTIONS = { timeout: Number(process.env.TIMEOUT_SECONDS) * 1000 };
 const isFirst = process.argv[2] === "1";
 const sdk = isFirst

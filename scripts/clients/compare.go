@@ -39,54 +39,66 @@ func testedClients() []testedClient {
 	}
 }
 
-// trial is what happened to one client with each fixture.
-type trial struct {
-	testedClient
-	outcomes []outcome
-	err      error
-}
-
-func (c testedClient) try(fixtures []*fixture) trial {
+// use lets the client use a new copy of each fixture.
+func (c testedClient) use(fixtures []*fixture) ([]outcome, error) {
 	row := clients.All()[slices.IndexFunc(clients.All(), func(row clients.Client) bool { return row.ID == c.id })]
 	if manifest, _ := os.ReadFile(c.manifest); !strings.Contains(string(manifest), fmt.Sprintf(c.pin, row.Version)) {
-		return trial{testedClient: c, err: fmt.Errorf("rules.yaml names version %s, and %s does not", row.Version, c.manifest)}
+		return nil, fmt.Errorf("%s: rules.yaml names version %s, and %s does not", c.id, row.Version, c.manifest)
 	}
 	outcomes, err := c.drive.orWithClientID(start(fixtures))
-	return trial{c, outcomes, err}
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", c.id, err)
+	}
+	return outcomes, nil
 }
 
-// report prints each difference and a summary, and returns whether there was no difference. For an SDK, an unknown
-// verdict on a named fixture is one.
-func (t trial) report(fixtures []*fixture, predictions []prediction) bool {
+// trial is what mcpe2e predicted for one fixture, and what happened to each client, by its id.
+type trial struct {
+	fixture *fixture
+	prediction
+	outcomes map[string]outcome
+}
+
+func (t trial) verdict(c testedClient) result.Support {
+	return cmp.Or(t.verdicts[c.id].Verdict, result.Unknown)
+}
+
+// difference says how the prediction for a client was wrong, or returns "". For an SDK, an unknown verdict on a named fixture is wrong.
+func (t trial) difference(c testedClient) string {
 	if t.err != nil {
-		log.Printf("%s: %v", t.id, t.err)
-		return false
+		return t.err.Error()
 	}
-	var unknown, wrong int
-	agreed := map[result.Support]int{}
-	for i, f := range fixtures {
-		predicted, happened := predictions[i].verdicts[t.id], t.outcomes[i]
-		if happened.passedOn && predictions[i].verdicts[t.provider].Verdict != result.Works {
-			happened = outcome{Verdict: result.Unknown, Detail: "it passes on what its provider may refuse"}
-		}
-		switch verdict := cmp.Or(predicted.Verdict, result.Unknown); {
-		case predictions[i].err != nil:
+	verdict, happened := t.verdict(c), t.outcomes[c.id]
+	if happened.passedOn && t.verdicts[c.provider].Verdict != result.Works {
+		happened = outcome{Verdict: result.Unknown, Detail: "it passes on what its provider may refuse"}
+	}
+	if verdict == happened.Verdict || verdict == result.Unknown && (c.provider != "" || t.fixture.isMutation) {
+		return ""
+	}
+	var rules []string
+	for _, finding := range t.verdicts[c.id].Findings {
+		rules = append(rules, finding.Rule)
+	}
+	return fmt.Sprintf("predicted %s %v, but it %s: %s", verdict, rules, happened.Verdict, result.Shorten(strings.Join(strings.Fields(happened.Detail), " "), 160))
+}
+
+func (t trial) differs(c testedClient) bool {
+	return t.difference(c) != ""
+}
+
+// report prints each difference and a summary, and returns whether there was no difference.
+func (c testedClient) report(fixtures []*fixture, trials map[*fixture]trial) bool {
+	var wrong int
+	right := map[result.Support]int{}
+	for _, f := range fixtures {
+		if difference := trials[f].difference(c); difference != "" {
 			wrong++
-			log.Printf("%s: %v", f.name, predictions[i].err)
-		case verdict == result.Unknown && (t.provider != "" || f.isMutation):
-			unknown++
-		case verdict == happened.Verdict:
-			agreed[verdict]++
-		default:
-			wrong++
-			var rules []string
-			for _, finding := range predicted.Findings {
-				rules = append(rules, finding.Rule)
-			}
-			log.Printf("%s, %s: predicted %s %v, but it %s: %s", t.id, f.name, verdict, rules, happened.Verdict, result.Shorten(strings.Join(strings.Fields(happened.Detail), " "), 160))
+			log.Printf("%s, %s: %s", c.id, f.name, difference)
+		} else {
+			right[trials[f].verdict(c)]++
 		}
 	}
 	log.Printf("%s: %d fixtures: %d as predicted (%d works, %d degraded, %d breaks), %d unknown, %d not as predicted",
-		t.id, len(fixtures), len(fixtures)-unknown-wrong, agreed[result.Works], agreed[result.Degraded], agreed[result.Breaks], unknown, wrong)
+		c.id, len(fixtures), len(fixtures)-right[result.Unknown]-wrong, right[result.Works], right[result.Degraded], right[result.Breaks], right[result.Unknown], wrong)
 	return wrong == 0
 }

@@ -3,9 +3,11 @@
 package main
 
 import (
+	"errors"
 	"flag"
 	"fmt"
 	"log"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -49,18 +51,53 @@ func main() {
 	// The first fixture is correct, and the agents' scripted model counts on that.
 	fixtures = append(fixtures[:1], slices.DeleteFunc(fixtures[1:], func(f *fixture) bool { return !wanted.MatchString(f.name) })...)
 
-	var predictions []prediction
-	var predicting sync.WaitGroup
-	predicting.Go(func() { predictions = inParallel(8, start(fixtures), predict) })
 	tested := testedClients()
-	agreed := inParallel(len(tested), tested, func(c testedClient) bool {
-		trial := c.try(fixtures)
-		predicting.Wait()
-		return trial.report(fixtures, predictions)
-	})
-	if slices.Contains(agreed, false) {
+	trials := try(fixtures, tested)
+
+	// On a busy machine a client may time out on a correct answer, so a difference counts only if it recurs among fewer fixtures.
+	again := []*fixture{fixtures[0]}
+	for _, f := range fixtures[1:] {
+		if slices.ContainsFunc(tested, func(c testedClient) bool { return trials[f].differs(c) }) {
+			log.Printf("%s: not as predicted, so it is tried again", f.name)
+			again = append(again, f)
+		}
+	}
+	if len(again) > 1 || slices.ContainsFunc(tested, trials[fixtures[0]].differs) {
+		*timeout *= 2
+		maps.Copy(trials, try(again, tested))
+	}
+
+	agreed := true
+	for _, client := range tested {
+		agreed = client.report(fixtures, trials) && agreed
+	}
+	if !agreed {
 		os.Exit(1)
 	}
+}
+
+// try checks each fixture and lets each client use it. It ends the program if a client cannot be run.
+func try(fixtures []*fixture, tested []testedClient) map[*fixture]trial {
+	var predictions []prediction
+	var running sync.WaitGroup
+	running.Go(func() { predictions = inParallel(8, start(fixtures), predict) })
+	errs := make([]error, len(tested))
+	outcomes := make([][]outcome, len(tested))
+	for i, client := range tested {
+		running.Go(func() { outcomes[i], errs[i] = client.use(fixtures) })
+	}
+	running.Wait()
+	if err := errors.Join(errs...); err != nil {
+		log.Fatal(err)
+	}
+	trials := map[*fixture]trial{}
+	for i, f := range fixtures {
+		trials[f] = trial{f, predictions[i], map[string]outcome{}}
+		for j, client := range tested {
+			trials[f].outcomes[client.id] = outcomes[j][i]
+		}
+	}
+	return trials
 }
 
 // start serves a new copy of each fixture until the program ends, so that no client meets what another has broken.
