@@ -6,14 +6,19 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/loads"
 )
 
-// commonParams are those of both load() and capacity().
-const commonParams = `mix = None, vus = None, duration = None, data = None, data_order = None, thresholds = None,
-	server = None, name = None, shared = None, think = None, warmup = None, graceful_stop = None, sessions = None, check = True`
+// commonParams are those of load(), capacity() and scenario().
+const commonParams = `vus = None, duration = None, data = None, data_order = None, thresholds = None,
+	server = None, name = None, shared = None, think = None, warmup = None, graceful_stop = None, sessions = None,
+	listen = True, progress = False, back_off = False, vanish = None`
 
-const loadParams = "*_, " + commonParams + ", iterations = None, ramp = None, rate = None, abort_on_fail = False"
+const (
+	shapeParams = commonParams + ", iterations = None, ramp = None, rate = None, abort_on_fail = False"
+	loadParams  = "*_, mix = None, " + shapeParams + ", check = True"
+)
 
 // Library holds load, capacity and their results.
 var Library = api.Library{
@@ -27,15 +32,19 @@ var Library = api.Library{
 		Doc:     "The same as `load`, for editors and formatters that take every `load` for an import.",
 		Example: `load_test(vus = 5, iterations = 100, mix = browse, data = products)`,
 	}, {
-		Name: "capacity", Returns: "capacity_result", Params: "*, max_rate, min_rate = None, precision = None, target_rate = None, " + commonParams, Run: runCapacity,
+		Name: "capacity", Returns: "capacity_result", Params: "*, max_rate, min_rate = None, precision = None, target_rate = None, mix = None, " + commonParams + ", check = True", Run: runCapacity,
 		Doc:     "Searches for the highest rate that keeps the thresholds, holding each rate that it tries for `duration`.",
 		Example: `found = capacity(mix = browse, data = products, thresholds = ["p95 < 200ms"], max_rate = 2000)`,
 	}, {
-		Name: "scenario", Params: "fn, *, name = None, data = None, think = None", Run: newScenario,
-		Doc:     "A key for `mix` with a name, data or think time of its own.",
+		Name: "scenario", Params: "fn, *, start = None, " + shapeParams, Run: newScenario,
+		Doc:     "Describes a load for `scenarios`, of a function or a mix, that begins after `start`. With no keywords but `name`, `data` and `think`, it can be a key of `mix` too.",
 		Example: `load(vus = 10, mix = {scenario(browse, data = products, think = (1, 3)): 9, buy: 1})`,
+	}, {
+		Name: "scenarios", Returns: "scenarios_result", Params: "*scenarios, check = True", Run: runScenarios,
+		Doc:     "Runs several loads at once, each with its own users or rate, start and thresholds.",
+		Example: `scenarios(scenario(browse, vus = 50, duration = "2m", data = products), scenario(buy, rate = 20, start = "1m", duration = "30s"))`,
 	}},
-	Types: []api.TypeDoc{statsType.Describe(), describeOwn(loadType, statsType), describeOwn(capacityType, loadType)},
+	Types: []api.TypeDoc{statsType.Describe(), describeOwn(loadType, statsType), describeOwn(capacityType, loadType), scenariosType.Describe()},
 }
 
 func runLoad(c *api.Call) (starlark.Value, error) {
@@ -43,16 +52,12 @@ func runLoad(c *api.Call) (starlark.Value, error) {
 		return nil, c.Errorf("a load test takes keywords only").
 			WithHint(`load(vus = 10, mix = fn) runs a load; an import is a statement of its own at the top level, with plain strings: load("lib.star", "name")`)
 	}
-	plan := commonPlan(c)
-	plan.Iterations, plan.AbortOnFail = int64(c.Arg("iterations").Count()), c.Arg("abort_on_fail").Bool()
-	plan.Rate = positive(c.Arg("rate"))
-	plan.Ramp, plan.Stages = rampOf(c.Arg("ramp"))
-	check := c.Arg("check").Bool()
-	outcome, err := loads.Run(c.Scope, mixOf(c), plan)
+	plan, check := loadPlan(c), c.Arg("check").Bool()
+	outcome, err := loads.Run(c.Scope, loads.Load{Mix: mixOf(c, c.Arg("mix")), Plan: plan})
 	if err != nil {
 		return nil, err
 	}
-	return loadType.New(wholeOf(outcome)), verdict(c, outcome, check)
+	return loadType.New(wholeOf(outcome)), verdict(c, outcome.Failure(), check || outcome.Void())
 }
 
 func runCapacity(c *api.Call) (starlark.Value, error) {
@@ -61,19 +66,18 @@ func runCapacity(c *api.Call) (starlark.Value, error) {
 		Precision: positive(c.Arg("precision")), TargetRate: positive(c.Arg("target_rate")),
 	}
 	check := c.Arg("check").Bool()
-	outcome, err := loads.Capacity(c.Scope, mixOf(c), search)
+	outcome, err := loads.Capacity(c.Scope, mixOf(c, c.Arg("mix")), search)
 	if err != nil {
 		return nil, err
 	}
-	return capacityType.New(wholeOf(outcome)), verdict(c, outcome, check)
+	return capacityType.New(wholeOf(outcome)), verdict(c, outcome.Failure(), check || outcome.Void())
 }
 
-// verdict gives the load's failure. check = False hands back what the server did, but not a
+// verdict returns the load's failure if that is binding. check = False hands back what the server did, but not a
 // mistake in the script or its set-up, which leaves no figures to judge.
-func verdict(c *api.Call, outcome *load.Outcome, check bool) error {
+func verdict(c *api.Call, failure *result.Failure, binding bool) error {
 	c.Scope.Latest.Connection = nil
-	failure := outcome.Failure()
-	if failure != nil && (check || outcome.Void()) {
+	if failure != nil && binding {
 		return failure
 	}
 	return nil

@@ -9,6 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/mcp"
 	"mcpe2e/engine/load"
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/run/runner"
@@ -17,7 +18,7 @@ import (
 func commonPlan(c *api.Call) load.Plan {
 	plan := load.Plan{
 		Name: c.Arg("name").Text(), VUs: c.Arg("vus").Count(), Duration: c.Arg("duration").Timeout(),
-		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c),
+		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c), BackOff: c.Arg("back_off").Bool(),
 	}
 	if think := thinkOf(c.Arg("think")); think != nil {
 		plan.Think = *think
@@ -25,6 +26,15 @@ func commonPlan(c *api.Call) load.Plan {
 	if stop := c.Arg("graceful_stop"); stop.Given() {
 		plan.GracefulStop = new(stop.Duration())
 	}
+	return plan
+}
+
+// loadPlan is commonPlan with the keywords that a capacity search lacks.
+func loadPlan(c *api.Call) load.Plan {
+	plan := commonPlan(c)
+	plan.Iterations, plan.AbortOnFail = int64(c.Arg("iterations").Count()), c.Arg("abort_on_fail").Bool()
+	plan.Rate = positive(c.Arg("rate"))
+	plan.Ramp, plan.Stages = rampOf(c.Arg("ramp"))
 	return plan
 }
 
@@ -95,12 +105,11 @@ func rulesOf(c *api.Call) (rules []load.Rule) {
 	return rules
 }
 
-func mixOf(c *api.Call) loads.Mix {
+func mixOf(c *api.Call, weighted api.Arg) loads.Mix {
 	mix := loads.Mix{
 		Rows: rowsOf(c.Arg("data")), Server: mcp.ServerOf(c.Arg("server")),
-		Shared: cmp.Or(c.Arg("shared").Value, starlark.Value(starlark.None)), Sessions: sessionsOf(c.Arg("sessions")),
+		Shared: cmp.Or(c.Arg("shared").Value, starlark.Value(starlark.None)), Habits: habitsOf(c),
 	}
-	weighted := c.Arg("mix")
 	if !weighted.Given() {
 		weighted.Reject("a function, or a dict of functions and their weights")
 	}
@@ -122,6 +131,17 @@ func rowsOf(a api.Arg) []starlark.Value {
 	return rows
 }
 
+func habitsOf(c *api.Call) loads.Habits {
+	habits := loads.Habits{
+		Sessions: sessionsOf(c.Arg("sessions")), Vanish: c.Arg("vanish").Float(),
+		Client: wire.LoadOptions{NoListen: !c.Arg("listen").Bool(), Progress: c.Arg("progress").Bool()},
+	}
+	if !(habits.Vanish >= 0 && habits.Vanish <= 1) {
+		c.Arg("vanish").Reject("a share from 0 to 1, such as 0.1 for one session in ten")
+	}
+	return habits
+}
+
 func sessionsOf(a api.Arg) loads.Sessions {
 	name, named := a.Value.(starlark.String)
 	if !named {
@@ -134,29 +154,15 @@ func sessionsOf(a api.Arg) loads.Sessions {
 	return mode
 }
 
-var scenarioType = &api.Type[loads.Scenario]{
-	Name: "scenario",
-	Show: func(s loads.Scenario) string { return "<scenario " + s.Name + ">" },
-	Held: func(s loads.Scenario) []starlark.Value {
-		return append([]starlark.Value{s.Function.Function}, s.Rows...)
-	},
-}
-
-func newScenario(c *api.Call) (starlark.Value, error) {
-	scenario := scenarioOf(c.Arg("fn"), 0)
-	scenario.Name = cmp.Or(c.Arg("name").Text(), scenario.Name)
-	scenario.Rows, scenario.Think = rowsOf(c.Arg("data")), thinkOf(c.Arg("think"))
-	return scenarioType.New(scenario), nil
-}
-
-func scenarioOf(a api.Arg, weight float64) loads.Scenario {
-	scenario, ok := api.Unwrap[loads.Scenario](a.Value)
-	if !ok {
+func scenarioOf(a api.Arg, weight float64) (group loads.Scenario) {
+	if described, ok := api.Unwrap[scenario](a.Value); ok {
+		group = described.asGroup(a)
+	} else {
 		fn := api.As[*starlark.Function](a, "a function or a scenario(...)")
 		workflow, err := runner.BindWorkflow(fn)
 		a.Abort(err)
-		scenario = loads.Scenario{Name: fn.Name(), Function: workflow}
+		group = loads.Scenario{Name: fn.Name(), Function: workflow}
 	}
-	scenario.Weight = weight
-	return scenario
+	group.Weight = weight
+	return group
 }

@@ -214,8 +214,11 @@ func (want expectation) heededAt(s *runner.Scope) int {
 // was sent took no time, and is no call.
 func count(s *runner.Scope, called record.Called, err error) {
 	if err != nil {
-		called.Kind = result.AsFailure(err, result.KindProtocol).Kind
-		called.Expected = slices.Contains(s.Catching, called.Kind)
+		failure := result.AsFailure(err, result.KindProtocol)
+		called.Kind, called.Expected = failure.Kind, slices.Contains(s.Catching, failure.Kind)
+		if s.UnderLoad {
+			called.Kind = failure.KindUnderLoad()
+		}
 	}
 	if err == nil || called.Took > 0 {
 		s.Called(called)

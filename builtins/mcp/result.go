@@ -47,7 +47,7 @@ var resultType = &api.Type[*answer]{
 		}),
 		{Name: "error_data", Doc: "The `data` of a JSON-RPC error, or None.", Get: func(a *answer) (starlark.Value, error) { return api.FromJSON(a.ErrorData) }},
 		api.Plain("duration_ms", "From sending the request to its reply.", func(a *answer) starlark.Float { return starlark.Float(result.Ms(a.Duration)) }),
-		{Name: "progress", Doc: "The progress notifications' params. A load asks for none.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Progress) }},
+		{Name: "progress", Doc: "The progress notifications' params. A load asks for them only with `progress = True`.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Progress) }},
 		{Name: "logs", Doc: "The params of the log messages that came meanwhile.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Logs) }},
 		{Name: "elicitations", Doc: "The server's questions: the params of each, with `mode`, `key`, and the answer's `action` and `content`.", Get: func(a *answer) (starlark.Value, error) { return a.dialogue.Elicitations() }},
 		api.Plain("task", "The id of the task that the call ran as, or None.", func(a *answer) starlark.Value {

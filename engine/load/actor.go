@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"math/rand/v2"
 	"strings"
@@ -15,6 +16,9 @@ const lateStart = 20 * time.Millisecond
 // longThink is the pause beside which a few switches of goroutine cost nothing.
 const longThink = 100 * time.Millisecond
 
+// defaultRetryAfter is how long a user backs off from a server that limits its rate and names no pause.
+const defaultRetryAfter = time.Second
+
 // actor drives one virtual user, for either executor.
 type actor struct {
 	run    *run
@@ -22,8 +26,9 @@ type actor struct {
 	random *rand.Rand
 	alarm  alarm
 	it     Iteration
-	// outcome brings a stand-in's result.
-	outcome chan *result.Failure
+	// wake is called at wakeAt, while the user is among the sleepers. It must not block.
+	wake   func()
+	wakeAt time.Duration
 
 	// These are set between enter and leave. user is made for the first iteration.
 	ctx    context.Context
@@ -38,11 +43,9 @@ type start struct {
 	due, ready time.Duration
 }
 
-func (r *run) newActor(vu int) *actor {
-	return &actor{
-		run: r, vu: vu, random: rand.New(rand.NewPCG(uint64(r.plan.Seed), uint64(vu))), outcome: make(chan *result.Failure, 1),
-		it: Iteration{run: r, shard: r.recorder.shardOf(r.plan.Share.Nth(vu)), finished: true},
-	}
+func (a *actor) init(r *run, vu int) {
+	a.run, a.vu, a.random = r, vu, rand.New(rand.NewPCG(uint64(r.plan.Seed), uint64(vu)))
+	a.it.run, a.it.shard, a.it.finished = r, r.recorder.shardOf(r.plan.Share.Nth(vu)), true
 }
 
 func (a *actor) enter() { a.ctx, a.cancel = context.WithCancelCause(a.run.ctx) }
@@ -53,7 +56,9 @@ func (a *actor) leave() {
 		a.user.Close()
 		<-a.run.closing
 	}
-	a.cancel(nil)
+	if a.cancel != nil {
+		a.cancel(nil)
+	}
 	a.user = nil
 }
 
@@ -79,11 +84,8 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 	}
 	it.begin(a.ctx, s.due, began)
 	pause := r.plan.thinkOf(it.Group)
-	if pause.Max >= longThink {
-		failure = r.standIns.iterate(a)
-	} else {
-		failure = a.user.Iterate(it)
-	}
+	it.Think = pause.Min
+	failure = a.user.Iterate(it)
 	it.Finish()
 	it.Number++
 
@@ -96,6 +98,12 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 	}
 	it.end(failure)
 	think = pause.Min + time.Duration(a.random.Int64N(int64(pause.Max-pause.Min)+1))
+	if failure != nil && failure.Kind == result.KindRateLimited && r.plan.BackOff {
+		think = max(think, min(cmp.Or(max(failure.RetryAfter, 0), defaultRetryAfter), LongestLoad))
+	}
+	if r.turnarounds != nil {
+		r.turnarounds.add(r.hold, s.due, r.now()-s.due)
+	}
 
 	spent := effort{
 		late:      oneIf(began-s.ready > lateStart),

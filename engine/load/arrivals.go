@@ -17,33 +17,33 @@ const (
 type dispatcher struct {
 	*run
 	alarm alarm
-	// all holds the users made so far. One is made only when none is idle.
+	// all holds the users made so far.
 	all []*runner
 	// over closes when there will be no more starts.
 	over chan struct{}
 
 	mu sync.Mutex
-	// idle is a stack, so that a light load keeps to few sessions.
+	// idle holds the users in the order in which they became idle.
 	idle  []*runner
 	freed chan struct{}
 }
 
 // runner is a user that takes its starts from the dispatcher.
 type runner struct {
-	*actor
-	starts chan start
-	busy   atomic.Bool
+	actor
+	// work runs start, on a stand-in.
+	work  func()
+	start start
+	busy  atomic.Bool
 }
 
 func (r *run) startArrivals() {
 	d := &dispatcher{run: r, freed: make(chan struct{}, 1), over: make(chan struct{})}
 	r.working.Add(1)
-	r.users.Go(func() {
+	go r.wakeInTurn(d.over)
+	r.leaving.Go(func() {
 		d.dispatch()
 		close(d.over)
-		for _, user := range d.all {
-			close(user.starts)
-		}
 		r.working.Done()
 		var a alarm
 		if a.wait(r.ctx, max(r.plan.length()-r.now(), 0)+max(*r.plan.GracefulStop, 1), r.ended) {
@@ -63,7 +63,7 @@ func (d *dispatcher) cutOffBusy() {
 
 func (d *dispatcher) dispatch() {
 	share := d.plan.Share
-	schedule, starts := d.plan.profile(), share.startsOf(d.plan.starts(), d.plan.VUs)
+	schedule, starts := d.plan.profile(), share.startsOf(d.plan.Starts(), d.plan.VUs)
 	// A load by iterations has no end but theirs, so its starts are dropped only by their timeout.
 	end := schedule.length()
 	// woke is when the dispatcher last woke for a start, overslept how late that was,
@@ -91,7 +91,9 @@ func (d *dispatcher) dispatch() {
 			return
 		case user != nil:
 			user.busy.Store(true)
-			user.starts <- start{turn: turn, due: max(due, min(woke, due+timerGrain)), ready: max(due, unblocked)}
+			user.start = start{turn: turn, due: max(due, min(woke, due+timerGrain)), ready: max(due, unblocked)}
+			d.working.Add(1)
+			d.standIns.run(user.work)
 			turn++
 		case d.now() >= lastChance:
 			d.recorder.drop(starts - n)
@@ -102,21 +104,32 @@ func (d *dispatcher) dispatch() {
 	}
 }
 
-// freeUser gives an idle or a new user, or nil where all are busy.
+// freeUser returns an idle or a new user, or nil if all are busy. Unless the users take turns, it prefers
+// the one that worked last, so that a light load keeps to few sessions.
 func (d *dispatcher) freeUser() (user *runner) {
+	mayAdd := len(d.all) < d.plan.Share.Of(d.plan.VUs)
 	d.mu.Lock()
-	if last := len(d.idle) - 1; last >= 0 {
+	switch last := len(d.idle) - 1; {
+	case last < 0:
+	case !d.plan.Rotate:
 		user, d.idle = d.idle[last], d.idle[:last]
+	case !mayAdd:
+		user, d.idle = d.idle[0], d.idle[1:]
 	}
 	d.mu.Unlock()
-	if user == nil && len(d.all) < d.plan.Share.Of(d.plan.VUs) {
-		made := &runner{actor: d.newActor(d.plan.Share.VU(len(d.all))), starts: make(chan start, 1)}
-		made.enter()
-		d.all = append(d.all, made)
-		d.working.Add(1)
-		d.users.Go(func() { d.serve(made) })
-		return made
+	if user == nil && mayAdd {
+		return d.newUser()
 	}
+	return user
+}
+
+func (d *dispatcher) newUser() *runner {
+	user := new(runner)
+	user.init(d.run, d.plan.Share.VU(len(d.all)))
+	user.work, user.wake = func() { d.serve(user) }, func() { d.free(user) }
+	user.enter()
+	d.all = append(d.all, user)
+	d.closeAtEnd(&user.actor)
 	return user
 }
 
@@ -130,25 +143,24 @@ func (d *dispatcher) awaitUser(deadline time.Duration) *runner {
 }
 
 func (d *dispatcher) serve(user *runner) {
-	for s := range user.starts {
-		d.active.add(1)
-		think, _ := user.iterate(s)
-		user.busy.Store(false)
-		user.alarm.wait(user.ctx, think, d.over)
-		d.active.add(-1)
+	d.active.add(1)
+	think, _ := user.iterate(user.start)
+	user.busy.Store(false)
+	if think > 0 {
+		d.sleepers.add(&user.actor, d.now()+think)
+	} else {
+		d.free(user)
+	}
+}
 
-		d.mu.Lock()
-		d.idle = append(d.idle, user)
-		wasEmpty := len(d.idle) == 1
-		d.mu.Unlock()
-		if wasEmpty {
-			select {
-			case d.freed <- struct{}{}:
-			default:
-			}
-		}
+func (d *dispatcher) free(user *runner) {
+	d.active.add(-1)
+	d.mu.Lock()
+	d.idle = append(d.idle, user)
+	wasEmpty := len(d.idle) == 1
+	d.mu.Unlock()
+	if wasEmpty {
+		signal(d.freed)
 	}
 	d.working.Done()
-	<-d.ended
-	user.leave()
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"fmt"
 	"testing"
 
 	"mcpe2e/engine/result"
@@ -79,4 +80,17 @@ func TestWorkThatEndsAfterTheHoldIsNotThroughput(t *testing.T) {
 	}).Report
 	equal(t, "calls", r.Count, 100)
 	equal(t, "rps", r.RPS, 5)
+}
+
+func TestUsersWithRowsOfTheirOwnTakeTurns(t *testing.T) {
+	plan := Plan{Rate: 100, VUs: 20, Duration: sec, Rows: 20, DataOrder: OrderPerVU, Groups: []Group{{Name: "a", UsesRows: true}}}
+	var uses [20]int
+	o := runLoad(t, plan, func(u *fakeUser) *result.Failure {
+		uses[u.Row]++
+		return u.call("echo", ms, "")
+	})
+	for row, count := range uses {
+		equal(t, fmt.Sprint("uses of row ", row), count, 5)
+	}
+	equal(t, "sizing", *o.Report.Sizing, result.Sizing{PeakVUs: 1, VUsNeeded: 1, Enough: true})
 }

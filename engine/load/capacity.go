@@ -133,9 +133,13 @@ func Capacity(ctx context.Context, search Search, hooks Hooks) *Outcome {
 		stop           *result.Failure
 	)
 	began, rows := time.Now(), newRowDealer(search.Plan)
+	recovery := newRecovery(search.Plan, hooks, rows)
 	for rate, more := search.next(0, 0); more; rate, more = search.next(passed, failed) {
 		plan := search.Plan
-		plan.Rate, plan.Name = rate, fmt.Sprintf("%s at %s/s", plan.Name, number(rate))
+		plan.Probe, plan.Rate, plan.Name = true, rate, fmt.Sprintf("%s at %s/s", plan.Name, number(rate))
+		if last != nil && !last.Report.Passed {
+			recovery.await(ctx, last.judge.plan, plan.TimeLimit-time.Since(began)-plan.length())
+		}
 		if last != nil && time.Since(began)+plan.length() > plan.TimeLimit {
 			stop = result.Failf(result.KindConfig, "the capacity search needs more than the %v that --max-duration allows", plan.TimeLimit).
 				WithHint("raise it, shorten duration, or narrow min_rate and max_rate")
@@ -146,6 +150,8 @@ func Capacity(ctx context.Context, search Search, hooks Hooks) *Outcome {
 			stop = failure
 			break
 		}
+		last.failIfQueueGrew()
+		recovery.note(last.Report)
 		trials = append(trials, newTrial(rate, last))
 		if last.Report.Passed {
 			best, passed = last, rate
@@ -155,6 +161,7 @@ func Capacity(ctx context.Context, search Search, hooks Hooks) *Outcome {
 	}
 	o := cmp.Or(best, last)
 	o.Report.Name = search.Plan.Name
+	o.Report.Warnings = append(o.Report.Warnings, recovery.givenUp...)
 	search.summarise(o, trials, passed, failed)
 	if stop != nil {
 		o.stop(stop)

@@ -110,3 +110,61 @@ func TestSearchesThatAreRefused(t *testing.T) {
 		failsWith(t, failureOf(err), result.KindScript, text)
 	}
 }
+
+func TestCapacityFailsARateAtWhichAQueueGrows(t *testing.T) {
+	// Without a rule on time, nothing else can fail a probe.
+	search := Search{Plan: Plan{VUs: 1000}, MinRate: 80, MaxRate: 160}
+	o := trialRun{}.search(t, search, serial())
+	c := o.Report.Capacity
+	if c.Rate < 95 || c.Rate > 115 {
+		t.Errorf("got %v a second of a server that can do 100", c.Rate)
+	}
+	equal(t, "broken", fmt.Sprint(c.Broken), "[a growing queue]")
+
+	for name, s := range map[string]script{
+		"iterations that outlast most of the probe": takes(1500 * ms),
+		"one stall at the end": func(u *fakeUser) *result.Failure {
+			if left := 2*sec - u.now()%(2*sec); left < 450*ms {
+				return u.call("echo", left+sec, "")
+			}
+			return u.call("echo", ms, "")
+		},
+	} {
+		search.MinRate = search.MaxRate
+		equal(t, name, trialRun{}.search(t, search, s).Report.Capacity.Rate, 160)
+	}
+}
+
+// backlogged is serial, but its callers give up after a second, and it still does their work.
+func backlogged() script {
+	var mu sync.Mutex
+	var freeAt time.Duration
+	return func(u *fakeUser) *result.Failure {
+		mu.Lock()
+		freeAt = max(freeAt, u.now()) + 10*ms
+		took := freeAt - u.now()
+		mu.Unlock()
+		if took > sec {
+			return u.call("echo", sec, result.KindTimeout)
+		}
+		return u.call("echo", took, "")
+	}
+}
+
+func TestCapacityWaitsForRecoveryAfterAFailedProbe(t *testing.T) {
+	search := Search{Plan: Plan{VUs: 3000, Rules: rules("p95 < 50ms")}, MaxRate: 16000}
+	o := trialRun{}.search(t, search, backlogged())
+	if rate := o.Report.Capacity.Rate; rate < 95 || rate > 103 {
+		t.Errorf("got %v a second of a server that can do 100", rate)
+	}
+	warns(t, o)
+
+	search.MaxRate = 80
+	o = trialRun{}.search(t, search, func(u *fakeUser) *result.Failure {
+		if u.now() > 3*sec {
+			return u.call("echo", ms, result.KindConnect)
+		}
+		return u.call("echo", ms, "")
+	})
+	warns(t, o, "had not recovered 1m0s after the probe at 10 a second")
+}

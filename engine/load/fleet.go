@@ -84,6 +84,9 @@ func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *O
 			stop = c.judge.hopeless()
 		}
 		if stop != nil {
+			if hooks.stopping != nil {
+				hooks.stopping(stop)
+			}
 			halt()
 		}
 	}
@@ -110,6 +113,7 @@ func (c *coordinator) take(dispatch Dispatch) {
 	for group, proven := range interval.Proven {
 		c.proven[group] = c.proven[group] || proven
 	}
+	c.judge.turnarounds.merge(interval.Turnarounds)
 	share.waiting, share.heardTo = append(share.waiting, interval), interval.To
 	share.PeakVUs = max(share.PeakVUs, interval.PeakVUs)
 	share.traffic.merge(interval.traffic())

@@ -43,8 +43,14 @@ func (f localFleet) Start(ctx context.Context, shares []Plan) (<-chan Dispatch, 
 	for i, share := range shares {
 		running.Go(func() {
 			time.Sleep(time.Duration(i) * f.stagger)
-			Run(ctx, viaJSON(share), Hooks{NewUser: f.newUser, Send: func(interval *Interval) { dispatches <- Dispatch{Share: i, Interval: viaJSON(interval)} }})
-			dispatches <- Dispatch{Share: i}
+			hooks := Hooks{NewUser: f.newUser, Send: func(interval *Interval) { dispatches <- Dispatch{Share: i, Interval: viaJSON(interval)} }}
+			end := Dispatch{Share: i}
+			if share = viaJSON(share); len(share.Scenarios) > 0 {
+				end.Stop = RunScenarios(ctx, share.Scenarios, slices.Repeat([]Hooks{hooks}, len(share.Scenarios))).Stop
+			} else {
+				Run(ctx, share, hooks)
+			}
+			dispatches <- end
 		})
 	}
 	go func() {

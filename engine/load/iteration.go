@@ -17,6 +17,8 @@ type Iteration struct {
 	Row int
 	// Number counts this user's iterations, from 0.
 	Number int64
+	// Think is the least pause that will follow. Before a long one, a User does well to let go of memory.
+	Think time.Duration
 
 	run   *run
 	shard *shard
@@ -68,15 +70,28 @@ func (it *Iteration) Connected(took time.Duration, kind result.Kind) {
 		return
 	}
 	now := it.run.now()
+	it.exclude(took, now)
+	connect := it.run.sample(aConnect, "", span{now - took, now}, it.blame(kind))
+	// Most sessions are set up in the first moments, so a warm-up would hide them all.
+	connect.warmup = false
+	it.shard.record(connect)
+}
+
+// Exclude takes a wait that has just ended, and was mcpe2e's own doing, out of the iteration's and the step's time.
+func (it *Iteration) Exclude(waited time.Duration) {
+	it.mu.Lock()
+	defer it.mu.Unlock()
+	if !it.finished {
+		it.exclude(waited, it.run.now())
+	}
+}
+
+func (it *Iteration) exclude(took, now time.Duration) {
 	// Sessions set up side by side must not be taken out twice.
 	from := max(now-took, it.connectedAt)
 	it.connectedAt = now
 	it.whole.connecting += now - from
 	it.step.connecting += now - max(from, it.step.began)
-	connect := it.run.sample(aConnect, "", span{now - took, now}, it.blame(kind))
-	// Most sessions are set up in the first moments, so a warm-up would hide them all.
-	connect.warmup = false
-	it.shard.record(connect)
 }
 
 // Step ends the step before it, and begins one of this name.

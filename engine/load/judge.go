@@ -11,9 +11,10 @@ import (
 
 // judge merges a load's snapshots, and draws its figures from them.
 type judge struct {
-	plan   Plan
-	total  *snapshot
-	series series
+	plan        Plan
+	total       *snapshot
+	series      series
+	turnarounds Turnarounds
 	// latest is the interval that progress last gave, and recent what has come since.
 	latest, recent point
 	// brokenSince holds, by rule, when it began to be clearly broken.

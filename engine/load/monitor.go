@@ -84,9 +84,11 @@ func (m *monitor) collect() {
 	m.taken, m.ownCPU = now, cpu
 	server := m.server.take()
 	m.judge.add(s, server)
+	turnarounds := m.turnarounds.take()
+	m.judge.turnarounds.merge(turnarounds)
 	if m.hooks.Send != nil {
 		interval := s.pack(server)
-		interval.Proven = m.proven()
+		interval.Proven, interval.Turnarounds, interval.Scenario = m.proven(), turnarounds, m.plan.Scenario
 		m.hooks.Send(interval)
 	}
 }

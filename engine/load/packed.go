@@ -23,6 +23,11 @@ type Interval struct {
 	Server *packedUsage `json:",omitempty"`
 	// Proven says of each group whether it has succeeded so far, in the warm-up or after.
 	Proven []bool
+	// Scenario is the Plan's. Finished marks an empty interval that follows a scenario's last.
+	Scenario int  `json:",omitempty"`
+	Finished bool `json:",omitempty"`
+	// Turnarounds is set in a probe of a capacity search.
+	Turnarounds *Turnarounds `json:",omitempty"`
 }
 
 // MaskMessages masks failures and warnings. Names stay, since figures are merged and judged by them.

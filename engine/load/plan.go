@@ -52,12 +52,25 @@ type Plan struct {
 	Rules        []Rule
 	AbortOnFail  bool
 	Seed         int64
+	// Rotate gives each start under a Rate to the user who has been idle longest, so that all of them take part.
+	// Resolve sets it where each user has a row of its own.
+	Rotate bool
+	// BackOff makes a user whom the server rate-limits pause for as long as it was told to.
+	BackOff bool
+	// Probe is set on a probe of a capacity search, which is also judged on whether a queue grew.
+	Probe bool
 	// Sessions is only shown.
 	Sessions string
 	// TimeLimit is set by Resolve. A load by Iterations that lasts so long is ended, and fails.
 	TimeLimit time.Duration
 	// Share is set on a worker, which runs only that part of the plan.
 	Share Share
+
+	// Start is how long after the first of several scenarios this one begins, and Scenario its index among them.
+	Start    time.Duration
+	Scenario int
+	// Scenarios is set on a worker, in place of all other fields, to its shares of several scenarios.
+	Scenarios []Plan `json:",omitempty"`
 }
 
 // Group is one function of the mix.
@@ -116,7 +129,8 @@ func (p Plan) shares() []float64 {
 	return shares
 }
 
-func (p Plan) meanThink() time.Duration {
+// MeanThink returns the mean pause after an iteration of the mix.
+func (p Plan) MeanThink() time.Duration {
 	var mean float64
 	for group, share := range p.shares() {
 		think := p.thinkOf(group)
@@ -137,8 +151,13 @@ func (p Plan) length() time.Duration {
 	}
 }
 
-// starts is how many iterations the load will try, or 0 where only the server's speed decides.
-func (p Plan) starts() int64 {
+// RunsAt reports whether a scenario is certain to be running so long after the first began.
+func (p Plan) RunsAt(at time.Duration) bool {
+	return at == p.Start || p.Start < at && at < p.Start+p.length()
+}
+
+// Starts is how many iterations the load will try, or 0 where only the server's speed decides.
+func (p Plan) Starts() int64 {
 	if p.Iterations == 0 && p.Rate > 0 {
 		return p.profile().starts()
 	}
@@ -160,7 +179,7 @@ func (p Plan) shape() result.LoadShape {
 		ramp += stage.Duration
 	}
 	return result.LoadShape{
-		VUs: p.VUs, Rate: p.Rate, Iterations: p.Iterations, Sessions: p.Sessions,
+		VUs: p.VUs, Rate: p.Rate, Iterations: p.Iterations, StartMs: milliseconds(p.Start), Sessions: p.Sessions,
 		PlannedMs: milliseconds(p.length()), RampMs: milliseconds(ramp), WarmupMs: milliseconds(p.Warmup),
 	}
 }

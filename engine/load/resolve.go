@@ -43,6 +43,7 @@ func (p Plan) Resolve(limits Limits) (Plan, error) {
 		return Plan{}, failure
 	}
 	p.fillLevel(limits)
+	p.Rotate = p.Rotate || p.DataOrder == OrderPerVU && slices.ContainsFunc(p.Groups, func(group Group) bool { return group.UsesRows })
 	if failure := p.checkLimits(limits); failure != nil {
 		return Plan{}, failure
 	}
@@ -93,7 +94,7 @@ func (t Think) check() *result.Failure {
 }
 
 func (p Plan) checkTimes() *result.Failure {
-	return cmp.Or(checkTime("duration", p.Duration), checkTime("ramp", p.Ramp), checkTime("warmup", p.Warmup),
+	return cmp.Or(checkTime("start", p.Start), checkTime("duration", p.Duration), checkTime("ramp", p.Ramp), checkTime("warmup", p.Warmup),
 		checkTime("graceful_stop", *p.GracefulStop), checkTime("timeout", p.StartTimeout), p.Think.check())
 }
 
@@ -184,7 +185,7 @@ func (p *Plan) fillLevel(limits Limits) {
 	if p.VUs > 0 {
 		return
 	}
-	wanted := math.Ceil(p.Rate * (slowIteration + p.meanThink()).Seconds())
+	wanted := math.Ceil(p.Rate * (slowIteration + p.MeanThink()).Seconds())
 	p.VUs = min(int(min(max(wanted, fewestRateVUs), mostRateVUs)), cmp.Or(limits.MaxVUs, MostVUs))
 	for _, group := range p.Groups {
 		if rows := cmp.Or(group.Rows, p.Rows); p.DataOrder == OrderPerVU && group.UsesRows && rows > 0 {
@@ -197,7 +198,7 @@ func (p Plan) checkLimits(limits Limits) *result.Failure {
 	refuse := func(format string, args ...any) *result.Failure {
 		return result.Failf(result.KindConfig, format, args...)
 	}
-	switch length := max(p.length(), p.Warmup); {
+	switch length := p.Start + max(p.length(), p.Warmup); {
 	case limits.MaxVUs > 0 && p.VUs > limits.MaxVUs:
 		return refuse("the load asks for %d users, and --max-vus allows %d", p.VUs, limits.MaxVUs)
 	case p.VUs > MostVUs:
@@ -215,7 +216,7 @@ func (p Plan) checkLimits(limits Limits) *result.Failure {
 func (p Plan) checkRows() *result.Failure {
 	var turns []int64
 	if p.DataOrder == OrderUnique {
-		turns = newMix(p.shares()).turns(p.starts())
+		turns = newMix(p.shares()).turns(p.Starts())
 	}
 	needed := make([]int64, len(p.Groups)+1)
 	for i, group := range p.Groups {

@@ -39,6 +39,8 @@ type Hooks struct {
 	// MaskName gives the name that a tool or step is counted under, unless a rule names it.
 	MaskName func(string) string
 
+	// stopping, where set, is told at once why a scenario is ending early.
+	stopping func(*result.Failure)
 	// ownCPU stands in for processCPU under a clock that is not the real one.
 	ownCPU func() time.Duration
 }
@@ -52,7 +54,10 @@ type run struct {
 	rows     *rowDealer
 	recorder *recorder
 	standIns standIns
-	began    time.Time
+	sleepers sleepers
+	// turnarounds is nil unless the load is a probe.
+	turnarounds *turnaroundRecorder
+	began       time.Time
 
 	// ctx ends when the load is interrupted or halted.
 	ctx    context.Context
@@ -68,9 +73,13 @@ type run struct {
 	// working counts who may yet run an iteration, and ended closes when none may.
 	working sync.WaitGroup
 	ended   chan struct{}
-	// users counts those that are not yet closed.
-	users   sync.WaitGroup
+	// leaving counts the users that are being closed, and closing bounds them.
+	leaving sync.WaitGroup
 	closing chan struct{}
+
+	mu sync.Mutex
+	// staying holds the users that are closed once the load has ended.
+	staying []*actor
 }
 
 // Run runs a resolved plan, and returns once every user is closed. When ctx ends it stops at once, and still reports.
@@ -88,7 +97,10 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	}
 	r.ctx, r.cancel = context.WithCancelCause(ctx)
 	defer r.cancel(nil)
-	r.standIns.waiting, r.standIns.ended = make(chan *actor), r.ended
+	r.standIns.waiting, r.sleepers.earlier = make(chan func()), make(chan struct{}, 1)
+	if plan.Probe {
+		r.turnarounds = new(turnaroundRecorder)
+	}
 	r.recorder.maskName = hooks.MaskName
 	for _, took := range hooks.Opened {
 		r.recorder.shardOf(0).record(sample{subject: aConnect, took: took})
@@ -102,6 +114,7 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	}
 	go func() {
 		r.working.Wait()
+		close(r.standIns.waiting)
 		r.sleepUntil(plan.length())
 		close(r.ended)
 	}()
@@ -113,15 +126,37 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	if ctx.Err() != nil {
 		stop = result.Stopped(ctx)
 	}
-	r.users.Wait()
+	r.closeUsers()
 	return judge.conclude(stop)
+}
+
+// closeAtEnd keeps a user's sessions open until the load has ended, since closing them would slow the iterations
+// that are still being timed.
+func (r *run) closeAtEnd(a *actor) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	r.staying = append(r.staying, a)
+}
+
+func (r *run) closeUsers() {
+	var taken atomic.Int64
+	for range min(len(r.staying), mostClosingAtOnce) {
+		r.leaving.Go(func() {
+			for n := taken.Add(1); n <= int64(len(r.staying)); n = taken.Add(1) {
+				r.staying[n-1].leave()
+			}
+		})
+	}
+	r.leaving.Wait()
 }
 
 func (r *run) now() time.Duration { return time.Since(r.began) }
 
 // halt stops the load at once, as a failure.
 func (r *run) halt(why *result.Failure) {
-	r.halted.CompareAndSwap(nil, why)
+	if r.halted.CompareAndSwap(nil, why) && r.hooks.stopping != nil {
+		r.hooks.stopping(why)
+	}
 	r.cancel(result.Failf(result.KindCancelled, "the load was stopped early"))
 }
 

@@ -45,7 +45,7 @@ func (s Share) Nth(vu int) int { return (vu - 1) / s.step() }
 
 // split gives at most so many shares, each with some work, and moves rows on past what they may deal.
 func (p Plan) split(workers int, rows *rowDealer) []Plan {
-	count, starts := min(workers, p.VUs), p.starts()
+	count, starts := min(workers, p.VUs), p.Starts()
 	if starts > 0 {
 		count = int(min(int64(count), starts))
 	}
@@ -103,16 +103,32 @@ func (r *Rule) UnmarshalJSON(data []byte) error {
 	return err
 }
 
-// Within checks a share against its worker's own limits.
+// Parts returns the shares that a worker's plan holds: itself, or one for each of its scenarios.
+func (p Plan) Parts() []Plan {
+	if len(p.Scenarios) == 0 {
+		return []Plan{p}
+	}
+	return p.Scenarios
+}
+
+// Within checks a worker's plan against that worker's own limits.
 func (p Plan) Within(limits Limits) (Plan, error) {
-	if users := p.Share.Of(p.VUs); limits.MaxVUs > 0 && users > limits.MaxVUs {
+	parts, users := p.Parts(), 0
+	for i := range parts {
+		part := &parts[i]
+		if users += part.Share.Of(part.VUs); limits.MaxDuration == 0 {
+			continue
+		}
+		if length := part.Start + part.length(); length > limits.MaxDuration {
+			return p, result.Failf(result.KindWorker, "the load's %v is past its --max-duration of %v", length, limits.MaxDuration)
+		}
+		part.TimeLimit = min(part.TimeLimit, limits.MaxDuration-part.Start)
+	}
+	if limits.MaxVUs > 0 && users > limits.MaxVUs {
 		return p, result.Failf(result.KindWorker, "its share of %d users is past its --max-vus of %d", users, limits.MaxVUs).WithHint("add workers, or lower vus")
 	}
-	if limits.MaxDuration > 0 {
-		if p.length() > limits.MaxDuration {
-			return p, result.Failf(result.KindWorker, "the load's %v is past its --max-duration of %v", p.length(), limits.MaxDuration)
-		}
-		p.TimeLimit = min(p.TimeLimit, limits.MaxDuration)
+	if len(p.Scenarios) == 0 {
+		return parts[0], nil
 	}
 	return p, nil
 }

@@ -1,47 +1,37 @@
 package load
 
-import (
-	"sync/atomic"
-
-	"mcpe2e/engine/result"
-)
+import "sync/atomic"
 
 const mostIdleStandIns = 256
 
-// standIns are goroutines that run the iterations of users who think for long. A user who kept a deep stack
-// while it thought would make stacks most of a load's memory, and a new goroutine would have to grow one each time.
+// standIns are the goroutines on which users run. A user has one only while it has work: if each kept its own
+// through a long pause, stacks would be most of a load's memory. They are reused, since a new one must grow its stack.
 type standIns struct {
-	// waiting is received from by the idle ones, until ended closes.
-	waiting chan *actor
-	ended   <-chan struct{}
+	// waiting is received from by the idle ones. It is closed when no user can have more work.
+	waiting chan func()
 	idle    atomic.Int64
 }
 
-func (s *standIns) iterate(a *actor) *result.Failure {
+// run starts work at once, and does not wait for it.
+func (s *standIns) run(work func()) {
 	select {
-	case s.waiting <- a:
+	case s.waiting <- work:
 	default:
-		go s.serve(a)
-	}
-	return <-a.outcome
-}
-
-func (s *standIns) serve(a *actor) {
-	for ; a != nil; a = s.next() {
-		a.outcome <- a.user.Iterate(&a.it)
+		go s.serve(work)
 	}
 }
 
-// next gives nil where this stand-in is needed no more.
-func (s *standIns) next() *actor {
+func (s *standIns) serve(work func()) {
+	for ; work != nil; work = s.next() {
+		work()
+	}
+}
+
+// next returns nil when this stand-in is no longer needed.
+func (s *standIns) next() func() {
 	defer s.idle.Add(-1)
 	if s.idle.Add(1) > mostIdleStandIns {
 		return nil
 	}
-	select {
-	case a := <-s.waiting:
-		return a
-	case <-s.ended:
-		return nil
-	}
+	return <-s.waiting
 }

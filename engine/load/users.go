@@ -17,94 +17,147 @@ type crew struct {
 	spread time.Duration
 	// spent closes when the last of Plan.Iterations has been taken. It is nil where time ends the load.
 	spent chan struct{}
-	// turnstile holds the one user who is about to start after a long think.
-	turnstile chan struct{}
+}
+
+// member is one user of a crew. It holds all that the user must remember through a pause.
+type member struct {
+	actor
+	crew *crew
+	// shifts are the spans in which it has yet to work, the current one first.
+	shifts []span
+	// cutOff enforces the graceful stop. It is nil between shifts.
+	cutOff *time.Timer
+	// next is when its next iteration is due.
+	next    time.Duration
+	backOff time.Duration
+	// givesWay is set while it sleeps through a long think, as opposed to waiting for its first start.
+	givesWay bool
 }
 
 func (r *run) startUsers() {
-	c := &crew{run: r, profile: r.plan.profile(), turnstile: make(chan struct{}, 1)}
+	c := &crew{run: r, profile: r.plan.profile()}
 	if r.plan.Iterations > 0 {
 		c.spent = make(chan struct{})
 	}
 	// Users who began together and think alike would arrive in waves for good.
 	if r.plan.Ramp == 0 && len(r.plan.Stages) == 0 {
-		c.spread = min(r.plan.meanThink(), c.profile.length()/2)
+		c.spread = min(r.plan.MeanThink(), c.profile.length()/2)
 	}
 	users := r.plan.Share.Of(r.plan.VUs)
 	r.working.Add(users)
+	go r.wakeInTurn(c.spent)
 	for nth := range users {
-		r.users.Go(func() { c.live(r.newActor(r.plan.Share.VU(nth))) })
+		m := &member{crew: c}
+		m.init(r, r.plan.Share.VU(nth))
+		m.shifts = c.profile.shiftsOf(m.vu)
+		m.wake = m.waker()
+		if m.next = m.shifts[0].from; m.next == 0 {
+			m.beginShift()
+		}
+		r.sleepers.add(&m.actor, m.next)
 	}
 }
 
-// live works through a user's shifts, of which it has at least one.
-func (c *crew) live(a *actor) {
-	shifts := c.profile.shiftsOf(a.vu)
-	for i, shift := range shifts {
-		a.enter()
-		if a.alarm.wait(a.ctx, shift.from-c.now(), c.spent) {
-			c.work(a, shift)
+// waker returns the function that resumes the user after a sleep. It then lets work that is under way go first.
+// Go's scheduler would start every user who is due before it read one reply, so users whom a hiccup had bunched
+// would stay one wave for good, and time the wave instead of the server.
+func (m *member) waker() func() {
+	live := m.live
+	return func() {
+		givesWay := m.givesWay
+		if m.run.standIns.run(live); givesWay {
+			runtime.Gosched()
 		}
-		if i == len(shifts)-1 {
-			c.working.Done()
-		}
-		if shift.to == c.profile.length() {
-			// Sessions that close now would slow the iterations that are still being timed.
-			<-c.ended
-		}
-		a.leave()
 	}
 }
 
-func (c *crew) work(a *actor, shift span) {
+func (m *member) beginShift() {
+	c := m.crew
 	c.active.add(1)
-	defer c.active.add(-1)
-	cancel := a.cancel
-	cutOff := time.AfterFunc(shift.to+*c.plan.GracefulStop-c.now(), func() { cancel(c.cutOff()) })
-	defer cutOff.Stop()
+	m.enter()
+	cancel := m.cancel
+	m.cutOff = time.AfterFunc(m.shifts[0].to+*c.plan.GracefulStop-c.now(), func() { cancel(c.cutOff()) })
+	stagger := time.Duration(float64(c.spread) * float64(m.vu-1) / float64(c.plan.VUs))
+	m.next, m.backOff, m.givesWay = c.now()+stagger, 0, stagger >= longThink
+}
 
-	pause := time.Duration(float64(c.spread) * float64(a.vu-1) / float64(c.plan.VUs))
-	var backOff time.Duration
-	for {
-		now := c.now()
-		next := now + pause
-		if pause > 0 {
-			if !a.alarm.wait(a.ctx, min(next, shift.to)-now, c.spent) {
-				return
+// live runs the user until it has a long pause, or has worked its last shift.
+func (m *member) live() {
+	c := m.crew
+	if m.cutOff == nil && !c.isOver() {
+		m.beginShift()
+	}
+	if m.cutOff != nil {
+		if asleep := m.work(); asleep {
+			return
+		}
+		m.cutOff.Stop()
+		m.cutOff = nil
+		c.active.add(-1)
+	}
+	toTheEnd := m.shifts[0].to == c.profile.length()
+	switch m.shifts = m.shifts[1:]; {
+	case toTheEnd || c.isOver():
+		c.closeAtEnd(&m.actor)
+		c.working.Done()
+	case len(m.shifts) == 0:
+		c.leaving.Go(m.leave)
+		c.working.Done()
+	default:
+		m.leave()
+		m.givesWay = false
+		c.sleepers.add(&m.actor, m.shifts[0].from)
+	}
+}
+
+// work runs the iterations of a shift. It reports whether it stopped only for a long pause, in which case
+// the user is among the sleepers, and may already be running on another goroutine.
+func (m *member) work() (asleep bool) {
+	c, end := m.crew, m.shifts[0].to
+	for now := c.now(); ; {
+		if pause := min(m.next, end) - now; pause > 0 {
+			if pause >= longThink && !c.isOver() {
+				m.givesWay = true
+				c.sleepers.add(&m.actor, now+pause)
+				return true
 			}
-			if pause >= longThink {
-				c.giveWay()
+			if !m.alarm.wait(m.ctx, pause, c.spent) {
+				return false
 			}
 			now = c.now()
 		}
-		if now >= shift.to || a.ctx.Err() != nil {
-			return
+		if now >= end || m.ctx.Err() != nil {
+			return false
 		}
 		turn, ok := c.takeTurn()
 		if !ok {
-			return
+			return false
 		}
-		var failed result.Kind
-		pause, failed = a.iterate(start{turn: turn, ready: next})
+		began := now
+		pause, failed := m.iterate(start{turn: turn, ready: m.next})
+		now = c.now()
+		m.next = now + pause
 		if failed != result.KindConnect && failed != result.KindServerExited {
-			backOff = 0
+			m.backOff = 0
 			continue
 		}
-		backOff = min(max(2*backOff, firstBackOff), longestBackOff)
-		jittered := backOff/2 + time.Duration(a.random.Int64N(int64(backOff/2)))
-		if extra := now + jittered - c.now() - pause; extra > 0 {
-			pause += extra
-			a.it.shard.account(effort{backedOff: extra.Seconds()})
+		m.backOff = min(max(2*m.backOff, firstBackOff), longestBackOff)
+		jittered := m.backOff/2 + time.Duration(m.random.Int64N(int64(m.backOff/2)))
+		if extra := began + jittered - m.next; extra > 0 {
+			m.next += extra
+			m.it.shard.account(effort{backedOff: extra.Seconds()})
 		}
 	}
 }
 
-// giveWay lets work that is under way go first. Go's scheduler would start every user who is due before it read one
-// reply, so users whom a hiccup had bunched would stay one wave for good, and time the wave instead of the server.
-func (c *crew) giveWay() {
-	c.turnstile <- struct{}{}
-	runtime.Gosched()
-	<-c.turnstile
+// isOver reports whether no further iteration may begin, whatever the time.
+func (c *crew) isOver() bool {
+	select {
+	case <-c.spent:
+		return true
+	default:
+		return c.ctx.Err() != nil
+	}
 }
 
 func (c *crew) takeTurn() (turn int64, ok bool) {

@@ -2,6 +2,7 @@ package load
 
 import (
 	"fmt"
+	"runtime"
 	"slices"
 	"sync"
 	"testing"
@@ -204,4 +205,30 @@ func TestGroupsHaveTheirOwnShareRowsAndThink(t *testing.T) {
 
 	plan.Iterations = 1
 	warns(t, runLoad(t, plan, takes(ms)), `group "b" never ran`)
+}
+
+func TestUsersInALongPauseHaveNoGoroutine(t *testing.T) {
+	const users = 3000
+	for _, plan := range []Plan{{}, {Rate: users / 10}} {
+		plan.VUs, plan.Duration, plan.Think = users, 30*sec, Think{9 * sec, 9 * sec}
+		before, most := runtime.NumGoroutine(), 0
+		hooks := Hooks{Progress: func(result.LoadProgress) { most = max(most, runtime.NumGoroutine()) }}
+		r := trialRun{hooks: hooks}.load(t, plan, takes(ms)).Report
+		if most-before > users/10 || r.Count < 3*users {
+			t.Errorf("at rate %v: %d users made %d calls on %d goroutines", plan.Rate, users, r.Count, most-before)
+		}
+	}
+}
+
+func TestBackOffFollowsRetryAfter(t *testing.T) {
+	limited := func(retryAfter time.Duration) script {
+		return func(u *fakeUser) *result.Failure {
+			failure := u.call("echo", 500*ms, result.KindRateLimited)
+			failure.RetryAfter = retryAfter
+			return failure
+		}
+	}
+	equal(t, "calls without back-off", runLoad(t, Plan{}, limited(2*sec)).Report.Count, 20)
+	equal(t, "calls with it", runLoad(t, Plan{BackOff: true}, limited(2*sec)).Report.Count, 4)
+	equal(t, "calls where no pause is named", runLoad(t, Plan{BackOff: true}, limited(0)).Report.Count, 7)
 }

@@ -97,6 +97,8 @@ type LoadProgress struct {
 	Iterations int64 `json:"iterations"`
 	Errors     int64 `json:"errors"`
 	Dropped    int64 `json:"dropped"`
+	// Concurrent is set on one of several scenarios, whose progress events interleave.
+	Concurrent bool `json:"concurrent,omitempty"`
 }
 
 // AgentProgress previews a message of a conversation, with its texts cut short. It replaces any earlier one

@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
+	"time"
 )
 
 // Kind names the cause of a failure. Every failure has exactly one.
@@ -21,6 +23,7 @@ const (
 	KindServerExited Kind = "server_exited"
 	KindConnect      Kind = "connect"
 	KindHTTP         Kind = "http"
+	KindRateLimited  Kind = "rate_limited"
 	KindAuth         Kind = "auth"
 	KindSessionLost  Kind = "session_lost"
 	KindProtocol     Kind = "protocol"
@@ -43,7 +46,7 @@ const (
 // Kinds lists every kind.
 var Kinds = []Kind{
 	KindAssertion, KindScript, KindToolError, KindRPCError, KindInputSchema, KindOutputSchema,
-	KindTimeout, KindServerExited, KindConnect, KindHTTP, KindAuth, KindSessionLost, KindProtocol,
+	KindTimeout, KindServerExited, KindConnect, KindHTTP, KindRateLimited, KindAuth, KindSessionLost, KindProtocol,
 	KindTooLarge, KindThreshold, KindJudge, KindDrift,
 	KindSpawn, KindConfig, KindData, KindModel, KindWorker, KindCancelled,
 }
@@ -102,6 +105,8 @@ type Failure struct {
 	Message string `json:"message"`
 	// Code is the JSON-RPC error code or the HTTP status, where there is one.
 	Code int `json:"code,omitempty"`
+	// RetryAfter is the pause that an HTTP response asked for, or 0.
+	RetryAfter time.Duration `json:"-"`
 	Position
 	// Stack lists the callers of Position, innermost first.
 	Stack []Frame `json:"stack,omitempty"`
@@ -119,6 +124,15 @@ type Failure struct {
 	// first problems, or too much, because they hold a measurement. Identified moves them to Identity.
 	Findings []Finding `json:"-"`
 	Identity Identity  `json:"identity,omitzero"`
+}
+
+// KindUnderLoad returns the kind that a load counts the failure as. Only there does HTTP 429 have a kind of its own:
+// scripts that catch one know it as kind http.
+func (f *Failure) KindUnderLoad() Kind {
+	if f.Kind == KindHTTP && f.Code == http.StatusTooManyRequests {
+		return KindRateLimited
+	}
+	return f.Kind
 }
 
 // Failf makes a failure.

@@ -87,6 +87,8 @@ type LoadShape struct {
 	// Rate is in iterations a second, and 0 for fixed users.
 	Rate       float64 `json:"rate,omitempty"`
 	Iterations int64   `json:"iterations,omitempty"`
+	// StartMs is how long a scenario waited after the others could begin.
+	StartMs float64 `json:"start_ms,omitempty"`
 	// PlannedMs covers warm-up, ramp and hold. It is 0 where only Iterations ends the load.
 	PlannedMs float64 `json:"planned_ms"`
 	RampMs    float64 `json:"ramp_ms,omitempty"`

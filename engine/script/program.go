@@ -78,17 +78,20 @@ func (p *Program) exec(thread *starlark.Thread, done map[*Program]starlark.Strin
 // named test_*, or it or an import uses the predeclared `test`.
 func (p *Program) MayDefineTests() bool {
 	isTest := func(name string) bool { return strings.HasPrefix(name, testPrefix) }
-	return slices.ContainsFunc(p.globalNames(), isTest) || slices.ContainsFunc(withImports(p), (*Program).usesTest)
+	return slices.ContainsFunc(p.globalNames(), isTest) || p.uses("test")
 }
 
-func (p *Program) usesTest() (used bool) {
-	syntax.Walk(p.source.tree, func(node syntax.Node) bool {
-		if name, ok := node.(*syntax.Ident); ok && name.Name == "test" {
-			binding, ok := name.Binding.(*resolve.Binding)
-			used = used || ok && binding.Scope == resolve.Predeclared
-		}
-		return !used
-	})
+// uses reports whether the file or one of its imports uses a predeclared name.
+func (p *Program) uses(predeclared string) (used bool) {
+	for _, program := range withImports(p) {
+		syntax.Walk(program.source.tree, func(node syntax.Node) bool {
+			if name, ok := node.(*syntax.Ident); ok && name.Name == predeclared {
+				binding, ok := name.Binding.(*resolve.Binding)
+				used = used || ok && binding.Scope == resolve.Predeclared
+			}
+			return !used
+		})
+	}
 	return used
 }
 

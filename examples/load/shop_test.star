@@ -29,6 +29,13 @@ def test_steady_arrivals():
 def test_sudden_crowd():
     spike(browse, vus = 2, peak = 20, calm = "200ms", rise = "100ms", hold = "300ms", think = "10ms", data = products)
 
+def test_a_rush_beside_browsers():
+    """Each scenario has its own users or rate, its own start and its own thresholds."""
+    scenarios(
+        scenario(browse, vus = 5, think = "20ms", duration = "600ms", data = products, thresholds = ["p95 < 2s"]),
+        scenario(buy, name = "rush", rate = 100, start = "200ms", iterations = 20, data = products),
+    )
+
 def test_answers_reach_their_own_user():
     isolation("echo", "message", iterations = 200)
 

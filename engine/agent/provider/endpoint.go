@@ -177,11 +177,8 @@ func pauseAfter(try int, header http.Header) time.Duration {
 	if pause, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
 		return pause
 	}
-	if pause, err := time.ParseDuration(header.Get("Retry-After") + "s"); err == nil {
+	if pause, ok := httpclient.RetryAfter(header.Get("Retry-After")); ok {
 		return pause
-	}
-	if when, err := http.ParseTime(header.Get("Retry-After")); err == nil {
-		return time.Until(when)
 	}
 	pause := firstPause << (try - 1)
 	return pause - rand.N(pause/4)

@@ -31,7 +31,7 @@ func (c *comparer) checkRan(run *result.Run) {
 }
 
 // outageKinds are those of a server that is down, or turns the run away.
-var outageKinds = []result.Kind{result.KindServerExited, result.KindConnect, result.KindAuth, result.KindHTTP, result.KindTimeout}
+var outageKinds = []result.Kind{result.KindServerExited, result.KindConnect, result.KindAuth, result.KindHTTP, result.KindRateLimited, result.KindTimeout}
 
 // outage gives a failure of a run that tried to connect and never did, or nil.
 func outage(run *result.Run) *result.Failure {

@@ -66,7 +66,9 @@ func (c *connection) askOnce(ctx context.Context, q query) (Reply, error) {
 	default:
 		err = reply.read(r)
 	}
-	reply.Progress, reply.Logs = r.progress, r.logs
+	if reply.Progress, reply.Logs = r.progress, r.logs; len(r.progress) > 0 {
+		reply.FirstProgress = max(r.progressAt.Sub(r.start), 1)
+	}
 
 	exchange := Exchange{Start: r.start, Duration: reply.Duration, Method: q.method, Name: q.name, Request: r.message, Response: r.raw}
 	switch outages := &c.client.endpoint.outages; {

@@ -18,15 +18,24 @@ var errClosed = result.Failf(result.KindScript, "the client is closed")
 
 // Options say what a client is for.
 type Options struct {
-	// Load clients ask for no progress or logs, keep notifications and open the listening stream only once they
-	// need to, share one list of tools, and pause after failing to reach the server. They check replies as any other client does.
+	// Load clients ask for no logs, keep notifications only once they subscribe, share one list of tools,
+	// and pause after failing to reach the server. They check replies as any other client does.
 	Load bool
+	LoadOptions
 	// Elicitation and Sampling declare those capabilities. A call's questions go to the Answers of its context.
 	Elicitation, Sampling bool
 	// Roots, unless nil, declares that capability and answers it.
 	Roots []Root
 	// ListChanges asks a server of revision 2026-07-28 to say when its lists change, as older ones do unasked.
 	ListChanges bool
+}
+
+// LoadOptions are what a load may change about its clients.
+type LoadOptions struct {
+	// NoListen opens the listening stream only for a subscription, or for the server's questions.
+	NoListen bool
+	// Progress asks for progress, as a test's client does.
+	Progress bool
 }
 
 // Client is one session at a time with a server. It connects on first use, and again on the use after the one
@@ -38,6 +47,7 @@ type Client struct {
 	// capabilities is the JSON object that declares the options.
 	capabilities string
 	subscribed   atomic.Bool
+	abandoned    atomic.Bool
 	observer     atomic.Pointer[Observer] // of the latest request
 	inbox        inbox
 	// rawCookies are those of RoundTrip, whose sessions are the caller's.
@@ -99,7 +109,7 @@ func (c *Client) reconnect(ctx context.Context, observer *Observer) (*connection
 		return nil, errClosed
 	}
 	if c.load && !c.endpoint.server.IsStdio() {
-		defer c.endpoint.awaitScout(ctx)()
+		defer c.endpoint.awaitScout(ctx, observer)()
 	}
 	start := time.Now()
 	conn, err := newHandshake(c, observer).run(ctx)
@@ -134,6 +144,10 @@ func (c *Client) Close() error {
 	}
 	return nil
 }
+
+// Abandon makes the client close as a killed process does: its sockets close, but the server is not told that
+// the session has ended. Only Streamable HTTP has a way to tell it.
+func (c *Client) Abandon() { c.abandoned.Store(true) }
 
 // Request sends any request, with params as given plus what the revision demands. Zero is the server's timeout.
 // The results of calls, reads, prompts and completions must have their proper shape.

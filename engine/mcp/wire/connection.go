@@ -50,7 +50,6 @@ type connection struct {
 	errands sync.WaitGroup
 	rawTurn sync.Mutex
 
-	listening     sync.Once
 	subscriptions subscriptions
 
 	mu          sync.Mutex
@@ -91,7 +90,7 @@ func (c *connection) register(r *request) error {
 	}
 	c.lastID++
 	r.id = c.lastID
-	r.chooseToken(c.client.load)
+	r.chooseToken(!c.client.load || c.client.options.Progress)
 	c.pending[r.id] = r
 	return nil
 }

@@ -18,12 +18,13 @@ type Endpoint struct {
 	server Server
 	web    *web // nil over stdio
 
-	found     atomic.Pointer[approach] // what worked last
-	scouting  atomic.Bool              // a load client has begun the first handshake
-	scouted   chan struct{}            // closed once that has ended
-	loadTools toolCache
-	schemas   sync.Map     // a schemaKey → a func that compiles it once
-	outages   atomic.Int64 // failures to reach the server since its last result
+	found        atomic.Pointer[approach] // what worked last
+	scouting     atomic.Bool              // a load client has begun the first handshake
+	scouted      chan struct{}            // closed once that has ended
+	loadTools    toolCache
+	schemas      sync.Map     // a schemaKey → a func that compiles it once
+	offersStream atomic.Bool  // some session has been given a listening stream
+	outages      atomic.Int64 // failures to reach the server since its last result
 
 	mu     sync.Mutex
 	live   map[*connection]bool
@@ -117,11 +118,12 @@ func (e *Endpoint) compiler(raw []byte, options schema.Options) compiler {
 // awaitScout lets one user of a load find out what the server speaks while the others wait, though not for long.
 // Otherwise each would probe, and a server that is slow to answer would get two connections a user.
 // The caller calls done after its handshake.
-func (e *Endpoint) awaitScout(ctx context.Context) (done func()) {
+func (e *Endpoint) awaitScout(ctx context.Context, observer *Observer) (done func()) {
 	if e.scouting.CompareAndSwap(false, true) {
 		return func() { close(e.scouted) }
 	}
 	if e.found.Load() == nil {
+		defer observer.waited(time.Now())
 		select {
 		case <-e.scouted:
 		case <-ctx.Done():

@@ -41,9 +41,7 @@ func (h *handshake) finishLegacy(ctx context.Context, conn *connection, greeting
 	if err := conn.notify(ctx, h.observer, methodInitialized, nil, h.timeLeft()); err != nil {
 		return err
 	}
-	if !h.client.load || h.client.options.Roots != nil {
-		conn.listenOnce()
-	}
+	h.listenAfterHandshake(ctx, conn)
 	if !h.client.load && !h.server.KeepLogLevel && jsonrpc.IsObject(jsonrpc.Get(session.Capabilities, "logging")) {
 		return h.askForLogs(ctx, conn)
 	}

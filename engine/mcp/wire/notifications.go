@@ -14,6 +14,8 @@ import (
 	"mcpe2e/engine/text/suggest"
 )
 
+const methodProgress = "notifications/progress"
+
 // A client keeps its latest notifications, and a request its latest progress and logs, within these bounds.
 const (
 	maxNotifications     = 1000
@@ -129,25 +131,31 @@ func (c *Client) hintOtherMethods(method string) string {
 }
 
 func (c *connection) receiveNotification(data []byte, m jsonrpc.Message, owner *request) {
-	if !c.client.KeepsNotifications() {
+	keeps := c.client.KeepsNotifications()
+	if !keeps && !c.client.options.Progress {
 		return
 	}
 	method, observer := jsonrpc.String(m.Method), c.observerFor(owner)
+	if !keeps && method != methodProgress {
+		return
+	}
 	switch method {
 	case methodAcknowledged:
 		c.acknowledge(m.Params, owner)
 		return
 	case "notifications/tools/list_changed":
 		c.tools.changes.Add(1)
-	case "notifications/progress":
+	case methodProgress:
 		if !c.keepProgress(m.Params) {
 			observer.warnf("the server's progress notifications do not increase")
 		}
 	case "notifications/message":
 		c.keepLog(m.Params, owner)
 	}
-	observer.trace(Exchange{Start: time.Now(), FromServer: true, Method: method, Request: data})
-	c.client.inbox.add(Notification{Method: method, Params: m.Params})
+	if keeps {
+		observer.trace(Exchange{Start: time.Now(), FromServer: true, Method: method, Request: data})
+		c.client.inbox.add(Notification{Method: method, Params: m.Params})
+	}
 }
 
 // keepProgress reports false for progress that is no more than its request's last.
@@ -162,6 +170,9 @@ func (c *connection) keepProgress(params []byte) bool {
 	for _, r := range c.pending {
 		if len(token) > 0 && bytes.Equal(r.token, token) {
 			increased := len(r.progress) == 0 || amount(params) > amount(r.progress[len(r.progress)-1])
+			if len(r.progress) == 0 {
+				r.progressAt = time.Now()
+			}
 			r.progress = r.keep(r.progress, params)
 			return increased
 		}

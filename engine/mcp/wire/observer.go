@@ -13,6 +13,8 @@ type Observer struct {
 	Warn  func(result.Warning)
 	// Connected follows each attempt to open a session, which is nil if the attempt failed.
 	Connected func(s *Session, took time.Duration, err error)
+	// Waited follows a wait for another client's handshake, which is mcpe2e's doing and no delay of the server's.
+	Waited func(time.Duration)
 }
 
 // Exchange is a request with its response, or a notification.
@@ -40,6 +42,12 @@ func (o *Observer) warnf(format string, args ...any) {
 func (o *Observer) warn(warning result.Warning) {
 	if o != nil && o.Warn != nil {
 		o.Warn(warning)
+	}
+}
+
+func (o *Observer) waited(since time.Time) {
+	if o != nil && o.Waited != nil {
+		o.Waited(time.Since(since))
 	}
 }
 

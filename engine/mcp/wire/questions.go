@@ -142,7 +142,7 @@ func unanswerable(method string, params []byte) *result.Failure {
 func (c *connection) inquire(ctx context.Context, q query, answers *Answers) (Reply, error) {
 	legacy := c.revision() != modernRevision
 	if legacy {
-		c.listenOnce() // Some servers ask only there.
+		c.listen(expectantPatience) // Some servers ask only there.
 	}
 	if legacy && answers.Exclusive {
 		if err := c.takeTurn(ctx, q.observer, q.timeout); err != nil {

@@ -16,6 +16,9 @@ type Reply struct {
 	ErrorData []byte
 	// Duration is of the exchange alone, without connecting or listing. It is 0 only if nothing was sent.
 	Duration time.Duration
+	// FirstProgress is how long the first progress notification took to arrive, or 0 if none came.
+	// A question or a task that came in its place counts as progress.
+	FirstProgress time.Duration
 	// Progress and Logs hold the params of the notifications that came meanwhile.
 	Progress, Logs [][]byte
 	// Task is the id of the task that a call ran as, or empty.

@@ -66,7 +66,8 @@ type request struct {
 	raw            []byte          // the response, which the caller comes to own
 	response       jsonrpc.Message // within raw
 	progress, logs [][]byte
-	keptBytes      int // of progress and logs
+	keptBytes      int       // of progress and logs
+	progressAt     time.Time // of the first
 }
 
 var requests = sync.Pool{New: func() any { return &request{wake: make(chan struct{}, 1)} }}
@@ -124,10 +125,10 @@ func subject(method string, params []byte) string {
 	return ""
 }
 
-func (r *request) chooseToken(load bool) {
+func (r *request) chooseToken(wantsProgress bool) {
 	if given := jsonrpc.Get(r.givenMeta, "progressToken"); given != nil {
 		r.token = append(r.token, given...)
-	} else if !load && isWork(r.method) {
+	} else if wantsProgress && isWork(r.method) {
 		r.token = strconv.AppendInt(r.token, r.id, 10)
 	}
 }

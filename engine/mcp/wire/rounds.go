@@ -41,8 +41,10 @@ func (c *connection) pursue(ctx context.Context, q query) (Reply, error) {
 		return reply, err
 	}
 	p := pursuit{connection: c, query: q, start: time.Now().Add(-reply.Duration), progress: reply.Progress, logs: reply.Logs}
+	first := cmp.Or(reply.FirstProgress, reply.Duration)
 	reply, err = p.follow(ctx, reply)
 	if p.followed {
+		reply.FirstProgress = first
 		reply.Duration, reply.Progress, reply.Logs, reply.Task = time.Since(p.start), p.progress, p.logs, p.taskID
 	}
 	return reply, err

@@ -13,7 +13,8 @@ import (
 // streamableTransport is Streamable HTTP: a POST for each message, answered with JSON or an event stream.
 type streamableTransport struct {
 	webClient
-	conn *connection
+	conn      *connection
+	listening listeningStream
 }
 
 func (t *streamableTransport) start(context.Context, time.Time) error { return nil }
@@ -116,4 +117,10 @@ func (t *streamableTransport) sendRaw(ctx context.Context, text []byte, deadline
 	return reply, false, err
 }
 
-func (t *streamableTransport) close() { t.endSession(t.conn.ended) }
+func (t *streamableTransport) close() {
+	if t.conn.client.abandoned.Load() {
+		t.pool.Close()
+		return
+	}
+	t.endSession(t.conn.ended)
+}

@@ -6,19 +6,11 @@ import (
 	"errors"
 	"io"
 	"net/http"
-	"time"
 
 	"mcpe2e/engine/mcp/wire/http1"
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/mcp/wire/sse"
 	"mcpe2e/engine/result"
-)
-
-const (
-	// listenPatience is how long a handshake waits for the listening stream to open.
-	listenPatience = 100 * time.Millisecond
-	// expectantPatience takes its place for a client that counts on the stream. Some servers never answer until they have news.
-	expectantPatience = time.Second
 )
 
 // readEvents passes on a stream's messages until it ends or its owner is settled.
@@ -79,22 +71,6 @@ func (t *streamableTransport) resume(ctx context.Context, r *request, lastEventI
 		return nil, failure
 	}
 	return nil, violation("the event stream ended without the reply to %s, and resuming it gave %s", r.method, failure.Message)
-}
-
-// listen keeps the optional GET stream open, for as long as the server offers one.
-func (t *streamableTransport) listen() {
-	answered := make(chan struct{})
-	go func() {
-		receive := func(event sse.Event) { t.conn.receiveEvent(event, nil) }
-		if failure := t.keepListening(context.Background(), t.conn.over, answered, receive); failure != nil { // Closing the pool ends it.
-			t.conn.end(failure)
-		}
-	}()
-	patience := listenPatience
-	if o := t.conn.client.options; o.Load || o.Elicitation || o.Sampling || o.Roots != nil || o.ListChanges {
-		patience = expectantPatience
-	}
-	await(answered, patience)
 }
 
 // firstReply returns the first event that is not a request or notification, or nil if the stream ends first and cannot be resumed.

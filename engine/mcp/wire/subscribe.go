@@ -46,7 +46,7 @@ func (c *Client) Subscribe(ctx context.Context, observer *Observer, uri string) 
 	c.subscribed.Store(true)
 	quoted := jsonrpc.AppendString(nil, uri)
 	if conn.revision() != modernRevision {
-		conn.listenOnce()
+		conn.listen(expectantPatience)
 		return conn.ask(ctx, query{observer: observer, method: "resources/subscribe", name: uri, params: fmt.Appendf(nil, `{"uri":%s}`, quoted)})
 	}
 	reply, err := conn.subscribe(ctx, observer, uri, fmt.Appendf(nil, `{"resourceSubscriptions":[%s]}`, quoted))
@@ -185,13 +185,5 @@ func (c *connection) acknowledge(params []byte, owner *request) {
 	if r := c.pending[id]; r != nil && r.subscription != nil && !isClosed(r.subscription.acknowledged) {
 		r.subscription.accepted = jsonrpc.Get(params, "notifications")
 		close(r.subscription.acknowledged)
-	}
-}
-
-// listenOnce opens the stream on which a server with a handshake says what belongs to no request.
-// Only Streamable HTTP needs one.
-func (c *connection) listenOnce() {
-	if t, ok := c.transport.(*streamableTransport); ok {
-		c.listening.Do(t.listen)
 	}
 }

@@ -122,11 +122,11 @@ func (c *webClient) openStream(ctx context.Context, lastEventID string) (*http1.
 }
 
 // keepListening reads the stream of messages that belong to no request, and reopens it until over is closed or
-// the server offers none. It closes answered after the first attempt. A failure means that the session must end.
-func (c *webClient) keepListening(ctx context.Context, over <-chan struct{}, answered chan<- struct{}, receive func(sse.Event)) *result.Failure {
+// the server offers none. It passes answered the outcome of the first attempt. A failure means that the session must end.
+func (c *webClient) keepListening(ctx context.Context, over <-chan struct{}, answered func(error), receive func(sse.Event)) *result.Failure {
 	var at sse.Position
 	response, err := c.openStream(ctx, "")
-	for close(answered); err == nil; response, err = c.openStream(ctx, at.LastID) {
+	for answered(err); err == nil; response, err = c.openStream(ctx, at.LastID) {
 		if errors.Is(c.readStream(response, &at, func(events *sse.Reader) error { return events.Each(receive) }), sse.ErrTooLarge) {
 			return c.endpoint.tooLarge()
 		}

@@ -12,6 +12,7 @@ import (
 	"mcpe2e/engine/mcp/wire/http1"
 	"mcpe2e/engine/mcp/wire/sse"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/httpclient"
 )
 
 // failure says why the request, or the reading of its response, broke off.
@@ -87,6 +88,7 @@ func (r *webRequest) statusFailure(conn *connection, response *http1.Response, b
 	case status == http.StatusNotFound, status == http.StatusMethodNotAllowed:
 		failure.Hint = "check the URL's path; MCP is often served at /mcp or /sse"
 	default:
+		failure.RetryAfter, _ = httpclient.RetryAfter(response.Get("Retry-After"))
 		failure.Message += prefixed("; Retry-After: ", quote([]byte(response.Get("Retry-After"))))
 	}
 	return failure

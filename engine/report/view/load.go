@@ -175,7 +175,7 @@ var errorClasses = []struct {
 	{"tool errors", []result.Kind{result.KindToolError}},
 	{"protocol errors", []result.Kind{result.KindRPCError, result.KindProtocol, result.KindTooLarge}},
 	{"transport errors", []result.Kind{
-		result.KindTimeout, result.KindServerExited, result.KindConnect, result.KindHTTP, result.KindAuth, result.KindSessionLost,
+		result.KindTimeout, result.KindServerExited, result.KindConnect, result.KindHTTP, result.KindRateLimited, result.KindAuth, result.KindSessionLost,
 	}},
 	{"other errors", nil},
 }

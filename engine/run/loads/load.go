@@ -2,18 +2,15 @@
 package loads
 
 import (
-	"context"
 	"encoding/json"
 	"slices"
 	"strconv"
-	"sync"
 	"sync/atomic"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/load"
 	"mcpe2e/engine/mcp/wire"
-	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
@@ -48,56 +45,105 @@ type Mix struct {
 	Scenarios []Scenario
 	Rows      []starlark.Value
 	// Server is nil for the test's own.
-	Server   *servers.Server
-	Shared   starlark.Value
-	Sessions Sessions
+	Server *servers.Server
+	Shared starlark.Value
+	Habits
 }
 
-// Run runs a load test, alone and off the test's clock. The plan's groups and rows come from the mix.
-func Run(s *runner.Scope, mix Mix, plan load.Plan) (*load.Outcome, error) {
-	l, err := prepare(s, mix, &plan)
+// Habits say how a load's users treat their sessions.
+type Habits struct {
+	Sessions Sessions
+	Client   wire.LoadOptions
+	// Vanish is the share of sessions that are dropped without being ended.
+	Vanish float64
+}
+
+// Load is a mix with the plan by which it runs. The plan's groups and rows come from the mix.
+type Load struct {
+	Mix  Mix
+	Plan load.Plan
+}
+
+// Run runs a load test, alone and off the test's clock.
+func Run(s *runner.Scope, asked Load) (outcome *load.Outcome, err error) {
+	b := newBatch(s)
+	l, err := b.add(asked)
 	if err != nil {
 		return nil, err
 	}
-	if plan, err = plan.Resolve(optionsOf(s).Limits); err != nil {
+	if l.plan, err = l.plan.Resolve(optionsOf(s).Limits); err != nil {
 		return nil, err
 	}
-	return l.run(plan.VUs, func(hooks load.Hooks) *load.Outcome { return load.Run(s.Ctx, plan, hooks) })
+	err = b.run(func(hooks []load.Hooks) []*load.Outcome {
+		outcome = load.Run(s.Ctx, l.plan, hooks[0])
+		return []*load.Outcome{outcome}
+	})
+	return outcome, err
 }
 
 // Capacity is Run for a search of the highest rate that passes.
-func Capacity(s *runner.Scope, mix Mix, search load.Search) (*load.Outcome, error) {
-	l, err := prepare(s, mix, &search.Plan)
+func Capacity(s *runner.Scope, mix Mix, search load.Search) (outcome *load.Outcome, err error) {
+	b := newBatch(s)
+	l, err := b.add(Load{mix, search.Plan})
 	if err != nil {
 		return nil, err
 	}
+	search.Plan = l.plan
 	if search, err = search.Resolve(optionsOf(s).Limits); err != nil {
 		return nil, err
 	}
-	return l.run(search.Plan.VUs, func(hooks load.Hooks) *load.Outcome { return load.Capacity(s.Ctx, search, hooks) })
+	l.plan = search.Plan
+	l.plan.Rate = search.MinRate // The search may end before it needs more sessions than that.
+	err = b.run(func(hooks []load.Hooks) []*load.Outcome {
+		outcome = load.Capacity(s.Ctx, search, hooks[0])
+		return []*load.Outcome{outcome}
+	})
+	return outcome, err
+}
+
+// RunScenarios is Run for several loads at once.
+func RunScenarios(s *runner.Scope, asked []Load) (outcomes load.Outcomes, err error) {
+	b := newBatch(s)
+	var plans []load.Plan
+	for _, scenario := range asked {
+		l, err := b.add(scenario)
+		if err != nil {
+			return outcomes, err
+		}
+		plans = append(plans, l.plan)
+	}
+	if plans, err = load.ResolveScenarios(plans, optionsOf(s).Limits); err != nil {
+		return outcomes, err
+	}
+	for i, l := range b.loads {
+		l.plan = plans[i]
+	}
+	err = b.run(func(hooks []load.Hooks) []*load.Outcome {
+		outcomes = load.RunScenarios(s.Ctx, plans, hooks)
+		return outcomes.Each
+	})
+	return outcomes, err
 }
 
 // loadRun is what the virtual users of one load share.
 type loadRun struct {
 	Mix
-	scope *runner.Scope
+	*batch
+	// plan is only this process's share on a worker.
+	plan load.Plan
 	// name tells the random numbers of this load's users from those of the test's other loads.
 	name string
-	// share is set on a worker.
-	share load.Share
 	// pooled are the connections of sessions = "shared" or a number.
-	pooled  []*servers.Connection
-	meter   serverMeter
-	garbage gcTuner
-	// servers holds the *servers.Entry of each server that a user reached.
-	servers sync.Map
-	// checked is set once a user has made an assertion.
-	checked atomic.Bool
-	// lateFailure is the first failure of a clean-up that ran when a user left.
-	lateFailure atomic.Pointer[result.Failure]
+	pooled []*servers.Connection
+	// filesEach is how many open files have been reserved for each session.
+	filesEach atomic.Int64
+	// ended counts the users' sessions that have ended, so that the right share of them vanishes.
+	ended atomic.Int64
 }
 
-func prepare(s *runner.Scope, mix Mix, plan *load.Plan) (*loadRun, error) {
+// add checks that a load may run here, and completes its mix and its plan, which has yet to be resolved.
+func (b *batch) add(asked Load) (*loadRun, error) {
+	s, mix, plan := b.scope, asked.Mix, asked.Plan
 	if s.Place != runner.InTest && s.Place != runner.InTopLevel {
 		return nil, s.Refuse("a load")
 	}
@@ -111,10 +157,15 @@ func prepare(s *runner.Scope, mix Mix, plan *load.Plan) (*loadRun, error) {
 		mix.Server = s.Actor.Server
 	}
 	mix.Server = s.Replace(mix.Server)
-	if mix.Server == nil && slices.ContainsFunc(mix.Scenarios, Scenario.takesClient) {
+	if mix.Server == nil && mix.takesClient() {
 		return nil, s.NoServer()
 	}
 	mix.Sessions = mix.Sessions.orDefault(mix.Server)
+	if err := mix.checkVanish(); err != nil {
+		return nil, err
+	}
+	// Without vus, the number of users is only a generous guess, and the script may not have so many accounts.
+	plan.Rotate = plan.VUs > 0 && mix.hasAccountPerUser()
 
 	for _, scenario := range mix.Scenarios {
 		hasRows := len(scenario.Rows)+len(mix.Rows) > 0
@@ -132,93 +183,24 @@ func prepare(s *runner.Scope, mix Mix, plan *load.Plan) (*loadRun, error) {
 	count := runner.Value[loadCount](s.Test().Values())
 	*count++
 	name := s.Test().ID() + " load " + strconv.Itoa(int(*count))
-	return &loadRun{Mix: mix, scope: s, name: name, meter: serverMeter{file: s.File}}, mix.freeze()
+	l := &loadRun{Mix: mix, batch: b, plan: plan, name: name}
+	b.loads = append(b.loads, l)
+	return l, script.Freeze(mix.Held()...)
 }
 
-func (m Mix) freeze() error {
-	reached := slices.Concat(m.Rows, m.Server.Held(), []starlark.Value{m.Shared})
+// Held returns the Starlark values that the mix keeps.
+func (m Mix) Held() []starlark.Value {
+	held := slices.Concat(m.Rows, m.Server.Held(), []starlark.Value{m.Shared})
 	for _, scenario := range m.Scenarios {
-		reached = append(append(reached, scenario.Function.Function), scenario.Rows...)
+		held = append(append(held, scenario.Function.Function), scenario.Rows...)
 	}
-	return script.Freeze(reached...)
+	return held
 }
 
 func (s Scenario) takesClient() bool { return s.Function.Takes(script.ClientParam) }
+func (m Mix) takesClient() bool      { return slices.ContainsFunc(m.Scenarios, Scenario.takesClient) }
 
-func (l *loadRun) run(users int, generate func(load.Hooks) *load.Outcome) (outcome *load.Outcome, err error) {
-	s := l.scope
-	if err := s.Exercise("a load"); err != nil {
-		return nil, err
-	}
-	s.Test().Alone(func() { outcome, err = l.runAlone(users, generate) })
-	return outcome, err
-}
-
-func (l *loadRun) runAlone(users int, generate func(load.Hooks) *load.Outcome) (_ *load.Outcome, err error) {
-	s := l.scope
-	if reason := s.Run.Halted(); reason != "" && s.Ctx.Err() == nil {
-		return nil, &runner.Skip{Reason: reason}
-	}
-	var owner runner.Owner
-	defer func() {
-		if failure := owner.End(s); failure != nil && err == nil {
-			err = failure
-		}
-	}()
-	var hooks load.Hooks
-	if optionsOf(s).Workers != nil {
-		hooks.ServerUsage = l.meter.usage
-		hooks.Fleet, err = l.distribute()
-	} else {
-		hooks, err = l.hooks(&owner, users)
-	}
-	if err != nil {
-		return nil, err
-	}
-	defer l.garbage.restore()
-	hooks.Progress = func(progress result.LoadProgress) {
-		l.garbage.tune()
-		s.Test().Emit(result.Event{Type: result.LoadProgressed, Progress: &progress})
-	}
-	outcome := generate(hooks)
-	if hooks.Fleet != nil && len(outcome.Report.Workers) == 0 {
-		return nil, outcome.Failure() // it never began, so there are no figures to show
-	}
-	if report := outcome.Report; report.Passed && report.Count == 0 && !l.checked.Load() {
-		report.Warnings = append(report.Warnings, result.Warnf(result.WarnScript, "the load made no call and no check"))
-	}
-	outcome.Report.Warnings = runner.ForScript(s, outcome.Report.Warnings)
-	s.Test().Edit(func(o *result.Outcome) { o.Loads = append(o.Loads, outcome.Report) })
-	for _, warning := range outcome.Report.Warnings {
-		s.Test().Recorder().Warn(warning)
-	}
-	s.Run.Dialer.Ledger.NoteLoad(l.used(), outcome.Report)
-	if failure := l.lateFailure.Load(); failure != nil {
-		return nil, failure
-	}
-	return outcome, nil
-}
-
-// hooks prepares this process to run the users. owner gets the sessions that they share.
-func (l *loadRun) hooks(owner *runner.Owner, users int) (load.Hooks, error) {
-	opened, err := l.openPool(owner, users)
-	l.garbage.users = l.share.Of(users)
-	if err == nil && l.garbage.users <= fewUsers {
-		l.garbage.tune()
-	}
-	newUser := func(ctx context.Context, vu int) load.User { return l.newUser(ctx, vu) }
-	return load.Hooks{NewUser: newUser, Opened: opened, ServerUsage: l.meter.usage}, err
-}
-
-func (l *loadRun) used() (entries []*servers.Entry) {
-	for entry := range l.servers.Range {
-		entries = append(entries, entry.(*servers.Entry))
-	}
-	return entries
-}
-
-func (l *loadRun) noteServer(connection *servers.Connection) {
-	if entry := connection.Entry(); entry != nil {
-		l.servers.Store(entry, true)
-	}
+// hasAccountPerUser reports whether a server function can give each user a server, and so an account, of its own.
+func (m Mix) hasAccountPerUser() bool {
+	return m.Server != nil && (m.Server.Function.Takes(script.ContextParam) || m.Sessions == SessionPerUser && m.Server.DependsOnRow())
 }

@@ -19,21 +19,27 @@ import (
 
 // payload is a load's work as it is sent to workers. It holds source and data, and no running state.
 type payload struct {
-	RunID, Script, Name string
-	Spec                json.RawMessage
-	Trial               int
+	RunID, Script string
+	Spec          json.RawMessage
+	Trial         int
 	runner.Inputs
 	// Secrets are all that the run masks.
 	Secrets []string
 
 	Names servers.Names
 
+	Tables []Table
+	// Mixes has one for each scenario that runs at this time.
+	Mixes []packedMix
+}
+
+type packedMix struct {
+	Name      string
 	Scenarios []packedScenario
-	Tables    []Table
 	Rows      []packedRow
 	Server    *packedServer
 	Shared    json.RawMessage
-	Sessions  Sessions
+	Habits    Habits
 	// Globals are those that the mix uses, which a worker must find the same.
 	Globals []script.Digest
 }
@@ -83,29 +89,37 @@ type packer struct {
 
 func (p *packer) fail(err error) { p.err = cmp.Or(p.err, err) }
 
-// pack encodes the load for workers. If it cannot be sent, the error says what to change.
-func (l *loadRun) pack() (json.RawMessage, error) {
-	s, run := l.scope, l.scope.Run
+// pack encodes the loads for workers. If one cannot be sent, the error says what to change.
+func (b *batch) pack() (json.RawMessage, error) {
+	s, run := b.scope, b.scope.Run
 	p := &packer{confined: run.Servers.Confinement != nil, tables: map[*Table]int{}, payload: payload{
-		RunID: s.Actor.Unique(), Script: s.File.Path, Name: l.name, Spec: optionsOf(s).Spec, Trial: s.Actor.Trial, Sessions: l.Sessions,
-		Inputs: s.File.Inputs(), Secrets: run.Masker.Secrets(), Globals: l.globals(),
+		RunID: s.Actor.Unique(), Script: s.File.Path, Spec: optionsOf(s).Spec, Trial: s.Actor.Trial,
+		Inputs: s.File.Inputs(), Secrets: run.Masker.Secrets(),
 	}}
-	for _, scenario := range l.Scenarios {
-		p.Scenarios = append(p.Scenarios, packedScenario{scenario.Name, p.function(scenario.Function.Function), p.rows(scenario.Rows)})
-	}
-	p.Rows, p.Shared = p.rows(l.Rows), p.value("shared", l.Shared)
-	if l.Server != nil {
-		p.fail(l.Server.Err)
-		p.Server = &packedServer{Server: p.server(l.Server)}
-		if l.Server.Function != nil {
-			p.Server.DefinedBy = new(p.function(l.Server.Function.Function))
-		}
+	for _, l := range b.loads {
+		p.Mixes = append(p.Mixes, p.mix(l))
 	}
 	p.Names = run.Directory.Names().Map(p.server)
 	if p.err != nil {
 		return nil, p.err
 	}
 	return json.Marshal(p.payload)
+}
+
+func (p *packer) mix(l *loadRun) packedMix {
+	mix := packedMix{Name: l.name, Habits: l.Habits, Globals: l.globals()}
+	for _, scenario := range l.Scenarios {
+		mix.Scenarios = append(mix.Scenarios, packedScenario{scenario.Name, p.function(scenario.Function.Function), p.rows(scenario.Rows)})
+	}
+	mix.Rows, mix.Shared = p.rows(l.Rows), p.value("shared", l.Shared)
+	if l.Server != nil {
+		p.fail(l.Server.Err)
+		mix.Server = &packedServer{Server: p.server(l.Server)}
+		if l.Server.Function != nil {
+			mix.Server.DefinedBy = new(p.function(l.Server.Function.Function))
+		}
+	}
+	return mix
 }
 
 func (m Mix) globals() []script.Digest {
@@ -176,14 +190,14 @@ func (p *packer) server(server *servers.Server) *servers.Server {
 	return &packed
 }
 
-// distribute makes the load run on the run's workers, and adds their warnings and output to the test's record.
-func (l *loadRun) distribute() (load.Fleet, error) {
-	work, err := l.pack()
+// distribute makes the loads run on the run's workers, and adds their warnings and output to the test's record.
+func (b *batch) distribute() (load.Fleet, error) {
+	work, err := b.pack()
 	if err != nil {
 		return nil, err
 	}
-	record := l.scope.Test().Recorder()
-	return optionsOf(l.scope).Workers(work, func(end cluster.End) {
+	record := b.scope.Test().Recorder()
+	return optionsOf(b.scope).Workers(work, func(end cluster.End) {
 		for _, warning := range end.Warnings {
 			record.Warn(warning)
 		}
@@ -191,14 +205,14 @@ func (l *loadRun) distribute() (load.Fleet, error) {
 			record.Print(line)
 		}
 		for _, server := range end.Servers {
-			if entry := l.scope.Run.Dialer.Ledger.Adopt(server); entry != nil {
-				l.servers.Store(entry, true)
+			if entry := b.scope.Run.Dialer.Ledger.Adopt(server); entry != nil {
+				b.servers.Store(entry, true)
 			}
 		}
-		l.checked.CompareAndSwap(false, end.Checked)
+		b.checked.CompareAndSwap(false, end.Checked)
 		// Shares leave the verdict to the coordinator, so one that fails has failed in a clean-up.
 		if stop := end.Stop; stop != nil && stop.Kind.Status() == result.Failed && stop.Kind != result.KindScript {
-			l.lateFailure.CompareAndSwap(nil, stop)
+			b.lateFailure.CompareAndSwap(nil, stop)
 		}
 	}), nil
 }

@@ -2,11 +2,13 @@ package loads
 
 import (
 	"cmp"
-	"slices"
+	"math"
 	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
+	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 )
@@ -46,17 +48,41 @@ func (s Sessions) orDefault(server *servers.Server) Sessions {
 	}
 }
 
+// checkVanish refuses a share of vanishing users that could have no effect.
+func (m Mix) checkVanish() error {
+	switch {
+	case m.Vanish == 0:
+		return nil
+	case m.Server != nil && m.Server.Function == nil && m.Server.Config.IsStdio():
+		return result.Failf(result.KindScript, "vanish is for servers with a URL: over stdio a session ends with its process")
+	case m.Sessions > 0 || !m.takesClient():
+		return result.Failf(result.KindScript, "vanish needs users with sessions of their own").
+			WithHint(`give the function a client parameter, and use sessions = "per_vu" or "per_iteration"`)
+	}
+	return nil
+}
+
+// nextVanishes reports whether the next session to end is one of those that vanish. They are evenly spread.
+func (l *loadRun) nextVanishes() bool {
+	if l.Vanish == 0 {
+		return false
+	}
+	// Rounding to the nearest keeps the shares of several workers close to the whole.
+	before := float64(l.ended.Add(1) - 1)
+	return math.Round((before+1)*l.Vanish) > math.Round(before*l.Vanish)
+}
+
 // openPool sets up shared sessions before the load's clock starts, so that no user queues
 // behind a server that is still starting. It returns the time that each took.
-func (l *loadRun) openPool(owner *runner.Owner, users int) ([]time.Duration, error) {
-	if l.Sessions < 0 || !slices.ContainsFunc(l.Scenarios, Scenario.takesClient) {
+func (l *loadRun) openPool(owner *runner.Owner) ([]time.Duration, error) {
+	if l.Sessions < 0 || !l.takesClient() {
 		return nil, nil
 	}
 	s := l.scope
-	for i := range max(l.share.Of(min(int(l.Sessions), users)), 1) {
+	for i := range max(l.plan.Share.Of(min(int(l.Sessions), l.plan.VUs)), 1) {
 		// A server function sees the ctx of the session's first user.
 		opener := s.Fork(s.Ctx, runner.InMix)
-		opener.Actor = &runner.Actor{Run: s.Run, Name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: l.share.VU(i), Trial: s.Actor.Trial, Connect: s.Actor.Connect}
+		opener.Actor = &runner.Actor{Run: s.Run, Name: l.name + " session", Server: l.Server, Shared: l.Shared, VU: l.plan.Share.VU(i), LoadOptions: l.Client, Trial: s.Actor.Trial, Connect: s.Actor.Connect}
 		connection, err := opener.Open(l.Server, owner, true)
 		opener.Close()
 		if err != nil {
@@ -69,9 +95,12 @@ func (l *loadRun) openPool(owner *runner.Owner, users int) ([]time.Duration, err
 	var opening sync.WaitGroup
 	for i, connection := range l.pooled {
 		opening.Go(func() {
-			start := time.Now()
-			errs[i] = connection.Client.Prepare(s.Ctx, s.Observer(connection))
-			times[i] = time.Since(start)
+			start, observer := time.Now(), *s.Observer(connection)
+			var waited atomic.Int64
+			observer.Waited = func(d time.Duration) { waited.Add(int64(d)) }
+			err := connection.Client.Prepare(s.Ctx, &observer)
+			times[i] = time.Since(start) - time.Duration(waited.Load())
+			errs[i] = cmp.Or(l.reserveFiles(connection.Client.OpenFiles()), err)
 		})
 	}
 	opening.Wait()

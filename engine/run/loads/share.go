@@ -103,23 +103,26 @@ func (u *unpacker) rows(packed []packedRow) (rows []starlark.Value) {
 	return rows
 }
 
-func (u *unpacker) mix() (Mix, error) {
+func (u *unpacker) readTables() {
 	for i := range u.Tables {
 		rows, err := u.readTable(&u.Tables[i], u.Files[host.Key(u.Tables[i].Path)])
 		u.fail(err)
 		u.tables = append(u.tables, rows)
 	}
-	mix := Mix{Rows: u.rows(u.Rows), Shared: u.value(u.Shared), Sessions: u.Sessions}
-	if u.Server != nil && u.Server.DefinedBy == nil {
-		mix.Server = u.server(u.Server.Server)
-	} else if u.Server != nil {
-		if fn := u.function(*u.Server.DefinedBy); fn != nil {
+}
+
+func (u *unpacker) mix(sent packedMix) (Mix, error) {
+	mix := Mix{Rows: u.rows(sent.Rows), Shared: u.value(sent.Shared), Habits: sent.Habits}
+	if sent.Server != nil && sent.Server.DefinedBy == nil {
+		mix.Server = u.server(sent.Server.Server)
+	} else if sent.Server != nil {
+		if fn := u.function(*sent.Server.DefinedBy); fn != nil {
 			var err error
 			mix.Server, err = servers.FromFunction(fn)
 			u.fail(err)
 		}
 	}
-	for _, packed := range u.Scenarios {
+	for _, packed := range sent.Scenarios {
 		if fn := u.function(packed.Function); fn != nil {
 			workflow, err := runner.BindWorkflow(fn)
 			u.fail(err)
@@ -129,15 +132,15 @@ func (u *unpacker) mix() (Mix, error) {
 	if u.err != nil {
 		return mix, u.err
 	}
-	if err := mix.freeze(); err != nil {
+	if err := script.Freeze(mix.Held()...); err != nil {
 		return mix, err
 	}
-	return mix, u.checkGlobals(mix.globals())
+	return mix, checkGlobals(sent.Globals, mix.globals())
 }
 
 // checkGlobals refuses a mix that would do other work here, or check less, than on the coordinator.
-func (u *unpacker) checkGlobals(here []script.Digest) error {
-	for i, there := range u.Globals {
+func checkGlobals(sent, here []script.Digest) error {
+	for i, there := range sent {
 		if i >= len(here) || here[i] != there {
 			return result.Failf(result.KindScript, "the mix uses the global %s, which has another value on a worker", there.Name).
 				WithHint("workers read a script only up to its first side effect; set it above that, and not by the clock, or hand it over through shared =")
@@ -156,28 +159,35 @@ func (u *unpacker) maskOwn(text string) string {
 func (u *unpacker) runShare(plan load.Plan, start <-chan struct{}, report func(cluster.Report)) cluster.End {
 	var checked bool
 	outcome, reached := u.remote.Perform(u.Script, u.Trial, 2*load.LongestLoad, func(s *runner.Scope) error {
-		mix, err := u.mix()
-		if err != nil {
-			return err
+		b := newBatch(s)
+		u.readTables()
+		for _, part := range plan.Parts() {
+			sent := u.Mixes[part.Scenario]
+			mix, err := u.mix(sent)
+			if err != nil {
+				return err
+			}
+			b.loads = append(b.loads, &loadRun{Mix: mix, batch: b, name: sent.Name, plan: part})
 		}
-		l := &loadRun{Mix: mix, scope: s, name: u.Name, share: plan.Share, meter: serverMeter{file: s.File}}
-		defer func() { checked = l.checked.Load() }()
-		return l.runShare(plan, u.maskOwn, start, report)
+		defer func() { checked = b.checked.Load() }()
+		return b.runShare(plan, u.maskOwn, start, report)
 	})
 	return cluster.End{Stop: outcome.Error, Warnings: outcome.Warnings, Output: outcome.Output, Servers: reached, Checked: checked}
 }
 
-func (l *loadRun) runShare(plan load.Plan, maskName func(string) string, start <-chan struct{}, report func(cluster.Report)) error {
-	s := l.scope
-	hooks, err := l.hooks(s.Owner, plan.VUs)
+func (b *batch) runShare(plan load.Plan, maskName func(string) string, start <-chan struct{}, report func(cluster.Report)) error {
+	s := b.scope
+	hooks, err := b.hooks(s.Owner)
 	if err != nil {
 		return err
 	}
-	hooks.Progress = func(result.LoadProgress) { l.garbage.tune() }
-	hooks.MaskName = maskName
-	hooks.Send = func(interval *load.Interval) {
-		interval.MaskMessages(s.Run.Masker)
-		report(cluster.Report{Interval: interval})
+	for i := range hooks {
+		hooks[i].Progress = func(result.LoadProgress) { b.garbage.tune() }
+		hooks[i].MaskName = maskName
+		hooks[i].Send = func(interval *load.Interval) {
+			interval.MaskMessages(s.Run.Masker)
+			report(cluster.Report{Interval: interval})
+		}
 	}
 	report(cluster.Report{Ready: true})
 	select {
@@ -185,10 +195,13 @@ func (l *loadRun) runShare(plan load.Plan, maskName func(string) string, start <
 	case <-s.Ctx.Done():
 		return result.Stopped(s.Ctx)
 	}
-	if outcome := load.Run(s.Ctx, plan, hooks); outcome.Report.Stopped != "" {
-		return outcome.Failure()
+	var stop *result.Failure
+	if len(plan.Scenarios) > 0 {
+		stop = load.RunScenarios(s.Ctx, plan.Scenarios, hooks).Stop
+	} else if outcome := load.Run(s.Ctx, plan, hooks[0]); outcome.Report.Stopped != "" {
+		stop = outcome.Failure()
 	}
-	if failure := l.lateFailure.Load(); failure != nil {
+	if failure := cmp.Or(stop, b.lateFailure.Load()); failure != nil {
 		return failure
 	}
 	return nil

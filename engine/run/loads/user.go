@@ -16,9 +16,14 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
+// longPause is the pause for which a user gives up its thread. Making another costs a few microseconds.
+const longPause = 2 * time.Second
+
 // user is a virtual user: it runs a mix's functions, and is their Recorder.
 type user struct {
-	load  *loadRun
+	load *loadRun
+	ctx  context.Context
+	// scope is nil during a long pause.
 	scope *runner.Scope
 	actor runner.Actor
 	// sessionOwner lasts as long as the user's own connection, and iterationOwner for one iteration.
@@ -27,6 +32,8 @@ type user struct {
 	measured atomic.Pointer[load.Iteration]
 	// preparing is set while the user times the setting up of its session as a whole.
 	preparing atomic.Bool
+	// waited is how many nanoseconds of that went on waiting for another user.
+	waited atomic.Int64
 
 	connection *servers.Connection
 	prepared   bool
@@ -41,14 +48,31 @@ type userObserver struct {
 }
 
 func (l *loadRun) newUser(ctx context.Context, vu int) *user {
-	u := &user{load: l}
-	u.actor = runner.Actor{Run: l.scope.Run, Name: l.name, Server: l.Server, Shared: l.Shared, VU: vu, Trial: l.scope.Actor.Trial, Connect: u.connect}
-	u.scope = l.scope.Fork(ctx, runner.InMix)
-	u.scope.Recorder, u.scope.Actor, u.scope.Owner, u.scope.UnderLoad, u.scope.Catching = u, &u.actor, &u.iterationOwner, true, nil
+	u := &user{load: l, ctx: ctx}
+	u.actor = runner.Actor{Run: l.scope.Run, Name: l.name, Server: l.Server, Shared: l.Shared, VU: vu, Trial: l.scope.Actor.Trial, LoadOptions: l.Client, Connect: u.connect}
 	return u
 }
 
+// wake gives the user a Starlark thread, unless it has one.
+func (u *user) wake() {
+	if u.scope != nil {
+		return
+	}
+	u.scope = u.load.scope.Fork(u.ctx, runner.InMix)
+	u.scope.Recorder, u.scope.Actor, u.scope.Owner, u.scope.UnderLoad, u.scope.Catching = u, &u.actor, &u.iterationOwner, true, nil
+}
+
+// rest lets go of the thread and of the last reply, which would be most of an idle user's memory.
+func (u *user) rest() {
+	u.scope.Close()
+	u.scope.Latest = runner.Request{} // A connection holds on to the scope that opened it.
+	u.scope = nil
+}
+
 func (u *user) Iterate(it *load.Iteration) *result.Failure {
+	if u.wake(); it.Think >= longPause {
+		defer u.rest()
+	}
 	scenario := &u.load.Scenarios[it.Group]
 	u.actor.Iteration, u.actor.Row = it.Number, u.load.row(scenario, it.Row)
 	u.actor.BeginIteration()
@@ -61,7 +85,7 @@ func (u *user) Iterate(it *load.Iteration) *result.Failure {
 
 	cleanupFailure := u.iterationOwner.End(u.scope)
 	if u.load.Sessions == SessionPerIteration || u.connection != nil && u.connection.Closed() {
-		cleanupFailure = cmp.Or(cleanupFailure, u.sessionOwner.End(u.scope))
+		cleanupFailure = cmp.Or(cleanupFailure, u.endSession())
 		u.connection, u.prepared = nil, false
 	}
 	switch {
@@ -72,7 +96,9 @@ func (u *user) Iterate(it *load.Iteration) *result.Failure {
 		refusal.Position = u.scope.Explain(err).Position
 		return refusal
 	default:
-		return runner.Shortened(u.scope.Explain(err))
+		failure := runner.Shortened(u.scope.Explain(err))
+		failure.Kind = failure.KindUnderLoad()
+		return failure
 	}
 }
 
@@ -90,7 +116,7 @@ func (l *loadRun) row(scenario *Scenario, index int) starlark.Value {
 // connect fills the client parameter, with the session set up apart from the iteration's time.
 func (u *user) connect(s *runner.Scope) (_ *servers.Connection, err error) {
 	if pooled := u.load.pooled; len(pooled) > 0 {
-		return pooled[u.load.share.Nth(u.actor.VU)%len(pooled)], nil
+		return pooled[u.load.plan.Share.Nth(u.actor.VU)%len(pooled)], nil
 	}
 	if u.prepared {
 		return u.connection, nil
@@ -104,15 +130,35 @@ func (u *user) connect(s *runner.Scope) (_ *servers.Connection, err error) {
 	u.preparing.Store(true)
 	err = u.connection.Client.Prepare(s.Ctx, u.Observer(u.connection))
 	u.preparing.Store(false)
-	u.connected(time.Since(start), err)
+	u.connected(time.Since(start)-time.Duration(u.waited.Swap(0)), err)
+	if err == nil {
+		err = u.load.reserveFiles(u.connection.Client.OpenFiles())
+	}
 	u.prepared = err == nil
 	return u.connection, err
+}
+
+// excuse takes a wait for another user's handshake out of this user's times.
+func (u *user) excuse(waited time.Duration) {
+	if u.preparing.Load() {
+		u.waited.Add(int64(waited))
+	}
+	if it := u.measured.Load(); it != nil {
+		it.Exclude(waited)
+	}
+}
+
+func (u *user) endSession() *result.Failure {
+	if u.prepared && u.load.nextVanishes() {
+		u.connection.Client.Abandon()
+	}
+	return u.sessionOwner.End(u.scope)
 }
 
 func (u *user) connected(took time.Duration, err error) {
 	var kind result.Kind
 	if err != nil {
-		kind = result.AsFailure(err, result.KindConnect).Kind
+		kind = result.AsFailure(err, result.KindConnect).KindUnderLoad()
 	}
 	if it := u.measured.Load(); it != nil {
 		it.Connected(took, kind)
@@ -120,7 +166,8 @@ func (u *user) connected(took time.Duration, err error) {
 }
 
 func (u *user) Close() {
-	if failure := u.sessionOwner.End(u.scope); failure != nil {
+	u.wake()
+	if failure := u.endSession(); failure != nil {
 		u.load.lateFailure.CompareAndSwap(nil, failure)
 	}
 	u.scope.Close()
@@ -134,7 +181,7 @@ func (u *user) Observer(connection *servers.Connection) *wire.Observer {
 	u.load.meter.watch(connection)
 	u.load.noteServer(connection)
 	made := &userObserver{connection: connection, Observer: wire.Observer{
-		Warn: u.Warn,
+		Warn: u.Warn, Waited: u.excuse,
 		Connected: func(session *wire.Session, took time.Duration, err error) {
 			connection.NoteSession(session)
 			u.load.noteServer(connection)

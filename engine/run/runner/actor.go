@@ -6,6 +6,7 @@ import (
 	"sync"
 	"sync/atomic"
 
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/run/selection"
 	"mcpe2e/engine/run/servers"
 
@@ -23,6 +24,8 @@ type Actor struct {
 	VU        int
 	Iteration int64
 	Trial     int
+	// LoadOptions apply to every client that a virtual user opens.
+	LoadOptions wire.LoadOptions
 
 	Run *Run
 	// Name seeds this actor's random numbers, so that they differ from every other's.

@@ -92,7 +92,7 @@ func (s *Scope) Connect(server *servers.Server, standing *servers.Standing) (*se
 }
 
 func (s *Scope) dial(server *servers.Server, forLoad bool, standing *servers.Standing) (*servers.Connection, error) {
-	connection, release, err := s.Run.Dialer.Dial(server, s.File.declare(wire.Options{Load: forLoad}, standing), s.File.Gate, s.test.ID())
+	connection, release, err := s.Run.Dialer.Dial(server, s.File.declare(wire.Options{Load: forLoad, LoadOptions: s.Actor.LoadOptions}, standing), s.File.Gate, s.test.ID())
 	if err != nil {
 		return nil, err
 	}

@@ -52,6 +52,7 @@ func (d *definition) instances() []*instance {
 	var keys, names []string
 	if d.err == nil {
 		d.err = d.freeze()
+		d.Serial = d.Serial || d.TestOptions.Serial == nil && script.MayLoad(d.file.names(), append([]starlark.Value{d.fn}, d.Cases...))
 	}
 	if d.err == nil && d.Cases != nil {
 		keys, d.err = selection.Cases{Rows: d.Cases, KeyColumn: d.KeyColumn, Position: result.Position{File: d.file.Path, Line: d.line}}.Keys()

@@ -161,7 +161,7 @@ func (r *Run) Execute(ctx context.Context, listeners ...func(result.Event)) *res
 	}
 	r.scheduler = newScheduler(r.Jobs, len(files))
 	for _, file := range files {
-		r.scheduler.add(file.index, job{run: file.start})
+		r.scheduler.add(file.index, job{serial: file.program.IsOneLoadTest(), run: file.start})
 	}
 	r.scheduler.runAll()
 	if len(files) > 0 {
