@@ -138,7 +138,7 @@ func TestTwoPeopleEditATargetAtOnce(t *testing.T) {
 	// Adding a row must not make the form look current.
 	mine = wantPage(t, admin.Post(path, typeIn(mine, "description", "mine", "environment", "staging", "add", "env")), 200).Form("")
 	refused := wantPage(t, admin.Post(path, mine), 409, "<b>other@example.com</b> changed it",
-		"<td>Allow load tests</td><td>on</td><td>off</td><td>the new value", "<td>Environment</td><td>demo</td><td>production</td><td><b>your value")
+		"Allow load tests</b>: on → off.\n<span", "Environment</b>: demo → production.\n<b class=\"warn\">You changed this too")
 	wantValues(t, admin.Want(200, "GET /targets/demo", nil), "environment", "production")
 	wantPage(t, admin.Post(path, refused.Form("")), 303)
 	wantValues(t, admin.Want(200, "GET /targets/demo", nil), "description", "mine", "environment", "staging", "allow_load", "")

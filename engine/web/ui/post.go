@@ -106,7 +106,7 @@ func (v *visit) holdLapsed(again handler) error {
 			return err
 		}
 		c.R = request.WithContext(c.Context())
-		problem := fault.Unauthenticated.Errorf("your session had ended, so nothing was done; what you typed is below, ready to be sent again")
+		problem := fault.Unauthenticated.Errorf("your session had ended, so nothing was done; send the form again")
 		return (&visit{Call: c, Form: &form.Form{Values: values, Problem: problem}, Posted: true, Seen: seen, status: http.StatusOK}).redraw(again)
 	}})
 }

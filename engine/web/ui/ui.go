@@ -38,6 +38,8 @@ type visit struct {
 	Form *form.Form
 	// Posted is set if the page answers a form, and so holds what the user typed.
 	Posted bool
+	// Forgotten is set if the address names an answer that is no longer kept.
+	Forgotten bool
 	// Seen is the revision that the page's forms send.
 	Seen app.Revision
 	// Stale is set if the form was refused for that reason.
@@ -46,7 +48,6 @@ type visit struct {
 	Conflicts []editConflict
 
 	status int
-	flash  string
 	// redirects is set while a rendered page must be kept for the next GET, and showsSecret if it may be shown only once.
 	redirects, showsSecret bool
 }
@@ -62,7 +63,7 @@ func get(path string, role app.Role, draw handler) kernel.Route {
 			if answer, kept := c.KeptAnswer(sent); kept {
 				return answer.Show(c)
 			}
-			v.flash = "The answer to your form is no longer kept. This is the page as it stands now."
+			v.Forgotten = true
 		}
 		if role != app.Nobody {
 			if v.Seen, err = c.App.Audit.Revision(c.Context()); err != nil {
@@ -109,7 +110,7 @@ func (v *visit) takeFlash() string {
 	if message != "" {
 		v.SetCookie(flashCookie, "", -time.Second)
 	}
-	return cmp.Or(message, v.flash)
+	return message
 }
 
 // link adds a query, given as names and values in turn, to a path. Blank values are left out.
