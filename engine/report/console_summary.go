@@ -109,7 +109,10 @@ func (c *Console) printVerdict(run *result.Run) {
 		for _, server := range run.Servers[:min(len(run.Servers), summaryRows)] {
 			c.print(2, view.Line{plain(view.Brief(server.Name, 60)), muted(" at "), plain(view.Brief(server.Target, 300))})
 		}
-		c.printMore(len(run.Servers)-summaryRows, "more server")
+		for _, server := range run.Unreached[:min(len(run.Unreached), summaryRows)] {
+			c.print(2, view.Line{plain(view.Brief(server.Name, 60)), muted(" at "), plain(view.Brief(server.Target, 300)), muted(", which did not answer")})
+		}
+		c.printMore(max(len(run.Servers)-summaryRows, 0)+max(len(run.Unreached)-summaryRows, 0), "more server")
 	}
 	for _, gate := range view.Gates(run) {
 		c.print(0, view.Line{view.Mark(gate.Status), muted(" gate " + gate.Name + ": "), plain(gate.Message)})

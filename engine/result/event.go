@@ -21,6 +21,8 @@ const (
 	FileEnded EventType = "file_end"
 	// ServerSeen carries Server when it first answers, and again at the end with its tools.
 	ServerSeen EventType = "server"
+	// ServerUnreached carries Address the first time that a handshake with it fails.
+	ServerUnreached EventType = "server_unreached"
 	// LoadProgressed carries Slot, TestID and Progress, about once a second.
 	LoadProgressed EventType = "load_progress"
 	// AgentProgressed carries Slot, TestID and Agent, as a conversation goes on. None comes from a load.
@@ -63,6 +65,7 @@ type Event struct {
 	Outputs    []string       `json:"outputs,omitempty"`
 	Agent      *AgentProgress `json:"agent,omitempty"`
 	Server     *Server        `json:"server,omitempty"`
+	Address    *Address       `json:"address,omitempty"`
 	Progress   *LoadProgress  `json:"progress,omitempty"`
 	Output     []string       `json:"output,omitempty"`
 	Warning    *Warning       `json:"warning,omitempty"`

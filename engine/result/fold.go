@@ -12,6 +12,7 @@ type Fold struct {
 	placed     []placedTest
 	plan       []FilePlan
 	servers    []Server
+	unreached  []Address
 	errors     []*Failure
 	warnings   []Warning
 	gates      []Gate
@@ -41,6 +42,8 @@ func (f *Fold) Add(event Event) {
 		f.placed = append(f.placed, placedTest{*event.Slot, event.Test})
 	case event.Type == ServerSeen && event.Server != nil:
 		f.servers = append(slices.DeleteFunc(f.servers, func(known Server) bool { return known.compare(*event.Server) == 0 }), *event.Server)
+	case event.Type == ServerUnreached && event.Address != nil:
+		f.unreached = append(f.unreached, *event.Address)
 	case event.Type == GateJudged && event.Gate != nil:
 		f.gates = append(f.gates, *event.Gate)
 	case event.Type == Compared:
@@ -65,6 +68,7 @@ func (f *Fold) Run() *Run {
 	}
 	run.Plan = slices.SortedFunc(slices.Values(f.plan), func(a, b FilePlan) int { return cmp.Compare(a.File, b.File) })
 	slices.SortFunc(run.Servers, Server.compare)
+	run.setUnreached(f.unreached)
 	slices.SortStableFunc(f.placed, func(a, b placedTest) int { return a.slot.Compare(b.slot) })
 	for i, placed := range f.placed {
 		run.Tests[i] = placed.test

@@ -44,6 +44,7 @@ func Merge(shards []*Run) (*Run, error) {
 		for _, server := range shard.Servers {
 			merged.addServer(server)
 		}
+		merged.setUnreached(slices.Concat(merged.Unreached, shard.Unreached))
 	}
 	// Each shard has a seed of its own unless one was given. The one to keep is that which repeats a failure.
 	if at := slices.IndexFunc(shards, func(run *Run) bool { return run.Summary.Failed > 0 }); at >= 0 {
@@ -172,6 +173,7 @@ func (r *Run) Append(later *Run) {
 	for _, server := range later.Servers {
 		r.addServer(server)
 	}
+	r.setUnreached(slices.Concat(r.Unreached, later.Unreached))
 	if r.Judge(); later.Status == Interrupted {
 		r.Status, r.Reason = later.Status, later.Reason
 	}

@@ -5,6 +5,7 @@ package result
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"time"
 
 	"github.com/tidwall/gjson"
@@ -94,7 +95,9 @@ type Run struct {
 	// Plan is set in a shard, and lists the tests of all the shards.
 	Plan    []FilePlan `json:"plan,omitempty"`
 	Servers []Server   `json:"servers"`
-	Tests   []*Test    `json:"tests"`
+	// Unreached lists the servers that the run tried, and that never answered.
+	Unreached []Address `json:"unreached,omitempty"`
+	Tests     []*Test   `json:"tests"`
 }
 
 // Gate is a verdict on a run as a whole, such as that of --baseline.
@@ -131,6 +134,21 @@ func (s *Summary) Count(status Status) {
 	default:
 		s.Errors++
 	}
+}
+
+// Address is a server's name with its URL or command line.
+type Address struct {
+	Name   string `json:"name"`
+	Target string `json:"target"`
+}
+
+// setUnreached keeps one address for each name that is not among the run's Servers.
+func (r *Run) setUnreached(tried []Address) {
+	tried = slices.DeleteFunc(slices.Clone(tried), func(a Address) bool {
+		return slices.ContainsFunc(r.Servers, func(s Server) bool { return s.Name == a.Name })
+	})
+	slices.SortStableFunc(tried, func(a, b Address) int { return cmp.Compare(a.Name, b.Name) })
+	r.Unreached = slices.CompactFunc(tried, func(a, b Address) bool { return a.Name == b.Name })
 }
 
 // Server is a server that the run connected to.

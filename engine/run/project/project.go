@@ -7,6 +7,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
@@ -90,12 +91,17 @@ func (p *Project) hint(environment string) string {
 // Variables are those that a command sets before it starts work.
 type Variables struct {
 	Values map[string]string
-	// Secrets are the values to mask, and Notes say which of the files' values were overridden. A note shows no value.
+	// Secrets are the values to mask, and Notes say which values were overridden. A note shows no value.
 	Secrets, Notes []string
 }
 
+func (v *Variables) note(format string, args ...any) {
+	v.Notes = append(v.Notes, fmt.Sprintf(format, args...))
+}
+
 // Variables works out the variables of the environment and of some --env-file flags. From the strongest
-// to the weakest they come from its env, the shell, the last of envFiles to the first, and its env_file.
+// to the weakest they come from its env, the last of envFiles to the first, and its env_file. The shell
+// wins over envFiles, but never sets a variable that the environment has, since a stale one could name another deployment.
 func (e *Environment) Variables(projectFile string, envFiles []string) (Variables, error) {
 	found := Variables{Values: map[string]string{}}
 	source := map[string]string{}
@@ -118,6 +124,7 @@ func (e *Environment) Variables(projectFile string, envFiles []string) (Variable
 			return found, err
 		}
 	}
+	inEnvFile := maps.Clone(source)
 	for _, path := range envFiles {
 		if err := read(path, func(err error) error { return fmt.Errorf("--env-file: %w", err) }); err != nil {
 			return found, err
@@ -125,12 +132,17 @@ func (e *Environment) Variables(projectFile string, envFiles []string) (Variable
 	}
 	for _, name := range slices.Sorted(maps.Keys(found.Values)) {
 		shell, inShell := os.LookupEnv(name)
-		if _, inEnv := e.Env[name]; inEnv {
-			found.Notes = append(found.Notes, fmt.Sprintf("the environment %s sets %s, which overrides the value in %s", e.Name, name, source[name]))
-		} else if inShell && shell != found.Values[name] {
-			found.Notes = append(found.Notes, fmt.Sprintf("the shell's %s overrides the value in %s; unset it to use the file's", name, source[name]))
+		shellWins := inShell && inEnvFile[name] == ""
+		switch _, inEnv := e.Env[name]; {
+		case inEnv:
+			found.note("the environment %s sets %s, which overrides the value in %s", e.Name, name, source[name])
+		case !inShell || shell == found.Values[name]:
+		case shellWins:
+			found.note("the shell's %s overrides the value in %s; unset it to use the file's", name, source[name])
+		default:
+			found.note("%s sets %s, which overrides the shell's", source[name], name)
 		}
-		if inShell {
+		if shellWins {
 			delete(found.Values, name)
 		}
 	}
@@ -150,6 +162,9 @@ func (e *Environment) expand(projectFile string, found *Variables) error {
 		value, secrets, unset := serverconfig.Expand(projectFile, e.Env[name].Value, lookup)
 		if unset != nil {
 			return e.Env[name].Failf("%s of the environment %s %s", name, e.Name, unset.Message).WithHint(unset.Hint)
+		}
+		if shell, inShell := os.LookupEnv(name); inShell && shell != value && !strings.Contains(e.Env[name].Value, "${"+name) {
+			found.note("the environment %s sets %s, which overrides the shell's", e.Name, name)
 		}
 		own[name], found.Secrets = value, append(found.Secrets, secrets...)
 	}

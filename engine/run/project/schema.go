@@ -18,7 +18,7 @@ var (
 	}
 	environmentKeys = keys{
 		"env":       table("Variables, which win over the shell's. ${NAME} reads one from the shell or an env file.", scalar()),
-		"env_file":  text("A .env file, relative to this file. The shell's variables win over it."),
+		"env_file":  text("A .env file, relative to this file. It wins over the shell's variables."),
 		"read_only": {Type: "boolean", Description: "Refuse every load, and every call of a tool that is neither marked read-only nor named under allow."},
 		"allow":     {Types: []string{"array", "string"}, Items: scalar(), Description: "The tools that read_only lets through although they are not marked read-only."},
 		"flags":     {Description: "Defaults for the flags of script run in this environment. They win over the file's.", Ref: "#/$defs/flags"},

@@ -25,6 +25,8 @@ type Ledger struct {
 
 	mu      sync.Mutex
 	entries map[serverKey]*Entry
+	// unreached holds the names of the servers whose handshake has failed.
+	unreached []string
 }
 
 // serverKey leaves out the target: two that differ only in a port or a state file are one server to a reader.
@@ -46,17 +48,28 @@ type toolEntry struct {
 
 // NoteSession reports the connection's server the first time that it is seen. session is nil if it did not answer.
 func (c *Connection) NoteSession(session *wire.Session) {
+	target := c.Server.Config.Target()
+	if c.Server.BuiltIn {
+		target = "mcpe2e demo"
+	}
 	if session == nil {
+		c.ledger.noteUnreached(result.Address{Name: c.Label, Target: target})
 		return
 	}
 	server := result.Server{
 		Name: c.Label, Product: result.Shorten(session.Name, result.LongestValue), Version: result.Shorten(session.Version, result.LongestValue),
-		Transport: session.Transport, Protocol: session.Protocol, Target: c.Server.Config.Target(),
-	}
-	if c.Server.BuiltIn {
-		server.Target = "mcpe2e demo"
+		Transport: session.Transport, Protocol: session.Protocol, Target: target,
 	}
 	c.entry.Store(c.ledger.Adopt(server))
+}
+
+func (l *Ledger) noteUnreached(address result.Address) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if len(l.unreached) < Most && !slices.Contains(l.unreached, address.Name) {
+		l.unreached = append(l.unreached, address.Name)
+		l.emit(result.Event{Type: result.ServerUnreached, Address: &address})
+	}
 }
 
 // Adopt returns a server's entry, or nil past the limit. It takes over the tools that a worker saw listed.

@@ -25,6 +25,9 @@ type Mistake struct {
 // unseenSpace is white space that an editor shows as spaces, and YAML does not take for them.
 var unseenSpace = regexp.MustCompile(`(?m)^ *[\t\x{a0}]|[:-]\x{a0}`)
 
+// barePlaceholder matches a ${NAME} without quotes inside brackets, where its braces end the value.
+var barePlaceholder = regexp.MustCompile(`[{\[,][^{\[,"'\n]*\$\{`)
+
 // Documents gives the body of each document in UTF-8 text, leaving out empty ones.
 func Documents(text []byte) ([]ast.Node, *Mistake) {
 	text = textfile.WithLF(text)
@@ -33,6 +36,9 @@ func Documents(text []byte) ([]ast.Node, *Mistake) {
 		mistake := &Mistake{Line: 1, Message: err.Error()}
 		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 			mistake.Line, mistake.Message = syntax.GetToken().Position.Line, syntax.GetMessage()
+		}
+		if found := barePlaceholder.FindIndex(text); found != nil && textfile.LineAt(text, found[0]) == mistake.Line {
+			mistake.Hint = `between brackets, a value with ${NAME} needs quotes: "${NAME}"`
 		}
 		if found := unseenSpace.FindIndex(text); found != nil {
 			mistake.Hint = fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", textfile.LineAt(text, found[0]))
