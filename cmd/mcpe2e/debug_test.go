@@ -29,6 +29,16 @@ func (term *terminal) reported(path, want string) {
 	}
 }
 
+func TestDebugShowsWhyAFixtureOfTheRunFailed(t *testing.T) {
+	t.Parallel()
+	term := startDebugging(t, `
+database = fixture(lambda: fail("no " + "database"), scope = "run")
+def test_a(): database()
+`)
+	term.expect(`Stopped in tests/a_test.star::test_a.*failed: no database.*` + debugPrompt)
+	term.enter(`1 + 1`, `2`)
+}
+
 func TestDebugOpensWithTheTestsVariablesAndConnection(t *testing.T) {
 	t.Parallel()
 	term := startDebugging(t, `

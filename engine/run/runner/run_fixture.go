@@ -76,6 +76,13 @@ func (r *runFixture) make(user *Scope, own *Fixture) (value starlark.Value, _ er
 	if all.made = append(all.made, r); e.failure == nil {
 		return value, e.err
 	}
+	// Someone at a prompt cannot wait for the report. A session has none, so there the failure is told only now.
+	if cause := e.failure; user.File.Path == InputName {
+		e.failure = nil
+		return nil, &FixtureFailure{cause}
+	} else if e.debugger().Pause != nil {
+		return nil, &FixtureFailure{new(*cause)}
+	}
 	return nil, result.Failf(e.failure.Kind, "the fixture %s failed", own.Fn.Name()).WithHint("the cause is reported once, as " + r.test.ID)
 }
 
