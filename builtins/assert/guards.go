@@ -19,6 +19,8 @@ func AlwaysTrue(value starlark.Value) string {
 	switch value := value.(type) {
 	case starlark.Callable:
 		return "got the function " + value.Name() + " itself, which is always true; call it"
+	case *matcher:
+		return "got a matcher, which is always true; write assert.eq(got, matcher)"
 	case starlark.Tuple:
 		if len(value) == 2 && value[0].Type() == "bool" {
 			return "got a pair, which is always true; drop the inner brackets"
@@ -40,12 +42,12 @@ func IsFalseAsText(value starlark.Value) bool {
 var anchor = regexp.MustCompile(`[$^]|\\[AzbB]`)
 
 // warnOfOpenPattern warns of a pattern such as `\d*` or `paid|`, which is found in any text.
-func warnOfOpenPattern(c *api.Call, pattern *regexp.Regexp) {
+func warnOfOpenPattern(c *api.Call, check string, pattern *regexp.Regexp) {
 	switch {
 	case pattern.String() == "":
-		warnOfBlank(c, "assert.matches")
+		warnOfBlank(c, check)
 	case api.LooksForSlips(c.Scope) && pattern.MatchString("") && !anchor.MatchString(pattern.String()):
-		warn(c, "any text has a match of %s, so assert.matches cannot fail; put ^ and $ around the pattern, or demand a character", pattern)
+		warn(c, "any text has a match of %s, so %s cannot fail; put ^ and $ around the pattern, or demand a character", pattern, check)
 	}
 }
 
@@ -90,6 +92,26 @@ func warnOfNumberAsText(c *api.Call, number, text starlark.Value) {
 	if digits, isText := text.(starlark.String); isNumber && isText {
 		if _, err := strconv.ParseFloat(strings.TrimSpace(string(digits)), 64); err == nil {
 			warn(c, `a number never equals text, so this cannot fail; a CSV cell stays text unless csv.read has types = {"column": "float"}`)
+		}
+	}
+}
+
+// warnOfPatternOnData is for checks that a value is not there, since a pattern never matches a dict or a list.
+func warnOfPatternOnData(c *api.Call, got, want starlark.Value) {
+	if m, ok := want.(*matcher); ok && m.isPattern && (got.Type() == "dict" || isList(got)) {
+		warn(c, "like.pattern matches only a string, never a %s, so this cannot fail; pick a field, or use the result's .text", got.Type())
+	}
+}
+
+// warnOfPartialElement is for assert.not_contains, which does not find an element by some of its fields.
+func warnOfPartialElement(c *api.Call, list, needle starlark.Value) {
+	if needle.Type() != "dict" || starlark.Len(needle) == 0 {
+		return
+	}
+	for element := range starlark.Elements(list.(starlark.Iterable)) {
+		if found, err := atLeast.find(element, needle, 0); found == nil && err == nil {
+			warn(c, "the list has %s with further fields, but assert.not_contains compares whole elements; write assert.ne(list, like.containing([...]))", brief(needle))
+			return
 		}
 	}
 }

@@ -15,7 +15,8 @@ import (
 var likeModule = &api.Module{
 	Name: "like",
 	Doc: "Matchers stand for a set of values. They work at any depth of the expected value in `assert.eq`, `ne`, `subset`, `contains`, `not_contains`, " +
-		"`called` and `not_called`, and in a snapshot's `match`. Starlark's own `==`, `!=` and `in` do not know them.",
+		"`called` and `not_called`, and in a snapshot's `match`. Starlark's own `==`, `!=` and `in` do not know them, so a script that uses one there does not compile. " +
+		"That goes unnoticed where the matcher came as a parameter or out of a list or a dict.",
 	Funcs: []*api.Func{{
 		Name: "any", Params: "type = None", Run: likeAny,
 		Doc:     "Any value but None, or any value of a type: `string`, `number`, `int`, `bool`, `list` or `dict`. A bool is not a number.",
@@ -46,6 +47,8 @@ type matcher struct {
 	others bool
 	// sorts is set for a matcher that tells a snapshot to sort a list, and not to leave it out.
 	sorts bool
+	// isPattern is set for like.pattern.
+	isPattern bool
 }
 
 func (m *matcher) Type() string           { return "matcher" }
@@ -82,10 +85,8 @@ func likeAny(c *api.Call) (starlark.Value, error) {
 
 func likePattern(c *api.Call) (starlark.Value, error) {
 	pattern := c.Arg("regex").Pattern()
-	if pattern.String() == "" {
-		warnOfBlank(c, "like.pattern")
-	}
-	return &matcher{text: "a match of " + pattern.String(), accepts: func(value starlark.Value) bool {
+	warnOfOpenPattern(c, "like.pattern", pattern)
+	return &matcher{text: "a match of " + pattern.String(), isPattern: true, accepts: func(value starlark.Value) bool {
 		text, isText := value.(starlark.String)
 		return isText && pattern.MatchString(string(text))
 	}}, nil

@@ -58,6 +58,7 @@ func unequal(c *api.Call) error {
 	refuseAlwaysUnequal(c.Arg("want"), got.Value)
 	warnOfNumberAsText(c, got.Value, want)
 	warnOfNumberAsText(c, want, got.Value)
+	warnOfPatternOnData(c, got.Value, want)
 	difference, err := exactly.find(got.Value, want, 0)
 	if err == nil && difference == nil {
 		return failed("the values are equal, but should differ", show(got.Value), "anything else").WithFindings("the values are equal")
@@ -161,6 +162,10 @@ func containment(wanted bool) func(*api.Call) error {
 		if !wanted && (holdsOnly("int", haystack.Value) || holdsOnly("float", haystack.Value)) {
 			warnOfNumberAsText(c, haystack.Value.(starlark.Indexable).Index(0), needle)
 		}
+		if !wanted && !found && holdsOnly("dict", haystack.Value) {
+			warnOfPatternOnData(c, haystack.Value.(starlark.Indexable).Index(0), needle)
+			warnOfPartialElement(c, haystack.Value, needle)
+		}
 		if wanted && haystack.Value.Type() == "string" && needle == starlark.String("") {
 			warnOfBlank(c, "assert.contains")
 		}
@@ -233,7 +238,7 @@ func nearElement(haystack, needle starlark.Value) string {
 
 func matches(c *api.Call) error {
 	text, pattern := c.Arg("text").Text(), c.Arg("regex").Pattern()
-	warnOfOpenPattern(c, pattern)
+	warnOfOpenPattern(c, "assert.matches", pattern)
 	if !pattern.MatchString(text) {
 		return failedOn("the text does not match", starlark.String(text), "a match of "+pattern.String())
 	}

@@ -97,6 +97,9 @@ func (c *Compiler) unit(path string, importers []string) *unit {
 	if failure == nil {
 		failure = c.link(u, program, append(importers, path))
 	}
+	if failure == nil {
+		failure = comparedMatcher(program)
+	}
 	if u.failure = failure; failure == nil {
 		u.program = program
 		c.sources.Store(path, program.source)
