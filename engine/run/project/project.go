@@ -12,6 +12,7 @@ import (
 	"mcpe2e/engine/mcp/serverconfig"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -106,7 +107,7 @@ func (e *Environment) Variables(projectFile string, envFiles []string) (Variable
 	found := Variables{Values: map[string]string{}}
 	source := map[string]string{}
 	read := func(path string, unreadable func(error) error) error {
-		raw, err := os.ReadFile(path)
+		raw, err := host.ReadWith(os.ReadFile, path)
 		if err != nil {
 			return unreadable(err)
 		}
