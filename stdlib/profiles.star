@@ -5,10 +5,13 @@ def smoke(mix, vus = 2, duration = "5s", **options):
     return _run("smoke", options, mix = mix, vus = vus, duration = duration)
 
 def spike(mix, vus, peak, calm = "30s", rise = "5s", hold = "30s", **options):
-    """Goes from vus users to peak and back, with a calm before to compare with and one after to recover in."""
+    """Goes from vus users to peak and back, with a calm before to compare with and one after to recover in.
+
+    Thresholds can name its stages: start, calm, rise, peak, fall and recovery.
+    """
     if peak <= vus:
         fail("spike: peak (%s) must be above vus (%s)" % (peak, vus))
-    stages = [(rise, vus), (calm, vus), (rise, peak), (hold, peak), (rise, vus), (calm, vus)]
+    stages = [(rise, vus, "start"), (calm, vus, "calm"), (rise, peak, "rise"), (hold, peak, "peak"), (rise, vus, "fall"), (calm, vus, "recovery")]
     return _run("spike", options, mix = mix, ramp = stages)
 
 def soak(mix, vus, duration = "1h", ramp = "1m", **options):

@@ -74,13 +74,24 @@ func rampOf(a api.Arg) (ramp time.Duration, stages []load.Stage) {
 		return a.Duration(), nil
 	}
 	for _, stage := range a.List() {
-		duration, target := pairOf(a.Part(stage), `stages such as [("30s", 50), ("1m", 50)]`)
-		stages = append(stages, load.Stage{Duration: duration.Duration(), Target: target.Float()})
+		stages = append(stages, stageOf(a.Part(stage)))
 	}
 	if len(stages) == 0 {
 		a.Fail("the list of stages is empty")
 	}
 	return 0, stages
+}
+
+func stageOf(a api.Arg) load.Stage {
+	if !isList(a) || starlark.Len(a.Value) < 2 || starlark.Len(a.Value) > 3 {
+		a.Reject(`stages such as [("30s", 50), ("1m", 50, "peak")]`)
+	}
+	parts := a.List()
+	stage := load.Stage{Duration: a.Part(parts[0]).Duration(), Target: a.Part(parts[1]).Float()}
+	if len(parts) == 3 {
+		stage.Name = a.Part(parts[2]).Text()
+	}
+	return stage
 }
 
 func rulesOf(c *api.Call) (rules []load.Rule) {

@@ -36,7 +36,7 @@ func optional(name, doc string, get func(figures) *float64) field {
 
 var statsType = &api.Type[figures]{
 	Name: "stats",
-	Doc:  "The figures of a load, or of one of its groups, tools or steps. A time is None where there was no sample.",
+	Doc:  "The figures of a load, or of one of its groups, tools, steps or stages. A time is None where there was no sample.",
 	Fields: []field{
 		counter("count", "Calls; for a group, iterations; for a step, its spans.", func(f figures) int64 { return f.Count }),
 		counter("errors", "Failed iterations; for a tool, failed calls; for a step, failed spans.", func(f figures) int64 { return f.Errors }),
@@ -49,6 +49,7 @@ var statsType = &api.Type[figures]{
 			return api.Dict(counts)
 		}),
 		counter("expected_errors", "Errors that the script expected, or took with `check = False`.", func(f figures) int64 { return f.ExpectedErrors }),
+		counter("tolerated_errors", "Calls whose error was taken with `check = False`; for a group or step, iterations or spans that had one.", func(f figures) int64 { return f.ToleratedErrors }),
 		number("rps", "`count` a second, over the hold.", func(f figures) float64 { return f.RPS }),
 		optional("min_ms", "The shortest time.", func(f figures) *float64 { return f.MinMs }),
 		optional("mean_ms", "The mean time.", func(f figures) *float64 { return f.MeanMs }),
@@ -77,6 +78,17 @@ var loadType = extend(statsType, "load_result", "What `load` gives: the `stats` 
 	}),
 	api.Plain("tools", "A dict of `stats` by tool, or by method for other requests.", func(f figures) *starlark.Dict { return scopes(f, "tool:", f.outcome.Report.Tools, itself) }),
 	api.Plain("steps", "A dict of `stats` by step.", func(f figures) *starlark.Dict { return scopes(f, "step:", f.outcome.Report.Steps, itself) }),
+	api.Plain("stages", "A dict of `stats` by the name of a stage, or its number from 1 as a string.", func(f figures) *starlark.Dict {
+		byName := map[string]*result.Stats{}
+		for _, stage := range f.outcome.Report.Stages {
+			byName[stage.Name] = &stage.Stats
+		}
+		return scopes(f, "stage:", byName, itself)
+	}),
+	api.Plain("connect", "The `stats` of setting up sessions.", func(f figures) starlark.Value {
+		return statsType.New(figures{&f.outcome.Report.Connects, f.outcome, "connect"})
+	}),
+	api.Plain("slowed", "The tools that slowed as the load rose, the earliest first, as structs: `tool`, `load`, `from_ms` and `to_ms`.", slowed),
 	counter("iterations", "Iterations that ended.", func(f figures) int64 { return f.outcome.Report.Iterations }),
 	counter("call_errors", "Failed calls.", func(f figures) int64 { return f.outcome.Report.CallErrors }),
 	counter("dropped", "Scheduled starts that found no user in time.", func(f figures) int64 { return f.outcome.Report.Dropped }),
@@ -118,6 +130,16 @@ func describeOwn(extended, base *api.Type[figures]) api.TypeDoc {
 	doc := extended.Describe()
 	doc.Extends, doc.Fields, doc.Methods = base.Name, doc.Fields[len(base.Fields):], nil
 	return doc
+}
+
+func slowed(f figures) *starlark.List {
+	bent := slices.DeleteFunc(slices.Clone(f.outcome.Report.Curves), func(curve result.Curve) bool { return curve.Bend == nil })
+	return api.List(bent, func(curve result.Curve) script.Struct {
+		return api.Struct(starlark.StringDict{
+			"tool": starlark.String(curve.Tool), "load": starlark.Float(curve.Bend.Load),
+			"from_ms": starlark.Float(curve.Bend.FromMs), "to_ms": starlark.Float(curve.Bend.ToMs),
+		})
+	})
 }
 
 func itself(stats *result.Stats) *result.Stats { return stats }

@@ -158,7 +158,10 @@ func (want expectation) doubt(s *runner.Scope, connection client, call wire.Tool
 
 // settle counts the scope's latest request under name, and gives its result or its failure.
 func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, err error) (starlark.Value, error) {
-	called := record.Called{Name: name, Took: reply.Duration}
+	called := record.Called{Name: name, Took: reply.Duration, Arguments: s.Latest.Arguments}
+	if reply.Error != nil {
+		called.Message = reply.Error.Message
+	}
 	if s.Latest.Method == callMethod && s.Latest.Name != "" {
 		called.ToolOn = s.Latest.Connection
 	}
@@ -182,7 +185,7 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 	case want.pattern != nil || want.lenient:
 		called.Kind, called.Expected = refusal.Kind, true
 		if want.pattern == nil {
-			s.Latest.Tolerated = refusal
+			s.Latest.Tolerated, called.Tolerated = refusal, true
 		}
 		if want.pattern != nil && IsInternalError(refusal) && TakesAnyMessage(want.pattern) {
 			s.Warn(InternalErrorWarning(refusal, "say which message you expect"))
@@ -215,7 +218,7 @@ func (want expectation) heededAt(s *runner.Scope) int {
 func count(s *runner.Scope, called record.Called, err error) {
 	if err != nil {
 		failure := result.AsFailure(err, result.KindProtocol)
-		called.Kind, called.Expected = failure.Kind, slices.Contains(s.Catching, failure.Kind)
+		called.Kind, called.Message, called.Expected = failure.Kind, failure.Message, slices.Contains(s.Catching, failure.Kind)
 		if s.UnderLoad {
 			called.Kind = failure.KindUnderLoad()
 		}

@@ -21,6 +21,7 @@ func registerOutput(command *cobra.Command, spec *run.Spec) {
 	flags.StringVar(&spec.Output.Suite, "suite", "", "file the run in the history under this `NAME` (default: its paths)")
 	flags.StringVar(&spec.Output.Target, "target-name", "", "give what is tested this `NAME` in the history, such as staging")
 	flags.StringVar(&spec.Output.Events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
+	flags.StringVar(&spec.Output.Samples, "samples", "", "stream every call of the loads as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&spec.Output.Prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
 }
 

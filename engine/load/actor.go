@@ -45,7 +45,7 @@ type start struct {
 
 func (a *actor) init(r *run, vu int) {
 	a.run, a.vu, a.random = r, vu, rand.New(rand.NewPCG(uint64(r.plan.Seed), uint64(vu)))
-	a.it.run, a.it.shard, a.it.finished = r, r.recorder.shardOf(r.plan.Share.Nth(vu)), true
+	a.it.run, a.it.vu, a.it.shard, a.it.finished = r, vu, r.recorder.shardOf(r.plan.Share.Nth(vu)), true
 }
 
 func (a *actor) enter() { a.ctx, a.cancel = context.WithCancelCause(a.run.ctx) }

@@ -20,7 +20,7 @@ func TestAFixedRateIsHeldWithFewUsers(t *testing.T) {
 func TestRampsAndStagesShapeTheRate(t *testing.T) {
 	equal(t, "ramp", runLoad(t, Plan{Rate: 100, Ramp: 4 * sec, Duration: sec}, takes(ms)).Report.Count, 300)
 
-	r := runLoad(t, Plan{Rate: 1, Stages: []Stage{{5 * sec, 0}, {0, 20}, {5 * sec, 20}, {10 * sec, 0}}}, takes(ms)).Report
+	r := runLoad(t, Plan{Rate: 1, Stages: []Stage{{5 * sec, 0, ""}, {0, 20, ""}, {5 * sec, 20, ""}, {10 * sec, 0, ""}}}, takes(ms)).Report
 	equal(t, "stages", r.Count, 200)
 	equal(t, "rps", r.RPS, 10)
 	equal(t, "calls in the pause", r.Series[3].Calls, 0)

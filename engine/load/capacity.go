@@ -88,7 +88,9 @@ func (s Search) next(passed, failed float64) (rate float64, ok bool) {
 // trial is what a search keeps of a probe.
 type trial struct {
 	result.Probe
-	meanBusy float64
+	meanBusy   float64
+	reading    reading
+	noSpareCPU bool
 	// serverErred says that it failed on errors which no lack of users or CPU explains.
 	serverErred, generatorShort, usersShort bool
 }
@@ -102,6 +104,7 @@ func newTrial(rate float64, o *Outcome) trial {
 		},
 		meanBusy: o.judge.total.effort.meanBusy(), generatorShort: len(o.judge.generatorWarnings()) > 0, usersShort: !report.Sizing.Enough,
 	}
+	t.reading, t.noSpareCPU = o.judge.wholeReading(rate), o.judge.hadNoSpareCPU()
 	servers := report.Errors - report.ErrorsByKind[result.KindTimeout] - o.judge.total.effort.exhausted
 	for _, found := range o.findings {
 		t.Broken = append(t.Broken, found.label)
@@ -174,7 +177,7 @@ func Capacity(ctx context.Context, search Search, hooks Hooks) *Outcome {
 func (s Search) summarise(o *Outcome, trials []trial, passed, failed float64) {
 	report := o.Report
 	found := &result.Capacity{Rate: passed, Broken: []string{}, Probes: []result.Probe{}}
-	report.Capacity = found
+	report.Capacity, report.Curves = found, curvesOfProbes(trials)
 	for _, t := range trials {
 		t.LimitedBy = t.limiter(slices.MinFunc(trials, func(a, b trial) int { return cmp.Compare(a.Rate, b.Rate) }))
 		found.Probes = append(found.Probes, t.Probe)

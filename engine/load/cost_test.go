@@ -14,7 +14,7 @@ func (idleUser) Close() {}
 
 func (idleUser) Iterate(it *Iteration) *result.Failure {
 	it.Step("one")
-	it.Call("echo", ms, "", false)
+	it.Call(Call{Tool: "echo", Took: ms})
 	return nil
 }
 

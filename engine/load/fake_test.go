@@ -48,7 +48,7 @@ func (u *fakeUser) call(tool string, d time.Duration, kind result.Kind) *result.
 	} else if kind != "" {
 		failure = &result.Failure{Kind: kind, Message: "it broke", Position: result.Position{File: "a.star", Line: 4}, Call: &result.Call{Name: tool}}
 	}
-	u.Call(tool, time.Since(began), kind, false)
+	u.Call(Call{Tool: tool, Took: time.Since(began), Kind: kind})
 	return failure
 }
 

@@ -18,7 +18,7 @@ func TestFiguresByScope(t *testing.T) {
 			u.Connected(sec, "")
 		}
 		_ = u.call("search", 10*ms, "")
-		u.Call("probe", ms, result.KindToolError, true)
+		u.Call(Call{Tool: "probe", Took: ms, Kind: result.KindToolError, Expected: true})
 		u.Step("pay")
 		failure := u.call("checkout", 30*ms, []result.Kind{"", "", result.KindRPCError, result.KindTimeout}[u.Number])
 		if u.Number == 1 {

@@ -71,8 +71,13 @@ func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *O
 	}
 
 	c.began, c.server, c.proven = time.Now(), newServerGauge(hooks), make([]bool, len(plan.Groups))
+	c.judge.began = c.began
 	var stop *result.Failure
 	for dispatch := range dispatches {
+		if dispatch.Interval != nil && len(dispatch.Interval.Every) > 0 {
+			hooks.Calls(plan.Name, dispatch.Interval.Every)
+			continue
+		}
 		c.take(dispatch)
 		switch {
 		case dispatch.Lost:

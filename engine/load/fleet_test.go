@@ -69,10 +69,10 @@ func (rowUser) Iterate(it *Iteration) *result.Failure {
 	took := time.Duration(1+it.Row*it.Row%997) * 137 * time.Microsecond
 	time.Sleep(took)
 	if it.Row%50 == 7 {
-		it.Call("echo", took, result.KindToolError, false)
+		it.Call(Call{Tool: "echo", Took: took, Kind: result.KindToolError})
 		return result.Failf(result.KindToolError, "refused")
 	}
-	it.Call("echo", took, "", false)
+	it.Call(Call{Tool: "echo", Took: took})
 	return nil
 }
 

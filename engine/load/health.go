@@ -35,12 +35,14 @@ func (j *judge) sizing() *result.Sizing {
 	return &result.Sizing{PeakVUs: total.peakVUs, VUsNeeded: min(needed, total.peakVUs), Enough: true}
 }
 
+func (j *judge) hadNoSpareCPU() bool { return j.total.saturated >= max(time.Second, j.total.to/4) }
+
 // generatorWarnings say how mcpe2e itself was the limit, if it was.
 func (j *judge) generatorWarnings() []result.Warning {
 	const fewestLate = 10
 	var warnings []result.Warning
 	total := j.total
-	if total.saturated >= max(time.Second, total.to/4) {
+	if j.hadNoSpareCPU() {
 		warnings = append(warnings, loadWarning("mcpe2e had no CPU to spare for %.0f%% of the load, so the server may be faster than the figures say; give it more cores",
 			100*total.saturated.Seconds()/total.to.Seconds()))
 	}
@@ -76,6 +78,7 @@ func (j *judge) warnings() []result.Warning {
 		warnings = append(warnings, loadWarning("a rule on errors covers %d iterations that ended in a script error; see whether the answers or the script were wrong", slips))
 	}
 	warnings = append(warnings, j.outOfOrderWarnings()...)
+	warnings = append(warnings, j.toleratedWarnings()...)
 	if total.tools[otherName] != nil || total.steps[otherName] != nil {
 		warnings = append(warnings, loadWarning("only %d tools and %d steps get figures of their own; the rest are under %q", mostNames, mostNames, otherName))
 	}

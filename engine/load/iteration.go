@@ -21,6 +21,7 @@ type Iteration struct {
 	Think time.Duration
 
 	run   *run
+	vu    int
 	shard *shard
 
 	mu sync.Mutex
@@ -34,32 +35,37 @@ type Iteration struct {
 	connectedAt time.Duration
 	finished    bool
 	finishedAt  time.Duration
+	// traceID is that of the latest call.
+	traceID string
 }
 
 // stopwatch times an iteration or a step.
 type stopwatch struct {
 	began, connecting time.Duration
 	expectedErrors    int64
+	tolerated         bool
 }
 
-// Call records a call of a tool. kind is "" where it succeeded.
-// expected marks a tool or JSON-RPC error that the script asked for or took in hand.
-func (it *Iteration) Call(tool string, took time.Duration, kind result.Kind, expected bool) {
+// Call records a call.
+func (it *Iteration) Call(call Call) {
 	it.mu.Lock()
 	defer it.mu.Unlock()
-	if it.ignores(kind) {
+	if it.ignores(call.Kind) {
 		return
 	}
-	took += it.wait
-	it.wait = 0
 	now := it.run.now()
-	call := it.run.sample(aCall, tool, span{now - took, now}, it.blame(kind))
-	if expected && kind != "" {
-		call.expected, call.expectedErrors = true, 1
+	call.Kind = it.blame(call.Kind)
+	measured := it.run.sample(aCall, call.Tool, span{now - call.Took - it.wait, now}, call.Kind)
+	measured.waited, it.wait, it.traceID = it.wait, 0, call.TraceID
+	if call.Expected && call.Kind != "" {
+		measured.expected, measured.expectedErrors = true, 1
 		it.whole.expectedErrors++
 		it.step.expectedErrors++
+		if call.Tolerated {
+			measured.tolerated, it.whole.tolerated, it.step.tolerated = true, true, true
+		}
 	}
-	it.shard.record(call)
+	it.shard.recordCall(measured, &call, it)
 }
 
 // Connected records the setting up of a session that has just ended, and takes it out of the iteration's and the step's time.
@@ -135,7 +141,7 @@ func (it *Iteration) begin(ctx context.Context, due, now time.Duration) {
 	it.mu.Lock()
 	defer it.mu.Unlock()
 	it.ctx, it.whole, it.stepName, it.finished = ctx, stopwatch{began: due}, "", false
-	it.wait, it.connectedAt = now-due, now
+	it.wait, it.connectedAt, it.traceID = now-due, now, ""
 }
 
 func (it *Iteration) end(failure *result.Failure) {
@@ -147,8 +153,18 @@ func (it *Iteration) end(failure *result.Failure) {
 	}
 	it.endStep(it.finishedAt, kind)
 	whole := it.read(it.whole, anIteration, it.run.plan.Groups[it.Group].Name, it.finishedAt, kind)
-	whole.failure = failure
+	whole.failure = it.traced(failure)
 	it.shard.record(whole)
+}
+
+// traced adds the latest call's trace id to a failure that concerns a call.
+func (it *Iteration) traced(failure *result.Failure) *result.Failure {
+	if failure == nil || failure.Call == nil || failure.Call.TraceID != "" || it.traceID == "" {
+		return failure
+	}
+	traced, call := *failure, *failure.Call
+	traced.Call, call.TraceID = &call, it.traceID
+	return &traced
 }
 
 func (it *Iteration) endStep(now time.Duration, kind result.Kind) {
@@ -160,6 +176,6 @@ func (it *Iteration) endStep(now time.Duration, kind result.Kind) {
 func (it *Iteration) read(watch stopwatch, of subject, name string, now time.Duration, kind result.Kind) sample {
 	s := it.run.sample(of, name, span{watch.began, now}, kind)
 	s.took -= watch.connecting
-	s.expectedErrors = watch.expectedErrors
+	s.expectedErrors, s.tolerated = watch.expectedErrors, watch.tolerated
 	return s
 }

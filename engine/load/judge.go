@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"maps"
 	"slices"
+	"strconv"
 	"time"
 
 	"mcpe2e/engine/result"
@@ -15,6 +16,10 @@ type judge struct {
 	total       *snapshot
 	series      series
 	turnarounds Turnarounds
+	stages      stageList
+	server      usageTotals
+	// began is when the load's clock started.
+	began time.Time
 	// latest is the interval that progress last gave, and recent what has come since.
 	latest, recent point
 	// brokenSince holds, by rule, when it began to be clearly broken.
@@ -22,7 +27,7 @@ type judge struct {
 }
 
 func newJudge(plan Plan) *judge {
-	j := &judge{plan: plan, total: newSnapshot(), brokenSince: map[int]time.Duration{}}
+	j := &judge{plan: plan, total: newSnapshot(), stages: plan.stageList(), brokenSince: map[int]time.Duration{}}
 	for _, group := range plan.Groups {
 		j.total.groups.of(group.Name)
 	}
@@ -35,8 +40,32 @@ func (j *judge) add(s *snapshot, server usage) {
 		span: s.span, snapshots: 1, warmup: (s.from+s.to)/2 < j.plan.Warmup,
 		vus: s.peakVUs, traffic: s.traffic, latency: s.latency.bars(), server: server,
 	}
-	j.series.add(p)
 	j.recent = j.series.join(j.recent, p)
+	p.tools = s.toolPoints()
+	j.series.add(p)
+	j.server.add(s, server, j.plan.hold())
+}
+
+// intervals words points of the series.
+func (j *judge) intervals(points ...point) []result.Interval {
+	intervals, profile := make([]result.Interval, len(points)), j.plan.profile()
+	for i, p := range points {
+		intervals[i] = j.series.interval(p)
+		intervals[i].Time = j.began.Add(p.to).UTC().Truncate(time.Millisecond)
+		if j.plan.Rate > 0 {
+			intervals[i].Rate = profile.levelAt((p.from + p.to) / 2)
+		}
+	}
+	return intervals
+}
+
+// liveStats adds a histogram to the figures of each scope.
+func (j *judge) liveStats(scopes tallies) map[string]*result.Stats {
+	stats := j.statsByName(scopes)
+	for name, t := range scopes {
+		stats[name].Histogram = t.answered.forPrometheus()
+	}
+	return stats
 }
 
 func (j *judge) progress() result.LoadProgress {
@@ -44,8 +73,10 @@ func (j *judge) progress() result.LoadProgress {
 		j.recent = j.series.join(j.latest, j.recent)
 	}
 	j.latest, j.recent = j.recent, point{}
-	interval, all := j.series.interval(j.latest), j.total.traffic
-	interval.SoFar = &result.ScopeStats{Groups: j.statsByName(j.total.groups), Tools: j.statsByName(j.total.tools)}
+	interval, all := j.intervals(j.latest)[0], j.total.traffic
+	interval.SoFar = &result.ScopeStats{
+		Groups: j.liveStats(j.total.groups), Tools: j.liveStats(j.total.tools), Connects: j.liveStats(tallies{"": &j.total.connects})[""],
+	}
 	return result.LoadProgress{
 		Name: j.plan.Name, Shape: j.plan.shape(), Interval: interval,
 		Calls: all.calls, Iterations: all.iterations, Errors: all.errors, Dropped: all.dropped,
@@ -67,9 +98,15 @@ func everyGroup(string) bool { return true }
 
 // scope gives the tally that a scope's count, rate and times are of, and the one that its errors are of.
 func (j *judge) scope(scope string) (work, outcomes *tally) {
+	if stage, within := splitStage(scope); stage != "" {
+		return j.inPart(strconv.Itoa(j.stages.find(stage)), within)
+	}
 	kind, name := splitScope(scope)
-	if kind == scopeAll {
+	switch kind {
+	case scopeAll:
 		return &j.total.calls, j.iterations(everyGroup)
+	case scopeConnect:
+		return &j.total.connects, &j.total.connects
 	}
 	t := cmp.Or(j.talliesOf(kind)[name], &tally{})
 	return t, t
@@ -90,7 +127,7 @@ func (j *judge) rps(t *tally) float64 {
 
 func (j *judge) stats(work, outcomes *tally) result.Stats {
 	stats := result.Stats{
-		Count: work.count, ExpectedErrors: work.expected, RPS: j.rps(work), Times: work.answered.times(),
+		Count: work.count, ExpectedErrors: work.expected, ToleratedErrors: work.tolerated, RPS: j.rps(work), Times: work.answered.times(),
 		Errors: outcomes.errors, ErrorRate: ratio(float64(outcomes.errors), float64(outcomes.count)),
 		ErrorsByKind: map[result.Kind]int64{},
 	}
@@ -118,7 +155,9 @@ func (j *judge) report() *result.Load {
 		Iterations: iterations.count, CallErrors: total.calls.errors, Dropped: total.traffic.dropped,
 		Groups: map[string]*result.GroupStats{}, Tools: j.statsByName(total.tools), Steps: j.statsByName(total.steps),
 		Connects: j.stats(&total.connects, &total.connects), Thresholds: []result.Threshold{},
-		Warnings: j.warnings(), Sizing: j.sizing(), Series: j.series.intervals(), Distribution: total.calls.answered.buckets(),
+		Warnings: j.warnings(), Sizing: j.sizing(), Series: j.intervals(j.series.points...), Distribution: total.calls.answered.buckets(),
+		StartedAt: j.began.UTC().Truncate(time.Millisecond), Stages: j.stageReports(), Server: j.server.figures(),
+		Curves: curvesOf(j.readings(), j.hadNoSpareCPU()), SlowestCalls: total.kept.Slowest, FailedCalls: total.kept.failedInOrder(),
 	}
 	for i, share := range j.plan.shares() {
 		name := j.plan.Groups[i].Name

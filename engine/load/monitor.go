@@ -44,6 +44,7 @@ func newMonitor(r *run) *monitor {
 
 // watch returns when the last iteration has ended.
 func (m *monitor) watch() *judge {
+	m.judge.began = m.began
 	ticker := time.NewTicker(m.tick)
 	defer ticker.Stop()
 	var timeLimit <-chan time.Time
@@ -91,6 +92,7 @@ func (m *monitor) collect() {
 		interval.Proven, interval.Turnarounds, interval.Scenario = m.proven(), turnarounds, m.plan.Scenario
 		m.hooks.Send(interval)
 	}
+	m.passOnCalls(s.every)
 }
 
 func (m *monitor) report() {

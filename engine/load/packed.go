@@ -16,8 +16,9 @@ type Interval struct {
 	Latency                            packedTiming
 	Effort                             packedEffort
 	AllCalls, Connects                 packedTally
-	// Scopes holds the groups, tools and steps.
-	Scopes   [3]map[string]packedTally
+	// Scopes holds the groups, tools, steps and stages.
+	Scopes   [4]map[string]packedTally
+	Kept     keptCalls
 	Warnings []result.Warning `json:",omitempty"`
 	// Server is what the processes that the worker started took.
 	Server *packedUsage `json:",omitempty"`
@@ -28,11 +29,13 @@ type Interval struct {
 	Finished bool `json:",omitempty"`
 	// Turnarounds is set in a probe of a capacity search.
 	Turnarounds *Turnarounds `json:",omitempty"`
+	// Every holds calls for Hooks.Calls. An Interval that has some holds nothing else but its Scenario.
+	Every []result.LoadCall `json:",omitempty"`
 }
 
-// MaskMessages masks failures and warnings. Names stay, since figures are merged and judged by them.
+// MaskMessages masks failures, warnings and calls. Names stay, since figures are merged and judged by them.
 func (i *Interval) MaskMessages(masker *result.Masker) {
-	i.Warnings = result.MaskAll(masker, i.Warnings)
+	i.Warnings, i.Kept, i.Every = result.MaskAll(masker, i.Warnings), result.MaskAll(masker, i.Kept), result.MaskAll(masker, i.Every)
 	for _, scopes := range i.Scopes {
 		for name, t := range scopes {
 			t.Samples = result.MaskAll(masker, t.Samples)
@@ -53,6 +56,8 @@ type packedUsage struct {
 
 type packedTally struct {
 	Count, Expected, InHold int64
+	Tolerated               int64                 `json:",omitempty"`
+	Charted                 toolPoint             `json:",omitzero"`
 	ByKind                  map[result.Kind]int64 `json:",omitempty"`
 	Answered, Failed        packedTiming          `json:",omitzero"`
 	Samples                 []*result.Failure     `json:",omitempty"`
@@ -95,6 +100,7 @@ func (t *timing) absorb(packed packedTiming, digits int) {
 
 func (t *tally) pack() packedTally {
 	packed := packedTally{Count: t.count, Expected: t.expected, InHold: t.inHold, Answered: t.answered.pack(), Failed: t.failed.pack()}
+	packed.Tolerated, packed.Charted = t.tolerated, t.charted.pack()
 	if len(t.byKind) > 0 {
 		packed.ByKind = map[result.Kind]int64{}
 	}
@@ -112,6 +118,8 @@ func (t *tally) absorb(packed packedTally) {
 	for _, failure := range packed.Samples {
 		t.keepSample(failure)
 	}
+	t.tolerated += packed.Tolerated
+	t.charted.absorb(packed.Charted)
 	t.answered.absorb(packed.Answered, fineDigits)
 	t.failed.absorb(packed.Failed, coarseDigits)
 }
@@ -120,7 +128,7 @@ func (t *tally) absorb(packed packedTally) {
 func (s *snapshot) pack(server usage) *Interval {
 	all, spent := s.traffic, s.effort
 	packed := &Interval{
-		From: s.from, To: s.to, Saturated: s.saturated, PeakVUs: s.peakVUs, Warnings: s.warnings,
+		From: s.from, To: s.to, Saturated: s.saturated, PeakVUs: s.peakVUs, Warnings: s.warnings, Kept: s.kept,
 		Calls: all.calls, Iterations: all.iterations, Errors: all.errors, Dropped: all.dropped,
 		Latency: s.latency.pack(), AllCalls: s.calls.pack(), Connects: s.connects.pack(),
 		Effort: packedEffort{spent.completed, spent.measured, spent.starved, spent.late, spent.exhausted, spent.busy, spent.backedOff},
@@ -159,4 +167,5 @@ func (s *snapshot) absorb(packed *Interval) {
 		}
 	}
 	s.warnings = addWarnings(s.warnings, packed.Warnings...)
+	s.kept.merge(packed.Kept)
 }

@@ -59,6 +59,8 @@ type Plan struct {
 	BackOff bool
 	// Probe is set on a probe of a capacity search, which is also judged on whether a queue grew.
 	Probe bool
+	// EveryCall sends each call to Hooks.Calls.
+	EveryCall bool
 	// Sessions is only shown.
 	Sessions string
 	// TimeLimit is set by Resolve. A load by Iterations that lasts so long is ended, and fails.
@@ -93,6 +95,8 @@ type Think struct{ Min, Max time.Duration }
 type Stage struct {
 	Duration time.Duration
 	Target   float64
+	// Name may be "". Rules can always name a stage by its number.
+	Name string
 }
 
 // Limits are the operator's bounds on a load. Zero means none.
@@ -179,7 +183,7 @@ func (p Plan) shape() result.LoadShape {
 		ramp += stage.Duration
 	}
 	return result.LoadShape{
-		VUs: p.VUs, Rate: p.Rate, Iterations: p.Iterations, StartMs: milliseconds(p.Start), Sessions: p.Sessions,
+		VUs: p.VUs, Rate: p.Rate, Iterations: p.Iterations, StartMs: milliseconds(p.Start), Sessions: p.Sessions, ThinkMs: milliseconds(p.MeanThink()),
 		PlannedMs: milliseconds(p.length()), RampMs: milliseconds(ramp), WarmupMs: milliseconds(p.Warmup),
 	}
 }

@@ -34,7 +34,7 @@ func (p Plan) profile() profile {
 		if level == 0 {
 			level = float64(p.VUs)
 		}
-		stages = []Stage{{p.Ramp, level}}
+		stages = []Stage{{Duration: p.Ramp, Target: level}}
 		hold += max(p.Warmup-p.Ramp, 0)
 	}
 	if p.Iterations > 0 {
@@ -52,7 +52,7 @@ func (p Plan) profile() profile {
 	for _, stage := range stages {
 		add(stage)
 	}
-	add(Stage{hold, level})
+	add(Stage{Duration: hold, Target: level})
 	return segments
 }
 

@@ -14,7 +14,7 @@ import (
 
 func drawProfile(t *rapid.T) profile {
 	stage := rapid.Custom(func(t *rapid.T) Stage {
-		return Stage{time.Duration(rapid.IntRange(0, 3000).Draw(t, "ms")) * ms, float64(rapid.IntRange(0, 40).Draw(t, "target"))}
+		return Stage{time.Duration(rapid.IntRange(0, 3000).Draw(t, "ms")) * ms, float64(rapid.IntRange(0, 40).Draw(t, "target")), ""}
 	})
 	return Plan{Stages: rapid.SliceOfN(stage, 1, 5).Draw(t, "stages"), Duration: ms}.profile()
 }

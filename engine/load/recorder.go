@@ -32,13 +32,17 @@ const (
 type sample struct {
 	// name is the tool, step or group.
 	name string
-	took time.Duration
-	kind result.Kind
+	// span is when it began and ended. took leaves out the setting up of sessions, and includes waited, a call's wait for a free user.
+	span
+	took, waited time.Duration
+	kind         result.Kind
 	// failure is set on a failed iteration.
 	failure *result.Failure
 	// expectedErrors counts those within the subject. expected says that kind itself is one.
 	expectedErrors int64
 	expected       bool
+	// tolerated says that the subject is, or had, an error that the script took without asking for it.
+	tolerated      bool
 	subject        subject
 	warmup, inHold bool
 }
@@ -52,6 +56,7 @@ type recorder struct {
 	mu             sync.Mutex
 	current, spare *snapshot
 	tools, steps   names
+	stages         stageRecorder
 }
 
 // names maps the names that have figures of their own to how they are shown.
@@ -77,7 +82,8 @@ func (n names) admit(name string, mask func(string) string) string {
 func newRecorder(rules []Rule) *recorder {
 	r := &recorder{current: newSnapshot(), spare: newSnapshot(), tools: names{}, steps: names{}}
 	for _, rule := range rules {
-		switch kind, name := splitScope(rule.Scope); kind {
+		_, within := splitStage(rule.Scope)
+		switch kind, name := splitScope(within); kind {
 		case scopeTool:
 			r.tools[name] = name
 		case scopeStep:
@@ -114,6 +120,7 @@ func (r *recorder) take() *snapshot {
 
 func (r *recorder) fold(s *sample) {
 	into := r.current
+	r.stages.fold(into.stages, s)
 	switch s.subject {
 	case aCall:
 		into.traffic.calls++
@@ -121,7 +128,9 @@ func (r *recorder) fold(s *sample) {
 			into.latency.add(s.took, 1, coarseDigits)
 		}
 		into.calls.add(s)
-		into.tools.of(r.tools.admit(s.name, r.maskName)).add(s)
+		tool := into.tools.of(r.tools.admit(s.name, r.maskName))
+		tool.add(s)
+		tool.charted.add(s)
 	case aConnect:
 		into.connects.add(s)
 	case aStep:
@@ -145,11 +154,17 @@ type shard struct {
 	batch    []sample
 	effort   effort
 	warnings []result.Warning
+	picker   callPicker
 }
 
 func (s *shard) record(measured sample) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
+	s.add(measured)
+}
+
+// add needs the shard's lock held.
+func (s *shard) add(measured sample) {
 	if s.batch = append(s.batch, measured); len(s.batch) == batchSize {
 		s.flush()
 	}
@@ -174,6 +189,7 @@ func (s *shard) flush() {
 	for i := range s.batch {
 		r.fold(&s.batch[i])
 	}
+	s.picker.flush(r.current)
 	r.current.effort.merge(s.effort)
 	r.current.warnings = addWarnings(r.current.warnings, s.warnings...)
 	r.mu.Unlock()

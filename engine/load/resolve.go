@@ -44,7 +44,7 @@ func (p Plan) Resolve(limits Limits) (Plan, error) {
 	}
 	p.fillLevel(limits)
 	p.Rotate = p.Rotate || p.DataOrder == OrderPerVU && slices.ContainsFunc(p.Groups, func(group Group) bool { return group.UsesRows })
-	if failure := p.checkLimits(limits); failure != nil {
+	if failure := cmp.Or(p.checkLimits(limits), p.checkStageNames()); failure != nil {
 		return Plan{}, failure
 	}
 	if failure := p.checkRows(); failure != nil {
@@ -165,7 +165,8 @@ func (p Plan) checkStages() *result.Failure {
 func (p Plan) checkRules() *result.Failure {
 	names := p.groupNames()
 	for _, rule := range p.Rules {
-		if kind, name := splitScope(rule.Scope); kind == scopeGroup && !slices.Contains(names, name) {
+		_, within := splitStage(rule.Scope)
+		if kind, name := splitScope(within); kind == scopeGroup && !slices.Contains(names, name) {
 			return mistake("thresholds: the mix has no group %q", name).WithHint(suggest.Hint(name, names, "groups"))
 		}
 	}

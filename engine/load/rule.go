@@ -13,10 +13,13 @@ import (
 )
 
 const (
-	scopeAll   = "all"
-	scopeGroup = "group"
-	scopeTool  = "tool"
-	scopeStep  = "step"
+	scopeAll     = "all"
+	scopeGroup   = "group"
+	scopeTool    = "tool"
+	scopeStep    = "step"
+	scopeStage   = "stage"
+	scopeConnect = "connect"
+	scopeServer  = "server"
 )
 
 type metric string
@@ -31,11 +34,23 @@ const (
 	metricRPS        metric = "rps"
 	metricCount      metric = "count"
 	metricDropped    metric = "dropped"
+
+	metricToleratedRate   metric = "tolerated_rate"
+	metricToleratedErrors metric = "tolerated_errors"
+
+	metricMemory        metric = "memory"
+	metricMemoryGrowth  metric = "memory_growth"
+	metricMemoryPerCall metric = "memory_per_call"
+	metricCPU           metric = "cpu"
+	metricCPUPerCall    metric = "cpu_per_call"
 )
 
 var (
-	metricNames = []string{"p50", "p95", "p99", "min", "mean", "max", "error_rate", "errors", "rps", "count", "dropped"}
-	operators   = []string{"<", "<=", ">", ">=", "=="}
+	metricNames = []string{
+		"p50", "p95", "p99", "min", "mean", "max", "error_rate", "errors", "rps", "count", "dropped",
+		"tolerated_rate", "tolerated_errors", "memory", "memory_growth", "memory_per_call", "cpu", "cpu_per_call",
+	}
+	operators = []string{"<", "<=", ">", ">=", "=="}
 
 	ruleForm       = regexp.MustCompile(`^([^<>=!]+?)\s*([<>=!]+)\s*([^<>=!]+)$`)
 	percentileForm = regexp.MustCompile(`^p(\d+(?:\.\d+)?)$`)
@@ -47,7 +62,7 @@ const suspectMinutes = 10 * time.Minute
 
 // Rule is one threshold. Only ParseRule makes a valid one.
 type Rule struct {
-	// Scope is "all", "group:NAME", "tool:NAME" or "step:NAME".
+	// Scope is as ParseScope returns it.
 	Scope string
 	// Text is the rule as it was written.
 	Text string
@@ -55,7 +70,7 @@ type Rule struct {
 	metric     metric
 	percentile float64
 	operator   string
-	// bound is in milliseconds for a time, and in percent where inPercent is set.
+	// bound is in milliseconds for a time, in bytes for memory, and in percent where inPercent is set.
 	bound     float64
 	inPercent bool
 }
@@ -75,14 +90,20 @@ func ParseRule(scope, text string) (Rule, error) {
 
 // ParseScope checks the scope of a rule, and gives it without stray spaces or capitals.
 func ParseScope(scope string) (string, error) {
+	stage, within := splitStage(scope)
 	switch kind, name := splitScope(scope); {
-	case kind == scopeAll && name == "":
-		return scopeAll, nil
+	case stage != "" && within == scopeAll:
+		return scopeStage + ":" + stage, nil
+	case stage != "":
+		within, err := ParseScope(within)
+		return scopeStage + ":" + stage + " " + within, err
+	case name == "" && (kind == scopeAll || kind == scopeConnect || kind == scopeServer):
+		return kind, nil
 	case name != "" && (kind == scopeGroup || kind == scopeTool || kind == scopeStep):
 		return kind + ":" + name, nil
 	}
 	return "", mistake("thresholds: %q is not a scope", result.Shorten(scope, longestName)).
-		WithHint(`a scope is "all", "group:NAME", "tool:NAME" or "step:NAME"`)
+		WithHint(`a scope is "all", "group:NAME", "tool:NAME" or "step:NAME"; "stage:NAME", alone or as in "stage:peak tool:search"; "connect"; or "server"`)
 }
 
 func splitScope(scope string) (kind, name string) {
@@ -110,7 +131,15 @@ func (r *Rule) parse() (problem, hint string) {
 		return "there is no such operator", "the operators are " + strings.Join(operators, ", ")
 	case r.metric == metricDropped && r.Scope != scopeAll:
 		return "a dropped start belongs to no group, tool or step", `put the rule under "all"`
-	case r.isTime():
+	case r.isOnServer() && r.Scope != scopeServer && r.Scope != scopeAll:
+		return "memory and CPU are measured for the whole server and the whole load", `put the rule under "server"`
+	case !r.isOnServer() && r.Scope == scopeServer:
+		return "the server has no such metric", "its metrics are memory, memory_growth, memory_per_call, cpu and cpu_per_call"
+	case r.Scope == scopeConnect && (r.metric == metricRPS || r.isOnTolerated()):
+		return "connecting has no such metric", "it has times, count, errors and error_rate"
+	case r.isOnMemory():
+		return r.parseSize(value)
+	case r.isTime(), r.metric == metricCPUPerCall:
 		bound, err := time.ParseDuration(value)
 		if err != nil || bound < 0 {
 			return "want a time with its unit", fmt.Sprintf(`write it as in "%s %s 400ms" or "1.5s"`, name, r.operator)
@@ -133,15 +162,17 @@ func (r *Rule) parseAmount(value string) (problem, hint string) {
 		digits, unit = parts[1], parts[2]
 	}
 	bound, err := strconv.ParseFloat(digits, 64)
-	r.bound, r.inPercent = bound, unit == "%" || r.metric == metricErrorRate
+	r.bound, r.inPercent = bound, unit == "%" || r.isPercentage()
 	switch {
-	case r.metric == metricErrorRate && (err != nil || unit != "%" && value != "0"):
+	case r.isPercentage() && (err != nil || unit != "%" && value != "0"):
 		return "want a percentage", example("1%")
 	case r.metric == metricErrors && unit == "%":
 		return "errors is a count", "error_rate takes a percentage"
-	case err != nil, unit == "/s" && r.metric != metricRPS, unit == "%" && r.metric != metricErrorRate && r.metric != metricDropped:
+	case r.metric == metricToleratedErrors && unit == "%":
+		return "tolerated_errors is a count", "tolerated_rate takes a percentage"
+	case err != nil, unit == "/s" && r.metric != metricRPS, unit == "%" && !r.isPercentage() && r.metric != metricDropped:
 		return "want a plain number", example("100")
-	case r.inPercent && bound > 100:
+	case r.inPercent && bound > 100 && r.metric != metricCPU:
 		return "a percentage is at most 100", example("1%")
 	}
 	return "", ""
@@ -149,6 +180,39 @@ func (r *Rule) parseAmount(value string) (problem, hint string) {
 
 func (r Rule) isTime() bool {
 	return r.metric == metricPercentile || r.metric == metricMin || r.metric == metricMean || r.metric == metricMax
+}
+
+func (r Rule) isPercentage() bool {
+	return r.metric == metricErrorRate || r.metric == metricToleratedRate || r.metric == metricCPU
+}
+
+// timeIn returns the time that the rule concerns, in milliseconds, and how many samples it rests on.
+func (r Rule) timeIn(times *timing) (value float64, samples int64) {
+	switch {
+	case times.count == 0:
+		return 0, 0
+	case r.metric == metricMin:
+		return milliseconds(times.least), times.count
+	case r.metric == metricMean:
+		return milliseconds(times.mean()), times.count
+	case r.metric == metricMax:
+		return milliseconds(times.greatest), times.count
+	default:
+		return *times.percentile(r.percentile), times.count
+	}
+}
+
+// basis says what a rule's share of errors is a share of.
+func (r Rule) basis() string {
+	if r.metric != metricErrorRate && r.metric != metricToleratedRate {
+		return ""
+	}
+	_, within := splitStage(r.Scope)
+	kind, _ := splitScope(within)
+	if kind == scopeAll && r.metric == metricToleratedRate {
+		kind = scopeTool
+	}
+	return "of " + map[string]string{scopeAll: "iterations", scopeGroup: "iterations", scopeTool: "calls", scopeStep: "spans", scopeConnect: "sessions"}[kind]
 }
 
 func (r Rule) isOnErrors() bool { return r.metric == metricErrors || r.metric == metricErrorRate }
@@ -174,8 +238,10 @@ func (r Rule) holdsFor(value float64) bool {
 // format writes a measured value with the rule's unit.
 func (r Rule) format(value float64) string {
 	switch {
-	case r.isTime():
+	case r.isTime(), r.metric == metricCPUPerCall:
 		return number(value) + "ms"
+	case r.isOnMemory():
+		return formatSize(value)
 	case r.inPercent:
 		return fmt.Sprintf("%.4g%%", value)
 	case r.metric == metricRPS:

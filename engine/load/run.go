@@ -36,6 +36,9 @@ type Hooks struct {
 	Fleet Fleet
 	// Send is given each interval on a worker.
 	Send func(*Interval)
+	// Calls is required under Plan.EveryCall, except on a worker. It is called on the goroutine that called Run,
+	// with calls in no strict order, and must not keep the slice.
+	Calls func(load string, calls []result.LoadCall)
 	// MaskName gives the name that a tool or step is counted under, unless a rule names it.
 	MaskName func(string) string
 
@@ -101,7 +104,7 @@ func runWithRows(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *
 	if plan.Probe {
 		r.turnarounds = new(turnaroundRecorder)
 	}
-	r.recorder.maskName = hooks.MaskName
+	r.recorder.maskName, r.recorder.stages = hooks.MaskName, newStageRecorder(plan)
 	for _, took := range hooks.Opened {
 		r.recorder.shardOf(0).record(sample{subject: aConnect, took: took})
 	}
@@ -168,7 +171,7 @@ func (r *run) sleepUntil(at time.Duration) bool {
 
 func (r *run) sample(of subject, name string, took span, kind result.Kind) sample {
 	return sample{
-		subject: of, name: name, took: took.to - took.from, kind: kind,
+		subject: of, name: name, span: took, took: took.to - took.from, kind: kind,
 		warmup: max(took.from, 0) < r.plan.Warmup,
 		inHold: (took.to > r.hold.from || r.hold.from == 0) && took.to <= r.hold.to,
 	}

@@ -30,6 +30,8 @@ type point struct {
 	traffic   traffic
 	latency   []bar
 	server    usage
+	// tools may be shared, so change a copy.
+	tools map[string]toolPoint
 }
 
 // series is a load's history, in a bounded number of points: when it is full, neighbours merge.
@@ -65,6 +67,7 @@ func (s *series) join(p, next point) point {
 	p.vus = max(p.vus, next.vus)
 	p.traffic.merge(next.traffic)
 	p.latency = s.timingOf(slices.Concat(p.latency, next.latency)).bars()
+	p.tools = s.joinTools(p.tools, next.tools)
 	if next.server.known {
 		p.server = usage{known: true, cpu: p.server.cpu + next.server.cpu, memory: next.server.memory}
 	}
@@ -88,18 +91,11 @@ func (s *series) interval(p point) result.Interval {
 		RPS:   ratio(float64(p.traffic.calls), length.Seconds()),
 		P50Ms: latency.percentile(50), P95Ms: latency.percentile(95), P99Ms: latency.percentile(99),
 	}
+	interval.Tools = s.toolIntervals(p.tools)
 	if p.server.known {
 		interval.Server = &result.Usage{CPUPercent: 100 * ratio(p.server.cpu.Seconds(), length.Seconds()), MemoryBytes: p.server.memory}
 	}
 	return interval
-}
-
-func (s *series) intervals() []result.Interval {
-	intervals := make([]result.Interval, len(s.points))
-	for i, p := range s.points {
-		intervals[i] = s.interval(p)
-	}
-	return intervals
 }
 
 // ratio is 0 where there is nothing to divide by.

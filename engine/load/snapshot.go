@@ -14,7 +14,7 @@ const (
 
 // tally is what was measured of one scope. Of the warm-up it holds only the failures, without their times.
 type tally struct {
-	count, errors, expected int64
+	count, errors, expected, tolerated int64
 	// inHold counts what ended during the hold.
 	inHold int64
 	byKind map[result.Kind]int64
@@ -22,6 +22,8 @@ type tally struct {
 	answered, failed timing
 	// samples keeps, for a group, the first few failures of each kind that differ.
 	samples map[result.Kind][]*result.Failure
+	// charted is set for a tool, and only in the snapshot of one interval.
+	charted toolTraffic
 }
 
 func (t *tally) add(s *sample) {
@@ -36,6 +38,7 @@ func (t *tally) add(s *sample) {
 	}
 	t.count++
 	t.expected += s.expectedErrors
+	t.tolerated += oneIf(s.tolerated)
 	switch {
 	case s.warmup:
 	case s.kind == "" || s.kind == result.KindTimeout:
@@ -83,6 +86,7 @@ func (t *tally) mergeErrors(other *tally) {
 func (t *tally) merge(other *tally) {
 	t.mergeErrors(other)
 	t.expected += other.expected
+	t.tolerated += other.tolerated
 	t.inHold += other.inHold
 	t.answered.merge(&other.answered)
 	t.failed.merge(&other.failed)
@@ -91,9 +95,10 @@ func (t *tally) merge(other *tally) {
 func (t *tally) reset() {
 	t.answered.reset()
 	t.failed.reset()
+	t.charted.latency.reset()
 	clear(t.byKind)
 	clear(t.samples)
-	*t = tally{answered: t.answered, failed: t.failed, byKind: t.byKind, samples: t.samples}
+	*t = tally{answered: t.answered, failed: t.failed, byKind: t.byKind, samples: t.samples, charted: toolTraffic{latency: t.charted.latency}}
 }
 
 // tallies holds a tally for each name.
@@ -161,14 +166,20 @@ type snapshot struct {
 
 	calls, connects      tally
 	groups, tools, steps tallies
-	warnings             []result.Warning
+	// stages holds the tallies of a stageRecorder.
+	stages   tallies
+	warnings []result.Warning
+	kept     keptCalls
+	// every holds all the calls of one interval under Plan.EveryCall, and everySize their bytes.
+	every     []result.LoadCall
+	everySize int
 }
 
 func newSnapshot() *snapshot {
-	return &snapshot{groups: tallies{}, tools: tallies{}, steps: tallies{}}
+	return &snapshot{groups: tallies{}, tools: tallies{}, steps: tallies{}, stages: tallies{}}
 }
 
-func (s *snapshot) named() [3]tallies { return [...]tallies{s.groups, s.tools, s.steps} }
+func (s *snapshot) named() [4]tallies { return [...]tallies{s.groups, s.tools, s.steps, s.stages} }
 
 func (s *snapshot) merge(other *snapshot) {
 	s.span = span{min(s.from, other.from), max(s.to, other.to)}
@@ -185,6 +196,7 @@ func (s *snapshot) merge(other *snapshot) {
 		}
 	}
 	s.warnings = addWarnings(s.warnings, other.warnings...)
+	s.kept.merge(other.kept)
 }
 
 // reset empties the snapshot, and keeps its memory.
@@ -197,7 +209,7 @@ func (s *snapshot) reset() {
 			t.reset()
 		}
 	}
-	*s = snapshot{latency: s.latency, calls: s.calls, connects: s.connects, groups: s.groups, tools: s.tools, steps: s.steps}
+	*s = snapshot{latency: s.latency, calls: s.calls, connects: s.connects, groups: s.groups, tools: s.tools, steps: s.steps, stages: s.stages}
 }
 
 func addWarnings(kept []result.Warning, more ...result.Warning) []result.Warning {

@@ -120,6 +120,21 @@ func (t *timing) bars() []bar {
 	return bars
 }
 
+// forPrometheus counts the samples by the bounds of Prometheus's buckets. It does not use bars,
+// whose ends move as samples arrive: a bucket's count must never fall.
+func (t *timing) forPrometheus() *result.Histogram {
+	counted := &result.Histogram{Count: t.count, SumSeconds: t.sum / float64(time.Second)}
+	if t.count == 0 {
+		return counted
+	}
+	for _, b := range t.histogram.Distribution() {
+		for i := len(counted.UpTo) - 1; b.Count > 0 && i >= 0 && float64(b.From)/1e6 <= result.HistogramBounds[i]; i-- {
+			counted.UpTo[i] += b.Count
+		}
+	}
+	return counted
+}
+
 // buckets spreads the samples over round bounds, ten to a power of ten, from the first in use to the last.
 func (t *timing) buckets() []result.Bucket {
 	steps := [...]time.Duration{10, 12, 15, 20, 25, 30, 40, 50, 60, 80}

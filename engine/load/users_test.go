@@ -61,7 +61,7 @@ func TestRampIsInTheFiguresButNotInTheRate(t *testing.T) {
 func TestStagesSendUsersAwayAndBringThemBack(t *testing.T) {
 	var mu sync.Mutex
 	var starts []string
-	plan := Plan{Stages: []Stage{{0, 2}, {2 * sec, 2}, {0, 1}, {2 * sec, 1}, {0, 2}, {sec, 2}}}
+	plan := Plan{Stages: []Stage{{0, 2, ""}, {2 * sec, 2, ""}, {0, 1, ""}, {2 * sec, 1, ""}, {0, 2, ""}, {sec, 2, ""}}}
 	r := runLoad(t, plan, func(u *fakeUser) *result.Failure {
 		if mu.Lock(); u.vu == 2 {
 			starts = append(starts, fmt.Sprint(u.Number, "@", u.now()))
@@ -77,7 +77,7 @@ func TestGracefulStop(t *testing.T) {
 	for name, plan := range map[string]Plan{
 		"users":     {Duration: sec},
 		"rate":      {Duration: sec, Rate: 1},
-		"ramp-down": {Stages: []Stage{{0, 1}, {sec, 1}, {0, 0}, {time.Minute, 0}}},
+		"ramp-down": {Stages: []Stage{{0, 1, ""}, {sec, 1, ""}, {0, 0, ""}, {time.Minute, 0, ""}}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			plan.GracefulStop = new(2 * sec)

@@ -94,8 +94,11 @@ func reworded(failure *result.Failure, format string, args ...any) *result.Failu
 	return &changed
 }
 
-// unexcused adds up the groups that no rule on errors covers.
+// unexcused adds up the iterations that no rule on errors covers.
 func (j *judge) unexcused() *tally {
+	if j.plan.excusesErrorsByStage() {
+		return cmp.Or(j.total.stages[partUnexcused], &tally{})
+	}
 	return j.iterations(func(group string) bool { return !j.hasErrorRule(scopeAll) && !j.hasErrorRule(scopeGroup+":"+group) })
 }
 
@@ -112,7 +115,11 @@ func (j *judge) unexcusedErrors() []finding {
 	first, all := unexcused.samples[kind][0], j.iterations(everyGroup)
 	count := fmt.Sprintf("%d of %d iterations failed", all.errors, all.count)
 	if unexcused.errors < all.errors {
-		count += fmt.Sprintf(", %d of them in groups with no rule on errors", unexcused.errors)
+		parts := "groups"
+		if j.plan.excusesErrorsByStage() {
+			parts = "stages"
+		}
+		count += fmt.Sprintf(", %d of them in %s with no rule on errors", unexcused.errors, parts)
 	}
 	if unexcused.byKind[kind] < unexcused.errors {
 		count += fmt.Sprintf(", %d with kind %s", unexcused.byKind[kind], kind)
@@ -131,25 +138,29 @@ func (j *judge) unexcusedDrops() []finding {
 
 // measure gives the value that a rule concerns, and how many samples it rests on.
 func (j *judge) measure(rule Rule) (value float64, samples int64) {
-	work, outcomes := j.scope(rule.Scope)
-	times := &work.answered
-	if rule.isTime() && times.count == 0 {
+	if rule.isOnServer() {
+		if measured := j.server.measure(rule.metric); measured != nil {
+			return *measured, 1
+		}
 		return 0, 0
 	}
+	work, outcomes := j.scope(rule.Scope)
+	if rule.isTime() {
+		return rule.timeIn(&work.answered)
+	}
 	switch rule.metric {
-	case metricPercentile:
-		return *times.percentile(rule.percentile), times.count
-	case metricMin:
-		return milliseconds(times.least), times.count
-	case metricMean:
-		return milliseconds(times.mean()), times.count
-	case metricMax:
-		return milliseconds(times.greatest), times.count
+	case metricToleratedRate:
+		return ratio(100*float64(work.tolerated), float64(work.count)), work.count
+	case metricToleratedErrors:
+		return float64(work.tolerated), work.count
 	case metricErrorRate:
 		return ratio(100*float64(outcomes.errors), float64(outcomes.count)), outcomes.count
 	case metricErrors:
 		return float64(outcomes.errors), outcomes.count
 	case metricRPS:
+		if stage, _ := splitStage(rule.Scope); stage != "" {
+			return j.stageRPS(j.stages.find(stage), work), work.count
+		}
 		return j.rps(work), work.count
 	case metricCount:
 		return float64(work.count), work.count
@@ -166,10 +177,16 @@ func (j *judge) measure(rule Rule) (value float64, samples int64) {
 func (j *judge) check(rule Rule) (result.Threshold, []finding) {
 	verdict := result.Threshold{Scope: rule.Scope, Rule: rule.Text, Actual: "no samples"}
 	failure := result.Failf(result.KindThreshold, "threshold %q has no samples", rule)
+	_, within := splitStage(rule.Scope)
 	if value, samples := j.measure(rule); samples > 0 {
-		verdict.Actual, verdict.Passed = rule.format(value), rule.holdsFor(value)
-		failure.Message = fmt.Sprintf("threshold %q is broken: got %s", rule, verdict.Actual)
-	} else if kind, name := splitScope(rule.Scope); kind != scopeAll && j.talliesOf(kind)[name] == nil {
+		verdict.Actual, verdict.Basis, verdict.Passed = rule.format(value), rule.basis(), rule.holdsFor(value)
+		if held, broken := j.brokenInHold(rule); verdict.Passed && broken {
+			verdict.Actual, verdict.Basis, verdict.Passed = rule.format(held), "in the hold", false
+		}
+		failure.Message = fmt.Sprintf("threshold %q is broken: got %s", rule, verdict.Got())
+	} else if rule.isOnServer() {
+		failure.Hint = j.server.whyUnmeasured()
+	} else if kind, name := splitScope(within); name != "" && j.talliesOf(kind)[name] == nil {
 		failure.Hint = suggest.Hint(name, slices.Sorted(maps.Keys(j.talliesOf(kind))), kind+"s that ran")
 	}
 	if verdict.Passed {
@@ -195,7 +212,8 @@ func (j *judge) hopeless() *result.Failure {
 
 func (j *judge) isLost(index int, rule Rule) bool {
 	value, samples := j.measure(rule)
-	if samples == 0 || rule.holdsFor(value) || !rule.isCeiling() || rule.metric == metricRPS || rule.metric == metricMin {
+	if samples == 0 || rule.holdsFor(value) || !rule.isCeiling() || rule.metric == metricRPS || rule.metric == metricMin ||
+		rule.isOnServer() && rule.metric != metricMemory {
 		delete(j.brokenSince, index)
 		return false
 	}
@@ -208,6 +226,8 @@ func (j *judge) isLost(index int, rule Rule) bool {
 		return true // A count or a maximum never falls, and a share never returns to 0.
 	case rule.metric == metricErrorRate:
 		manyOffend = outcomes.errors >= abortOffenders
+	case rule.metric == metricToleratedRate:
+		manyOffend = work.tolerated >= abortOffenders
 	default:
 		manyOffend = j.total.traffic.dropped >= abortOffenders
 	}

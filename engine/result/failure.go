@@ -96,6 +96,7 @@ type Call struct {
 	// Arguments and Reply are JSON as it crossed the wire, unless Shorten cut them.
 	Arguments string `json:"arguments,omitempty"`
 	Reply     string `json:"reply,omitempty"`
+	TraceID   string `json:"trace_id,omitempty"`
 }
 
 // Failure is the one error type of the engine. Reports only render it.

@@ -1,5 +1,10 @@
 package result
 
+import (
+	"strings"
+	"time"
+)
+
 // Times are latencies in milliseconds. Each is nil where there was no sample.
 type Times struct {
 	MinMs  *float64 `json:"min_ms"`
@@ -18,11 +23,15 @@ type Stats struct {
 	ErrorRate      float64        `json:"error_rate"`
 	ErrorsByKind   map[Kind]int64 `json:"errors_by_kind"`
 	ExpectedErrors int64          `json:"expected_errors"`
-	RPS            float64        `json:"rps"`
+	// ToleratedErrors counts the calls, or else the iterations or spans with a call, whose error the script took without asking for it.
+	ToleratedErrors int64   `json:"tolerated_errors,omitempty"`
+	RPS             float64 `json:"rps"`
 	// Times cover answered work and timeouts.
 	Times
 	// Failed holds the times of the other errors, which would flatter Times.
 	Failed *Times `json:"failed,omitempty"`
+	// Histogram is set only in a LoadProgress, for listeners in the same process.
+	Histogram *Histogram `json:"-"`
 }
 
 // GroupStats add to a group's figures its share of the mix, from 0 to 1.
@@ -41,6 +50,7 @@ type Load struct {
 	// Stopped says why it ended early, if it did.
 	Stopped    string    `json:"stopped,omitempty"`
 	Shape      LoadShape `json:"shape"`
+	StartedAt  time.Time `json:"started_at,omitzero"`
 	DurationMs float64   `json:"duration_ms"`
 	Stats
 	Iterations int64 `json:"iterations"`
@@ -52,6 +62,14 @@ type Load struct {
 	Steps  map[string]*Stats      `json:"steps"`
 	// Connects times the setting up of sessions.
 	Connects Stats `json:"connects"`
+	// Stages is set where the load had a ramp, and Server where its server could be measured.
+	Stages []Stage        `json:"stages,omitempty"`
+	Server *ServerFigures `json:"server,omitempty"`
+	// Curves is set where the load rose. The tools that slowed come first, the earliest first.
+	Curves []Curve `json:"curves,omitempty"`
+	// FailedCalls holds a sample of each tool's errors of each kind.
+	SlowestCalls []LoadCall `json:"slowest_calls,omitempty"`
+	FailedCalls  []LoadCall `json:"failed_calls,omitempty"`
 
 	Thresholds   []Threshold   `json:"thresholds"`
 	ErrorSamples []ErrorSample `json:"error_samples,omitempty"`
@@ -94,17 +112,24 @@ type LoadShape struct {
 	RampMs    float64 `json:"ramp_ms,omitempty"`
 	WarmupMs  float64 `json:"warmup_ms,omitempty"`
 	Sessions  string  `json:"sessions,omitempty"`
+	// ThinkMs is the mean pause after an iteration.
+	ThinkMs float64 `json:"think_ms,omitempty"`
 }
 
 // Threshold is the verdict on one rule.
 type Threshold struct {
-	// Scope is "all", "group:NAME", "tool:NAME" or "step:NAME".
+	// Scope is "all", "connect", "server", "group:NAME", "tool:NAME", "step:NAME", or "stage:NAME" with or without one of the last three.
 	Scope  string `json:"scope"`
 	Rule   string `json:"rule"`
 	Passed bool   `json:"passed"`
 	// Actual is the measured value with its unit, or "no samples".
 	Actual string `json:"actual"`
+	// Basis says what Actual was taken over, where that is not plain: "of calls", "of iterations" or "in the hold".
+	Basis string `json:"basis,omitempty"`
 }
+
+// Got returns Actual with its Basis.
+func (t Threshold) Got() string { return strings.TrimSpace(t.Actual + " " + t.Basis) }
 
 // ErrorSample counts the failed iterations of one kind, and keeps the first few that differ.
 type ErrorSample struct {
@@ -125,8 +150,12 @@ type Interval struct {
 	// EndMs counts from the start of the load.
 	EndMs      float64 `json:"end_ms"`
 	DurationMs float64 `json:"duration_ms"`
-	Warmup     bool    `json:"warmup,omitempty"`
-	VUs        int     `json:"vus"`
+	// Time is the end by the clock.
+	Time   time.Time `json:"time,omitzero"`
+	Warmup bool      `json:"warmup,omitempty"`
+	VUs    int       `json:"vus"`
+	// Rate is the iterations a second that were asked for, and 0 for fixed users.
+	Rate       float64 `json:"rate,omitempty"`
 	Calls      int64   `json:"calls"`
 	Iterations int64   `json:"iterations"`
 	// Errors counts failed iterations.
@@ -138,6 +167,8 @@ type Interval struct {
 	P99Ms   *float64 `json:"p99_ms"`
 	// Server is set where mcpe2e started the server's processes and can measure them.
 	Server *Usage `json:"server,omitempty"`
+	// Tools holds those with a call that ended in the interval. A LoadProgress leaves it out.
+	Tools map[string]ToolInterval `json:"tools,omitempty"`
 	// SoFar is set only on the interval of a LoadProgress.
 	SoFar *ScopeStats `json:"so_far,omitempty"`
 }
@@ -146,6 +177,8 @@ type Interval struct {
 type ScopeStats struct {
 	Groups map[string]*Stats `json:"groups"`
 	Tools  map[string]*Stats `json:"tools"`
+	// Connects includes the warm-up.
+	Connects *Stats `json:"connects,omitempty"`
 }
 
 // Usage is what processes took of the machine. 100 percent is one core.

@@ -16,6 +16,7 @@ import (
 	"mcpe2e/engine/load/prom"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/host"
 )
@@ -86,10 +87,10 @@ func (p *Pipeline) Execute(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	if err := p.Output.Check(p.Output.Events); err != nil {
+	if err := cmp.Or(p.Output.Check(p.Output.Events, p.Output.Samples), checkSamples(p.Output.Samples)); err != nil {
 		return err
 	}
-	return p.runAndReport(ctx, tests, saver)
+	return p.runAndReport(ctx, tests, options.Loads, saver)
 }
 
 // stop ends the servers and workers that the run has started, last first.
@@ -99,7 +100,7 @@ func (p *Pipeline) stop() {
 	}
 }
 
-func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *Saver) error {
+func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, loadOptions *loads.Options, saver *Saver) error {
 	// A reader that goes away, as head does, must not end the run before its clean-up and reports.
 	signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
 
@@ -115,11 +116,21 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	}
 	closeEvents := func() error { return nil }
 	if output.Events != "" {
-		write, end, err := openEvents(output.Events, p.Stdout)
+		out, end, err := openStream("--events", output.Events, p.Stdout)
 		if err != nil {
 			return err
 		}
-		listeners, closeEvents = append(listeners, write), end
+		writer := result.NewEventWriter(out)
+		listeners, closeEvents = append(listeners, writer.Write), func() error { return end(writer.Err()) }
+	}
+	closeSamples := func() error { return nil }
+	if output.Samples != "" {
+		out, end, err := openStream("--samples", output.Samples, p.Stdout)
+		if err != nil {
+			return err
+		}
+		loadOptions.Samples = loads.NewSampleWriter(out, p.Masker)
+		closeSamples = func() error { return end(loadOptions.Samples.Err()) }
 	}
 	var console *report.Console
 	if !output.Quiet {
@@ -132,7 +143,7 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 
 	run := tests.Execute(ctx, listeners...)
 	p.withholdLabel(run)
-	outputErr := errors.Join(closeEvents(), output.Write(run, p.Stdout, p.Console(output.Files())))
+	outputErr := errors.Join(closeEvents(), closeSamples(), output.Write(run, p.Stdout, p.Console(output.Files())))
 	if p.AlsoWrite != nil {
 		outputErr = errors.Join(outputErr, p.AlsoWrite(p.baseline, run))
 	}
@@ -149,24 +160,18 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, saver *S
 	return p.finish(ctx, run, outputErr)
 }
 
-// openEvents returns the listener for --events, and a function that ends the stream and returns an error if it is incomplete.
-func openEvents(path string, out io.Writer) (write func(result.Event), end func() error, err error) {
-	var file *os.File
-	if path != StandardOutput {
-		if file, err = os.Create(path); err != nil {
-			return nil, nil, fmt.Errorf("--events: %w", err)
-		}
-		out = file
-	}
-	writer := result.NewEventWriter(out)
-	return writer.Write, func() error {
-		err := writer.Err()
-		if path != StandardOutput {
-			err = cmp.Or(err, file.Close())
-		}
+// openStream opens the file of a flag that is written while the run goes on. Its end function
+// takes the writer's error, closes the file, and returns an error if the stream is incomplete.
+func openStream(flag, path string, stdout io.Writer) (out io.Writer, end func(error) error, err error) {
+	named := func(err error) error {
 		if err != nil {
-			return fmt.Errorf("--events: %w", err)
+			return fmt.Errorf("%s: %w", flag, err)
 		}
 		return nil
-	}, nil
+	}
+	if path == StandardOutput {
+		return stdout, named, nil
+	}
+	file, err := os.Create(path)
+	return file, func(err error) error { return named(cmp.Or(err, file.Close())) }, named(err)
 }

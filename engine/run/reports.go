@@ -1,7 +1,6 @@
 package run
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -15,6 +14,7 @@ import (
 
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/loads"
 	"mcpe2e/engine/system/host"
 )
 
@@ -49,13 +49,26 @@ func (r Reports) Check(others ...string) error {
 	return CheckOutputs(append(r.Paths(), others...))
 }
 
+// checkSamples refuses to overwrite a file of test data, which --samples could be taken to name.
+func checkSamples(path string) error {
+	if holdsOtherThan(path, loads.SamplesOpening) {
+		return result.Failf(result.KindConfig, "--samples writes the calls of loads, and would overwrite %s, which holds something else", path).WithHint("give it another file")
+	}
+	return nil
+}
+
 // holdsOtherThan reports whether a file has content that does not start with opening.
 func holdsOtherThan(path, opening string) bool {
 	if info, err := os.Stat(path); err != nil || !info.Mode().IsRegular() || info.Size() == 0 {
 		return false
 	}
-	content, err := os.ReadFile(path)
-	return err == nil && !bytes.HasPrefix(content, []byte(opening))
+	file, err := os.Open(path)
+	if err != nil {
+		return false
+	}
+	defer file.Close()
+	start, err := io.ReadAll(io.LimitReader(file, int64(len(opening))))
+	return err == nil && string(start) != opening
 }
 
 // CheckOutputs refuses, before the work, files that could not be written after it, or should not be.

@@ -75,14 +75,16 @@ type Output struct {
 	Notices  Notices
 	// Events is a file for the stream of events, and Prometheus an address for loads' live metrics.
 	Events, Prometheus string
-	Quiet              bool
+	// Samples is a file for every call of the loads.
+	Samples string
+	Quiet   bool
 	// Suite and Target name the run in the history, which NoSave keeps it out of.
 	Suite, Target string
 	NoSave        bool
 }
 
 // Files returns the paths that the run writes, with "" for each output that was not asked for.
-func (o Output) Files() []string { return append(o.Paths(), o.Events) }
+func (o Output) Files() []string { return append(o.Paths(), o.Events, o.Samples) }
 
 // NewSeed returns a random seed that is short enough to type.
 func NewSeed() int64 { return rand.Int64N(1_000_000_000) }

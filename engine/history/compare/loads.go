@@ -46,7 +46,7 @@ func loadBeyondKnown(before, after *result.Load) string {
 	for _, rule := range after.Thresholds {
 		held := func(old result.Threshold) bool { return old.Passed && old.Scope == rule.Scope && old.Rule == rule.Rule }
 		if !rule.Passed && slices.ContainsFunc(before.Thresholds, held) {
-			return fmt.Sprintf("it also breaks %q of %s: got %s", rule.Rule, rule.Scope, rule.Actual)
+			return fmt.Sprintf("it also breaks %q of %s: got %s", rule.Rule, rule.Scope, rule.Got())
 		}
 	}
 	successes := func(group *result.GroupStats) stats.Sample {

@@ -30,7 +30,7 @@ func (simulatedUser) Close() {}
 
 func (simulatedUser) Iterate(it *load.Iteration) *result.Failure {
 	for call := range 50 {
-		it.Call(simulatedTools[call%len(simulatedTools)], time.Duration(rand.ExpFloat64()*float64(40*time.Millisecond)), "", false)
+		it.Call(load.Call{Tool: simulatedTools[call%len(simulatedTools)], Took: time.Duration(rand.ExpFloat64() * float64(40*time.Millisecond))})
 	}
 	return nil
 }

@@ -72,15 +72,29 @@ type page map[string]*bytes.Buffer
 
 // add writes one sample. A name that ends in _total is a counter, and any other a gauge.
 func (p page) add(name, help, labels string, value float64) {
+	name, kind := "mcpe2e_"+name, "gauge"
+	if strings.HasSuffix(name, "_total") {
+		kind = "counter"
+	}
+	fmt.Fprintf(p.metric(name, help, kind), "%s{%s} %v\n", name, labels, value)
+}
+
+func (p page) addHistogram(name, help, labels string, histogram *result.Histogram) {
 	name = "mcpe2e_" + name
+	lines := p.metric(name, help, "histogram")
+	for i, bound := range result.HistogramBounds {
+		fmt.Fprintf(lines, "%s_bucket{%s,le=\"%v\"} %d\n", name, labels, bound, histogram.UpTo[i])
+	}
+	fmt.Fprintf(lines, "%s_bucket{%s,le=\"+Inf\"} %d\n", name, labels, histogram.Count)
+	fmt.Fprintf(lines, "%s_sum{%s} %v\n%s_count{%s} %d\n", name, labels, histogram.SumSeconds, name, labels, histogram.Count)
+}
+
+// metric returns the lines of a metric, which start with its help and type.
+func (p page) metric(name, help, kind string) *bytes.Buffer {
 	if p[name] == nil {
-		kind := "gauge"
-		if strings.HasSuffix(name, "_total") {
-			kind = "counter"
-		}
 		p[name] = bytes.NewBufferString(fmt.Sprintf("# HELP %s %s\n# TYPE %s %s\n", name, help, name, kind))
 	}
-	fmt.Fprintf(p[name], "%s{%s} %v\n", name, labels, value)
+	return p[name]
 }
 
 var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)
@@ -99,6 +113,9 @@ func (p page) addLoad(l load) {
 	if now.SoFar != nil {
 		p.addScopes("group", "iterations", labels, now.SoFar.Groups)
 		p.addScopes("tool", "calls", labels, now.SoFar.Tools)
+		if connects := now.SoFar.Connects; connects != nil {
+			p.addStats("connect", "sessions", "of a load, warm-up included", labels, connects)
+		}
 	}
 	if !l.running {
 		return
@@ -114,12 +131,22 @@ func (p page) addLoad(l load) {
 
 func (p page) addScopes(scope, unit, loadLabels string, scopes map[string]*result.Stats) {
 	for _, name := range slices.Sorted(maps.Keys(scopes)) {
-		stats, labels := scopes[name], loadLabels+","+label(scope, name)
-		p.add(scope+"_"+unit+"_total", "The "+unit+" of a "+scope+", since the warm-up.", labels, float64(stats.Count))
-		for _, kind := range slices.Sorted(maps.Keys(stats.ErrorsByKind)) {
-			p.add(scope+"_errors_total", "Failed "+unit+" of a "+scope+".", labels+","+label("kind", string(kind)), float64(stats.ErrorsByKind[kind]))
-		}
-		p.addLatency(scope+"_latency_seconds", "Times of the "+unit+" of a "+scope+", since the warm-up.", labels, stats.P50Ms, stats.P95Ms, stats.P99Ms)
+		labels, of := loadLabels+","+label(scope, name), "of a "+scope+", since the warm-up"
+		p.addStats(scope, unit, of, labels, scopes[name])
+		p.add(scope+"_tolerated_errors_total", "The "+unit+" with a tolerated error, "+of+".", labels, float64(scopes[name].ToleratedErrors))
+	}
+}
+
+// addStats writes the metrics of one scope. of completes their help, after the unit.
+func (p page) addStats(scope, unit, of, labels string, stats *result.Stats) {
+	what := unit + " " + of + "."
+	p.add(scope+"_"+unit+"_total", "The "+what, labels, float64(stats.Count))
+	for _, kind := range slices.Sorted(maps.Keys(stats.ErrorsByKind)) {
+		p.add(scope+"_errors_total", "Failed "+what, labels+","+label("kind", string(kind)), float64(stats.ErrorsByKind[kind]))
+	}
+	p.addLatency(scope+"_latency_seconds", "Percentiles of the times of the "+what, labels, stats.P50Ms, stats.P95Ms, stats.P99Ms)
+	if stats.Histogram != nil {
+		p.addHistogram(scope+"_duration_seconds", "Times of the "+what, labels, stats.Histogram)
 	}
 }
 

@@ -18,9 +18,10 @@ func scrape(e *Exporter) string {
 
 func progressed(name string, calls int64) result.Event {
 	tool := &result.Stats{Count: 7, ErrorsByKind: map[result.Kind]int64{result.KindTimeout: 2}, Times: result.Times{P95Ms: new(250.0)}}
+	connects := &result.Stats{Count: 2, Histogram: &result.Histogram{UpTo: [len(result.HistogramBounds)]int64{0, 1}, Count: 2, SumSeconds: 70}}
 	return result.Event{Type: result.LoadProgressed, TestID: "t", Progress: &result.LoadProgress{
 		Name: name, Calls: calls,
-		Interval: result.Interval{VUs: 3, SoFar: &result.ScopeStats{Tools: map[string]*result.Stats{"a\"} 1\n\\\xff": tool}}},
+		Interval: result.Interval{VUs: 3, SoFar: &result.ScopeStats{Connects: connects, Tools: map[string]*result.Stats{"a\"} 1\n\\\xff": tool}}},
 	}}
 }
 
@@ -36,6 +37,11 @@ func TestServesTheLatestFiguresWithLabelsEscaped(t *testing.T) {
 		"# TYPE mcpe2e_load_vus gauge\n" + `mcpe2e_load_vus{test="t",load="two"} 3` + "\n#",
 		`mcpe2e_tool_errors_total{test="t",load="two",tool="a\"} 1\n\\` + "\uFFFD" + `",kind="timeout"} 2`,
 		`percentile="95"} 0.25`,
+		"# TYPE mcpe2e_connect_duration_seconds histogram\n",
+		`mcpe2e_connect_duration_seconds_bucket{test="t",load="two",le="0.0025"} 1`,
+		`mcpe2e_connect_duration_seconds_bucket{test="t",load="two",le="+Inf"} 2`,
+		`mcpe2e_connect_duration_seconds_sum{test="t",load="two"} 70`,
+		`mcpe2e_connect_sessions_total{test="t",load="two"} 2`,
 	} {
 		if !strings.Contains(page, want) {
 			t.Errorf("missing %q in\n%s", want, page)

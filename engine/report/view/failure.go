@@ -79,6 +79,7 @@ func Details(failure *result.Failure) []Detail {
 		add(label, name, all(Plain))
 		add("arguments", call.Arguments, all(Plain))
 		add("reply", call.Reply, all(Plain))
+		add("trace id", call.TraceID, all(Plain))
 	}
 	add("stderr", lastLines(failure.Stderr), all(Plain))
 	return details

@@ -88,7 +88,7 @@ func workerTable(workers []result.Worker) Table {
 func VerdictTables(load *result.Load) []Table {
 	thresholds := Table{Columns: []Column{{Title: "threshold"}, {Title: "scope"}, {Title: "actual"}}}
 	for _, threshold := range load.Thresholds {
-		thresholds.add(marked(Mark(StatusOf(threshold.Passed)), threshold.Rule), name(threshold.Scope), name(threshold.Actual))
+		thresholds.add(marked(Mark(StatusOf(threshold.Passed)), threshold.Rule), name(threshold.Scope), name(threshold.Got()))
 	}
 	probes := Table{Columns: slices.Concat(
 		[]Column{{Title: "probe"}}, numeric("calls/s", "p95", "errors", "dropped"), []Column{{Title: "why not passed"}})}

@@ -33,12 +33,14 @@ func agentServer(s *runner.Scope, connection *servers.Connection, conversation *
 	server.Tools = slices.DeleteFunc(slices.Clone(server.Tools), func(tool []byte) bool { return !client.Server().Guard.Allows(tool) })
 	server.Call = func(ctx context.Context, tool string, arguments []byte) (wire.Reply, error) {
 		reply, err := client.CallTool(conversation.dialogue.Context(ctx, connection), observer, wire.ToolCall{Name: tool, Arguments: arguments})
-		called := record.Called{ToolOn: connection, Name: tool, Took: reply.Duration}
+		called := record.Called{ToolOn: connection, Name: tool, Took: reply.Duration, Arguments: arguments}
 		if err != nil {
-			called.Kind = result.AsFailure(err, result.KindProtocol).Kind
+			failure := result.AsFailure(err, result.KindProtocol)
+			called.Kind, called.Message = failure.Kind, failure.Message
 			called.Expected = slices.Contains(catching, called.Kind)
 		} else if reply.Error != nil {
-			called.Kind, called.Expected = reply.Error.Kind, true // the model receives the error, and may recover
+			// The model receives the error, and may recover.
+			called.Kind, called.Message, called.Expected, called.Tolerated = reply.Error.Kind, reply.Error.Message, true, true
 		}
 		if err == nil || called.Took > 0 {
 			recorder.Called(called)

@@ -23,6 +23,8 @@ type Options struct {
 	Workers Workers
 	// Spec describes the run to them. They pass it to Share's SpecReader.
 	Spec json.RawMessage
+	// Samples, if set, gets every call.
+	Samples *SampleWriter
 }
 
 func optionsOf(s *runner.Scope) *Options { return runner.Value[Options](&s.Run.Values) }
@@ -176,6 +178,7 @@ func (b *batch) add(asked Load) (*loadRun, error) {
 		})
 	}
 	plan.Rows, plan.Seed, plan.Sessions = len(mix.Rows), s.Run.Header.Seed, mix.Sessions.String()
+	plan.EveryCall = optionsOf(s).Samples != nil
 	plan.StartTimeout = wire.Server{}.CallTimeout()
 	if mix.Server != nil {
 		plan.StartTimeout = mix.Server.Config.CallTimeout()

@@ -196,7 +196,10 @@ func (u *user) Observer(connection *servers.Connection) *wire.Observer {
 
 func (u *user) Called(call record.Called) {
 	if it := u.measured.Load(); it != nil {
-		it.Call(call.Name, call.Took, call.Kind, call.Expected)
+		it.Call(load.Call{
+			Tool: call.Name, Took: call.Took, Kind: call.Kind, Message: call.Message,
+			Expected: call.Expected, Tolerated: call.Tolerated, Arguments: call.Arguments, TraceID: call.TraceID,
+		})
 	}
 }
 

@@ -32,4 +32,12 @@ type Called struct {
 	Kind result.Kind
 	// Expected is set where the script asked for the error, or chose to look at it itself.
 	Expected bool
+	// Tolerated adds that the script had not asked for it.
+	Tolerated bool
+	// Message is the error's.
+	Message string
+	// Arguments may be a buffer that the next request reuses.
+	Arguments []byte
+	// TraceID is set where the request was sent with one.
+	TraceID string
 }
