@@ -121,6 +121,9 @@ def _cancellation(client):
             probe.attempt(lambda: client.notify("notifications/cancelled", {"requestId": id, "reason": "a test"}))
         sleep("50ms")
 
+    # A real client cancels only after a request. Until one other than server/discover has settled the era, the
+    # TypeScript SDK's stdio server takes a notification for the opening of a legacy session.
+    probe.attempt(lambda: client.request("tools/list", check = False))
     survives(client, "the cancellation of a request that was never sent", cancel)
 
 def _life(client):
