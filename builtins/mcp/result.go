@@ -57,8 +57,9 @@ var resultType = &api.Type[*answer]{
 			return starlark.String(a.Task)
 		}),
 	},
-	Truth:  func(a *answer) bool { return a.Error == nil },
-	Heeded: func(a *answer, checks int) bool { return checks >= a.heededAt },
+	Methods: []api.Method[*answer]{fieldMethod},
+	Truth:   func(a *answer) bool { return a.Error == nil },
+	Heeded:  func(a *answer, checks int) bool { return checks >= a.heededAt },
 	Show: func(a *answer) string {
 		if a.Error != nil {
 			return "<result " + string(a.Error.Kind) + ": " + a.Error.Message + ">"
