@@ -30,22 +30,61 @@ type ModelScore struct {
 
 // EvaluationTotal counts evaluations.
 type EvaluationTotal struct {
-	Count     int     `json:"count"`
-	Passed    int     `json:"passed"`
+	Count  int `json:"count"`
+	Passed int `json:"passed"`
+	// Missed counts the executions that failed before any evaluation, in tests whose other cases, trials or models
+	// had one of this kind. Each is a 0 in MeanScore, which would otherwise rise as more cases fail early.
+	Missed    int     `json:"missed,omitempty"`
 	MeanScore float64 `json:"mean_score"`
 }
 
+// Scored returns how many scores MeanScore is the mean of.
+func (t *EvaluationTotal) Scored() int { return t.Count + t.Missed }
+
 func (t *EvaluationTotal) add(evaluation Evaluation) {
 	t.Count++
-	t.MeanScore += (evaluation.Score - t.MeanScore) / float64(t.Count)
+	t.MeanScore += (evaluation.Score - t.MeanScore) / float64(t.Scored())
 	if evaluation.Passed {
 		t.Passed++
 	}
 }
 
-func (s *Score) addTest(test *Test) {
+func (t *EvaluationTotal) miss() {
+	t.Missed++
+	t.MeanScore -= t.MeanScore / float64(t.Scored())
+}
+
+// testFunction is what the cases of a test have in common.
+type testFunction struct{ file, name string }
+
+// evaluationKinds says which kinds of evaluation a test function made.
+type evaluationKinds struct{ judged, deterministic bool }
+
+func kindsByFunction(tests []*Test) map[testFunction]evaluationKinds {
+	all := map[testFunction]evaluationKinds{}
+	for _, test := range tests {
+		function := testFunction{test.File, test.Name}
+		for _, outcome := range test.Outcomes() {
+			for _, evaluation := range outcome.Evaluations {
+				kinds := all[function]
+				all[function] = evaluationKinds{kinds.judged || evaluation.Kind == Judged, kinds.deterministic || evaluation.Kind != Judged}
+			}
+		}
+	}
+	return all
+}
+
+func (s *Score) addTest(test *Test, usual evaluationKinds) {
 	s.add(test.Tally())
 	for _, outcome := range test.Outcomes() {
+		if outcome.Status == Failed && len(outcome.Evaluations) == 0 {
+			if usual.judged {
+				s.Judged.miss()
+			}
+			if usual.deterministic {
+				s.Deterministic.miss()
+			}
+		}
 		if outcome.Replayed {
 			s.Replayed++
 		}
@@ -76,15 +115,17 @@ func (t *Test) scored() (model string, scored bool) {
 }
 
 func scoresOf(tests []*Test) (scores *Scores) {
+	kinds := kindsByFunction(tests)
 	for _, test := range tests {
 		model, scored := test.scored()
 		if !scored {
 			continue
 		}
+		usual := kinds[testFunction{test.File, test.Name}]
 		if scores == nil {
 			scores = &Scores{}
 		}
-		scores.addTest(test)
+		scores.addTest(test, usual)
 		if model == "" {
 			continue
 		}
@@ -92,7 +133,7 @@ func scoresOf(tests []*Test) (scores *Scores) {
 		if i < 0 {
 			i, scores.Models = len(scores.Models), append(scores.Models, ModelScore{Model: model})
 		}
-		scores.Models[i].addTest(test)
+		scores.Models[i].addTest(test, usual)
 	}
 	return scores
 }

@@ -90,8 +90,8 @@ func pointOf(run *result.Run) result.TrendPoint {
 	}
 	if scores := run.Scores; scores != nil {
 		judged, exact := scores.Judged, scores.Deterministic
-		if count := judged.Count + exact.Count; count > 0 {
-			point.Score = new((judged.MeanScore*float64(judged.Count) + exact.MeanScore*float64(exact.Count)) / float64(count))
+		if count := judged.Scored() + exact.Scored(); count > 0 {
+			point.Score = new((judged.MeanScore*float64(judged.Scored()) + exact.MeanScore*float64(exact.Scored())) / float64(count))
 		}
 	}
 	return point

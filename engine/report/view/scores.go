@@ -25,15 +25,15 @@ func ScoresOf(run *result.Run) *Scores {
 	passes := Table{Columns: append([]Column{model}, numeric("passed", "95% interval", "errors", "replayed", "agent's tokens", "judge's tokens")...)}
 	evaluations := Table{Columns: append([]Column{{Title: "evaluations of"}}, numeric("judged: passed", "mean score", "deterministic: passed", "mean score")...)}
 	total := func(total result.EvaluationTotal) []Span {
-		if total.Count == 0 {
+		if total.Scored() == 0 {
 			return []Span{{}, {}}
 		}
-		return []Span{plain(Count(total.Passed) + "/" + Count(total.Count)), plain(Number(total.MeanScore))}
+		return []Span{plain(Count(total.Passed) + "/" + Count(total.Scored())), plain(Number(total.MeanScore))}
 	}
 	add := func(label string, score result.Score) {
 		passes.add(name(label), plain(Rate(score.Tally)), plain(Interval(score.Tally)), Span{unlessZero(score.Errors), Warn},
 			Span{unlessZero(score.Replayed), Warn}, plain(Tokens(score.Usage)), plain(Tokens(score.JudgeUsage)))
-		if score.Judged.Count+score.Deterministic.Count > 0 {
+		if score.Judged.Scored()+score.Deterministic.Scored() > 0 {
 			evaluations.add(slices.Concat([]Span{name(label)}, total(score.Judged), total(score.Deterministic))...)
 		}
 	}
@@ -47,7 +47,11 @@ func ScoresOf(run *result.Run) *Scores {
 	if len(models) == 0 {
 		passes.Columns[0].Title = "scored tests"
 	}
-	return &Scores{Tables: filled(passes, evaluations, testsByModel(run.Tests)), Notes: standInNotes(run.Tests)}
+	notes := standInNotes(run.Tests)
+	if missed := max(run.Scores.Judged.Missed, run.Scores.Deterministic.Missed); missed > 0 {
+		notes = append(notes, Span{"the mean scores count a 0 for " + Plural(missed, "answer") + " that failed before any evaluation", Muted})
+	}
+	return &Scores{Tables: filled(passes, evaluations, testsByModel(run.Tests)), Notes: notes}
 }
 
 func unlessZero[N int | int64](count N) string {
