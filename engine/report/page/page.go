@@ -39,6 +39,7 @@ var templates = sync.OnceValue(func() *template.Template {
 		"criterion": view.CriterionMark,
 		"trials":    view.TrialFigures,
 		"indented":  indented,
+		"title":     view.Title,
 		"row":       view.Row,
 		"source":    view.SourceOf,
 		"details":   view.Details,

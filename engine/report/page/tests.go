@@ -135,7 +135,7 @@ func (m *rowMaker) group(tests []*result.Test) *testGroup {
 				continue
 			}
 			if left.tests == 0 || cases && len(tests) > fewCases && shown == left.perTest {
-				brief := briefRow{view.Brief(test.Label(), 200), string(test.Status), view.Duration(test.DurationMs), briefNote(test)}
+				brief := briefRow{view.Brief(view.Title(test), 200), string(test.Status), view.Duration(test.DurationMs), briefNote(test)}
 				group.Rest = append(group.Rest, append(brief, tagsOf(test)...))
 				continue
 			}
