@@ -75,7 +75,7 @@ func walkTest(b *tab) {
 	b.press("Add a step")
 	b.await(`document.activeElement.id === "steps.2.tool"`)
 	b.fill("steps.2.tool", "add_to_cart", "steps.2.arg.sku", "${step1.items[0].sku}", "steps.2.arg.quantity", "2", "suite", "smoke")
-	b.see(`"sku": text_of(step1.data["items"][0]["sku"]), "quantity": 2`)
+	b.see(`"sku": text_at(1, step1, "items", 0, "sku"), "quantity": 2`)
 	b.look("build-test")
 	b.press("Save and run")
 	b.heading("Passed")
@@ -100,7 +100,7 @@ func walkSuite(b *tab) {
 	b.see("The scripts compile")
 	b.look("file")
 	b.open("/suites/smoke/diff")
-	b.see(`+    assert.eq(step1.data["items"][0]["price"], 29.5)`)
+	b.see(`+    assert.eq(field(1, step1, "items", 0, "price"), 29.5, `)
 	b.look("diff")
 
 	b.open("/new/run")

@@ -93,7 +93,7 @@ func Open(ctx context.Context, options Options) (a *App, err error) {
 	a.Suites = &Suites{a.db, a.Audit}
 	secrets := secretStore{a.db, a.Audit, vault.Vault(options.KeyFile)}
 	a.Keys = &Keys{secrets}
-	a.Targets = Targets{registry[Target, Connection]{secrets, "target", Viewer}, semaphore.NewWeighted(8)}
+	a.Targets = Targets{registry[Target, Connection]{secrets, "target", Viewer}, semaphore.NewWeighted(8), new(keptConnections)}
 	a.Models.secretStore, a.Models.kind, a.Models.reader = secrets, "model", Viewer
 	a.Channels.registry = registry[Channel, Channel]{secrets, "channel", Editor}
 	children := &children{options, a.db, &a.Targets, &a.Models}
@@ -113,8 +113,11 @@ func Open(ctx context.Context, options Options) (a *App, err error) {
 // Options returns the settings in force.
 func (a *App) Options() Options { return a.options }
 
-// Close closes the databases.
-func (a *App) Close() error { return errors.Join(a.db.Close(), a.history.Close()) }
+// Close closes the connections of tried calls, and the databases.
+func (a *App) Close() error {
+	a.Targets.kept.closeWhere(func(*keptConnection) bool { return true })
+	return errors.Join(a.db.Close(), a.history.Close())
+}
 
 // Start settles what an earlier process left unfinished, then runs the queue and the schedules
 // until stop. That interrupts the running jobs and waits for them; queued ones stay queued.

@@ -107,6 +107,19 @@ func (t *Targets) LastInspection(ctx context.Context, actor Actor, name string) 
 
 // TryCall calls a tool once, on a connection of its own.
 func (t *Targets) TryCall(ctx context.Context, actor Actor, target string, call Call) (CallResult, error) {
+	return t.try(ctx, actor, target, call, func(ctx context.Context, server wire.Server) CallResult {
+		endpoint, err := wire.NewEndpoint(server)
+		if err != nil {
+			return CallResult{Failure: result.AsFailure(err, result.KindConfig)}
+		}
+		defer endpoint.Close()
+		outcome, _ := call.send(ctx, endpoint.NewClient(wire.Options{}))
+		return outcome
+	})
+}
+
+// try checks a call, and has talk make it.
+func (t *Targets) try(ctx context.Context, actor Actor, target string, call Call, talk func(context.Context, wire.Server) CallResult) (CallResult, error) {
 	action := &auditedAction{actor: actor, least: Editor, name: "target.call", object: target, detail: call.Tool}
 	if err := t.audit.Allow(ctx, actor, action.least, action.name, target); err != nil {
 		return CallResult{}, err
@@ -117,18 +130,16 @@ func (t *Targets) TryCall(ctx context.Context, actor Actor, target string, call 
 	if len(call.Arguments) > 0 && (!json.Valid(call.Arguments) || !gjson.ParseBytes(call.Arguments).IsObject()) {
 		return CallResult{}, invalid("arguments", "the arguments must be a JSON object")
 	}
-	return probe(ctx, t, action, func(ctx context.Context, server wire.Server) CallResult {
-		endpoint, err := wire.NewEndpoint(server)
-		if err != nil {
-			return CallResult{Failure: result.AsFailure(err, result.KindConfig)}
-		}
-		defer endpoint.Close()
-		oneLine := gjson.GetBytes(call.Arguments, "@ugly").Raw
-		reply, err := endpoint.NewClient(wire.Options{}).CallTool(ctx, &wire.Observer{}, wire.ToolCall{Name: call.Tool, Arguments: []byte(oneLine)})
-		outcome := CallResult{Result: reply.Result, Text: reply.Text(), Failure: reply.Error, DurationMs: result.Ms(reply.Duration)}
-		if err != nil {
-			outcome.Failure = result.AsFailure(err, result.KindProtocol)
-		}
-		return outcome
-	})
+	return probe(ctx, t, action, talk)
+}
+
+// send also reports whether the server answered, even if with an error.
+func (c Call) send(ctx context.Context, client *wire.Client) (outcome CallResult, answered bool) {
+	oneLine := gjson.GetBytes(c.Arguments, "@ugly").Raw
+	reply, err := client.CallTool(ctx, &wire.Observer{}, wire.ToolCall{Name: c.Tool, Arguments: []byte(oneLine)})
+	outcome = CallResult{Result: reply.Result, Text: reply.Text(), Failure: reply.Error, DurationMs: result.Ms(reply.Duration)}
+	if err != nil {
+		outcome.Failure = result.AsFailure(err, result.KindProtocol)
+	}
+	return outcome, err == nil
 }

@@ -79,6 +79,7 @@ type Setting struct {
 type Targets struct {
 	registry[Target, Connection]
 	probing *semaphore.Weighted
+	kept    *keptConnections
 }
 
 func table(settings []Setting) (values map[string]string) {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/report/view"
+	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/textfile"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/app/fault"
@@ -18,7 +19,12 @@ import (
 func fileRoutes() []kernel.Route {
 	return []kernel.Route{
 		get("/suites/{name}/file", app.Viewer, showFile),
-		large(post("/suites/{name}/file", app.Editor, saveFile, showFile)),
+		large(post("/suites/{name}/file", app.Editor, func(v *visit) error {
+			if v.Form.Has("check") {
+				return checkFile(v)
+			}
+			return saveFile(v)
+		}, showFile)),
 		get("/suites/{name}/download", app.Viewer, downloadFile),
 		large(post("/suites/{name}/upload", app.Editor, uploadFiles, showSuite)),
 		post("/suites/{name}/remove", app.Editor, func(v *visit) error {
@@ -94,6 +100,12 @@ type filePage struct {
 	Old bool
 	// Unshown says why the file cannot be on a page, if it cannot.
 	Unshown string
+	// Builder is the address at which the builder opens the file, or "".
+	Builder string
+	// IsScript is set for a Starlark file, or a new one.
+	IsScript bool
+	// Problems are those of the version that was just saved.
+	Problems []*result.Failure
 }
 
 func showFile(v *visit) error {
@@ -101,7 +113,11 @@ func showFile(v *visit) error {
 	if err != nil {
 		return err
 	}
-	data := filePage{Suite: v.name(), Path: v.file(), Old: v.R.URL.Query().Has("version")}
+	data := filePage{Suite: v.name(), Path: v.file(), Old: v.R.URL.Query().Has("version"), Builder: builderLink(v.name(), file)}
+	data.IsScript = data.Path == "" || path.Ext(data.Path) == ".star"
+	if data.Problems, err = v.problemsAfterSave(snapshot.Files); err != nil {
+		return err
+	}
 	if v.fresh() {
 		text, err := textfile.Decode(file.Content())
 		if err != nil {

@@ -114,7 +114,7 @@ func (v *visit) holdLapsed(again handler) error {
 // answer shows a page or, in reply to a form, redirects to it.
 func (v *visit) answer(title string, page frame) error {
 	if !v.redirects {
-		page.Flash = v.takeFlash()
+		page.Flash, page.FlashWarns = v.takeFlash(), v.flashWarns
 		return fragment(v, "layout", title, page)
 	}
 	shown := visit{Form: &form.Form{Problem: v.Form.Problem, Changes: v.Form.Changes}, Posted: true, Seen: v.Seen, Stale: v.Stale, status: v.status}

@@ -18,6 +18,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
+	"mcpe2e/engine/web/ui/wording"
 )
 
 //go:embed assets templates
@@ -25,25 +26,29 @@ var files embed.FS
 
 var templates = sync.OnceValue(func() *template.Template {
 	return template.Must(template.New("").Funcs(form.Funcs).Funcs(template.FuncMap{
-		"line":        func(text string) string { return view.Brief(text, 300) },
-		"text":        view.Field,
-		"count":       view.Count[int],
-		"count64":     view.Count[int64],
-		"counts":      view.Counts,
-		"plural":      view.Plural[int],
-		"duration":    view.Duration,
-		"latency":     view.Latency,
-		"number":      view.Number,
-		"minute":      func(at time.Time) string { return at.UTC().Format(view.MinuteLayout) },
-		"verdict":     verdict,
-		"answer":      func(answer app.Answer) view.Span { return answers[answer] },
-		"sentence":    sentence,
-		"pretty":      func(raw []byte) string { return readable(string(raw)) },
-		"readable":    readable,
-		"failure":     page.Failure,
+		"line":     func(text string) string { return view.Brief(text, 300) },
+		"text":     view.Field,
+		"count":    view.Count[int],
+		"count64":  view.Count[int64],
+		"counts":   view.Counts,
+		"plural":   view.Plural[int],
+		"duration": view.Duration,
+		"latency":  view.Latency,
+		"number":   view.Number,
+		"minute":   func(at time.Time) string { return at.UTC().Format(view.MinuteLayout) },
+		"verdict":  verdict,
+		"answer":   func(answer app.Answer) view.Span { return answers[answer] },
+		"sentence": sentence,
+		"pretty":   func(raw []byte) string { return readable(string(raw)) },
+		"readable": readable,
+		"failure": func(failure *result.Failure) (template.HTML, error) {
+			return page.Failure(wording.Failure(failure, false))
+		},
 		"turn":        page.Turn,
 		"mark":        page.Mark,
 		"link":        link,
+		"selection":   wording.Selection,
+		"builderLink": builderLink,
 		"segment":     url.PathEscape,
 		"join":        strings.Join,
 		"asset":       assetPath,
@@ -93,6 +98,8 @@ type screen[T any] struct {
 type frame struct {
 	Content template.HTML
 	Flash   string
+	// FlashWarns draws it as a warning.
+	FlashWarns bool
 }
 
 // render answers with a page.

@@ -121,6 +121,7 @@ type runPage struct {
 	Suite, Target, State string
 	Verdict, Findings    template.HTML
 	Formats              []report.Format
+	Editable             []brokenTest
 	// Live is nil once the run has ended.
 	Live *liveRun
 }
@@ -151,7 +152,11 @@ func (v *visit) run() (data runPage, err error) {
 	}
 	if run.Report != nil {
 		data.Suite, data.Target, data.State = run.Report.Suite, run.Report.Target, verdict(run.Report.Status).Text
-		if data.Verdict, data.Findings, err = page.Sections(run.Report); err != nil {
+		var shown *result.Run
+		if shown, data.Editable, err = v.inPlainWords(run); err != nil {
+			return data, err
+		}
+		if data.Verdict, data.Findings, err = page.Sections(shown); err != nil {
 			return data, err
 		}
 	}

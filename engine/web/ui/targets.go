@@ -126,7 +126,7 @@ func tryTool(v *visit) error {
 	if err != nil {
 		return err
 	}
-	tried, err := v.App.Targets.TryCall(v.Context(), v.Actor, v.name(), app.Call{Tool: data.Tool.Name, Arguments: arguments})
+	tried, err := v.App.Targets.TryCallInTurn(v.Context(), v.Actor, v.name(), app.Call{Tool: data.Tool.Name, Arguments: arguments}, v.Form.Has("anew"))
 	data.Tried = &tried
 	return show(v, "tool", data.Tool.Name, data, err)
 }

@@ -48,6 +48,8 @@ type visit struct {
 	Conflicts []editConflict
 
 	status int
+	// flashWarns is set if the page has bad news about the action that its flash reports.
+	flashWarns bool
 	// redirects is set while a rendered page must be kept for the next GET, and showsSecret if it may be shown only once.
 	redirects, showsSecret bool
 }

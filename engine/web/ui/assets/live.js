@@ -2,7 +2,8 @@
 //   data-swap      a part that is replaced, by id
 //   data-refresh   asks again after so many milliseconds, at data-source; with data-reload the whole page follows its end
 //   data-load      a part that comes from another page
-//   data-preview   a form that is previewed as it is typed; data-redraw marks a control that changes its fields
+//   data-preview   a form that is previewed as it is typed; data-redraw marks a control that changes its fields,
+//                  and data-once a button that acts, whose outcome comes in the parts with data-result
 //   data-guard     a form that holds work: it warns before the page is left, and is sent only once the server is known to take it
 
 /** @param {ParentNode} root */
@@ -112,19 +113,26 @@ function preview(form) {
   let timer = 0;
   let queue = Promise.resolve();
 
-  /** Asks again if the user typed meanwhile, so that an answer never undoes an edit. @param {string[]} pressed */
-  const ask = async (pressed) => {
+  /**
+   * Asks again if the user typed meanwhile, so that an answer never undoes an edit. A button that acts is not pressed again.
+   * @param {string[]} pressed a button's name and value
+   * @param {boolean} [once]
+   */
+  const ask = async (pressed, once) => {
     const asOf = edits;
     const post = () => fetchPage(form.action, { method: "POST", headers: { "X-Preview": "on" }, body: new URLSearchParams([...new FormData(form), pressed]) });
     let page = await post();
     if (page?.querySelector("[data-preview]")) note("");
-    else page = (await renew(form)) ? await post() : null;
-    return asOf === edits ? page : ask(pressed);
+    else page = (await renew(form)) && !once ? await post() : null;
+    if (asOf === edits) return page;
+    if (!once) return ask(pressed);
+    for (const part of page?.querySelectorAll("[data-result]") ?? []) document.getElementById(part.id)?.replaceWith(part);
+    return ask(["preview", ""]);
   };
 
-  /** @param {string[]} pressed a button's name and value */
-  const redraw = async (pressed) => {
-    const next = (await ask(pressed))?.getElementById(form.id);
+  /** @param {string[]} pressed @param {boolean} [once] */
+  const redraw = async (pressed, once) => {
+    const next = (await ask(pressed, once))?.getElementById(form.id);
     if (!next) return;
     const fields = () => [...form.querySelectorAll("input:not([type=hidden]), select, textarea")];
     const known = new Set(fields().map((field) => field.id));
@@ -133,7 +141,7 @@ function preview(form) {
     drawn.clear();
     const added = pressed[0] === "add" && fields().find((field) => !known.has(field.id));
     const wanted = name === "remove" ? value.replace(/\.\d+\.$/, "") : value;
-    const focus = added || document.getElementById(id) || [...form.querySelectorAll("button")].find((button) => button.value === wanted);
+    const focus = document.getElementById(next.dataset.focus) || added || document.getElementById(id) || [...form.querySelectorAll("button")].find((button) => button.value === wanted);
     focus?.focus();
     if (focus?.id === id && typeof selectionStart === "number") focus.setSelectionRange(selectionStart, selectionEnd);
   };
@@ -158,10 +166,13 @@ function preview(form) {
     if (target.closest("[data-redraw]")) inTurn(() => held.then(() => redraw(["preview", ""])));
   });
   form.addEventListener("submit", (event) => {
-    const { name, value } = event.submitter ?? {};
-    if (name !== "add" && name !== "remove") return;
+    const { name, value, formNoValidate, dataset } = event.submitter ?? {};
+    if (!name || !formNoValidate) return;
     event.preventDefault();
-    inTurn(() => redraw([name, value]));
+    // The buttons name rows by number, and the one before may be about to change the numbers.
+    if (form.ariaBusy) return;
+    form.ariaBusy = "true";
+    inTurn(() => redraw([name, value], "once" in dataset).finally(() => (form.ariaBusy = null)));
   });
 }
 

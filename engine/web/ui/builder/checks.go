@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/web/ui/form"
 )
 
@@ -16,70 +17,67 @@ var Comparisons = []form.Option{
 	{Value: "le", Label: "is at most"}, {Value: "len", Label: "has this many items"}, {Value: "time", Label: "arrives within (ms)"},
 }
 
-// check gives the assertion that a row of the form makes of a step. It refuses one that could not fail.
-func (s scope) check(row form.Row, step string) (string, error) {
-	comparison, path, typed := s.Get(row.Name("is")), s.Line(row.Name("path")), s.Text(row.Name("value"))
-	got, err := within(step, path)
-	if comparison == "time" && path != "" {
+// check returns the assertion that a row of the form makes of a step. It refuses one that could not fail.
+func (s scope) check(row form.Row, step int) (string, error) {
+	comparison, typed := s.Get(row.Name("is")), s.Text(row.Name("value"))
+	subject, err := placeIn(step, s.Line(row.Name("path")))
+	if comparison == "time" && !subject.whole() {
 		err = errors.New("a time is that of the whole call, so leave the field blank")
 	}
 	if err != nil {
-		return "", form.Invalid(row.Name("path"), "%v", err)
+		return "", form.Invalid(row.Name("path"), "in a check of step %d, %v", step, err)
 	}
-	code, err := s.compare(comparison, step, got, typed)
+	name, got, want, err := s.compare(comparison, subject, typed)
 	switch {
 	case typed == "":
-		err = errors.New("give each check a value, or remove it")
-	case s.refersTo(typed, got):
+		err = errors.New("give each check a value, or remove it; for an empty text, write ${empty}")
+	case refersTo(typed, subject.is):
 		err = errors.New("the check compares a field with itself; name another step or field")
-	case s.refersTo(typed, uniqueText):
+	case refersTo(typed, named("unique")):
 		err = errors.New("${unique} is new each time, so no answer holds it; name a field of an earlier step")
+	case refersTo(typed, named("empty")) && comparison != "eq":
+		err = errEmptySought
 	}
 	if err != nil {
-		return "", form.Invalid(row.Name("value"), "%v", err)
+		return "", form.Invalid(row.Name("value"), "in a check of step %d, %v", step, err)
 	}
-	return code, nil
+	message := subject.String()
+	if comparison == "time" {
+		message = fmt.Sprintf("step %d took too many milliseconds", step)
+	}
+	return fmt.Sprintf("assert.%s(%s, %s, msg = %s)", name, got, want, emit.String(message)), nil
 }
 
-func assertion(name, got, want string) string {
-	return "assert." + name + "(" + got + ", " + want + ")"
-}
-
-func (s scope) compare(comparison, step, got, typed string) (string, error) {
-	whole := got == step+".text"
-	switch comparison {
+// compare returns the name of an assertion, and its two arguments.
+func (s scope) compare(comparison string, subject place, typed string) (name, got, want string, err error) {
+	switch name = comparison; comparison {
 	case "eq":
-		want, err := s.equal(got, typed, whole)
-		return assertion("eq", got, want), err
+		got = s.read(subject, anyCell)
+		want, err = s.equal(got, typed, subject.whole())
 	case "contains":
-		want, err := s.sought(typed)
-		return assertion("contains", s.asText(got), want), err
+		got = s.read(subject, textCell)
+		want, err = s.sought(typed)
 	case "not_contains":
-		if got = s.asText(got); whole {
-			got = s.helper("all_of", step)
+		if got = s.read(subject, textCell); subject.whole() {
+			got = s.helper("all_of", subject.variable())
 		}
-		want, err := s.text(typed)
-		return assertion("not_contains", got, want), err
+		want, err = s.text(typed)
 	case "matches":
-		want, err := s.pattern(typed)
-		return assertion("matches", s.asText(got), want), err
+		got = s.read(subject, textCell)
+		want, err = s.pattern(typed)
 	case "number", "ge", "le":
-		if whole {
-			got = "float(" + got + ")"
-		}
-		want, err := s.number(typed, floatCell)
-		return assertion(strings.Replace(comparison, "number", "eq", 1), got, want), err
+		name, got = strings.Replace(comparison, "number", "eq", 1), s.read(subject, floatCell)
+		want, err = s.number(typed, floatCell)
 	case "len":
-		if whole {
-			got = step + ".data"
-		}
-		want, err := s.number(typed, intCell)
-		return assertion("len", got, want), err
+		got = s.helperOn("items_at", subject)
+		want, err = s.number(typed, intCell)
 	case "time":
-		want, err := s.number(typed, floatCell)
-		return assertion("le", step+".duration_ms", want+`, msg = "the call was too slow"`), err
+		name, got = "le", subject.variable()+".duration_ms"
+		want, err = s.number(typed, floatCell)
+	default:
+		err = fmt.Errorf("choose how to compare with %q", typed)
 	}
-	return "", fmt.Errorf("choose how to compare with %q", typed)
+	return name, got, want, err
 }
 
 func (s scope) equal(got, typed string, isText bool) (string, error) {
@@ -115,11 +113,7 @@ var decimal = regexp.MustCompile(`^-?(0|[1-9]\d{0,17})(\.\d+)?$`)
 func (s scope) number(typed string, kind cellType) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if inside, ok := lone(typed); ok {
-		code, err := s.resolve(inside, kind)
-		if !isCell(typed) && kind == floatCell {
-			code = "float(" + code + ")" // or two texts would be put in alphabetical order
-		}
-		return code, err
+		return s.resolve(inside, kind)
 	}
 	if !decimal.MatchString(typed) {
 		return "", fmt.Errorf("%q is not a number such as 12 or 0.5", typed)

@@ -12,6 +12,7 @@ import (
 	"mcpe2e/engine/text/suggest"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
+	"mcpe2e/engine/web/ui/wording"
 )
 
 // cellType is how a column is read, as csv.read names it.
@@ -57,7 +58,7 @@ func (d *dataFile) read() (err error) {
 	if d.table, err = data.Read(d.Path, d.Content(), d.options); err == nil {
 		return nil
 	}
-	failure := result.AsFailure(err, result.KindData)
+	failure := wording.Failure(result.AsFailure(err, result.KindData), true)
 	message := failure.Message
 	if failure.Line > 0 && !strings.HasPrefix(message, "line ") {
 		message = fmt.Sprintf("line %d: %s", failure.Line, message)

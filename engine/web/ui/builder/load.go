@@ -98,7 +98,7 @@ func (w *writer) groups() (mix string, called []string, err error) {
 		if err != nil || weight == 0 && w.Line(group.Name("weight")) != "" {
 			return "", nil, form.Invalid(group.Name("weight"), "a weight is a whole number, from 1 up")
 		}
-		if err := w.workflow(function, group.Name("steps")); err != nil {
+		if err := w.workflow(function, group.Name("steps"), w.Rows(group.Name("steps"))); err != nil {
 			return "", nil, err
 		}
 		for _, step := range w.Rows(group.Name("steps")) {

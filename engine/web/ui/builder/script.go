@@ -30,6 +30,12 @@ var Kinds = []Kind{
 	{"load", "Load test", startLoad, (*writer).load},
 }
 
+// KindNamed returns the kind of that name, if there is one.
+func KindNamed(name string) (Kind, bool) {
+	i := slices.IndexFunc(Kinds, func(kind Kind) bool { return kind.Name == name })
+	return Kinds[max(i, 0)], i >= 0
+}
+
 // Script is what a form comes to.
 type Script struct {
 	app.File
@@ -46,7 +52,9 @@ type writer struct {
 	function string
 	// helpers are the functions of helperLibrary that out calls.
 	helpers map[string]bool
-	out     strings.Builder
+	// trying makes steps show their answers, in place of checking them.
+	trying bool
+	out    strings.Builder
 }
 
 const helperLibrary = "@std/builder.star"
@@ -75,6 +83,14 @@ func (k Kind) Script(f *form.Form, tools Tools, files []app.File) (script Script
 	if err := k.write(w); err != nil {
 		return script, err
 	}
+	if script.Text, err = w.source(); err == nil && w.data != nil {
+		script.Unused = w.data.unused()
+	}
+	return script, err
+}
+
+// source returns what has been written, after the imports and the data that it needs.
+func (w *writer) source() (string, error) {
 	var head string
 	if names := slices.Sorted(maps.Keys(w.helpers)); len(names) > 0 {
 		head = `load("` + helperLibrary + `", "` + strings.Join(names, `", "`) + "\")\n\n"
@@ -82,18 +98,20 @@ func (k Kind) Script(f *form.Form, tools Tools, files []app.File) (script Script
 	if w.data != nil {
 		read, err := w.data.call()
 		if err != nil {
-			return script, err
+			return "", err
 		}
-		head, script.Unused = head+"rows = "+read+"\n\n", w.data.unused()
+		head += "rows = " + read + "\n\n"
 	}
-	script.Text = head + strings.TrimRight(w.out.String(), "\n") + "\n"
-	return script, nil
+	return head + strings.TrimRight(w.out.String(), "\n") + "\n", nil
 }
 
+// cases returns the arguments of test that run it once for each row.
+func (w *writer) cases() string { return "cases = rows, key = " + w.helper("naming_column", "rows") }
+
 func (w *writer) test() error {
-	err := w.workflow(w.function, "steps")
+	err := w.workflow(w.function, "steps", w.Rows("steps"))
 	if w.data != nil {
-		w.printf("test(%s, cases = rows)\n", w.function)
+		w.printf("test(%s, %s)\n", w.function, w.cases())
 	}
 	return err
 }

@@ -5,6 +5,7 @@ package builder
 import (
 	"encoding/json"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -79,6 +80,8 @@ func (t Tool) Fields(f *form.Form, step form.Row) (fields []form.Field) {
 		switch {
 		case p.only("boolean"):
 			choices = gjson.Parse("[true, false]").Array()
+		case strings.Contains(field.Value, "\n"): // an input would drop the line breaks
+			field.Kind = "area"
 		case p.only("object"):
 			field.Kind, field.Example = "area", `{"name": "value"}`
 		case p.only("array"):
@@ -94,6 +97,36 @@ func (t Tool) Fields(f *form.Form, step form.Row) (fields []form.Field) {
 			field.Type = strings.TrimPrefix(field.Type+", required", ", ")
 		}
 		field.Hint = view.Brief(p.detail.Get("description").Str, 300)
+		fields = append(fields, field)
+	}
+	return fields
+}
+
+// strayArguments returns those that a step has values for and its tool, which may be nil, does not take. That happens when
+// a test is opened after its tool has changed. They are shown and refused, since dropping them would change the test unseen.
+func strayArguments(f *form.Form, step form.Row, tool *Tool) (strays []parameter) {
+	var known []parameter
+	if tool != nil {
+		known = tool.parameters()
+	}
+	for _, field := range slices.Sorted(maps.Keys(f.Values)) {
+		name, isArgument := strings.CutPrefix(field, step.Name("arg."))
+		if isArgument && f.Get(field) != "" && !slices.ContainsFunc(known, func(p parameter) bool { return p.Name == name }) {
+			strays = append(strays, parameter{Property: schema.Property{Name: name}})
+		}
+	}
+	return strays
+}
+
+// Fields returns the controls of a step's arguments.
+func (t Tools) Fields(f *form.Form, step form.Row) (fields []form.Field) {
+	tool := t.Find(f.Get(step.Name("tool")))
+	if tool != nil {
+		fields = tool.Fields(f, step)
+	}
+	for _, p := range strayArguments(f, step, tool) {
+		field := f.Field("area", p.field(step), view.Brief(p.Name, 100))
+		field.Type = "not known on this target"
 		fields = append(fields, field)
 	}
 	return fields
@@ -151,6 +184,9 @@ func (t Tool) Arguments(f *form.Form, step form.Row) (json.RawMessage, error) {
 	arguments := map[string]json.RawMessage{}
 	for _, p := range t.parameters() {
 		if text := f.Text(p.field(step)); text != "" {
+			if text == emptyText {
+				text = ""
+			}
 			value, ok := p.value(text)
 			if !ok {
 				return nil, form.Invalid(p.field(step), "%v", p.mismatch())

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -17,11 +16,15 @@ import (
 // scope is what a value may refer to.
 type scope struct {
 	*writer
-	// steps are the names of those that have run.
-	steps []string
+	// steps are the numbers of those that have run.
+	steps []int
 }
 
-const uniqueText = "ctx.unique()"
+const (
+	uniqueText = "ctx.unique()"
+	// emptyText is how a form says "", since a blank argument is left out.
+	emptyText = "${empty}"
+)
 
 // reference is ${...}, or $${ for those two characters themselves.
 var reference = regexp.MustCompile(`\$\$\{|\$\{([^{}]*)\}`)
@@ -41,64 +44,37 @@ func isCell(text string) bool {
 	return strings.HasPrefix(inside, "row.")
 }
 
-// resolve gives the expression for what is inside a reference. A cell is read as kind.
+// resolve returns the expression for what is inside a reference, read as kind where it is a cell or a field.
 func (s scope) resolve(inside string, kind cellType) (string, error) {
-	head, rest, _ := strings.Cut(inside, ".")
-	switch {
+	column, isColumn := strings.CutPrefix(inside, "row.")
+	switch step, rest := stepIn(inside); {
 	case inside == "unique":
 		return uniqueText, nil
-	case head == "row" && rest != "" && s.data != nil:
-		return s.data.cell(rest, kind)
-	case head == "row" && rest != "":
+	case inside == "empty":
+		return `""`, nil
+	case isColumn && s.data != nil:
+		return s.data.cell(column, kind)
+	case isColumn:
 		return "", fmt.Errorf("${%s} needs a data file", inside)
-	case slices.Contains(s.steps, head):
-		return within(head, rest)
+	case slices.Contains(s.steps, step):
+		part, err := placeIn(step, rest)
+		return s.read(part, kind), err
+	case strings.HasPrefix(inside, removedStep):
+		return "", errors.New("this value came from a step that has been removed; choose another")
+	case step > 0:
+		return "", fmt.Errorf("${%s} needs the answer of step %d, which does not come before this", inside, step)
 	}
-	return "", fmt.Errorf("${%s} is not ${unique}, ${row.COLUMN} or a field of an earlier step, such as ${step1.id}", inside)
+	return "", fmt.Errorf("${%s} is not ${unique}, ${empty}, ${row.COLUMN} or a field of an earlier step, such as ${step1.id}", inside)
 }
 
-var (
-	pathPart  = regexp.MustCompile(`^(?:\[(-?\d{1,9})\]|\["([^"]*)"\]|([^.\[\]]+))\.?`)
-	wholePart = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
-)
-
-// within gives a step's text or, for a path such as items[0].sku, that part of its data.
-func within(step, path string) (string, error) {
-	if path == "" {
-		return step + ".text", nil
-	}
-	code := step + ".data"
-	for path != "" {
-		part := pathPart.FindStringSubmatch(path)
-		switch {
-		case part == nil:
-			return "", errors.New(`write a field as items[0].sku, or as ["a.b"] where its name has a dot`)
-		case part[1] != "" || wholePart.MatchString(part[3]):
-			index, _ := strconv.Atoi(part[1] + part[3]) // the patterns let nothing else through
-			code += "[" + strconv.Itoa(index) + "]"
-		default:
-			code += "[" + emit.String(part[2]+part[3]) + "]"
-		}
-		path = path[len(part[0]):]
-	}
-	return code, nil
+// refersTo reports whether a text has a reference for which is returns true.
+func refersTo(text string, is func(inside string) bool) bool {
+	return slices.ContainsFunc(reference.FindAllStringSubmatch(text, -1), func(match []string) bool { return is(strings.TrimSpace(match[1])) })
 }
 
-// refersTo says whether a text has a reference that stands for this expression.
-func (s scope) refersTo(text, code string) bool {
-	return slices.ContainsFunc(reference.FindAllStringSubmatch(text, -1), func(match []string) bool {
-		referred, _ := s.resolve(strings.TrimSpace(match[1]), anyCell) // one that is wrong stands for nothing
-		return referred == code
-	})
-}
+func named(name string) func(string) bool { return func(inside string) bool { return inside == name } }
 
-// asText makes a string of an expression that within or resolve gave.
-func (s scope) asText(code string) string {
-	if strings.HasPrefix(code, "step") && !strings.HasSuffix(code, ".text") {
-		return s.helper("text_of", code)
-	}
-	return code
-}
+var errEmptySought = errors.New(`every text holds ${empty}, so use it only as an argument or with "equals"`)
 
 // text gives an expression for a string, with its references filled in.
 func (s scope) text(text string) (string, error) {
@@ -107,6 +83,9 @@ func (s scope) text(text string) (string, error) {
 
 // sought is text for what an answer must hold, no part of which may turn out blank.
 func (s scope) sought(text string) (string, error) {
+	if refersTo(text, named("empty")) {
+		return "", errEmptySought
+	}
 	return s.join(text, func(code string) string { return s.helper("filled", code) })
 }
 
@@ -132,7 +111,7 @@ func (s scope) join(text string, wrap func(code string) string) (string, error) 
 			return "", err
 		}
 		flush()
-		parts = append(parts, wrap(s.asText(code)))
+		parts = append(parts, wrap(code))
 	}
 	plain += text[end:]
 	if flush(); len(parts) == 0 {
@@ -152,7 +131,11 @@ func (s scope) literal(value gjson.Result) (code string, err error) {
 			return emit.Scalar(value)
 		}
 		if inside, ok := lone(value.Str); ok {
-			return keepError(s.resolve(inside, textCell))
+			kind := anyCell
+			if isCell(value.Str) {
+				kind = textCell
+			}
+			return keepError(s.resolve(inside, kind))
 		}
 		return keepError(s.text(value.Str))
 	})
