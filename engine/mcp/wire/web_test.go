@@ -115,7 +115,30 @@ func TestConnectionsAreKeptAndAnIdleCloseIsNoFailure(t *testing.T) {
 		t.Errorf("100 streamed replies took %d connections", dialled.Load())
 	}
 	server.CloseClientConnections()
+	time.Sleep(time.Millisecond) // The connection must have idled.
 	mustCall(t, client, nil, echoHi)
+}
+
+// A request that crosses the server's closing of an idle connection fails, so none may be sent near that moment.
+func TestAConnectionIsRetiredBeforeItsKeepAliveTimeout(t *testing.T) {
+	var latest atomic.Value
+	handler := wiretest.Behaviour{}.Handler()
+	server := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if r.Method == http.MethodPost {
+			latest.Store(r.RemoteAddr)
+		}
+		w.Header().Set("Keep-Alive", "max=100, timeout=1")
+		handler.ServeHTTP(w, r)
+	}))
+	t.Cleanup(server.Close)
+	client := newEndpoint(t, wire.Server{URL: server.URL}).NewClient(wire.Options{Load: true})
+	mustCall(t, client, nil, echoHi)
+	before := latest.Load()
+	time.Sleep(500 * time.Millisecond)
+	mustCall(t, client, nil, echoHi)
+	if latest.Load() == before {
+		t.Error("the connection was used again after half of the server's timeout")
+	}
 }
 
 func TestNoBusyLoopWhileTheServerIsDown(t *testing.T) {

@@ -34,6 +34,13 @@ type conn struct {
 	reader         *bufio.Reader
 	response       Response
 	idleSince      time.Time
+	answered       int
+
+	// steady is set for a request that follows straight on several others, and so can save two system calls.
+	steady bool
+	// unsent is the message that sendFirst has yet to write.
+	unsent    []byte
+	sendFirst func(fd uintptr) (done bool)
 
 	// The watch on a context stays from request to request, since a user keeps one for long.
 	mu      sync.Mutex
@@ -45,6 +52,11 @@ func newConn(pool *Pool, origin string, stream, socket net.Conn) *conn {
 	c := &conn{pool: pool, origin: origin, stream: stream, socket: socket}
 	c.raw, _ = socket.(*net.TCPConn).SyscallConn() // It fails only for a nil connection.
 	c.probe = func(fd uintptr) { c.empty = isEmpty(fd) }
+	c.sendFirst = func(uintptr) bool {
+		message := c.unsent
+		c.unsent = nil
+		return message == nil || !c.write(message)
+	}
 	return c
 }
 
@@ -100,8 +112,7 @@ func (c *conn) returnReader() {
 func (c *conn) roundTrip(request Request, waited time.Duration) (*Response, error) {
 	message := messages.Get().(*[]byte)
 	*message = request.appendTo((*message)[:0])
-	// A server that refuses a request early breaks the write, yet its response says why. So the read decides.
-	_, _ = c.stream.Write(*message)
+	c.send(*message)
 	if cap(*message) <= maxPooledBytes {
 		messages.Put(message)
 	}
@@ -118,6 +129,25 @@ func (c *conn) roundTrip(request Request, waited time.Duration) (*Response, erro
 		return nil, err
 	}
 	return &c.response, nil
+}
+
+// send writes a request. On a steady connection it then waits for the response to arrive, which saves the read
+// that would find nothing. The write happens inside RawConn.Read, because that forgets what arrived before it began.
+func (c *conn) send(message []byte) {
+	if !c.steady {
+		c.write(message)
+		return
+	}
+	c.unsent = message
+	_ = c.raw.Read(c.sendFirst) // The read that follows meets the same error.
+	c.unsent = nil
+}
+
+// write reports whether all was written. A server that refuses a request early breaks the write,
+// yet its response says why. So it is the read that decides whether a request failed.
+func (c *conn) write(message []byte) bool {
+	_, err := c.stream.Write(message)
+	return err == nil
 }
 
 func isHangUp(err error) bool {
@@ -140,10 +170,18 @@ func (c *conn) release() {
 		if c.reader.Buffered() == 0 {
 			c.returnReader()
 		}
+		c.answered++
 		if c.idleSince = time.Now(); c.pool.keep(c) {
 			return
 		}
 	}
+	c.discard()
+}
+
+// retire drops a connection that has idled too long. It is reset, because an orderly close would hold its port
+// for a minute, and a load of many users who pause would run out of ports.
+func (c *conn) retire() {
+	_ = c.socket.(*net.TCPConn).SetLinger(0)
 	c.discard()
 }
 

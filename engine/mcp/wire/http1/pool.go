@@ -16,6 +16,12 @@ const (
 	drainWait = 50 * time.Millisecond
 	// maxMisses is how often in a row that may be in vain before the waiting stops.
 	maxMisses = 2
+	// defaultIdleLimit is how long a connection may idle if the server names no limit. It is that of Node's fetch,
+	// and stays under the 5 seconds after which uvicorn closes one without having said so.
+	defaultIdleLimit = 4 * time.Second
+	// A connection that has answered steadyAfter requests, the last one within steadyIdle, is taken to be open.
+	// News of a close in that time would still be crossing any real network, so looking for it gains nothing.
+	steadyAfter, steadyIdle = 8, 50 * time.Microsecond
 )
 
 // ErrHungUp is the error for a connection that ended after the request, before any of the response.
@@ -73,6 +79,11 @@ func (p *Pool) kept(ctx context.Context, request Request) (c *conn, waited time.
 		if c == nil {
 			return nil, waited
 		}
+		idle := time.Since(c.idleSince)
+		if idle >= c.response.idleLimit {
+			c.retire()
+			continue
+		}
 		if !c.response.body.finished {
 			start := time.Now()
 			drained := (patient || c.readable()) && c.drain(ctx)
@@ -83,7 +94,9 @@ func (p *Pool) kept(ctx context.Context, request Request) (c *conn, waited time.
 				continue
 			}
 		}
-		if c.begin(ctx, request.Deadline); !c.readable() {
+		c.begin(ctx, request.Deadline)
+		c.steady = c.answered >= steadyAfter && idle < steadyIdle && c.reader == nil
+		if c.steady || !c.readable() {
 			return c, waited
 		}
 		if request.Repeatable && time.Since(c.idleSince) < drainWait {

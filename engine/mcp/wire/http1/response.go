@@ -43,6 +43,7 @@ type Response struct {
 	head      []byte
 	body      body
 	keepAlive bool
+	idleLimit time.Duration // after which the connection is not used again
 	gzipped   bool
 	unzipped  *gzip.Reader
 }
@@ -95,6 +96,7 @@ func is(text []byte, word string) bool {
 
 func (r *Response) interpretHead() error {
 	length := int64(-1)
+	r.idleLimit = defaultIdleLimit
 	for name, value := range r.fields() {
 		switch {
 		case is(name, "Content-Type"):
@@ -118,6 +120,8 @@ func (r *Response) interpretHead() error {
 			}
 		case is(name, "Set-Cookie"):
 			r.SetsCookie = true
+		case is(name, "Keep-Alive"):
+			r.idleLimit = idleLimit(value)
 		case is(name, "Connection"):
 			r.keepAlive = is(value, "keep-alive") || r.keepAlive && !bytes.Contains(bytes.ToLower(value), []byte("close"))
 		}
@@ -132,6 +136,22 @@ func (r *Response) interpretHead() error {
 		r.body.untilClose, r.keepAlive = true, false
 	}
 	return nil
+}
+
+// idleLimit reads a Keep-Alive header, such as "timeout=5, max=100". It stops short of the timeout,
+// because a request that crosses the server's closing fails, and a call is never sent twice.
+func idleLimit(header []byte) time.Duration {
+	for parameter := range bytes.SplitSeq(header, []byte(",")) {
+		name, value, _ := bytes.Cut(parameter, []byte("="))
+		if !is(bytes.TrimSpace(name), "timeout") {
+			continue
+		}
+		if seconds, err := strconv.ParseUint(string(bytes.Trim(value, ` "`)), 10, 31); err == nil {
+			timeout := time.Duration(seconds) * time.Second
+			return max(timeout-time.Second, timeout/2)
+		}
+	}
+	return defaultIdleLimit
 }
 
 func (r *Response) fields() iter.Seq2[[]byte, []byte] {
