@@ -51,6 +51,7 @@ type conn struct {
 func newConn(pool *Pool, origin string, stream, socket net.Conn) *conn {
 	c := &conn{pool: pool, origin: origin, stream: stream, socket: socket}
 	c.raw, _ = socket.(*net.TCPConn).SyscallConn() // It fails only for a nil connection.
+	c.response.idleLimit = defaultIdleLimit
 	c.probe = func(fd uintptr) { c.empty = isEmpty(fd) }
 	c.sendFirst = func(uintptr) bool {
 		message := c.unsent

@@ -86,7 +86,7 @@ func (r *Route) dial(ctx context.Context) (stream, socket net.Conn, err error) {
 	}
 	opened := socket
 	stop := context.AfterFunc(ctx, func() { _ = opened.Close() })
-	stream, err = r.negotiate(ctx, socket)
+	stream, err = r.negotiate(ctx, direct(socket))
 	if !stop() {
 		err = ctx.Err()
 	}
