@@ -19,7 +19,7 @@ func TestBrowserBuildsReopensAndChangesTests(t *testing.T) {
 	b.fill("email", "admin@example.com", "password", webtest.Password)
 	b.press("Sign in")
 	b.see("Targets")
-	for _, stage := range []func(*tab){buildByTrying, mendInTheBuilder, buildFromRows, changeALoad, editByHand} {
+	for _, stage := range []func(*tab){buildByTrying, mendInTheBuilder, buildFromRows, changeALoad, changeABenchmark, editByHand} {
 		stage(b)
 	}
 }
@@ -33,15 +33,6 @@ func (b *tab) click(selector string) {
 func (b *tab) holds(id, value string) {
 	b.t.Helper()
 	b.await(fmt.Sprintf(`field(%q).value === %q`, id, value))
-}
-
-// lookInBothThemes is look, in the light theme and in the dark one.
-func (b *tab) lookInBothThemes(name string) {
-	b.t.Helper()
-	for _, theme := range []string{"dark", "light"} {
-		b.await(fmt.Sprintf(`document.documentElement.dataset.theme = %q`, theme))
-		b.look(name + "-" + theme)
-	}
 }
 
 func buildByTrying(b *tab) {
@@ -137,6 +128,19 @@ func changeALoad(b *tab) {
 	b.await(`field("text").value.includes("vus = 3")`)
 }
 
+func changeABenchmark(b *tab) {
+	b.open("/build/benchmark?suite=agent")
+	b.fill("title", "Prices", "pairs.1.query", "How much is\nthe blue kettle?", "pairs.1.expected", "34.50")
+	b.press("Save")
+	b.press("Open in the builder")
+	b.holds("pairs.1.query", "How much is\nthe blue kettle?")
+	b.fill("pairs.1.tool", "search")
+	b.see(`"tool": "search"`)
+	b.lookInBothThemes("builder-benchmark")
+	b.press("Save")
+	b.see("version 2")
+}
+
 func editByHand(b *tab) {
 	const editor = `field("editor").shadowRoot`
 	b.open("/suites/shop/file?file=buy_a_blue_kettle_test.star")
@@ -153,6 +157,11 @@ func editByHand(b *tab) {
 	b.see("Line 1: undefined: oops")
 	b.lookInBothThemes("editor")
 	b.await(`!document.body.innerText.includes("Open in the builder")`)
+
+	b.open("/suites/load/file")
+	b.see("Name the file")
+	b.fill("path", "empty_test.star")
+	b.see("No problem found")
 
 	b.open("/targets/demo/tool?name=add_to_cart")
 	for _, cart := range []string{"cart-1", "cart-2"} {

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"testing"
 
+	"mcpe2e/engine/run"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/webtest"
 )
@@ -112,10 +113,10 @@ func TestABuiltTestIsNeverOverwrittenUnseen(t *testing.T) {
 	first, second, third := openBuilder(t, admin, address), openBuilder(t, admin, address), openBuilder(t, admin, address)
 
 	submit(t, admin, 303, "/suites/s/file", "version", "1", "path", "notes.txt", "text", "another file")
-	wantPage(t, first.press("save", "only", "vus", "7").page, 303)
+	wantPage(t, first.press("save", "only", "vus", "7", "groups.1.steps.1.arg.query", "teapot").page, 303)
 	wantPage(t, second.press("save", "only", "duration", "9").page, 409, "has changed since you opened the page")
 	wantPage(t, second.press("save", "only").page, 303)
-	openBuilder(t, admin, address).want("vus", "7", "duration", "9", "groups.1.steps.1.arg.query", "kettle")
+	openBuilder(t, admin, address).want("vus", "7", "duration", "9", "groups.1.steps.1.arg.query", "teapot")
 
 	editor := admin.Page("/suites/s/file?file=l_test.star")
 	wantPage(t, editor, 200, "/build/load?file=l_test.star&suite=s")
@@ -183,6 +184,13 @@ func TestBuiltTestsFailInPlainWords(t *testing.T) {
 	page := wantPage(t, admin.Page("/runs/"+id), 200, append(messages, "test_twice[line 2: 00742]", `the Encoding "windows-1252"`)...)
 	if code := regexp.MustCompile(`.{40}( --[a-z]|csv\.read|not in dict|out of range|builder\.star).{40}`).FindString(page.Body); code != "" {
 		t.Errorf("the page speaks in code: %s", code)
+	}
+
+	saveScript(admin, "idle", 0, "def test_idle():\n    pass\n")
+	id = startRun(admin, app.RunRequest{Suite: "idle", Target: "demo", Settings: run.Settings{Strict: true}})
+	wantValues(t, admin.Finish(id), "report.status", "failed")
+	if page := admin.Page("/runs/" + id).Body; strings.Contains(page, "--strict") {
+		t.Errorf("the page names a flag: %s", page)
 	}
 }
 

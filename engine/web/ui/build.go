@@ -133,7 +133,9 @@ func (v *visit) reopen(data *builderPage, files []app.File) error {
 	file, _ := find(files, data.File)
 	kind, stored, built := builder.Reopen(file)
 	if built && kind.Name == data.Kind.Name {
-		data.stored = stored
+		if data.stored = stored; v.Stale != nil {
+			builder.ForgetVisit(v.Form)
+		}
 		v.edit(func(f *form.Form) {
 			for name, values := range stored {
 				f.Values[name] = slices.Clone(values)

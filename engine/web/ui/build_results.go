@@ -15,8 +15,14 @@ type brokenTest struct{ File, Link string }
 
 // inPlainWords returns a run's report as its page shows it, and its broken tests that the builder can open now.
 func (v *visit) inPlainWords(run app.Run) (report *result.Run, editable []brokenTest, err error) {
+	built, broken := map[string]bool{}, map[string]bool{}
+	for _, test := range run.Report.Tests {
+		if test.Broken() {
+			broken[test.File] = true
+		}
+	}
 	var ran, latest app.Snapshot
-	if run.Job != nil {
+	if run.Job != nil && len(broken) > 0 {
 		if ran, err = v.App.Suites.Snapshot(v.Context(), v.Actor, run.Job.Request.Suite, run.Job.Request.Version); err == nil {
 			latest, err = v.latest(run.Job.Request.Suite)
 		}
@@ -24,14 +30,8 @@ func (v *visit) inPlainWords(run app.Run) (report *result.Run, editable []broken
 			return nil, nil, err
 		}
 	}
-	built, broken := map[string]bool{}, map[string]bool{}
 	for _, file := range ran.Files {
 		_, _, built[file.Path] = builder.Reopen(file)
-	}
-	for _, test := range run.Report.Tests {
-		if test.Broken() {
-			broken[test.File] = true
-		}
 	}
 	for _, path := range slices.Sorted(maps.Keys(broken)) {
 		file, _ := find(latest.Files, path)

@@ -71,7 +71,7 @@ const view = new EditorView({
   extensions: [
     theme, cm.lineNumbers(), cm.highlightActiveLineGutter(), cm.highlightSpecialChars(), cm.history(), cm.search({ top: true }),
     isScript ? [cm.StreamLanguage.define(cm.python), cm.syntaxHighlighting(colours), cm.indentUnit.of("    "), cm.indentOnInput(), cm.bracketMatching()] : [],
-    cm.linter(lint, { delay: 800 }), cm.lintGutter(),
+    cm.linter(lint, { delay: 800, needsRefresh: ({ transactions }) => transactions.some((one) => one.isUserEvent("rename")) }), cm.lintGutter(),
     cm.keymap.of([{ key: "Mod-Enter", run: () => (form.requestSubmit(), true) }, ...(isScript ? [cm.indentWithTab] : []), ...cm.defaultKeymap, ...cm.historyKeymap, ...cm.searchKeymap]),
     EditorView.contentAttributes.of({ "aria-label": area.labels[0].textContent }),
     EditorView.updateListener.of(({ docChanged, state }) => {
@@ -87,4 +87,5 @@ area.hidden = true;
 host.hidden = status.hidden = false;
 area.before(status);
 area.labels[0].addEventListener("click", () => view.focus());
+form.elements.path.addEventListener("input", () => view.dispatch({ userEvent: "rename" }));
 area.addEventListener("input", () => view.dispatch({ changes: { from: 0, to: view.state.doc.length, insert: area.value } }));

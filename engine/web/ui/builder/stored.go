@@ -4,6 +4,7 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
+	"maps"
 	"net/url"
 	"regexp"
 	"slices"
@@ -31,6 +32,13 @@ type storedForm struct {
 // storedField matches the fields that make a test. The others, such as a tried step's answer, belong to one visit.
 var storedField = regexp.MustCompile(`^(title|target|data|encoding|delimiter|header_row|decimal|totals|grading|trials|pass_percent|vus|ramp|duration|think|rate)$` +
 	`|^(pairs|limits)\b|^groups(\.\d+\.(name|weight))?$|^(groups\.\d+\.)?steps($|\.\d+\.(tool$|error$|arg\.|checks\b))`)
+
+// ForgetVisit drops the fields of steps that are not stored, so that steps which nobody changed equal their stored form.
+func ForgetVisit(f *form.Form) {
+	maps.DeleteFunc(f.Values, func(name string, _ []string) bool {
+		return strings.Contains(name, "steps.") && !storedField.MatchString(name)
+	})
+}
 
 // Store returns the file to save: the script, with the form that it was written from.
 func (k Kind) Store(script Script, f *form.Form) (app.File, error) {

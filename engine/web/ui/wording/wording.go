@@ -39,6 +39,7 @@ var flagRules = rules(
 	`; name one with --judge-model$`, `; choose one under "Judge" when you start the run`,
 	`^a stronger model may do better: --judge-model$`, `a stronger model may do better: choose it under "Judge" when you start the run`,
 	`^run with --var (\S+=VALUE).*`, `add $1 under "Variables" when you start the run`,
+	`^--strict (makes|stopped)`, `"Strict" $1`,
 	`^no script read --var `, `no script read the variable `,
 	`^run this load without --workers$`, `leave "Workers" blank when you start the run`,
 	`^(?:if the new value is right, )?run with --update-snapshots.*`, `snapshots are stored on the command line; upload their file with the script`,
@@ -127,6 +128,7 @@ func Selection(run *result.Run) string {
 func Run(original *result.Run, built func(file string) bool) *result.Run {
 	run := *original
 	run.Selection = result.Selection{Shard: run.Selection.Shard}
+	run.Reason, run.Strict = apply(flagRules, run.Reason), false // the counts would name the flag, and the reason says the same
 	run.Errors, run.Warnings = failures(run.Errors, false), warnings(run.Warnings)
 	run.Tests = each(run.Tests, func(original *result.Test) *result.Test {
 		test := *original
