@@ -141,7 +141,7 @@ func settableFlags(root *cobra.Command) map[string]*pflag.Flag {
 	settable := map[string]*pflag.Flag{}
 	scriptRun, _, _ := root.Find([]string{"script", "run"}) // it exists
 	scriptRun.Flags().VisitAll(func(flag *pflag.Flag) {
-		if !slices.Contains([]string{"help", "confine", "environment"}, flag.Name) && !flag.Hidden {
+		if !slices.Contains([]string{"help", "confine", "environment", "update-snapshots"}, flag.Name) && !flag.Hidden {
 			settable[flag.Name] = flag
 		}
 	})
@@ -167,6 +167,9 @@ func applyDefaults(command *cobra.Command, file *project.Project, environment *p
 		all = append(all, file.Environments[name].Flags...)
 	}
 	for _, wanted := range all {
+		if wanted.Value == "update-snapshots" {
+			return wanted.Failf("flags cannot set %q, since no snapshot or contract could then fail", wanted.Value).WithHint("give it on the command line")
+		}
 		if settable[wanted.Value] == nil {
 			return wanted.Failf("flags cannot set %q", wanted.Value).
 				WithHint(suggest.Hint(strings.TrimLeft(wanted.Value, "-"), slices.Sorted(maps.Keys(settable)), "flags"))

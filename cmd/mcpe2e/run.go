@@ -35,7 +35,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 				return err
 			}
 			pipeline := &run.Pipeline{Program: program, Spec: f.Spec}
-			switch watching = watching || len(folders) > 0; {
+			switch {
 			case debugging && watching:
 				return errors.New("--debug cannot be used in watch mode")
 			case debugging:
@@ -51,6 +51,13 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 		},
 	}
 	f.register(command)
+	command.PersistentPreRunE = func(command *cobra.Command, paths []string) error {
+		// Only a typed --watch-path starts watch mode. That of a project file must not keep a run in CI from ending.
+		if len(folders) > 0 {
+			_ = command.Flags().Set("watch", "true") // the flag is a bool
+		}
+		return f.enterProject(command, paths)
+	}
 	registerOutput(command, &f.Spec)
 	registerCluster(command, &f.Cluster)
 	flags := command.Flags()
