@@ -16,12 +16,39 @@ import (
 
 func snapshot(c *api.Call) error {
 	value := c.Arg("value").JSON(nil)
-	if rules := rulesOf(c); rules != nil {
-		var err error
-		if value, err = applyRules(value, rules); err != nil {
-			return err
-		}
+	rules := rulesOf(c)
+	if rules == nil {
+		return matchStored(c, value)
 	}
+	decoded, err := api.FromJSON(value)
+	if err != nil {
+		return err
+	}
+	var problems []error
+	for _, r := range rules {
+		problems = append(problems, r.check(decoded)...)
+	}
+	if value, err = applyRules(decoded, rules); err != nil {
+		return err
+	}
+	return withAllFindings(append(problems, matchStored(c, value)))
+}
+
+// withAllFindings returns the first problem with the findings of all, so that a baseline which knows one does not excuse the others.
+func withAllFindings(problems []error) error {
+	problems = slices.DeleteFunc(problems, func(err error) bool { return err == nil })
+	if len(problems) < 2 {
+		return cmp.Or(problems...)
+	}
+	first := *result.AsFailure(problems[0], result.KindScript)
+	first.Findings = nil
+	for _, problem := range problems {
+		first.Findings = append(first.Findings, result.AsFailure(problem, result.KindScript).AllFindings()...)
+	}
+	return &first
+}
+
+func matchStored(c *api.Call, value []byte) error {
 	stored, masked, err := c.Scope.Snapshot(c.Arg("name").Text(), value)
 	if err != nil {
 		return err
@@ -85,17 +112,8 @@ func rulesOf(c *api.Call) (rules []rule) {
 	return rules
 }
 
-// applyRules checks a document against the matchers, and returns it with a placeholder at each path and its unordered lists sorted.
-func applyRules(document []byte, rules []rule) ([]byte, error) {
-	value, err := api.FromJSON(document)
-	if err != nil {
-		return nil, err
-	}
-	for _, r := range rules {
-		if err := r.check(value); err != nil {
-			return nil, err
-		}
-	}
+// applyRules returns a decoded document as JSON, with a placeholder at each path and its unordered lists sorted.
+func applyRules(value starlark.Value, rules []rule) ([]byte, error) {
 	// Lists are sorted last and from the inside out, so that nothing which may vary decides their order.
 	sorts := func(r rule) int {
 		if r.matcher != nil && r.matcher.sorts {
@@ -110,19 +128,20 @@ func applyRules(document []byte, rules []rule) ([]byte, error) {
 	return jsonvalue.Append(nil, value)
 }
 
-func (r rule) check(value starlark.Value) (err error) {
+// check returns the outcome of the rule's matcher at each place that its path leads to.
+func (r rule) check(value starlark.Value) (outcomes []error) {
 	if r.matcher == nil {
 		return nil
 	}
 	visit(value, r.steps, "", func(path string, found starlark.Value) starlark.Value {
 		if path = strings.TrimPrefix(path, "."); found == nil {
-			err = cmp.Or(err, error(failed(path+" is missing", "", r.matcher.String())))
+			outcomes = append(outcomes, failed(path+" is missing", "", r.matcher.String()))
 		} else {
-			err = cmp.Or(err, compare(api.Dict(starlark.StringDict{path: found}), api.Dict(starlark.StringDict{path: r.matcher}), exactly))
+			outcomes = append(outcomes, compare(api.Dict(starlark.StringDict{path: found}), api.Dict(starlark.StringDict{path: r.matcher}), exactly))
 		}
 		return found
 	})
-	return err
+	return outcomes
 }
 
 func (r rule) stored(found starlark.Value) starlark.Value {

@@ -49,6 +49,10 @@ func (e *execution) takeSoftFailures() {
 		if e.failure != nil {
 			o.MoreErrors = append(o.MoreErrors, e.failure)
 		}
+		if e.skipped != nil { // A baseline that knows the failures must not excuse the checks that no longer run.
+			skip := result.Failf(result.KindAssertion, "the rest of the test was skipped: %s", e.skipped.Reason)
+			o.MoreErrors = append(o.MoreErrors, Shortened(skip.Identified(e.file.Run.Masker, e.file.Run.Header.ID)))
+		}
 		e.failure, e.skipped, o.MoreErrors = o.MoreErrors[0], nil, o.MoreErrors[1:]
 	})
 }
