@@ -116,3 +116,27 @@ func TestADraftWhoseNameIsTakenMeanwhileGetsAnother(t *testing.T) {
 	wantValues(t, admin.Want(200, "GET /suites/d", nil), "version", "1")
 	wantValues(t, admin.Want(200, "GET /suites/d-2/versions/latest", nil), `files.#(path=="draft_test.star").text`, "~def test_")
 }
+
+func TestBuiltTestsKeepTheirNamesInAnyScript(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/demo")
+	fields := []string{
+		"suite", "s", "target", "demo", "save", "only", "steps", "1", "steps.1.tool", "echo", "steps.1.arg.message", "hi",
+		"groups", "1", "groups.1.steps", "1", "groups.1.steps.1.tool", "echo", "groups.1.steps.1.arg.message", "hi", "vus", "1", "duration", "1", "think", "200",
+		"pairs", "1", "pairs.1.query", "q", "pairs.1.expected", "e",
+	}
+	// The first two differ only in a tone mark.
+	cases := []struct{ kind, title, name string }{
+		{"test", "ข้าว ๑", "ข้าว_๑"}, {"test", "ข่าว ๑", "ข่าว_๑"}, {"test", "\u2714\ufe0f Cafe\u0301", "café"},
+		{"load", "ค้นหาสินค้า", "ค้นหาสินค้า"}, {"benchmark", "कीमत जाँच", "कीमत_जाँच"},
+	}
+	for _, c := range cases {
+		submit(t, admin, 303, "/build/"+c.kind, append([]string{"title", c.title}, fields...)...)
+	}
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "demo"}))
+	wantValues(t, run, "report.tests.#", "5", "report.summary.passed", "4")
+	for _, c := range cases {
+		wantValues(t, run, `report.tests.#(file=="`+c.name+`_test.star").id`, "~::test_"+c.name)
+	}
+}

@@ -2,6 +2,7 @@ package builder
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"mcpe2e/engine/script/emit"
@@ -35,11 +36,11 @@ func (w *writer) benchmark() error {
 	case err != nil || percent > 100 || percent == 0 && w.Line("pass_percent") != "":
 		return form.Invalid("pass_percent", "enter a whole number from 1 to 100")
 	case trials > 1:
-		w.printf("\ntest(%s, %s, trials = %d, pass_rate = %g)\n", w.function, w.cases(), trials, float64(cmp.Or(percent, 100))/100)
+		w.register(w.cases(), fmt.Sprintf("trials = %d, pass_rate = %g", trials, float64(cmp.Or(percent, 100))/100))
 	case cmp.Or(percent, 100) < 100:
 		return form.Invalid("pass_percent", "this is a share of each query's trials, so give it more than one")
 	default:
-		w.printf("\ntest(%s, %s)\n", w.function, w.cases())
+		w.register(w.cases())
 	}
 	return nil
 }

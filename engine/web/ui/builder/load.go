@@ -82,6 +82,7 @@ func (w *writer) load() error {
 		w.printf("        thresholds = {\n%s        },\n", limits)
 	}
 	w.printf("    )\n")
+	w.register()
 	return nil
 }
 

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -48,8 +47,8 @@ type writer struct {
 	tools Tools
 	// data is nil where no file is chosen.
 	data *dataFile
-	// function is the name of the test.
-	function string
+	// name is that of the test, and function that of its function.
+	name, function string
 	// helpers are the functions of helperLibrary that out calls.
 	helpers map[string]bool
 	// trying makes steps show their answers, in place of checking them.
@@ -67,13 +66,11 @@ func (w *writer) helper(name string, arguments ...string) string {
 	return name + "(" + strings.Join(arguments, ", ") + ")"
 }
 
-var notInName = regexp.MustCompile(`[^\pL0-9]+`)
-
 // Script writes the file that a form describes, for a suite with these files. Its error names the field at fault,
 // and then only Path and Columns are set.
 func (k Kind) Script(f *form.Form, tools Tools, files []app.File) (script Script, err error) {
-	name := cmp.Or(strings.Trim(notInName.ReplaceAllString(strings.ToLower(f.Get("title")), "_"), "_"), k.Name)
-	w := &writer{Form: f, tools: tools, function: "test_" + name, helpers: map[string]bool{}}
+	name := cmp.Or(nameOf(f.Get("title")), k.Name)
+	w := &writer{Form: f, tools: tools, name: "test_" + name, function: "test_" + notInIdentifier.ReplaceAllString(name, ""), helpers: map[string]bool{}}
 	script.Path = name + testfiles.Suffix
 	if w.data, err = openData(f, files); err != nil {
 		return script, err
@@ -111,7 +108,9 @@ func (w *writer) cases() string { return "cases = rows, key = " + w.helper("nami
 func (w *writer) test() error {
 	err := w.workflow(w.function, "steps", w.Rows("steps"))
 	if w.data != nil {
-		w.printf("test(%s, %s)\n", w.function, w.cases())
+		w.register(w.cases())
+	} else {
+		w.register()
 	}
 	return err
 }
