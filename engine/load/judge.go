@@ -46,14 +46,14 @@ func (j *judge) add(s *snapshot, server usage) {
 	j.server.add(s, server, j.plan.hold())
 }
 
-// intervals words points of the series.
+// intervals returns the figures of some points of the series.
 func (j *judge) intervals(points ...point) []result.Interval {
-	intervals, profile := make([]result.Interval, len(points)), j.plan.profile()
+	intervals, profile, length := make([]result.Interval, len(points)), j.plan.profile(), j.plan.length()
 	for i, p := range points {
 		intervals[i] = j.series.interval(p)
 		intervals[i].Time = j.began.Add(p.to).UTC().Truncate(time.Millisecond)
-		if j.plan.Rate > 0 {
-			intervals[i].Rate = profile.levelAt((p.from + p.to) / 2)
+		if middle := (p.from + p.to) / 2; j.plan.Rate > 0 && middle <= length {
+			intervals[i].Rate = profile.levelAt(middle)
 		}
 	}
 	return intervals

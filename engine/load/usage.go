@@ -89,7 +89,7 @@ func (u *usageTotals) measure(of metric) *float64 {
 // whyUnmeasured is the hint for a rule on the server that has no samples.
 func (u *usageTotals) whyUnmeasured() string {
 	if u.known {
-		return "the hold was too short, or had no calls; growth needs a second at the very least"
+		return "the hold was too short, or had no calls; growth needs four readings, which are a second apart in a load of 10s or more"
 	}
 	return "the server's memory and CPU are known only on Linux, for a stdio server or one that the script started with spawn()"
 }

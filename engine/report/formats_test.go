@@ -10,6 +10,7 @@ import (
 	"maps"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/google/go-cmp/cmp"
 
@@ -151,14 +152,15 @@ func TestSeriesCSV(t *testing.T) {
 	test := testOf("a.star", "soak", nil)
 	test.Loads = []*result.Load{
 		{Name: "-1, fast", Series: []result.Interval{{EndMs: 1000, DurationMs: 1000, Warmup: true}}},
-		{Series: []result.Interval{{
+		{Shape: result.LoadShape{Rate: 12}, Tools: map[string]*result.Stats{"a;=b": {}}, Series: []result.Interval{{
+			Time: time.Date(2026, 3, 4, 12, 0, 1, 5e8, time.UTC), Rate: 12, Tools: map[string]result.ToolInterval{"a;=b": {Calls: 13, Errors: 14, P50Ms: new(15.0)}},
 			EndMs: 1500.5, DurationMs: 500, VUs: 1, Calls: 2, Iterations: 3, Errors: 4, Dropped: 5, RPS: 6,
 			P50Ms: new(7.0), P95Ms: new(8.0), P99Ms: new(9.25), Server: &result.Usage{CPUPercent: 10, MemoryBytes: 11},
 		}}},
 	}
-	const want = `test,load,load_number,end_ms,duration_ms,warmup,vus,calls,iterations,errors,dropped,rps,p50_ms,p95_ms,p99_ms,server_cpu_percent,server_memory_bytes
-a.star::soak,"'-1, fast",1,1000,1000,true,0,0,0,0,0,0,,,,,
-a.star::soak,,2,1500.5,500,false,1,2,3,4,5,6,7,8,9.25,10,11
+	const want = `test,load,load_number,end_ms,duration_ms,warmup,vus,calls,iterations,errors,dropped,rps,p50_ms,p95_ms,p99_ms,server_cpu_percent,server_memory_bytes,time,rate,calls:a;'=b,errors:a;'=b,p50_ms:a;'=b,p95_ms:a;'=b,p99_ms:a;'=b
+a.star::soak,"'-1, fast",1,1000,1000,true,0,0,0,0,0,0,,,,,,,,,,,,
+a.star::soak,,2,1500.5,500,false,1,2,3,4,5,6,7,8,9.25,10,11,2026-03-04T12:00:01.500Z,12,13,14,15,,
 `
 	if diff := cmp.Diff(want, render(t, report.SeriesCSV, runOf(result.Passed, test))); diff != "" {
 		t.Error(diff)

@@ -15,7 +15,7 @@ import (
 // With the verdict and the headings they stay under 60,000; GitHub refuses a comment over 65,536.
 const (
 	markdownFailureRoom    = 19_000
-	markdownLoadRoom       = 12_000
+	markdownLoadRoom       = 9_000
 	markdownComparisonRoom = 9_000
 	markdownScoreRoom      = 5_000
 	// markdownSmallRoom is that of each other part.
@@ -55,6 +55,7 @@ func Markdown(w io.Writer, run *result.Run) error {
 		fmt.Fprintf(&out, "Selected with %s\n\n", code(result.Shorten(selection, 300)))
 	}
 	for _, part := range []*markdownPart{
+		markdownLoadSummaries(run),
 		markdownComparison(run.Comparison, markdownComparisonRoom),
 		markdownScores(run),
 		markdownClients(run),
@@ -126,6 +127,20 @@ func markdownFailures(run *result.Run) *markdownPart {
 	return part
 }
 
+func markdownLoadSummaries(run *result.Run) *markdownPart {
+	part := &markdownPart{title: "Under load", noun: "load", room: markdownSmallRoom}
+	for where, load := range view.Loads(run) {
+		part.add(func() string {
+			text := view.Mark(view.StatusOf(load.Passed)).Text + " " + code(view.LoadTitle(load)) + " in " + code(where) + "\n\n"
+			for _, sentence := range view.LoadSummary(load) {
+				text += "- " + code(result.Shorten(sentence.Text, 1000)) + "\n"
+			}
+			return text + "\n"
+		})
+	}
+	return part
+}
+
 func markdownLoads(run *result.Run) *markdownPart {
 	part := &markdownPart{title: "Loads", noun: "load block", room: markdownLoadRoom}
 	for where, load := range view.Loads(run) {
@@ -147,7 +162,7 @@ func markdownLoad(part *markdownPart, where string, load *result.Load) {
 		}
 		return strings.TrimRight(text, "\n") + "\n\n"
 	})
-	for _, table := range slices.Concat(view.VerdictTables(load), view.StatsTables(load, false)) {
+	for _, table := range slices.Concat(view.VerdictTables(load), view.StatsTables(load, false), view.BriefCallTables(load)) {
 		part.add(func() string { return markdownTable(table) })
 	}
 	if lines := view.LoadErrorLines(load); len(lines) > 0 {

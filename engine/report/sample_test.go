@@ -110,7 +110,17 @@ func sampleLoad() *result.Load {
 		Warnings: []result.Warning{result.Warnf(result.WarnLoad, "the generator used 93%% of its CPU")},
 		Sizing:   &result.Sizing{PeakVUs: 200, VUsNeeded: 260},
 	}
-	load.ErrorRate = 0.0075
+	load.ErrorRate, load.StartedAt = 0.0075, time.Date(2026, 3, 4, 12, 0, 0, 0, time.UTC)
+	load.Stages = []result.Stage{{Name: "ramp", EndMs: 30_000, To: 200, Stats: statsOf(7000, 0, 20)}, {Name: "hold", StartMs: 30_000, EndMs: 120_000, From: 200, To: 200, Stats: statsOf(45_000, 312, 35)}}
+	load.Server = &result.ServerFigures{PeakMemoryBytes: 152e6, MemoryGrowthBytes: new(54e6), MemoryPerCallBytes: new(1200.0), CPUPercent: new(72.0), CPUPerCallMs: new(1.44)}
+	load.Curves = []result.Curve{
+		{Tool: "checkout", Points: []result.CurvePoint{{Load: 120, P50Ms: 40, P95Ms: 60}, {Load: 200, P50Ms: 128, P95Ms: 512}}, Bend: &result.Bend{Load: 120, FromMs: 40, ToMs: 128}},
+		{Tool: "search", Points: []result.CurvePoint{{Load: 120, P50Ms: 20, P95Ms: 80}, {Load: 200, P50Ms: 21, P95Ms: 84}}},
+	}
+	call := result.LoadCall{Time: load.StartedAt.Add(85 * time.Second), Tool: "checkout", VU: 7, DurationMs: 1900, Arguments: `{"cart":"c-42"}`, TraceID: "4bf92f3577b34da6a3ce929d0e0e4736"}
+	load.SlowestCalls = []result.LoadCall{call}
+	call.DurationMs, call.Kind, call.Message, call.TraceID = 12, result.KindToolError, "out of stock", ""
+	load.FailedCalls = []result.LoadCall{call}
 	for second := 1.0; second <= 120; second++ {
 		level, strain := min(second/40, 1), math.Exp(-(second-85)*(second-85)/81)
 		p50 := 28 + 3*math.Sin(second) + 60*strain
@@ -118,6 +128,7 @@ func sampleLoad() *result.Load {
 		load.Series = append(load.Series, result.Interval{
 			EndMs: second * 1000, DurationMs: 1000, Warmup: second <= 10, VUs: int(200 * level), Calls: int64(rps), RPS: rps,
 			Iterations: int64(rps * 0.8), Errors: int64(20 * strain), Dropped: int64(4 * strain), P50Ms: &p50, P95Ms: new(p50 * 4), P99Ms: new(p50 * 7),
+			Time: load.StartedAt.Add(time.Duration(second) * time.Second), Tools: map[string]result.ToolInterval{"search": {Calls: int64(rps), P95Ms: &p50}},
 			Server: &result.Usage{CPUPercent: 70*level + 25*strain, MemoryBytes: int64(80e6 + second*6e5)},
 		})
 	}

@@ -27,7 +27,18 @@ def test_steady_arrivals():
     assert.eq(outcome.tools["checkout"].count, 25)
 
 def test_sudden_crowd():
-    spike(browse, vus = 2, peak = 20, calm = "200ms", rise = "100ms", hold = "300ms", think = "10ms", data = products)
+    """The shop may slow down in the crowd, but must be quick again afterwards."""
+    spike(
+        browse,
+        vus = 2,
+        peak = 20,
+        calm = "1s",
+        rise = "100ms",
+        hold = "1s",
+        think = "10ms",
+        data = products,
+        thresholds = {"stage:peak": ["error_rate < 5%"], "stage:recovery tool:search": ["p95 < 2s"], "connect": ["max < 30s"]},
+    )
 
 def test_a_rush_beside_browsers():
     """Each scenario has its own users or rate, its own start and its own thresholds."""

@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"math"
 	"strings"
+	"time"
 )
 
 //go:embed chart.html
@@ -22,6 +23,7 @@ type Chart struct {
 	XTicks, YTicks []Tick
 	Paths          []Path
 	Bars           []Box
+	Markers        []Marker
 	// Bands shade a stretch, and Hovers give the values there as a tooltip. Both have the full height.
 	Bands, Hovers []Box
 }
@@ -127,6 +129,8 @@ type Timeline struct {
 	Format Format
 	// WarmupMs is shaded.
 	WarmupMs float64
+	// Began, unless it is zero, adds the time of day to tooltips.
+	Began time.Time
 }
 
 // Lines draws series over the timeline.
@@ -180,6 +184,9 @@ func (t Timeline) hovers(series []Series, format Format, end float64) []Box {
 	stride, from := (len(t.Ms)+most-1)/most, 0.0
 	for i := stride - 1; i < len(t.Ms); i += stride {
 		tip := "at " + t.Format(t.Ms[i])
+		if !t.Began.IsZero() {
+			tip += t.Began.Add(time.Duration(t.Ms[i] * float64(time.Millisecond))).Format(", 15:04:05 MST")
+		}
 		for _, each := range series {
 			if value := each.Values[i]; value != nil {
 				tip += "\n" + each.Name + ": " + format(*value)

@@ -20,13 +20,14 @@ type loadsSection struct {
 }
 
 type loadCard struct {
-	Anchor, Title, Where, Shape string
-	Status                      result.Status
-	Figures                     []view.Figure
-	Notes                       []view.Span
-	Verdicts, Stats             []view.Table
-	Charts                      []*chart.Chart
-	Errors                      []view.ErrorClass
+	Anchor, Title, Where, Shape, Started string
+	Status                               result.Status
+	Figures                              []view.Figure
+	Summary, Notes                       []view.Span
+	Verdicts, Stats, Calls               []view.Table
+	// MoreCharts are those of the tools that the first have no room for.
+	Charts, MoreCharts []*chart.Chart
+	Errors             []view.ErrorClass
 }
 
 func newLoadsSection(run *result.Run) loadsSection {
@@ -41,24 +42,40 @@ func newLoadsSection(run *result.Run) loadsSection {
 			Shape: view.LoadShape(load), Status: view.StatusOf(load.Passed),
 			Figures: view.LoadFigures(load), Notes: view.LoadNotes(load), Errors: view.LoadErrors(load),
 			Verdicts: view.VerdictTables(load), Stats: view.StatsTables(load, true),
-			Charts: slices.Concat(capacityCharts(load.Capacity), timeCharts(load.Series), distributionCharts(load.Distribution)),
+			Summary: view.LoadSummary(load), Calls: view.CallTables(load, 300),
 		}
+		if !load.StartedAt.IsZero() {
+			card.Started = load.StartedAt.UTC().Format(view.ClockLayout)
+		}
+		for i, tools := range chartedTools(load) {
+			if charts := slices.Concat(curveCharts(load, tools), toolCharts(load, tools)); i == 0 {
+				card.Charts = charts
+			} else {
+				card.MoreCharts = append(card.MoreCharts, charts...)
+			}
+		}
+		card.Charts = slices.Concat(capacityCharts(load.Capacity), card.Charts, timeCharts(load), distributionCharts(load.Distribution))
 		section.Cards = append(section.Cards, card)
 		section.cards[load] = card
 	}
 	return section
 }
 
-func timeCharts(points []result.Interval) []*chart.Chart {
-	if len(points) == 0 {
-		return nil
-	}
-	over := chart.Timeline{Format: timeLabel}
-	for _, point := range points {
+func timelineOf(load *result.Load) chart.Timeline {
+	over := chart.Timeline{Format: timeLabel, Began: load.StartedAt.UTC()}
+	for _, point := range load.Series {
 		over.Ms = append(over.Ms, point.EndMs)
 		if point.Warmup {
 			over.WarmupMs = point.EndMs
 		}
+	}
+	return over
+}
+
+func timeCharts(load *result.Load) []*chart.Chart {
+	points, over := load.Series, timelineOf(load)
+	if len(points) == 0 {
+		return nil
 	}
 	type reading func(result.Interval) *float64
 	series := func(name, class string, read reading) chart.Series {
@@ -80,10 +97,15 @@ func timeCharts(points []result.Interval) []*chart.Chart {
 			return new(read(p.Server))
 		}
 	}
+	var rates []chart.Series
+	if slices.ContainsFunc(points, func(p result.Interval) bool { return p.Rate > 0 }) {
+		rates = append(rates, series("asked for", "muted", func(p result.Interval) *float64 { return &p.Rate }))
+	}
+	rates = append(rates,
+		series("iterations", "second", perSecond(func(p result.Interval) int64 { return p.Iterations })),
+		series("calls", "first", func(p result.Interval) *float64 { return &p.RPS }))
 	charts := []*chart.Chart{
-		over.Lines("Rate per second", view.Number, 0,
-			series("iterations", "second", perSecond(func(p result.Interval) int64 { return p.Iterations })),
-			series("calls", "first", func(p result.Interval) *float64 { return &p.RPS })),
+		over.Lines("Rate per second", view.Number, 0, rates...),
 		over.Lines("Latency of calls", view.Duration, 0,
 			series("p50", "second", func(p result.Interval) *float64 { return p.P50Ms }),
 			series("p95", "first", func(p result.Interval) *float64 { return p.P95Ms }),

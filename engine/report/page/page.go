@@ -96,7 +96,7 @@ func newDocument(run *result.Run) document {
 		comparison = view.Compare(run.Comparison)
 	}
 	return document{
-		Verdict:    newVerdictSection(run, tests),
+		Verdict:    newVerdictSection(run, tests, loads),
 		Problems:   newProblemsSection(run),
 		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.Coverage(run.Servers, view.TableRows)},
 		Scores:     view.ScoresOf(run),

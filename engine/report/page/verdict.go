@@ -17,15 +17,20 @@ type verdictSection struct {
 	// Broken are the first tests that failed or ended in error, one for each test function.
 	Broken     []*testRow
 	MoreBroken int
+	// Loads are the first, failed ones before the others.
+	Loads     []*loadCard
+	MoreLoads int
 }
 
-func newVerdictSection(run *result.Run, tests testsSection) verdictSection {
-	const brokenShown = 6
+func newVerdictSection(run *result.Run, tests testsSection, loads loadsSection) verdictSection {
+	const brokenShown, loadsSummarised = 6, 3
 	section := verdictSection{
 		Run: run, Verdict: view.Verdict(run.Status),
 		Counts: view.RunCounts(run), Selection: view.Selection(run.Selection),
 		Reason: view.Reason(run), Commit: view.Commit(run.Header), Gates: view.Gates(run),
 	}
+	section.Loads = loads.Cards[:min(len(loads.Cards), loadsSummarised)]
+	section.MoreLoads = len(loads.Cards) + loads.LeftOut - len(section.Loads)
 	// Each share is drawn over those before it, so that one failure in 100,000 keeps a sliver.
 	left := run.Summary.Total
 	for _, status := range tests.Statuses {

@@ -87,7 +87,7 @@ func LoadFigures(load *result.Load) []Figure {
 		{plain(Number(load.RPS)), "calls/s"},
 		{plain(Latency(load.P95Ms)), "p95"},
 		{plain(Count(load.Iterations)), nounFor(load.Iterations, "iteration")},
-		{errorCell(load.Errors, load.ErrorRate), "failed"},
+		{errorCell(load.Errors, load.ErrorRate), "failed iterations"},
 	}
 	if load.Dropped > 0 {
 		figures = append(figures, Figure{Span{Count(load.Dropped), Bad}, "dropped"})
@@ -96,7 +96,7 @@ func LoadFigures(load *result.Load) []Figure {
 }
 
 // LoadNotes gives a load's findings, a sentence each: why it failed or stopped, its capacity,
-// its sizing and its warnings.
+// the tool that slowed first, its sizing and its warnings.
 func LoadNotes(load *result.Load) []Span {
 	var notes []Span
 	add := func(tone Tone, text string) { notes = append(notes, Span{Brief(text, 1000), tone}) }
@@ -108,6 +108,9 @@ func LoadNotes(load *result.Load) []Span {
 	}
 	if load.Capacity != nil {
 		add(Strong, "capacity: "+capacitySentence(load.Capacity))
+	}
+	if sentence := BendSentence(load); sentence != "" {
+		add(Strong, sentence)
 	}
 	if sizing := load.Sizing; sizing != nil {
 		use := fmt.Sprintf("at most %s of %s were busy; this rate needs %s",
@@ -244,7 +247,7 @@ func LoadLines(load *result.Load, width int) []Line {
 	}
 	lines := []Line{{mark, {" " + LoadTitle(load), Strong}, {"  " + LoadShape(load), Muted}}, figures}
 	var blocks [][]Line
-	for _, table := range slices.Concat(StatsTables(load, false), VerdictTables(load)) {
+	for _, table := range slices.Concat(StatsTables(load, false), VerdictTables(load), BriefCallTables(load)) {
 		blocks = append(blocks, table.Lines(width))
 	}
 	var notes []Line

@@ -7,17 +7,20 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// StatsTables gives a load's figures by group, tool and step, and those of connecting.
+// StatsTables gives a load's figures by group, tool, step and stage, and those of connecting and of the server.
 // With everyTime they have the minimum, mean and p90 too.
 func StatsTables(load *result.Load, everyTime bool) []Table {
 	newTable := func(title, counted string) Table {
 		return Table{Columns: append([]Column{{Title: title}}, numeric(
-			counted, "per s", "errors", "expected errors", "min", "mean", "p50", "p90", "p95", "p99", "max", "failed p50/max")...)}
+			counted, "per s", "failed "+counted, "expected errors", "tolerated", "min", "mean", "p50", "p90", "p95", "p99", "max", "failed p50/max")...)}
 	}
 	row := func(label string, stats *result.Stats) []Span {
-		var expected, least, mean, p90, failed string
+		var expected, tolerated, least, mean, p90, failed string
 		if stats.ExpectedErrors > 0 {
 			expected = Count(stats.ExpectedErrors)
+		}
+		if stats.ToleratedErrors > 0 {
+			tolerated = errorCell(stats.ToleratedErrors, float64(stats.ToleratedErrors)/float64(max(stats.Count, 1))).Text
 		}
 		if everyTime {
 			least, mean, p90 = Latency(stats.MinMs), Latency(stats.MeanMs), Latency(stats.P90Ms)
@@ -27,7 +30,7 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 		}
 		return []Span{
 			name(label), plain(Count(stats.Count)), plain(Number(stats.RPS)), errorCell(stats.Errors, stats.ErrorRate),
-			plain(expected), plain(least), plain(mean), plain(Latency(stats.P50Ms)), plain(p90),
+			plain(expected), {tolerated, Warn}, plain(least), plain(mean), plain(Latency(stats.P50Ms)), plain(p90),
 			plain(Latency(stats.P95Ms)), plain(Latency(stats.P99Ms)), plain(Latency(stats.MaxMs)), plain(failed),
 		}
 	}
@@ -63,14 +66,14 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 		cells[2] = Span{} // Sessions open as users start, so a rate over the whole load means nothing.
 		connects.add(cells...)
 	}
-	return filled(groups, tools, steps, connects, workerTable(load.Workers))
+	return filled(groups, tools, steps, stageTable(load), connects, serverTable(load.Server), workerTable(load.Workers))
 }
 
 // mostWorkerRows leaves the rest of a large fleet to the JSON report. A lost worker is always shown.
 const mostWorkerRows = 50
 
 func workerTable(workers []result.Worker) Table {
-	table := Table{Columns: slices.Concat([]Column{{Title: "worker"}}, numeric("users", "calls", "iterations", "errors", "dropped", "p95"), []Column{{Title: "lost after"}})}
+	table := Table{Columns: slices.Concat([]Column{{Title: "worker"}}, numeric("users", "calls", "iterations", "failed iterations", "dropped", "p95"), []Column{{Title: "lost after"}})}
 	for i, worker := range workers {
 		var lost string
 		if worker.Lost {
@@ -91,7 +94,7 @@ func VerdictTables(load *result.Load) []Table {
 		thresholds.add(marked(Mark(StatusOf(threshold.Passed)), threshold.Rule), name(threshold.Scope), name(threshold.Got()))
 	}
 	probes := Table{Columns: slices.Concat(
-		[]Column{{Title: "probe"}}, numeric("calls/s", "p95", "errors", "dropped"), []Column{{Title: "why not passed"}})}
+		[]Column{{Title: "probe"}}, numeric("calls/s", "p95", "failed iterations", "dropped"), []Column{{Title: "why not passed"}})}
 	if load.Capacity != nil {
 		for _, probe := range load.Capacity.Probes {
 			mark, why := ProbeOutcome(probe)
