@@ -53,7 +53,9 @@ func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
 	pairs := c.pair(baseline, run)
 	c.compareTests(pairs, tolerance)
 	servers := c.pairServers(baseline.Servers, run.Servers)
-	c.compareLatency(servers, pairs, tolerance)
+	loads := pairLoads(pairs)
+	c.compareLoads(loads, tolerance)
+	c.compareLatency(servers, loads, tolerance)
 	c.compareTools(servers)
 	if !tolerance.Outages {
 		c.checkRan(run)

@@ -34,26 +34,17 @@ type latencyGrader struct {
 	small int
 }
 
-func (c *comparer) compareLatency(servers []serverPair, pairs []pair, tolerance Tolerance) {
+func (c *comparer) compareLatency(servers []serverPair, loads []loadPair, tolerance Tolerance) {
 	g := latencyGrader{Tolerance: tolerance, changes: c.Latency}
 	for _, server := range servers {
 		g.gradeTools(server.after.Name, toolTimings(server.before), toolTimings(server.after), !c.partial)
 	}
 	g.CallFloor = 0 // A load has enough calls for any rise to count.
-	for _, p := range pairs {
-		if !p.ranInBoth() {
-			continue
-		}
-		for i, after := range p.after.Loads[:min(len(p.before.Loads), len(p.after.Loads))] {
-			before, where := p.before.Loads[i], p.after.ID
-			if len(p.after.Loads) > 1 {
-				where = fmt.Sprintf("%s, load %d", where, i+1)
-			}
-			if before.Name != after.Name || before.Shape.VUs != after.Shape.VUs || before.Shape.Rate != after.Shape.Rate {
-				c.note("the latency of %s is not compared: its name, users or rate changed", where)
-				continue
-			}
-			g.gradeTools(where, loadTimings(before), loadTimings(after), p.after.Quarantine == "")
+	for _, p := range loads {
+		if p.haveOneStrength() {
+			g.gradeTools(p.where, loadTimings(p.before), loadTimings(p.after), p.test.Quarantine == "")
+		} else if !p.areSearches() {
+			c.note("the figures of %s are not compared: its name, users or rate changed", p.where)
 		}
 	}
 	c.Latency = g.changes
@@ -76,7 +67,8 @@ func toolTimings(server *result.Server) map[string]timing {
 }
 
 func loadTimings(load *result.Load) map[string]timing {
-	timings := map[string]timing{}
+	connects := load.Connects
+	timings := map[string]timing{"(connect)": {connects.Count - connects.Errors, connects.P50Ms, connects.P95Ms}}
 	for name, tool := range load.Tools {
 		if tool != nil {
 			timings[name] = timing{tool.Count - tool.Errors, tool.P50Ms, tool.P95Ms}

@@ -2,19 +2,10 @@ package compare
 
 import (
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
-	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
-	"mcpe2e/engine/result/stats"
-)
-
-// A group of a failing load is worse where its share of errors rose by this much, and chance is this unlikely a cause.
-const (
-	leastErrorRise = 0.05
-	errorRiseAlpha = 0.01
 )
 
 func hasFailedLoad(outcome *result.Outcome) bool {
@@ -49,14 +40,5 @@ func loadBeyondKnown(before, after *result.Load) string {
 			return fmt.Sprintf("it also breaks %q of %s: got %s", rule.Rule, rule.Scope, rule.Got())
 		}
 	}
-	successes := func(group *result.GroupStats) stats.Sample {
-		return stats.Sample{Passed: int(group.Count - group.Errors), Trials: int(group.Count)}
-	}
-	for _, name := range slices.Sorted(maps.Keys(after.Groups)) {
-		old, now := before.Groups[name], after.Groups[name]
-		if old != nil && now != nil && now.ErrorRate-old.ErrorRate >= leastErrorRise && stats.FisherFall(successes(old), successes(now)) <= errorRiseAlpha {
-			return fmt.Sprintf("the errors of group %q rose from %s to %s", name, view.Percent(old.ErrorRate), view.Percent(now.ErrorRate))
-		}
-	}
-	return ""
+	return errorRise(before, after)
 }
