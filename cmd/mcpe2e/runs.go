@@ -178,7 +178,7 @@ func newRunsPruneCommand() *cobra.Command {
 		Use: "prune", Short: "Delete old runs", Args: cobra.NoArgs,
 		Long: `Deletes the runs that neither --keep nor --older-than spares. A run that has not ended stays, and so
 do the newest complete run of each label, which may be a baseline, each suite's last on a named target,
-and the web app's baselines.`,
+and those that the web app's baselines and answers rest on.`,
 		Example: "  mcpe2e runs prune --keep 200\n  mcpe2e runs prune --older-than 90d --dry-run",
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if keep.Newest < 0 || olderThan == "" && !command.Flags().Changed("keep") {
@@ -188,7 +188,7 @@ and the web app's baselines.`,
 				return err
 			}
 			ctx := command.Context()
-			if keep.Spared, err = app.Baselines(ctx, host.StateDir()); err != nil {
+			if keep.Spared, err = app.RunsInUse(ctx, host.StateDir()); err != nil {
 				return err
 			}
 			err = store.Using(ctx, func(history *store.Store) (err error) {

@@ -41,7 +41,7 @@ func leastRoleInAPI(method, path string) app.Role {
 		{` /(users|audit|key)`, app.Admin},
 		{`^GET /channels`, app.Editor},
 		{`^GET `, app.Viewer},
-		{`^POST /targets/[^/]+/(inspection|calls)$| /(suites|checks|drafts|runs|schedules)`, app.Editor},
+		{`^POST /targets/[^/]+/(inspection|calls)$| /(suites|checks|drafts|runs|readiness|schedules)`, app.Editor},
 	} {
 		if regexp.MustCompile(rule.pattern).MatchString(method + " " + path) {
 			return rule.role

@@ -105,6 +105,8 @@ func walkSuite(b *tab) {
 
 	b.open("/new/run")
 	b.look("run-form")
+	b.await(`field("suite").value === "" && field("target").value === ""`)
+	b.fill("suite", "smoke", "target", "demo")
 	b.press("Start the run")
 	b.heading("Failed")
 	b.look("run")
@@ -120,6 +122,7 @@ func walkSuite(b *tab) {
 	b.press("Restore")
 	b.see("Version 2 is restored, as version 4")
 	b.press("Run")
+	b.fill("target", "demo")
 	b.press("Start the run")
 	b.heading("Passed")
 	b.press("History")
@@ -152,7 +155,7 @@ func walkLoad(b *tab) {
 func walkSchedule(b *tab) {
 	b.open("/suites/smoke")
 	b.press("Schedule")
-	b.fill("name", "nightly", "cron", "30 2 * * *", "time_zone", "Asia/Tokyo")
+	b.fill("name", "nightly", "target", "demo", "cron", "30 2 * * *", "time_zone", "Asia/Tokyo")
 	b.see("02:30 JST")
 	b.look("schedule-form")
 	b.press("Save the schedule")
@@ -190,7 +193,7 @@ func walkLapse(b *tab) {
 	b.see("Saved as a new version")
 	b.await(`field("text").value === "an hour's work"`)
 
-	b.open("/new/run?suite=load")
+	b.open("/new/run?suite=load&target=demo")
 	b.press("Start the run")
 	b.heading("Running")
 	b.await(signOut)

@@ -159,6 +159,7 @@ func TestServeQueuesStopsAndSurvivesBeingKilled(t *testing.T) {
 	admin.Want(409, "PUT /runs/"+stopped+"/baseline", nil)
 
 	awaitEvent(t, admin, killed, `"type":"test_end"`)
+	awaitEvent(t, admin, killed, `a_test.star::test_slow`)
 	if output, err := exec.Command("mcpe2e", "serve", "--addr=127.0.0.1:0", "--data", folder).CombinedOutput(); err == nil || !strings.Contains(string(output), "another mcpe2e serve") {
 		t.Errorf("a second server on the same data: %v: %s", err, output)
 	}
@@ -173,6 +174,7 @@ func TestServeQueuesStopsAndSurvivesBeingKilled(t *testing.T) {
 	}
 	admin.Token = token
 	wantValues(t, admin.Want(200, "GET /runs/"+killed, nil), "job.state", "ended", "report.status", "interrupted", "report.tests.#.name", `["test_echo"]`)
+	wantValues(t, admin.Want(200, "GET /runs/"+killed, nil), "report.unfinished.running", `["a_test.star::test_slow"]`)
 	wantValues(t, admin.Finish(waiting), "report.status", "passed", "job.request.version", "1")
 	wantValues(t, admin.Want(200, "GET /runs", nil), "#.status", `["passed","interrupted","interrupted"]`)
 	wantValues(t, admin.Want(200, "GET /suites/quick", nil), "version", "2")

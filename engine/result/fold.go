@@ -21,6 +21,9 @@ type Fold struct {
 	clients    *Clients
 	end        *End
 	lastMs     float64
+	// planned counts the tests known so far, and running holds the ids of those that have started and not ended.
+	planned int
+	running []string
 }
 
 type placedTest struct {
@@ -36,10 +39,15 @@ func (f *Fold) Add(event Event) {
 		f.header = *event.Header
 	case event.Type == CompileFailed && event.Error != nil:
 		f.errors = append(f.errors, event.Error)
-	case event.Type == FilePlanned && event.Plan != nil:
-		f.plan = append(f.plan, *event.Plan)
+	case event.Type == FilePlanned:
+		if f.planned += event.Planned; event.Plan != nil {
+			f.plan = append(f.plan, *event.Plan)
+		}
+	case event.Type == TestStarted:
+		f.running = append(f.running, event.TestID)
 	case event.Type == TestEnded && event.Test != nil && event.Slot != nil:
 		f.placed = append(f.placed, placedTest{*event.Slot, event.Test})
+		f.running = slices.DeleteFunc(f.running, func(id string) bool { return id == event.Test.ID })
 	case event.Type == ServerSeen && event.Server != nil:
 		f.servers = append(slices.DeleteFunc(f.servers, func(known Server) bool { return known.compare(*event.Server) == 0 }), *event.Server)
 	case event.Type == ServerUnreached && event.Address != nil:
@@ -79,6 +87,10 @@ func (f *Fold) Run() *Run {
 		run.Status, run.Reason = Interrupted, "the run stopped before its end"
 	case f.end.Interrupted:
 		run.Status, run.Reason = Interrupted, "the run was interrupted"
+	}
+	left := &Unfinished{Running: slices.Clone(f.running), NotStarted: max(f.planned-len(f.placed)-len(f.running), 0)}
+	if run.Status == Interrupted && left.Count() > 0 {
+		run.Unfinished = left
 	}
 	return run
 }

@@ -80,6 +80,8 @@ type Run struct {
 	Reason     string  `json:"reason,omitempty"`
 	DurationMs float64 `json:"duration_ms"`
 	Summary    Summary `json:"summary"`
+	// Unfinished is set where the run stopped with tests left.
+	Unfinished *Unfinished `json:"unfinished,omitempty"`
 	// Errors are the scripts that did not compile. No test runs when there is one.
 	Errors []*Failure `json:"errors,omitempty"`
 	// Warnings are those that belong to no one test.
@@ -98,6 +100,22 @@ type Run struct {
 	// Unreached lists the servers that the run tried, and that never answered.
 	Unreached []Address `json:"unreached,omitempty"`
 	Tests     []*Test   `json:"tests"`
+}
+
+// Unfinished describes the tests of an interrupted run that have no result.
+type Unfinished struct {
+	// Running are the ids of those that had started.
+	Running []string `json:"running,omitempty"`
+	// NotStarted counts the others, in the files that had been read.
+	NotStarted int `json:"not_started,omitempty"`
+}
+
+// Count returns how many tests there are, and 0 for nil.
+func (u *Unfinished) Count() int {
+	if u == nil {
+		return 0
+	}
+	return len(u.Running) + u.NotStarted
 }
 
 // Gate is a verdict on a run as a whole, such as that of --baseline.

@@ -12,7 +12,7 @@ import (
 // checkRan adds a regression for each failure that kept the run from testing anything. It may
 // hide any number of faults, so having it in the baseline too is no excuse.
 func (c *comparer) checkRan(run *result.Run) {
-	if failure := outage(run); failure != nil && len(c.Regressions) == 0 {
+	if failure := Outage(run); failure != nil && len(c.Regressions) == 0 {
 		c.regress("no test got through to a server, which no baseline excuses: " + view.Brief(failure.Message, longestDetail))
 		return
 	}
@@ -33,8 +33,8 @@ func (c *comparer) checkRan(run *result.Run) {
 // outageKinds are those of a server that is down, or turns the run away.
 var outageKinds = []result.Kind{result.KindServerExited, result.KindConnect, result.KindAuth, result.KindHTTP, result.KindRateLimited, result.KindTimeout}
 
-// outage gives a failure of a run that tried to connect and never did, or nil.
-func outage(run *result.Run) *result.Failure {
+// Outage returns a failure of a run that tried to connect and never did, or nil.
+func Outage(run *result.Run) *result.Failure {
 	at := slices.IndexFunc(run.Tests, func(test *result.Test) bool {
 		return view.Gating(test) && test.Error != nil && slices.Contains(outageKinds, test.Error.Kind)
 	})

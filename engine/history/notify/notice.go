@@ -23,6 +23,8 @@ type Event string
 const (
 	Regression Event = "regression"
 	Recovery   Event = "recovery"
+	// Change is sent by the web app for a suite that is better than it was, and still has something wrong.
+	Change Event = "change"
 )
 
 // Notice is what is sent. Its JSON is the body of a webhook.
@@ -39,6 +41,10 @@ type Notice struct {
 	Since *result.RunRef `json:"since,omitempty"`
 	// Regressions are a sentence each, and empty for a recovery.
 	Regressions []string `json:"regressions"`
+	// The web app adds the state of the suite on its target, with the reason, and the address of the run's page.
+	Answer string `json:"answer,omitempty"`
+	Reason string `json:"reason,omitempty"`
+	URL    string `json:"url,omitempty"`
 }
 
 // Of gives the notice that a run calls for, or nil. previous is the run of the same suite before
@@ -115,12 +121,18 @@ func suiteName(run *result.Run) string {
 // body is the notice as plain lines, under its title.
 func (n *Notice) body() string {
 	lines := []string{view.Counts(n.Summary, "test") + "."}
+	if n.Reason != "" {
+		lines[0] = view.OneLine(n.Reason) + "."
+	}
 	for _, regression := range n.Regressions {
 		lines = append(lines, "- "+view.OneLine(regression))
 	}
 	lines = append(lines, "Run "+describe(n.Run))
 	if n.Since != nil {
 		lines = append(lines, "Compared with "+describe(*n.Since))
+	}
+	if n.URL != "" {
+		lines = append(lines, n.URL)
 	}
 	return strings.Join(lines, "\n")
 }

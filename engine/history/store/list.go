@@ -5,6 +5,7 @@ import (
 	"context"
 	"database/sql"
 	"encoding/json"
+	"errors"
 	"strings"
 	"time"
 
@@ -23,6 +24,14 @@ type Entry struct {
 	Summary     result.Summary `json:"summary"`
 	// Servers come without their tools.
 	Servers []result.Server `json:"servers"`
+	// Seq grows with each run that is saved. Series is equal for the runs of one trend.
+	Seq    int64  `json:"-"`
+	Series string `json:"-"`
+}
+
+// Filtered reports whether a run on a named target had filters or was a shard.
+func (e Entry) Filtered() bool {
+	return e.Target != "" && e.Series != seriesOf(&result.Header{Suite: e.Suite, Target: e.Target, Environment: e.Environment})
 }
 
 // Filter chooses runs. The zero value takes all.
@@ -76,8 +85,18 @@ func (s *Store) List(ctx context.Context, filter Filter) ([]Entry, error) {
 	return Collect(ctx, s.DB, scanEntry, `SELECT `+entryColumns+` FROM runs`+clauses, args...)
 }
 
+// Since returns, oldest first, the runs on named targets that were first saved after the one with a Seq, and those with some ids.
+func (s *Store) Since(ctx context.Context, seq int64, ids []string) ([]Entry, error) {
+	list, err := json.Marshal(ids)
+	if err = errors.Join(err, s.noticeDeaths(ctx)); err != nil {
+		return nil, err
+	}
+	return Collect(ctx, s.DB, scanEntry, `SELECT `+entryColumns+` FROM runs WHERE target != '' AND seq IN (
+		SELECT seq FROM runs WHERE seq > ? UNION SELECT seq FROM runs WHERE id IN (SELECT value FROM json_each(?))) ORDER BY started_at, seq`, seq, string(list))
+}
+
 const entryColumns = `id, started_at, label, suite, target, git_commit, dirty, seed, status, duration_ms,
-	total, passed, failed, errors, skipped, flaky, quarantined, pass_rate, score, p95_ms, servers, environment`
+	total, passed, failed, errors, skipped, flaky, quarantined, pass_rate, score, p95_ms, servers, environment, seq, series`
 
 func scanEntry(rows *sql.Rows, e *Entry) error {
 	var startedAt int64
@@ -85,7 +104,7 @@ func scanEntry(rows *sql.Rows, e *Entry) error {
 	counts := &e.Summary
 	err := rows.Scan(&e.ID, &startedAt, &e.Label, &e.Suite, &e.Target, &e.Commit, &e.Dirty, &e.Seed, &e.Status, &e.DurationMs,
 		&counts.Total, &counts.Passed, &counts.Failed, &counts.Errors, &counts.Skipped, &counts.Flaky, &counts.Quarantined,
-		&e.PassRate, &e.Score, &e.P95Ms, &servers, &e.Environment)
+		&e.PassRate, &e.Score, &e.P95Ms, &servers, &e.Environment, &e.Seq, &e.Series)
 	if err != nil {
 		return err
 	}

@@ -20,7 +20,7 @@ type Retention struct {
 	Spared []string
 }
 
-// Expired gives the ids of the runs that do not stay, oldest first. What Latest gives stays,
+// Expired gives the ids of the runs that do not stay, oldest first. The last of each trend on a named target stays,
 // or a target would look ready once its failing suite was forgotten.
 func (s *Store) Expired(ctx context.Context, keep Retention) ([]string, error) {
 	if err := s.noticeDeaths(ctx); err != nil {

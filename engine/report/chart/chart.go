@@ -89,6 +89,8 @@ func roundStep(least float64) float64 {
 type Bar struct {
 	Label, Tip, Class string
 	Value             float64
+	// Stub draws the bar even where its value is zero, so that its colour shows.
+	Stub bool
 }
 
 // Bars draws bars side by side, and labels as many as a narrow screen has room for.
@@ -102,7 +104,9 @@ func Bars(title string, bars []Bar, format Format, leastStep float64) *Chart {
 	top, count := chart.scale(peak, leastStep, format), float64(len(bars))
 	for i, bar := range bars {
 		at, height := float64(i), Percent(bar.Value, top)
-		if bar.Value > 0 {
+		if bar.Stub {
+			height = max(height, 4)
+		} else if bar.Value > 0 {
 			height = max(height, 1) // The rare slow call is what a reader looks for.
 		}
 		chart.Bars = append(chart.Bars, Box{

@@ -31,7 +31,7 @@ func newTrendSection(trend *result.Trend) *trendSection {
 			verdict, figure := view.Verdict(point.Status), view.None
 			bars[i] = chart.Bar{Label: point.StartedAt.Format(layout), Class: string(verdict.Tone)}
 			if value := read(point); value != nil {
-				bars[i].Value, figure, measured = *value, format(*value), true
+				bars[i].Value, bars[i].Stub, figure, measured = *value, *value == 0, format(*value), true
 			}
 			bars[i].Tip = view.RunName(point.RunRef) + "\n" + point.StartedAt.Format(view.MinuteLayout) + "\n" + verdict.Text + "\n" + title + ": " + figure
 		}

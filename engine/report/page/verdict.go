@@ -1,6 +1,8 @@
 package page
 
 import (
+	"strings"
+
 	"mcpe2e/engine/report/chart"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -32,9 +34,14 @@ func newVerdictSection(run *result.Run, tests testsSection, loads loadsSection) 
 	section.Loads = loads.Cards[:min(len(loads.Cards), loadsSummarised)]
 	section.MoreLoads = len(loads.Cards) + loads.LeftOut - len(section.Loads)
 	// Each share is drawn over those before it, so that one failure in 100,000 keeps a sliver.
-	left := run.Summary.Total
-	for _, status := range tests.Statuses {
-		width := max(chart.Percent(float64(left), float64(run.Summary.Total)), 0.6*float64(len(tests.Statuses)-len(section.Shares)))
+	left, planned := run.Summary.Total, run.Summary.Total
+	if run.Status == result.Interrupted {
+		// Files that had not been read yet hold an unknown number of tests, so the bar is never full.
+		planned += max(run.Unfinished.Count(), planned/10, 1)
+		section.Shares = []chart.Box{{Width: 100, Class: "unfinished"}}
+	}
+	for i, status := range tests.Statuses {
+		width := max(chart.Percent(float64(left), float64(planned)), 0.6*float64(len(tests.Statuses)-i))
 		section.Shares = append(section.Shares, chart.Box{Width: width, Class: string(view.Mark(status.Status).Tone)})
 		left -= status.Count
 	}
@@ -53,4 +60,17 @@ func newVerdictSection(run *result.Run, tests testsSection, loads loadsSection) 
 	}
 	section.MoreBroken = run.Summary.Failed + run.Summary.Errors - len(section.Broken)
 	return section
+}
+
+// FurtherReasons returns the rules that a test's loads broke, apart from the one that its failure names.
+func (r *testRow) FurtherReasons() (reasons []string) {
+	const most = 5
+	for _, load := range r.Loads {
+		for _, reason := range load.Reasons {
+			if len(reasons) < most && (r.Error == nil || !strings.Contains(r.Error.Message, reason)) {
+				reasons = append(reasons, view.Brief(reason, 300))
+			}
+		}
+	}
+	return reasons
 }

@@ -30,6 +30,9 @@ func name(c call) string { return c.R.PathValue("name") }
 func targetEndpoints(a *app.App) []*endpoint {
 	return []*endpoint{
 		on("GET /readiness", app.Viewer, "Say of each target whether it is ready", list(a.Readiness.List)),
+		on("PUT /readiness/{name}", app.Editor, "Say whether a suite counts for a target", func(c call, in app.SuiteChoice) (none, error) {
+			return none{}, a.Readiness.Choose(c.Context(), c.Actor, name(c), in)
+		}),
 		on("GET /targets", app.Viewer, "List targets", list(a.Targets.List)),
 		on("GET /targets/{name}", app.Viewer, "Read a target, without its credentials", withPath("name", a.Targets.Get)),
 		on("PUT /targets/{name}", app.Admin, "Register or replace a target; an empty credential keeps the stored one", withName(a.Targets.Save, func(in *app.Target) *string { return &in.Name })),
@@ -93,7 +96,7 @@ func scheduleEndpoints(a *app.App) []*endpoint {
 		on("PUT /schedules/{name}", app.Editor, "Make or replace a schedule", withName(a.Schedules.Save, func(in *app.Schedule) *string { return &in.Name })),
 		on("DELETE /schedules/{name}", app.Editor, "Delete a schedule", noContent("name", a.Schedules.Delete)),
 		on("POST /schedules/{name}/runs", app.Editor, "Queue a schedule's run now", withPath("name", a.Schedules.RunNow)).answering(http.StatusAccepted),
-		on("GET /notices", app.Viewer, "List the regressions and recoveries that schedules found", withInput(a.Notices.List)),
+		on("GET /notices", app.Viewer, "List the changes of state that schedules found", withInput(a.Notices.List)),
 		on("GET /channels", app.Editor, "List the channels for notices", list(a.Channels.List)),
 		on("PUT /channels/{name}", app.Admin, "Register or replace a channel", withName(a.Channels.Save, func(in *app.Channel) *string { return &in.Name })),
 		on("DELETE /channels/{name}", app.Admin, "Delete a channel", noContent("name", a.Channels.Delete)),

@@ -52,6 +52,7 @@ func runEndpoints(a *app.App) []*endpoint {
 		on("DELETE /runs/{id}/baseline", app.Editor, "Let a run be the baseline no longer", func(c call, _ none) (none, error) {
 			return none{}, c.App.Runs.SetBaseline(c.Context(), c.Actor, id(c), false)
 		}),
+		on("POST /runs/{id}/set-aside", app.Editor, "Stop a failure with other settings from keeping its suite from being ready", noContent("id", a.Readiness.SetAside)),
 		on("GET /runs/{id}/report/{format}", app.Viewer, "Download a report: "+strings.Join(reportNames, ", "), downloadReport).writing(reportMedia...),
 	}
 }

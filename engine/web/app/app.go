@@ -104,8 +104,8 @@ func Open(ctx context.Context, options Options) (a *App, err error) {
 	}
 	a.Runs = &Runs{a.db, a.Audit, a.history, a.Queue}
 	a.Schedules = &Schedules{a.db, a.Audit, a.Queue, &a.Channels}
-	a.Notices = &Notices{a.db, a.Audit, a.Runs, &a.Channels}
-	a.Readiness = &Assessor{a.db, a.history, &a.Targets}
+	a.Readiness = &Assessor{db: a.db, audit: a.Audit, targets: &a.Targets, ledger: ledger{history: a.history, runs: map[placement][]*evidence{}}}
+	a.Notices = &Notices{db: a.db, audit: a.Audit, assessor: a.Readiness, channels: &a.Channels, baseURL: options.BaseURL}
 	a.executor = &executor{a.db, a.history, children, a.Queue, a.Runs, a.Suites, a.Notices}
 	return a, nil
 }
@@ -119,8 +119,8 @@ func (a *App) Close() error {
 	return errors.Join(a.db.Close(), a.history.Close())
 }
 
-// Start settles what an earlier process left unfinished, then runs the queue and the schedules
-// until stop. That interrupts the running jobs and waits for them; queued ones stay queued.
+// Start settles what an earlier process left unfinished, then runs the queue, the schedules and
+// the deliveries until stop. That interrupts the running jobs and waits for them; queued ones stay queued.
 func (a *App) Start(ctx context.Context) (stop func(), err error) {
 	lock := flock.New(filepath.Join(a.options.Folder, "serve.lock"))
 	if held, err := lock.TryLock(); err != nil {
@@ -138,7 +138,8 @@ func (a *App) Start(ctx context.Context) (stop func(), err error) {
 	var work sync.WaitGroup
 	work.Go(func() {
 		for tick := time.Tick(time.Second); ctx.Err() == nil; {
-			if err := errors.Join(a.Schedules.fireDue(ctx, time.Now()), a.executor.dispatch(ctx, &work)); ctx.Err() == nil {
+			at := time.Now()
+			if err := errors.Join(a.Schedules.fireDue(ctx, at), a.executor.dispatch(ctx, &work), a.Notices.deliverDue(ctx, &work, at)); ctx.Err() == nil {
 				logFailure("running the queue", err)
 			}
 			select {

@@ -40,10 +40,10 @@ func TestEveryMethodEnforcesItsRole(t *testing.T) {
 	least := map[string]Role{}
 	for role, names := range map[Role]string{
 		Viewer: `Targets.List Targets.Get Targets.LastInspection Models.List Suites.List Suites.Deleted Suites.Get Suites.Versions Suites.Snapshot Suites.Diff
-			Queue.List Queue.Job Queue.Follow Queue.Progress Runs.List Runs.Get Runs.Compare Runs.Report Readiness.List Schedules.List Schedules.Get
+			Queue.List Queue.Job Queue.Follow Queue.Progress Runs.List Runs.Get Runs.Compare Runs.Report Runs.Describe Readiness.List Readiness.Get Schedules.List Schedules.Get
 			Notices.List Accounts.ChangePassword Accounts.SignOut Accounts.CreateToken Accounts.Tokens Accounts.RevokeToken`,
 		Editor: `Targets.Inspect Targets.TryCall Suites.Save Suites.Restore Suites.Delete Checker.Check Queue.Start Queue.StartDraft Queue.Stop
-			Runs.SetBaseline Schedules.Save Schedules.Delete Schedules.RunNow Channels.List`,
+			Runs.SetBaseline Readiness.Choose Readiness.SetAside Schedules.Save Schedules.Delete Schedules.RunNow Channels.List`,
 		Admin: `Targets.Save Targets.Delete Models.Save Models.Delete Channels.Save Channels.Delete Channels.Test
 			Accounts.Users Accounts.AddUser Accounts.UpdateUser Accounts.ResetLink Audit.Search Audit.Export Keys.Rotate`,
 	} {

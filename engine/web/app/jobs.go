@@ -80,6 +80,10 @@ type Job struct {
 	Status result.Status `json:"status,omitempty"`
 	// WantedModel says that its run skipped a test for want of a model.
 	WantedModel bool `json:"wanted_model,omitempty"`
+	// HeldTo is the last good run, which it was compared with because its suite has a schedule and no baseline.
+	HeldTo string `json:"held_to,omitempty"`
+	// Regressed says that its run was worse than the baseline of the time, or than HeldTo.
+	Regressed bool `json:"regressed,omitempty"`
 }
 
 func (j Job) unfinished() bool { return j.State == Queued || j.State == Running }
@@ -224,7 +228,7 @@ func (q *Queue) Stop(ctx context.Context, actor Actor, id string) (job Job, err 
 	return job, err
 }
 
-// nudge has the queue and the schedules looked at now, rather than at the next tick.
+// nudge has the queue, the schedules and the deliveries looked at now, rather than at the next tick.
 func (q *Queue) nudge() {
 	select {
 	case q.wake <- struct{}{}:

@@ -4,182 +4,179 @@ import (
 	"cmp"
 	"context"
 	"database/sql"
-	"errors"
 	"fmt"
-	"strings"
+	"slices"
+	"sync"
 	"time"
 
-	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/notify"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/web/app/fault"
 )
 
-// ChannelKinds are the ways to deliver a notice.
-var ChannelKinds = []string{"slack", "webhook", "email"}
-
-// Channel is somewhere to send notices.
-type Channel struct {
-	Name string `json:"name,omitempty"`
-	// Kind is one of ChannelKinds.
-	Kind string `json:"kind"`
-	// URL is that of Slack or a webhook. It reads as "", and saving "" keeps it.
-	URL string `json:"url,omitempty"`
-	// The rest is for email. Server is smtp://HOST[:PORT] or smtps://HOST[:PORT].
-	Server string `json:"server,omitempty"`
-	User   string `json:"user,omitempty"`
-	// Password reads as "". Saving "" keeps it as long as Server stays the same.
-	Password string   `json:"password,omitempty"`
-	From     string   `json:"from,omitempty"`
-	To       []string `json:"to,omitempty"`
-}
-
-// Channels manages the registered channels, and sends notices to them.
-type Channels struct{ registry[Channel, Channel] }
-
-func (c Channel) sender() (notify.Channel, error) {
-	masker := new(result.Masker)
-	switch c.Kind {
-	case "slack":
-		return notify.Slack(c.URL, masker)
-	case "webhook":
-		return notify.Webhook(c.URL, masker)
-	case "email":
-		return notify.Email(notify.Mail{Server: c.Server, User: c.User, Password: c.Password, From: c.From, To: c.To}, masker)
-	}
-	return nil, fmt.Errorf("a channel's kind is one of %s", strings.Join(ChannelKinds, ", "))
-}
-
-// Save registers a channel, or replaces the one of that name.
-func (c *Channels) Save(ctx context.Context, actor Actor, in Channel) (Channel, error) {
-	action := &auditedAction{actor: actor, least: Admin, name: "channel.save", object: in.Name}
-	return write(ctx, c.audit, action, func(tx *sql.Tx) (Channel, error) {
-		if err := checkName(in.Name); err != nil {
-			return Channel{}, err
-		}
-		was, old, err := c.earlier(ctx, tx, in.Name)
-		if err != nil {
-			return Channel{}, err
-		}
-		if in.URL = cmp.Or(strings.TrimSpace(in.URL), old.URL); in.Server == old.Server {
-			in.Password = cmp.Or(in.Password, old.Password)
-		}
-		if in.User != "" {
-			if err := checkSecretKept(actor, "password", old.Password, in.Password, "enter the password again, or clear the user: a stored one is not sent to another server or port"); err != nil {
-				return Channel{}, err
-			}
-		}
-		if strings.Contains(in.Server, "@") {
-			return Channel{}, invalid("server", "give the user and the password in their own fields")
-		}
-		if _, err := in.sender(); err != nil {
-			return Channel{}, invalid("", "%s", maskerOf(in.URL, in.Password).Mask(err.Error()))
-		}
-		shown := in
-		shown.URL, shown.Password = "", ""
-		action.detail, action.changes = jsonOf(shown), changesOf(was, shown)
-		action.changedSecret("url", old.URL, in.URL)
-		action.changedSecret("password", old.Password, in.Password)
-		return shown, c.put(ctx, tx, in.Name, shown, in)
-	})
-}
-
-// Test sends a notice that says it is a test.
-func (c *Channels) Test(ctx context.Context, actor Actor, name string) error {
-	return c.audit.attempt(ctx, &auditedAction{actor: actor, least: Admin, name: "channel.test", object: name}, func() (string, error) {
-		return "", c.deliver(ctx, name, &notify.Notice{
-			Format: result.Format, Event: "test", Title: "mcpe2e: a test of the channel " + name, Regressions: []string{},
-			Run: result.RunRef{ID: "none", StartedAt: now()},
-		})
-	})
-}
-
-func (c *Channels) deliver(ctx context.Context, name string, notice *notify.Notice) error {
-	channel, err := c.open(ctx, c.db, name)
-	if err != nil {
-		return err
-	}
-	sender, err := channel.sender()
-	if err != nil {
-		return err
-	}
-	if err := notify.Send(ctx, notice, []notify.Channel{sender}); err != nil {
-		return fault.Upstream.Errorf("%s: %v", name, err)
-	}
-	return nil
-}
-
-// Notice is a regression or a recovery that a schedule found.
+// Notice is a change in the state of a suite on a target, which a schedule found.
 type Notice struct {
 	notify.Notice
 	At       time.Time `json:"at"`
 	Schedule string    `json:"schedule"`
-	// Undelivered says what went wrong on each channel that failed.
+	// Undelivered says what last went wrong on each channel that has not accepted it.
 	Undelivered []string `json:"undelivered,omitempty"`
+	// Pending names the channels that it is still to be sent to.
+	Pending []string `json:"pending,omitempty"`
 }
 
-// Notices finds, sends and keeps the notices of scheduled runs.
+// Notices makes, keeps and delivers the notices of scheduled runs.
 type Notices struct {
 	db       *sql.DB
 	audit    *AuditTrail
-	runs     *Runs
+	assessor *Assessor
 	channels *Channels
+	baseURL  string
+	// sending holds the names of the channels that an attempt is under way on.
+	sending sync.Map
 }
 
 // List returns the notices, newest first.
 func (n *Notices) List(ctx context.Context, actor Actor, page Page) ([]Notice, error) {
 	return read(ctx, n.audit, actor, Viewer, "notice.list", func() ([]Notice, error) {
-		return docs[Notice](ctx, n.db, `SELECT doc FROM notices ORDER BY seq DESC LIMIT ? OFFSET ?`, page.size(), page.Offset)
+		// Notices of earlier releases hold their own list of what was not delivered.
+		return docs[Notice](ctx, n.db, `
+			SELECT json_insert(doc,
+				'$.undelivered', json((SELECT json_group_array(error) FROM deliveries WHERE notice = seq AND error != '')),
+				'$.pending', json((SELECT json_group_array(channel) FROM deliveries WHERE notice = seq AND next_at IS NOT NULL)))
+			FROM notices ORDER BY seq DESC LIMIT ? OFFSET ?`, page.size(), page.Offset)
 	})
 }
 
-// notice tells of a scheduled run that nobody stopped, if it is worse or better than the schedule's last.
-func (n *Notices) notice(ctx context.Context, job Job, run *result.Run) error {
+// announced is the state of a suite on a target as its last scheduled run left it.
+type announced struct {
+	Trouble  trouble  `json:"trouble,omitempty"`
+	Problems []string `json:"problems,omitempty"`
+	// Run is that scheduled run.
+	Run *result.RunRef `json:"run,omitempty"`
+}
+
+func announcedOf(standing Standing, run result.RunRef) announced {
+	state := announced{Run: &run}
+	if len(standing.troubles) > 0 {
+		state.Trouble = gravest(standing.troubles).trouble
+	}
+	for _, troubled := range standing.troubles {
+		state.Problems = append(state.Problems, troubled.problems...)
+	}
+	state.Problems = slices.Compact(slices.Sorted(slices.Values(state.Problems)))
+	return state
+}
+
+// changeTo returns the event that a standing is news of, and the run that shows it. The event is "" where there is no news.
+func (before announced) changeTo(standing Standing) (notify.Event, troubledRun) {
+	if len(standing.troubles) == 0 {
+		if before.Trouble == noTrouble {
+			return "", troubledRun{}
+		}
+		return notify.Recovery, troubledRun{}
+	}
+	run := gravest(standing.troubles)
+	switch graver := run.trouble.gravity() - before.Trouble.gravity(); {
+	case graver > 0:
+		return notify.Regression, run
+	case graver < 0:
+		return notify.Change, run
+	}
+	isNew := func(problem string) bool {
+		_, known := slices.BinarySearch(before.Problems, problem)
+		return !known
+	}
+	for _, run := range standing.troubles {
+		if slices.ContainsFunc(run.problems, isNew) {
+			return notify.Regression, run
+		}
+	}
+	return "", troubledRun{}
+}
+
+// announce stores a notice and its deliveries, if a scheduled run finds the state of its suite changed.
+// It shares the transaction that ends the job, so that a kill neither loses nor doubles the notice.
+func (n *Notices) announce(ctx context.Context, tx *sql.Tx, job Job, run *result.Run) error {
 	if job.Schedule == "" {
 		return nil
 	}
-	previous, err := n.previousOfSchedule(ctx, job)
+	place := placement{job.Request.Suite, job.Request.Target}
+	standing, err := n.assessor.standingOf(ctx, tx, place)
+	if fault.Is(err, fault.NotFound) { // the schedule and its target were deleted meanwhile
+		return nil
+	} else if err != nil {
+		return err
+	}
+	before, err := n.lastAnnounced(ctx, tx, job)
 	if err != nil {
 		return err
 	}
-	found := notify.Of(asVerdict(run), previous, compare.DefaultTolerance)
-	if found == nil {
-		return nil
+	event, cause := before.changeTo(standing)
+	if event == notify.Recovery && job.Status != result.Passed {
+		return nil // only a pass shows a recovery
 	}
-	notice := Notice{Notice: *found, At: now(), Schedule: job.Schedule}
-	schedule, _ := scheduleOf(ctx, n.db, job.Schedule) // a deleted one has no channels
-	var errs []error
-	for _, name := range schedule.Channels {
-		if err := n.channels.deliver(ctx, name, found); err != nil {
-			notice.Undelivered, errs = append(notice.Undelivered, fault.Of(err).Message), append(errs, err)
+	if event != "" {
+		if err := n.store(ctx, tx, n.noticeOf(event, job, run, standing, cause, before.Run)); err != nil {
+			return err
 		}
 	}
-	return errors.Join(append(errs, exec(ctx, n.db, `INSERT INTO notices (doc) VALUES (?)`, jsonOf(notice)))...)
+	return exec(ctx, tx, `REPLACE INTO announced VALUES (?, ?, ?)`, place.suite, place.target, jsonOf(announcedOf(standing, run.Ref())))
 }
 
-// previousOfSchedule passes over runs by hand, or one that saw a failure first would silence the schedule.
-func (n *Notices) previousOfSchedule(ctx context.Context, job Job) (*result.Run, error) {
-	last, err := doc[Job](ctx, n.db, nil, `
-		SELECT doc FROM jobs WHERE state = ? AND doc ->> 'schedule' = ? AND doc ->> 'stopped_by' IS NULL
-			AND seq < (SELECT seq FROM jobs WHERE id = ?) ORDER BY seq DESC LIMIT 1`, Ended, job.Schedule, job.ID)
-	if err != nil || last.Request.Suite != job.Request.Suite || last.Request.Target != job.Request.Target {
-		return nil, err
+// noticeOf describes a recovery by the job's run, and any other event by its cause.
+func (n *Notices) noticeOf(event notify.Event, job Job, run *result.Run, standing Standing, cause troubledRun, since *result.RunRef) Notice {
+	suite, target := job.Request.Suite, job.Request.Target
+	notice := Notice{At: now(), Schedule: job.Schedule, Notice: notify.Notice{
+		Format: result.Format, Event: event, Title: fmt.Sprintf("mcpe2e: %s in %s on %s", event, suite, target),
+		Suite: suite, Target: target, Answer: string(standing.Answer), Reason: suite + " " + standing.Reason,
+		Run: run.Ref(), Status: run.Status, Summary: run.Summary, Since: since, Regressions: []string{},
+	}}
+	if event != notify.Recovery {
+		notice.Run, notice.Status, notice.Summary, notice.Regressions = cause.RunRef, cause.Status, cause.Summary, append([]string{}, cause.details...)
+		notice.Since = cmp.Or(cause.since, since)
 	}
-	run, err := n.runs.load(ctx, last.ID)
-	if fault.Is(err, fault.NotFound) { // it was pruned
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	return asVerdict(run), nil
+	notice.URL = n.baseURL + "/runs/" + notice.Run.ID
+	return notice
 }
 
-// asVerdict makes an error of a run that hung or crashed, which is news too.
-func asVerdict(run *result.Run) *result.Run {
-	if run.Status != result.Interrupted {
-		return run
+// lastAnnounced falls back on the scheduled run before a job, for data of a release that kept no state.
+func (n *Notices) lastAnnounced(ctx context.Context, tx *sql.Tx, job Job) (announced, error) {
+	request := job.Request
+	before, err := doc[announced](ctx, tx, nil, `SELECT doc FROM announced WHERE suite = ? AND target = ?`, request.Suite, request.Target)
+	if err != nil || before.Run != nil {
+		return before, err
 	}
-	errored := *run
-	errored.Status, errored.Tests = result.Errored, nil
-	return &errored
+	last, err := doc[Job](ctx, tx, nil, `
+		SELECT doc FROM jobs WHERE state = ? AND id != ? AND doc ->> 'schedule' IS NOT NULL AND doc ->> 'stopped_by' IS NULL
+			AND doc ->> '$.request.suite' = ? AND doc ->> '$.request.target' = ? ORDER BY seq DESC LIMIT 1`, Ended, job.ID, request.Suite, request.Target)
+	if err != nil {
+		return before, err
+	}
+	history := n.assessor.ledger.history
+	run, err := loadIfSaved(ctx, history, last.ID)
+	if run == nil {
+		return before, err
+	}
+	baseline, err := baselineID(ctx, tx, request.Suite, request.Target)
+	if err != nil {
+		return before, err
+	}
+	entry := store.Entry{TrendPoint: result.TrendPoint{RunRef: run.Ref(), Status: run.Status}, Summary: run.Summary}
+	standing, err := n.assessor.standingBy(ctx, tx, Target{}, &evidence{Entry: entry, job: last}, baseline)
+	return announcedOf(standing, run.Ref()), err
+}
+
+// store queues a notice for the channels of its schedule, and of the other active schedules of its suite on its target.
+func (n *Notices) store(ctx context.Context, tx *sql.Tx, notice Notice) error {
+	seq, err := doc[int64](ctx, tx, nil, `INSERT INTO notices (doc) VALUES (?) RETURNING seq`, jsonOf(notice))
+	if err != nil {
+		return err
+	}
+	return exec(ctx, tx, `
+		INSERT INTO deliveries (channel, notice, next_at)
+		SELECT DISTINCT channel.value, ?1, 0 FROM schedules, json_each(doc, '$.channels') AS channel
+		WHERE doc ->> '$.run.suite' = ?2 AND doc ->> '$.run.target' = ?3 AND (name = ?4 OR doc ->> 'paused' IS NOT 1)`,
+		seq, notice.Suite, notice.Target, notice.Schedule)
 }

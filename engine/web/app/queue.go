@@ -86,22 +86,18 @@ func (e *executor) launch(server context.Context, work *sync.WaitGroup, job Job)
 	work.Go(func() {
 		defer context.AfterFunc(server, func() { stop(errors.New("the server was shut down during the run")) })()
 		started, err := e.advance(lasting, job.ID, Queued, func(job *Job) { job.State, job.StartedAt = Running, now() })
-		var run *result.Run
 		switch {
 		case err != nil || started.State != Running:
 		case started.Draft != nil:
 			err = e.draft(ctx, started)
 		default:
-			run, err = e.perform(ctx, started, live)
+			err = e.perform(ctx, started, live)
 		}
 		logFailure("running job "+job.ID, err)
 		forget()
 		live.update(func() { live.ended = true })
 		if err == nil {
 			e.queue.nudge()
-		}
-		if run != nil && ctx.Err() == nil {
-			logFailure("sending the notice of job "+job.ID, e.notices.notice(lasting, started, run))
 		}
 	})
 }
@@ -119,7 +115,7 @@ func (e *executor) advance(ctx context.Context, id string, from JobState, change
 }
 
 // perform runs a job until it ends or ctx does, and saves its run.
-func (e *executor) perform(ctx context.Context, job Job, live *feed) (*result.Run, error) {
+func (e *executor) perform(ctx context.Context, job Job, live *feed) error {
 	saver := run.NewSaver(ctx, e.history)
 	trouble := e.spawn(ctx, job, func(event result.Event) {
 		live.add(event)
@@ -135,7 +131,7 @@ func (e *executor) perform(ctx context.Context, job Job, live *feed) (*result.Ru
 	case trouble != nil:
 		run.Reason = trouble.Error()
 	}
-	return run, e.conclude(context.WithoutCancel(ctx), job, saver, run)
+	return e.conclude(context.WithoutCancel(ctx), job, saver, run)
 }
 
 // spawn hands over the child's events. Its error says why the run may not have reached its end.
@@ -180,22 +176,31 @@ func (e *executor) spawn(ctx context.Context, job Job, listen func(result.Event)
 	return trouble
 }
 
-// conclude saves a job's run, and only then says that the job has ended.
+// conclude saves a job's run, and only then says that the job has ended, together with any notice of it.
 func (e *executor) conclude(ctx context.Context, job Job, saver *run.Saver, run *result.Run) error {
 	if run.ID == "" {
 		run.Header = job.Request.spec().Header()
 		run.ID, run.StartedAt = job.ID, job.StartedAt
 	}
-	logFailure("comparing run "+job.ID, e.runs.review(ctx, run))
+	logFailure("comparing run "+job.ID, e.runs.review(ctx, &job, run))
 	saveErr := saver.Finish(run, true)
 	status := run.Status
 	if saveErr != nil {
 		status = result.Errored // a verdict with no evidence is none
 	}
-	_, err := e.advance(ctx, job.ID, Running, func(stored *Job) {
-		stored.State, stored.EndedAt, stored.Status = Ended, now(), status
-		stored.WantedModel = slices.ContainsFunc(run.Tests, agents.SkippedForModel)
-		stored.StoppedBy = cmp.Or(stored.StoppedBy, job.StoppedBy)
+	err := transact(ctx, e.db, func(tx *sql.Tx) error {
+		stored, err := jobOf(ctx, tx, job.ID)
+		if err != nil {
+			return err
+		}
+		job.State, job.EndedAt, job.Status, job.StoppedBy = Ended, now(), status, cmp.Or(stored.StoppedBy, job.StoppedBy)
+		job.WantedModel = slices.ContainsFunc(run.Tests, agents.SkippedForModel)
+		if err := putJob(ctx, tx, job); err != nil {
+			return err
+		}
+		// The job ends even if its notice cannot be made. The next scheduled run then finds the same change.
+		logFailure("making the notice of job "+job.ID, e.notices.announce(ctx, tx, job, run))
+		return nil
 	})
 	if err = errors.Join(saveErr, err); err != nil {
 		return err

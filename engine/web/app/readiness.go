@@ -1,15 +1,18 @@
 package app
 
 import (
+	"cmp"
 	"context"
 	"database/sql"
-	"fmt"
+	"errors"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
 	"slices"
-	"strings"
+	"sync"
 
-	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report/view"
-	"mcpe2e/engine/result"
 )
 
 // Answer is one to "are we ready?".
@@ -30,126 +33,182 @@ type Readiness struct {
 	Answer Answer `json:"answer"`
 	// Reason is that of the suite which decides.
 	Reason string `json:"reason"`
-	// Suites are those that have run on it, by name.
-	Suites []Standing `json:"suites"`
+	// Suites are those that count for it, and LeftOut those that an editor said do not. Both are by name.
+	Suites  []Standing `json:"suites"`
+	LeftOut []Standing `json:"left_out,omitempty"`
 }
 
-// Standing is where one suite stands on a target.
-type Standing struct {
-	Answer Answer `json:"answer"`
-	// Reason follows the suite's name.
-	Reason string `json:"reason"`
-	// Run is the one that decides.
-	Run store.Entry `json:"run"`
-}
-
-// Assessor works out from the history whether each target is ready.
+// Assessor works out from the history where each suite stands on each target.
 type Assessor struct {
 	db      *sql.DB
-	history *store.Store
+	audit   *AuditTrail
 	targets *Targets
+
+	mu     sync.Mutex
+	ledger ledger
 }
 
-// List answers for each target. A suite is ready where its last unfiltered run passed, on
-// today's version and address, and so did each filter's last run since.
+// List answers for each target.
 func (a *Assessor) List(ctx context.Context, actor Actor) ([]Readiness, error) {
 	registered, err := a.targets.List(ctx, actor)
 	if err != nil {
 		return nil, err
 	}
-	whole, filtered, err := a.history.Latest(ctx)
-	if err != nil {
-		return nil, err
-	}
-	deleted, err := docs[string](ctx, a.db, `SELECT json_quote(name) FROM suites WHERE archived`)
-	if err != nil {
-		return nil, err
-	}
-	all := []Readiness{}
-	for _, target := range registered {
-		elsewhere := func(run store.Entry) bool { return run.Target != target.Name || slices.Contains(deleted, run.Suite) }
-		standings, err := a.standings(ctx, target, slices.DeleteFunc(slices.Clone(whole), elsewhere), slices.DeleteFunc(slices.Clone(filtered), elsewhere))
-		if err != nil {
+	all := make([]Readiness, len(registered))
+	for i, target := range registered {
+		if all[i], err = a.readiness(ctx, a.db, target); err != nil {
 			return nil, err
 		}
-		all = append(all, readinessOf(target, standings))
 	}
 	return all, nil
 }
 
-func readinessOf(target Target, standings []Standing) Readiness {
-	r := Readiness{Target: target, Answer: Unknown, Reason: "no suite has run on it", Suites: standings}
-	if len(standings) == 0 {
-		return r
+// Get answers for the target of a name.
+func (a *Assessor) Get(ctx context.Context, actor Actor, name string) (Readiness, error) {
+	target, err := a.targets.Get(ctx, actor, name)
+	if err != nil {
+		return Readiness{}, err
 	}
-	worst := slices.MaxFunc(standings, func(a, b Standing) int { return slices.Index(answers, a.Answer) - slices.Index(answers, b.Answer) })
-	if r.Answer, r.Reason = worst.Answer, worst.Run.Suite+" "+worst.Reason; r.Answer == Ready {
-		r.Reason = view.Plural(len(standings), "suite") + " passed"
-	}
-	return r
+	return a.readiness(ctx, a.db, target)
 }
 
-func (a *Assessor) standings(ctx context.Context, target Target, whole, filtered []store.Entry) ([]Standing, error) {
-	standings := []Standing{}
-	for _, run := range whole {
-		standing, err := a.standingOf(ctx, target, run)
+// Of returns the standing of a suite, whether or not it counts, or nil if it has none.
+func (r Readiness) Of(suite string) *Standing {
+	all := slices.Concat(r.Suites, r.LeftOut)
+	if i := slices.IndexFunc(all, func(s Standing) bool { return s.Suite == suite }); i >= 0 {
+		return &all[i]
+	}
+	return nil
+}
+
+func (a *Assessor) readiness(ctx context.Context, q querier, target Target) (Readiness, error) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	r := Readiness{Target: target, Answer: Unknown, Reason: "no suite has run on it", Suites: []Standing{}}
+	counts, err := a.suitesOf(ctx, q, target.Name)
+	if err != nil {
+		return r, err
+	}
+	for _, suite := range slices.Sorted(maps.Keys(counts)) {
+		standing, err := a.standing(ctx, q, target, suite, a.ledger.runs[placement{suite, target.Name}])
 		if err != nil {
-			return nil, err
+			return r, err
 		}
-		standings = append(standings, standing)
-	}
-	for _, run := range filtered {
-		i := slices.IndexFunc(standings, func(s Standing) bool { return s.Run.Suite == run.Suite })
-		if i < 0 {
-			i, standings = len(standings), append(standings, Standing{Unknown, "has run only in part", run})
-		}
-		wholeSince := slices.ContainsFunc(whole, func(w store.Entry) bool { return w.Suite == run.Suite && w.StartedAt.After(run.StartedAt) })
-		switch {
-		case wholeSince:
-		case run.Status == result.Failed && standings[i].Answer != NotReady:
-			standings[i] = Standing{NotReady, "failed in a filtered run", run}
-		case standings[i].Answer == Ready:
-			// A pass that proves less may have taken the place of a failure.
-			part, err := a.standingOf(ctx, target, run)
-			if err != nil {
-				return nil, err
-			}
-			if part.Answer != Ready {
-				standings[i] = Standing{Unknown, "had a filtered run that " + part.Reason, run}
-			}
+		if counts[suite] {
+			r.Suites = append(r.Suites, standing)
+		} else {
+			r.LeftOut, r.Reason = append(r.LeftOut, standing), "no suite counts for it"
 		}
 	}
-	slices.SortFunc(standings, func(a, b Standing) int { return strings.Compare(a.Run.Suite, b.Run.Suite) })
-	return standings, nil
+	if len(r.Suites) > 0 {
+		deciding := worst(r.Suites)
+		if r.Answer, r.Reason = deciding.Answer, deciding.Suite+" "+deciding.Reason; r.Answer == Ready {
+			r.Reason = view.Plural(len(r.Suites), "suite") + " passed"
+		}
+	}
+	return r, nil
 }
 
-func (a *Assessor) standingOf(ctx context.Context, target Target, run store.Entry) (Standing, error) {
-	job, err := jobOrZero(ctx, a.db, run.ID)
+// suitesOf updates the ledger, and returns whether each suite counts that has run on a target or was chosen for it.
+func (a *Assessor) suitesOf(ctx context.Context, q querier, target string) (map[string]bool, error) {
+	choices, choicesErr := docs[SuiteChoice](ctx, q, `SELECT json_object('suite', suite, 'counts', json(iif(counts, 'true', 'false'))) FROM counted WHERE target = ?`, target)
+	deleted, err := docs[string](ctx, q, `SELECT json_quote(name) FROM suites WHERE archived`)
+	if err = cmp.Or(choicesErr, err, a.ledger.update(ctx, q)); err != nil {
+		return nil, err
+	}
+	counts := map[string]bool{}
+	for place := range a.ledger.runs {
+		if place.target == target {
+			counts[place.suite] = true
+		}
+	}
+	for _, choice := range choices {
+		counts[choice.Suite] = choice.Counts
+	}
+	for _, suite := range deleted {
+		delete(counts, suite)
+	}
+	return counts, nil
+}
+
+// SuiteChoice says whether a suite counts for a target.
+type SuiteChoice struct {
+	Suite  string `json:"suite"`
+	Counts bool   `json:"counts"`
+}
+
+// Choose leaves a suite out of a target's answer, or makes it count even before it has run there.
+func (a *Assessor) Choose(ctx context.Context, actor Actor, targetName string, choice SuiteChoice) error {
+	action := &auditedAction{actor: actor, least: Editor, name: "readiness.choose", object: targetName, detail: choice.Suite}
+	return a.audit.change(ctx, action, func(tx *sql.Tx) error {
+		target, err := a.targets.find(ctx, tx, targetName)
+		if err != nil {
+			return err
+		}
+		before, err := a.readiness(ctx, tx, target)
+		if err != nil {
+			return err
+		}
+		if _, err := suiteOf(ctx, tx, choice.Suite); err != nil && before.Of(choice.Suite) == nil {
+			return blame("suite", err)
+		}
+		counted := slices.ContainsFunc(before.Suites, func(s Standing) bool { return s.Suite == choice.Suite })
+		action.changes = changesOf(SuiteChoice{choice.Suite, counted}, choice)
+		return exec(ctx, tx, `REPLACE INTO counted VALUES (?, ?, ?)`, target.Name, choice.Suite, choice.Counts)
+	})
+}
+
+// SetAside takes a run out of the state of its suite, for good. It is for a failure with settings that will not be used again.
+func (a *Assessor) SetAside(ctx context.Context, actor Actor, id string) error {
+	action := &auditedAction{actor: actor, least: Editor, name: "run.set_aside", object: id}
+	return a.audit.change(ctx, action, func(tx *sql.Tx) error {
+		run, err := loadIfSaved(ctx, a.ledger.history, id)
+		if run == nil {
+			return cmp.Or(err, notFound("saved run", id))
+		}
+		standing, err := a.standingOf(ctx, tx, placement{run.Suite, run.Target})
+		if err != nil {
+			return err
+		}
+		if standing.Run.ID != id || !standing.CanSetAside {
+			return conflict("a run can be set aside only while it keeps its suite from being ready, and the whole suite has run since")
+		}
+		action.detail = run.Suite + " on " + run.Target + " " + standing.Reason
+		return exec(ctx, tx, `INSERT INTO set_aside VALUES (?)`, id)
+	})
+}
+
+// standingOf returns the state of one suite on a target.
+func (a *Assessor) standingOf(ctx context.Context, q querier, place placement) (Standing, error) {
+	target, err := a.targets.find(ctx, q, place.target)
 	if err != nil {
 		return Standing{}, err
 	}
-	suite, err := lastSuiteNamed(ctx, a.db, job.Request.Suite)
-	switch {
-	case err != nil:
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	if err := a.ledger.update(ctx, q); err != nil {
 		return Standing{}, err
-	case run.Status == result.Failed:
-		return Standing{NotReady, "failed: " + view.Counts(run.Summary, "test"), run}, nil
-	case run.Status == result.Interrupted:
-		return Standing{Unknown, "was interrupted", run}, nil
-	case run.Status != result.Passed:
-		return Standing{Unknown, "gave no verdict", run}, nil
-	case run.Summary.Failed+run.Summary.Errors > run.Summary.Quarantined:
-		return Standing{Unknown, "passed only by its gate: " + view.Counts(run.Summary, "test"), run}, nil
-	case !slices.ContainsFunc(run.Servers, func(server result.Server) bool { return job.ID == "" || server.Name == target.Name }):
-		return Standing{Unknown, "passed without reaching the target", run}, nil
-	case job.State == Running: // the run is saved just before its job says what it skipped
-		return Standing{Unknown, "is still running", run}, nil
-	case job.WantedModel:
-		return Standing{Unknown, "skipped tests for want of a model", run}, nil
-	case run.StartedAt.Before(target.MovedAt):
-		return Standing{Unknown, "has not run since the target's address was set", run}, nil
-	case job.Request.Version != suite.Version:
-		return Standing{Unknown, fmt.Sprintf("passed at version %d, and is now at version %d", job.Request.Version, suite.Version), run}, nil
 	}
-	return Standing{Ready, "passed: " + view.Counts(run.Summary, "test"), run}, nil
+	return a.standing(ctx, q, target, place.suite, a.ledger.runs[place])
+}
+
+// RunsInUse returns the ids of the runs that the app in a folder needs: its baselines, and those that
+// its answers rest on. It returns none where no app has been there.
+func RunsInUse(ctx context.Context, folder string) ([]string, error) {
+	if _, err := os.Stat(filepath.Join(folder, DatabaseName)); errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	a, err := Open(ctx, Options{Folder: folder})
+	if err != nil {
+		return nil, err
+	}
+	defer a.Close()
+	ids, err := docs[string](ctx, a.db, `SELECT json_quote(run) FROM baselines`)
+	err = errors.Join(err, a.Readiness.ledger.update(ctx, a.db))
+	for _, runs := range a.Readiness.ledger.runs {
+		for _, run := range runs {
+			ids = append(ids, run.ID, cmp.Or(run.job.HeldTo, run.ID))
+		}
+	}
+	return ids, err
 }

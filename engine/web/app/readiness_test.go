@@ -21,6 +21,11 @@ func runOf(id, suite, target string, at time.Time, status result.Status, tests i
 	return run
 }
 
+func forgetRuns(a *App) {
+	must(a.history.DB.Exec(`DELETE FROM runs`))
+	clear(a.Readiness.ledger.runs)
+}
+
 func TestReadinessIsNeverFalselyReady(t *testing.T) {
 	a := openForTest(t)
 	// A history is oldest first, and each run is its suite, its status, and a tag if it was filtered.
@@ -36,14 +41,17 @@ func TestReadinessIsNeverFalselyReady(t *testing.T) {
 		"a failed, a passed x":                NotReady,
 		"a passed, a failed x":                NotReady,
 		"a passed, a error x":                 Unknown,
-		"a passed, a failed x, a error x":     Unknown,
+		"a passed, a failed x, a error x":     NotReady,
 		"a passed, a failed x, a passed y":    NotReady,
 		"a passed, a failed x, a passed x":    Ready,
 		"a failed x, a passed":                Ready,
 		"a passed, b passed x":                Unknown,
-		"a passed, a failed x, a interrupted": Unknown,
+		"a passed, a failed x, a interrupted": NotReady,
+		"a failed, a error":                   NotReady,
+		"a failed, a interrupted, a passed":   Ready,
+		"a error, a passed":                   Ready,
 	} {
-		must(a.history.DB.Exec(`DELETE FROM runs`))
+		forgetRuns(a)
 		for i, text := range strings.FieldsFunc(history, func(r rune) bool { return r == ',' }) {
 			words := strings.Fields(text)
 			run := runOf(newID(), words[0], "shop", now().Add(time.Duration(i+1)*time.Minute), result.Status(words[1]), 1)
@@ -59,7 +67,7 @@ func TestReadinessIsNeverFalselyReady(t *testing.T) {
 		"without reaching":           func(run *result.Run) { run.Servers = nil },
 		"only by its gate":           func(run *result.Run) { run.Summary.Count(result.Failed) },
 	} {
-		must(a.history.DB.Exec(`DELETE FROM runs`))
+		forgetRuns(a)
 		run := runOf(newID(), "a", "shop", now(), result.Passed, 1)
 		spoil(run)
 		must(0, a.history.Save(t.Context(), run))
@@ -109,7 +117,7 @@ func TestAFilteredPassOfAnOldVersionHidesNoFailure(t *testing.T) {
 		tags    []string
 		status  result.Status
 		want    Answer
-	}{{2, nil, result.Passed, Ready}, {2, []string{"x"}, result.Failed, NotReady}, {1, []string{"x"}, result.Passed, Unknown}, {2, []string{"x"}, result.Passed, Ready}} {
+	}{{2, nil, result.Passed, Ready}, {2, []string{"x"}, result.Failed, NotReady}, {1, []string{"x"}, result.Passed, NotReady}, {2, []string{"x"}, result.Passed, Ready}} {
 		run := runOf(newID(), "smoke", "shop", now().Add(time.Duration(i+1)*time.Minute), step.status, 1)
 		run.Selection.Tags = step.tags
 		must(0, a.history.Save(ctx, run))

@@ -4,11 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
-	"io/fs"
-	"os"
-	"path/filepath"
 	"slices"
-	"strconv"
 
 	"mcpe2e/engine/history/compare"
 	"mcpe2e/engine/history/store"
@@ -53,6 +49,33 @@ func (r *Runs) List(ctx context.Context, actor Actor, f RunFilter) ([]store.Entr
 	})
 }
 
+// ListedRun is an entry of the history, with what the app knows of it besides.
+type ListedRun struct {
+	store.Entry
+	// Conditions are those of its request.
+	Conditions string
+	// Regressed says that it was worse than what it was compared with when it ended.
+	IsBaseline, Regressed bool
+}
+
+// Describe is List for pages.
+func (r *Runs) Describe(ctx context.Context, actor Actor, f RunFilter) ([]ListedRun, error) {
+	entries, err := r.List(ctx, actor, f)
+	if err != nil {
+		return nil, err
+	}
+	baselines, err := docs[string](ctx, r.db, `SELECT json_quote(run) FROM baselines`)
+	listed := make([]ListedRun, len(entries))
+	for i, entry := range entries {
+		job, err := jobOrZero(ctx, r.db, entry.ID)
+		if err != nil {
+			return nil, err
+		}
+		listed[i] = ListedRun{entry, job.Request.Conditions(), slices.Contains(baselines, entry.ID), job.Regressed}
+	}
+	return listed, err
+}
+
 // Get returns the run that has an id.
 func (r *Runs) Get(ctx context.Context, actor Actor, id string) (run Run, err error) {
 	if err := r.audit.Allow(ctx, actor, Viewer, "run.read", id); err != nil {
@@ -69,7 +92,7 @@ func (r *Runs) Get(ctx context.Context, actor Actor, id string) (run Run, err er
 	if job.unfinished() || job.State == Withdrawn {
 		if live != nil {
 			if soFar := live.soFar(); soFar.ID != "" {
-				soFar.Status, soFar.Reason, run.Report = store.Running, "", soFar
+				soFar.Status, soFar.Reason, soFar.Unfinished, run.Report = store.Running, "", nil, soFar
 			}
 		}
 		return run, nil
@@ -89,7 +112,7 @@ func (r *Runs) Get(ctx context.Context, actor Actor, id string) (run Run, err er
 			run.Report.Status, run.Report.Reason = store.Running, ""
 		}
 	}
-	baseline, err := r.baselineID(ctx, run.Report)
+	baseline, err := baselineID(ctx, r.db, run.Report.Suite, run.Report.Target)
 	run.IsBaseline = baseline == id
 	return run, err
 }
@@ -100,78 +123,6 @@ func (r *Runs) load(ctx context.Context, id string) (*result.Run, error) {
 		return nil, notFound("saved run", id)
 	}
 	return run, err
-}
-
-func (r *Runs) baselineID(ctx context.Context, run *result.Run) (string, error) {
-	return doc[string](ctx, r.db, nil, `SELECT json_quote(run) FROM baselines WHERE suite = ? AND target = ?`, run.Suite, run.Target)
-}
-
-// Baselines returns the ids of the runs that the app in a folder compares with, and none where no app has been there.
-func Baselines(ctx context.Context, folder string) ([]string, error) {
-	path := filepath.Join(folder, DatabaseName)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	}
-	db, err := openDatabase(ctx, path)
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	return docs[string](ctx, db, `SELECT json_quote(run) FROM baselines`)
-}
-
-// baseline returns nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.
-func (r *Runs) baseline(ctx context.Context, run *result.Run) (*result.Run, error) {
-	id, err := r.baselineID(ctx, run)
-	if err != nil || id == "" || id == run.ID {
-		return nil, err
-	}
-	baseline, err := r.history.Load(ctx, id)
-	if errors.Is(err, store.ErrNoRun) {
-		return nil, conflict("the baseline, run %s, is no longer in the history; make another run the baseline", id)
-	}
-	return baseline, err
-}
-
-// review adds the trend and the comparison. Unlike --baseline it leaves the verdict alone.
-func (r *Runs) review(ctx context.Context, run *result.Run) (err error) {
-	if compare.CheckComplete(run) != nil {
-		return nil //nolint:nilerr // there is nothing to compare
-	}
-	if run.Trend, err = r.history.Trend(ctx, run); err != nil {
-		return err
-	}
-	baseline, err := r.baseline(ctx, run)
-	if baseline != nil {
-		run.Comparison = compare.Runs(baseline, run, compare.DefaultTolerance)
-	}
-	return err
-}
-
-// SetBaseline makes a run the one that later runs of its suite on its target are compared with, or ends that.
-func (r *Runs) SetBaseline(ctx context.Context, actor Actor, id string, set bool) error {
-	action := &auditedAction{actor: actor, least: Editor, name: "baseline.clear", object: id}
-	if set {
-		action.name = "baseline.set"
-	}
-	return r.audit.change(ctx, action, func(tx *sql.Tx) error {
-		run, err := r.load(ctx, id)
-		if err != nil {
-			return err
-		}
-		if action.detail = run.Suite + " on " + run.Target; !set {
-			return exec(ctx, tx, `DELETE FROM baselines WHERE run = ?`, id)
-		}
-		if err := compare.CheckComplete(run); err != nil {
-			return conflict("%v", err)
-		}
-		if was, err := r.baselineID(ctx, run); err != nil {
-			return err
-		} else if was != "" && was != id {
-			action.changes = []AuditChange{{"baseline", strconv.Quote(was), strconv.Quote(id)}}
-		}
-		return exec(ctx, tx, `REPLACE INTO baselines VALUES (?, ?, ?)`, run.Suite, run.Target, id)
-	})
 }
 
 // Compare says how a run differs from another: by default its baseline, or else the run before it.

@@ -20,10 +20,11 @@ func historyRoutes() []kernel.Route {
 type runsPage struct {
 	catalog
 	Queue    []app.Job
-	Runs     []store.Entry
+	Runs     []app.ListedRun
 	Pager    pager
 	Filtered bool
-	// Trend is drawn where all the runs listed are of one suite on one target.
+	// State and Trend are drawn where all the runs listed are of one suite on one target.
+	State *suiteState
 	Trend []*chart.Chart
 }
 
@@ -37,12 +38,15 @@ func showRuns(v *visit) (err error) {
 	}
 	filter := app.RunFilter{Suite: v.Form.Get("suite"), Target: v.Form.Get("target"), Label: v.Form.Line("label"), Status: result.Status(v.Form.Get("status"))}
 	data.Filtered, filter.Page = filter != app.RunFilter{}, v.listPage()
-	runs, err := v.App.Runs.List(v.Context(), v.Actor, filter)
+	runs, err := v.App.Runs.Describe(v.Context(), v.Actor, filter)
 	if err != nil {
 		return err
 	}
 	data.Runs, data.Pager = paged(v, runs)
-	if !slices.ContainsFunc(data.Runs, func(run store.Entry) bool { return run.Suite != runs[0].Suite || run.Target != runs[0].Target }) {
+	if len(runs) > 0 && !slices.ContainsFunc(data.Runs, func(run app.ListedRun) bool { return run.Suite != runs[0].Suite || run.Target != runs[0].Target }) {
+		if data.State, err = v.state(runs[0].Suite, runs[0].Target, ""); err != nil {
+			return err
+		}
 		var points []result.TrendPoint
 		for _, run := range slices.Backward(data.Runs) {
 			if run.Status != store.Running {
@@ -58,7 +62,8 @@ type comparisonPage struct {
 	ID string
 	// Others are the runs of the same suite, on any target.
 	Others []store.Entry
-	Old    string
+	// Old and New are the ids of the two runs, by when they started.
+	Old, New string
 	// Without a Comparison, Why says what is in the way.
 	Comparison template.HTML
 	Why        string
@@ -69,16 +74,20 @@ func showComparison(v *visit) error {
 	if err != nil {
 		return err
 	}
-	data := comparisonPage{ID: run.ID, Old: v.Form.Get("with")}
+	data := comparisonPage{ID: run.ID}
 	if run.Report != nil {
 		if data.Others, err = v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Suite: run.Report.Suite}); err != nil {
 			return err
 		}
 		data.Others = slices.DeleteFunc(data.Others, func(other store.Entry) bool { return other.ID == run.ID })
 	}
-	switch comparison, err := v.App.Runs.Compare(v.Context(), v.Actor, run.ID, data.Old); {
+	comparison, err := v.App.Runs.Compare(v.Context(), v.Actor, run.ID, v.Form.Get("with"))
+	if err == nil && comparison.Old.StartedAt.After(comparison.New.StartedAt) {
+		comparison, err = v.App.Runs.Compare(v.Context(), v.Actor, comparison.Old.ID, run.ID)
+	}
+	switch {
 	case err == nil:
-		data.Old = comparison.Old.ID
+		data.Old, data.New = comparison.Old.ID, comparison.New.ID
 		if data.Comparison, err = page.Comparison(comparison); err != nil {
 			return err
 		}

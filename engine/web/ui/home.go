@@ -3,7 +3,6 @@ package ui
 import (
 	"slices"
 
-	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
 )
@@ -15,13 +14,13 @@ type homePage struct {
 	Standings []targetStanding
 	Ready     int
 	Queue     []app.Job
-	Recent    []store.Entry
+	Recent    []app.ListedRun
 }
 
 type targetStanding struct {
 	app.Readiness
 	// Runs are its latest, oldest first.
-	Runs []store.Entry
+	Runs []app.ListedRun
 }
 
 func showHome(v *visit) (err error) {
@@ -33,7 +32,7 @@ func showHome(v *visit) (err error) {
 	if home.Queue, err = v.App.Queue.List(v.Context(), v.Actor); err != nil {
 		return err
 	}
-	if home.Recent, err = v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Page: app.Page{Limit: recentRuns}}); err != nil {
+	if home.Recent, err = v.App.Runs.Describe(v.Context(), v.Actor, app.RunFilter{Page: app.Page{Limit: recentRuns}}); err != nil {
 		return err
 	}
 	all, err := v.App.Readiness.List(v.Context(), v.Actor)
@@ -45,7 +44,7 @@ func showHome(v *visit) (err error) {
 		return slices.Index(worstFirst, a.Answer) - slices.Index(worstFirst, b.Answer)
 	})
 	for _, readiness := range all {
-		runs, err := v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Target: readiness.Target.Name, Page: app.Page{Limit: runsPerTarget}})
+		runs, err := v.App.Runs.Describe(v.Context(), v.Actor, app.RunFilter{Target: readiness.Target.Name, Page: app.Page{Limit: runsPerTarget}})
 		if err != nil {
 			return err
 		}

@@ -60,6 +60,11 @@ func readRequest(f *form.Form) (request app.RunRequest, err error) {
 			Match: f.Line("match"), Tags: f.Split("tags", ","), SkipTags: f.Split("skip_tags", ","), Label: f.Line("label"),
 		},
 	}
+	for _, field := range []string{"suite", "target"} {
+		if f.Get(field) == "" {
+			return request, form.Invalid(field, "choose a %s", field)
+		}
+	}
 	if request.MinPassRate, err = run.ParseShare("", f.Line("min_pass_rate")); err != nil {
 		return request, form.Invalid("min_pass_rate", "enter a share such as 70%% or 0.7")
 	}
@@ -122,6 +127,8 @@ type runPage struct {
 	Verdict, Findings    template.HTML
 	Formats              []report.Format
 	Editable             []brokenTest
+	// Standing is the present state of its suite on its target. It is nil until the run has ended.
+	Standing *suiteState
 	// Live is nil once the run has ended.
 	Live *liveRun
 }
@@ -162,6 +169,8 @@ func (v *visit) run() (data runPage, err error) {
 	}
 	if run.Report == nil && run.Job.State != app.Withdrawn || run.Report != nil && run.Report.Status == store.Running {
 		data.Live, err = v.live(run)
+	} else if data.Standing, err = v.state(data.Suite, data.Target, run.ID); run.Job != nil && run.Job.Regressed && run.Job.Status == result.Passed {
+		data.State = "Regressed"
 	}
 	return data, err
 }

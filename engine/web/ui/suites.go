@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"strings"
 
-	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
@@ -105,7 +104,7 @@ type suitePage struct {
 	catalog
 	Suite app.Suite
 	Files []app.File
-	Runs  []store.Entry
+	Runs  []app.ListedRun
 }
 
 func showSuite(v *visit) (err error) {
@@ -116,7 +115,7 @@ func showSuite(v *visit) (err error) {
 	if data.catalog, err = v.catalog(); err != nil {
 		return err
 	}
-	if data.Runs, err = v.App.Runs.List(v.Context(), v.Actor, app.RunFilter{Suite: v.name(), Page: app.Page{Limit: 8}}); err != nil {
+	if data.Runs, err = v.App.Runs.Describe(v.Context(), v.Actor, app.RunFilter{Suite: v.name(), Page: app.Page{Limit: 8}}); err != nil {
 		return err
 	}
 	latest, err := v.App.Suites.Snapshot(v.Context(), v.Actor, v.name(), data.Suite.Version)

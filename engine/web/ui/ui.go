@@ -19,7 +19,7 @@ import (
 
 // Routes are the pages and their files. They must include kernel.SignInPath and app.LinkPath.
 func Routes(a *app.App) []kernel.Route {
-	return slices.Concat(assetRoutes(), homeRoutes(), accountRoutes(a), targetRoutes(a), suiteRoutes(), fileRoutes(),
+	return slices.Concat(assetRoutes(), homeRoutes(), readinessRoutes(a), accountRoutes(a), targetRoutes(a), suiteRoutes(), fileRoutes(),
 		builderRoutes(), draftRoutes(), runRoutes(), historyRoutes(), scheduleRoutes(a), adminRoutes(a))
 }
 

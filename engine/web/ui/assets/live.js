@@ -6,14 +6,12 @@
 //                  and data-once a button that acts, whose outcome comes in the parts with data-result
 //   data-guard     a form that holds work: it warns before the page is left, and is sent only once the server is known to take it
 
-/** @param {ParentNode} root */
+/**
+ * Pages give every time in UTC, as reports, charts and notices do. The reader's own time is a tooltip.
+ * @param {ParentNode} root
+ */
 function localiseTimes(root) {
-  for (const time of root.querySelectorAll("time")) {
-    const at = new Date(time.dateTime);
-    const year = at.getFullYear() === new Date().getFullYear() ? undefined : "numeric";
-    time.title = time.dateTime;
-    time.textContent = at.toLocaleString(undefined, { year, month: "short", day: "numeric", hour: "2-digit", minute: "2-digit" });
-  }
+  for (const time of root.querySelectorAll("time")) time.title = new Date(time.dateTime).toLocaleString(undefined, { dateStyle: "medium", timeStyle: "long" });
 }
 
 /**

@@ -1,0 +1,94 @@
+package app
+
+import (
+	"context"
+	"database/sql"
+	"errors"
+	"strconv"
+
+	"mcpe2e/engine/history/compare"
+	"mcpe2e/engine/history/store"
+	"mcpe2e/engine/result"
+)
+
+// baselineID returns "" where a suite has no baseline on a target.
+func baselineID(ctx context.Context, q querier, suite, target string) (string, error) {
+	return doc[string](ctx, q, nil, `SELECT json_quote(run) FROM baselines WHERE suite = ? AND target = ?`, suite, target)
+}
+
+// lastGoodRun returns the id of the run that stands in for a baseline where a schedule watches a job's suite on its target:
+// the last that was asked for in the same way, at the target's present address, and passed with no regression.
+func lastGoodRun(ctx context.Context, q querier, job Job) (string, error) {
+	return doc[string](ctx, q, nil, `
+		SELECT json_quote(id) FROM jobs
+		WHERE EXISTS (SELECT 1 FROM schedules WHERE schedules.doc ->> '$.run.suite' = ?1 AND schedules.doc ->> '$.run.target' = ?2)
+			AND doc ->> 'status' = ?3 AND doc ->> 'regressed' IS NULL AND doc ->> 'draft' IS NULL
+			AND json_remove(doc -> 'request', '$.label', '$.seed') = json_remove(?4, '$.label', '$.seed')
+			AND julianday(doc ->> 'started_at') >= (SELECT julianday(registry.doc ->> 'moved_at') FROM registry WHERE kind = 'target' AND name = ?2)
+		ORDER BY seq DESC LIMIT 1`, job.Request.Suite, job.Request.Target, result.Passed, jsonOf(job.Request))
+}
+
+// baseline returns nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.
+func (r *Runs) baseline(ctx context.Context, run *result.Run) (*result.Run, error) {
+	id, err := baselineID(ctx, r.db, run.Suite, run.Target)
+	if err != nil || id == "" || id == run.ID {
+		return nil, err
+	}
+	baseline, err := r.history.Load(ctx, id)
+	if errors.Is(err, store.ErrNoRun) {
+		return nil, conflict("the baseline, run %s, is no longer in the history; make another run the baseline", id)
+	}
+	return baseline, err
+}
+
+// review adds the trend and the comparison to a run, and says in its job whether it regressed.
+// Unlike --baseline it leaves the verdict alone.
+func (r *Runs) review(ctx context.Context, job *Job, run *result.Run) (err error) {
+	if compare.CheckComplete(run) != nil {
+		return nil //nolint:nilerr // there is nothing to compare
+	}
+	if run.Trend, err = r.history.Trend(ctx, run); err != nil {
+		return err
+	}
+	baseline, err := r.baseline(ctx, run)
+	if baseline != nil {
+		run.Comparison = compare.Runs(baseline, run, compare.DefaultTolerance)
+		job.Regressed = len(regressionsIn(run.Comparison, run)) > 0
+	}
+	// A pass rate lets different tests fail each time, which a comparison would take for regressions.
+	if err != nil || baseline != nil || job.Request.MinPassRate != nil {
+		return err
+	}
+	if job.HeldTo, err = lastGoodRun(ctx, r.db, *job); err != nil {
+		return err
+	}
+	lastGood, err := loadIfSaved(ctx, r.history, job.HeldTo)
+	job.Regressed = lastGood != nil && len(regressionsIn(compare.Runs(lastGood, run, compare.DefaultTolerance), run)) > 0
+	return err
+}
+
+// SetBaseline makes a run the one that later runs of its suite on its target are compared with, or ends that.
+func (r *Runs) SetBaseline(ctx context.Context, actor Actor, id string, set bool) error {
+	action := &auditedAction{actor: actor, least: Editor, name: "baseline.clear", object: id}
+	if set {
+		action.name = "baseline.set"
+	}
+	return r.audit.change(ctx, action, func(tx *sql.Tx) error {
+		run, err := r.load(ctx, id)
+		if err != nil {
+			return err
+		}
+		if action.detail = run.Suite + " on " + run.Target; !set {
+			return exec(ctx, tx, `DELETE FROM baselines WHERE run = ?`, id)
+		}
+		if err := compare.CheckComplete(run); err != nil {
+			return conflict("%v", err)
+		}
+		if was, err := baselineID(ctx, tx, run.Suite, run.Target); err != nil {
+			return err
+		} else if was != "" && was != id {
+			action.changes = []AuditChange{{"baseline", strconv.Quote(was), strconv.Quote(id)}}
+		}
+		return exec(ctx, tx, `REPLACE INTO baselines VALUES (?, ?, ?)`, run.Suite, run.Target, id)
+	})
+}
