@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -28,6 +29,7 @@ type Observed struct {
 	Origin    Origin
 	workflows []*workflow
 	notes     []string
+	pace      pace
 }
 
 func (o *Observed) note(text string) {
@@ -37,7 +39,7 @@ func (o *Observed) note(text string) {
 }
 
 // add takes a call, with its arguments and its result or JSON-RPC error as JSON.
-func (o *Observed) add(to *workflow, tool, args, answer string, ok bool) {
+func (o *Observed) add(to *workflow, tool, args, answer string, ok bool, pause time.Duration) {
 	args = cmp.Or(args, "{}")
 	switch {
 	case !gjson.Valid(args) || !gjson.Parse(args).IsObject():
@@ -45,7 +47,7 @@ func (o *Observed) add(to *workflow, tool, args, answer string, ok bool) {
 	case len(to.calls) == mostCalls:
 		o.note(fmt.Sprintf("Only the first %d calls of each workflow are kept.", mostCalls))
 	default:
-		made := call{tool: tool, args: gjson.Parse(args), refused: !ok, remark: "REVIEW: this got an error when it was recorded"}
+		made := call{tool: tool, args: gjson.Parse(args), refused: !ok, pause: pause, remark: "REVIEW: this got an error when it was recorded"}
 		if gjson.Valid(answer) {
 			made.answer = gjson.Parse(answer)
 		}
@@ -64,6 +66,7 @@ func (o *Observed) add(to *workflow, tool, args, answer string, ok bool) {
 // FromRecording takes each session of a proxy's recording as a workflow.
 func FromRecording(recording *proxy.Recording) *Observed {
 	o, sessions := &Observed{Origin: RecordedOrigin(recording.Target)}, map[int]*workflow{}
+	answeredAt := map[int]time.Time{}
 	for _, c := range proxy.Calls(recording.Entries) {
 		switch {
 		case c.Method != "tools/call":
@@ -71,7 +74,12 @@ func FromRecording(recording *proxy.Recording) *Observed {
 			o.note("Calls that got no reply, or got a question or a task for one, are left out.")
 		default:
 			sessions[c.Session] = cmp.Or(sessions[c.Session], &workflow{})
-			o.add(sessions[c.Session], c.Name, string(c.Arguments), cmp.Or(string(c.Result), string(c.Error)), c.Error == nil && !gjson.GetBytes(c.Result, "isError").Bool())
+			o.add(sessions[c.Session], c.Name, string(c.Arguments), cmp.Or(string(c.Result), string(c.Error)), c.Error == nil && !gjson.GetBytes(c.Result, "isError").Bool(),
+				c.Start.Sub(answeredAt[c.Session]))
+			end := c.Start.Add(c.Duration)
+			if o.pace.cover(c.Start, end); end.After(answeredAt[c.Session]) {
+				answeredAt[c.Session] = end
+			}
 		}
 	}
 	return o
@@ -102,14 +110,17 @@ func FromRun(run *result.Run) *Observed {
 
 func (o *Observed) addConversation(conversation *result.Conversation, server string) string {
 	w := &workflow{}
+	var thinking time.Duration
 	for _, message := range conversation.Messages {
+		thinking += time.Duration(message.DurationMs * float64(time.Millisecond))
 		for _, c := range message.Calls {
 			switch server = cmp.Or(server, c.Server); {
 			case c.Result == "": // never sent, or met with a JSON-RPC error: the model's slip
 			case c.Server != server:
 				o.note("Calls to other servers than " + server + " are left out.")
 			default:
-				o.add(w, c.Tool, c.Arguments, c.Result, c.OK)
+				o.add(w, c.Tool, c.Arguments, c.Result, c.OK, thinking)
+				thinking = 0
 			}
 		}
 	}
@@ -128,9 +139,9 @@ func (o *Observed) distinct(kind Kind) (kept []*workflow) {
 		if first[key] == nil {
 			first[key], kept = w, append(kept, w)
 		}
-		first[key].weight++
+		first[key].alike = append(first[key].alike, w)
 	}
-	slices.SortStableFunc(kept, func(a, b *workflow) int { return b.weight - a.weight })
+	slices.SortStableFunc(kept, func(a, b *workflow) int { return len(b.alike) - len(a.alike) })
 	if len(kept) > mostWorkflows {
 		o.note(fmt.Sprintf("Only the commonest %d of %d workflows are kept.", mostWorkflows, len(kept)))
 	}
@@ -162,10 +173,14 @@ func (o *Observed) Freeze(ctx context.Context, kind Kind, from string, testbed *
 	names, format := namer{}, map[Kind]string{Functional: "test_%s", Load: "use_%s"}[kind]
 	for _, w := range workflows {
 		name := names.name(format, strings.Join(slices.Compact(w.tools()), " "))
-		functions, weights, texts = append(functions, name), append(weights, w.weight), append(texts, w.function(name, expect.values))
+		if kind == Load {
+			w.pauses = meanPauses(w.alike)
+		}
+		functions, weights, texts = append(functions, name), append(weights, len(w.alike)), append(texts, w.function(name, expect.values))
 	}
 	if kind == Load {
-		texts = append(texts, loadTest(functions, weights))
+		variables, shape := o.pace.shape(len(o.workflows), workflows)
+		texts = append(texts, variables+loadTest(functions, weights, shape...))
 	}
 	if script.Body = strings.Join(texts, "\n"); obstacle != "" {
 		return script, nil

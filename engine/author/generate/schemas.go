@@ -53,7 +53,7 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 	for _, p := range pieces {
 		functions = append(functions, p.name)
 	}
-	script.Body += "\n" + loadTest(functions, slices.Repeat([]int{1}, len(functions)))
+	script.Body += "\n" + loadSize + loadTest(functions, slices.Repeat([]int{1}, len(functions)), sizedBy...)
 	return script, t.verify(ctx, script)
 }
 

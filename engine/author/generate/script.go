@@ -78,20 +78,23 @@ const loadSize = `USERS = int(var("users", 10))
 DURATION = var("duration", "30s")
 `
 
+// sizedBy holds the keywords of load() that use the variables of loadSize.
+var sizedBy = []string{"vus = USERS", "duration = DURATION"}
+
 // TrialLimits bound a load that is only being tried.
 var TrialLimits = load.Limits{MaxVUs: 10, MaxDuration: 15 * time.Second}
 
 // TrialLoad holds the variables under which a load is only tried, not measured.
-var TrialLoad = map[string]string{"users": "2", "duration": "1s"}
+var TrialLoad = map[string]string{"users": "2", "duration": "1s", "rate": "0", "pauses": "0"}
 
-// loadTest gives a load of some functions, each with its weight.
-func loadTest(functions []string, weights []int) string {
+// loadTest returns a load of some functions, each with its weight, and with the keywords that shape it.
+func loadTest(functions []string, weights []int, shape ...string) string {
 	mix := make([]string, len(functions))
 	for i, function := range functions {
 		mix[i] = fmt.Sprintf("%s: %d", function, weights[i])
 	}
-	return loadSize + "\ndef test_load():\n" + emit.Indent(emit.Wrapped.Bracket("load(", []string{
-		"vus = USERS", "duration = DURATION", "mix = " + emit.Wrapped.Bracket("{", mix, "}"),
-		"# Add the times that the server must keep, such as \"p95 < 500ms\".\n" + `thresholds = ["error_rate < 1%"]`,
-	}, ")")) + "\n"
+	return "\ndef test_load():\n" + emit.Indent(emit.Wrapped.Bracket("load(", append(slices.Clip(shape),
+		"mix = "+emit.Wrapped.Bracket("{", mix, "}"),
+		"# Add the times that the server must keep, such as \"p95 < 500ms\".\n"+`thresholds = ["error_rate < 1%"]`,
+	), ")")) + "\n"
 }

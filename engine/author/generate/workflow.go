@@ -8,6 +8,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/tidwall/gjson"
 
@@ -25,6 +26,8 @@ type call struct {
 	// refused is set for a call that must get an error, and remark says why. complaint, where set, is a pattern for its message.
 	refused           bool
 	remark, complaint string
+	// pause is how long its client waited after the answer before.
+	pause time.Duration
 	// replays are the answers of the times that it was made again. Only what they agree on is expected.
 	replays []gjson.Result
 }
@@ -34,8 +37,10 @@ type workflow struct {
 	calls []call
 	// checkedFrom is the first call whose answer is checked. Those before only lead up to it.
 	checkedFrom int
-	// weight counts how often it was seen.
-	weight int
+	// alike holds the workflows that this one stands for, itself first.
+	alike []*workflow
+	// pauses is set in a load, to the pause before each call.
+	pauses []time.Duration
 }
 
 func (w *workflow) tools() (names []string) {
@@ -195,7 +200,7 @@ func (w *writer) argument(key string, value gjson.Result) string {
 // statements spells the calls with callee, which ends where the tool's name goes, and checks their answers with check.
 func (w *writer) statements(callee string, check func(*writer) []string) (lines []string) {
 	for i, c := range w.calls {
-		w.at = i
+		w.at, lines = i, append(lines, w.pauseBefore(i)...)
 		statement := callee + emit.String(c.tool) + ", " + emit.Wrapped.JSON("", c.args, emit.String, w.argument)
 		if c.refused {
 			lines = append(lines, statement+", expect_error = "+emit.String(cmp.Or(c.complaint, ".*"))+")  "+emit.Comment(c.remark))
