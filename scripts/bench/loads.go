@@ -45,6 +45,12 @@ func (b *bench) manyUsers() {
 	b.atMost(name+"memory", "%.0f MB", l.peakMB, 350)
 }
 
+// crowd lasts for two rounds of calls, so that every user has worked and paused.
+func (b *bench) crowd() {
+	l := b.load(clientCore, "target="+b.stub.plain+"/listening", "users=100000", "think=20s", "sessions=1000", "duration=40s")
+	b.atMost(fmt.Sprintf("100,000 users on 1,000 sessions (%.0f calls/s): memory", l.RPS), "%.0f MB", l.peakMB, 600)
+}
+
 func (b *bench) longRun() {
 	short, long := b.load(clientCore, "duration=3s"), b.load(clientCore, "duration=30s")
 	b.atMost(fmt.Sprintf("memory of a 30 s load against a 3 s one (%.0f MB)", short.peakMB), "%.2f×", long.peakMB/short.peakMB, 1.1)

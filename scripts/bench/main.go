@@ -28,7 +28,7 @@ type part struct {
 var parts = []part{
 	{"json", (*bench).jsonCost}, {"sse", (*bench).eventsCost}, {"stdio", (*bench).stdioCost},
 	{"tls", (*bench).tlsCost}, {"schema", (*bench).schemaCost},
-	{"users", (*bench).manyUsers}, {"memory", (*bench).longRun}, {"cores", (*bench).twoCores}, {"accuracy", (*bench).knownDelay},
+	{"users", (*bench).manyUsers}, {"crowd", (*bench).crowd}, {"memory", (*bench).longRun}, {"cores", (*bench).twoCores}, {"accuracy", (*bench).knownDelay},
 	{"start", (*bench).oneCall}, {"cases", (*bench).manyCases}, {"fuzz", (*bench).fuzzRate},
 }
 

@@ -43,6 +43,12 @@ func main() {
 	mux := http.NewServeMux()
 	mux.Handle("POST /json", replyAs("application/json", "", ""))
 	mux.Handle("POST /events", replyAs("text/event-stream", "event: message\ndata: ", "\n\n"))
+	mux.Handle("POST /listening", replyAs("application/json", "", ""))
+	mux.HandleFunc("GET /listening", func(w http.ResponseWriter, r *http.Request) {
+		w.Header().Set("Content-Type", "text/event-stream")
+		_ = http.NewResponseController(w).Flush()
+		<-r.Context().Done()
+	})
 	mux.HandleFunc("GET /delays", func(w http.ResponseWriter, _ *http.Request) {
 		delays.Lock()
 		defer delays.Unlock()

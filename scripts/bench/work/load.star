@@ -14,4 +14,5 @@ def test_load():
         duration = var("duration"),
         think = var("think", "0s"),
         ramp = var("ramp", "0s"),
+        sessions = int(var("sessions", 0)) or None,
     )
