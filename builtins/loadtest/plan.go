@@ -18,7 +18,8 @@ import (
 func commonPlan(c *api.Call) load.Plan {
 	plan := load.Plan{
 		Name: c.Arg("name").Text(), VUs: c.Arg("vus").Count(), Duration: c.Arg("duration").Timeout(),
-		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c), BackOff: c.Arg("back_off").Bool(),
+		DataOrder: c.Arg("data_order").Text(), Warmup: c.Arg("warmup").Duration(), Rules: rulesOf(c),
+		BackOff: c.Arg("back_off").Bool(), FirstEvents: c.Arg("progress").Bool(),
 	}
 	if think := thinkOf(c.Arg("think")); think != nil {
 		plan.Think = *think

@@ -77,6 +77,9 @@ var loadType = extend(statsType, "load_result", "What `load` gives: the `stats` 
 		return scopes(f, "group:", f.outcome.Report.Groups, func(group *result.GroupStats) *result.Stats { return &group.Stats })
 	}),
 	api.Plain("tools", "A dict of `stats` by tool, or by method for other requests.", func(f figures) *starlark.Dict { return scopes(f, "tool:", f.outcome.Report.Tools, itself) }),
+	api.Plain("first_events", "With `progress = True`, a dict of `stats` by tool that time a call up to its first progress notification, or else its reply.", func(f figures) *starlark.Dict {
+		return scopes(f, "first_event:", f.outcome.Report.FirstEvents, itself)
+	}),
 	api.Plain("steps", "A dict of `stats` by step.", func(f figures) *starlark.Dict { return scopes(f, "step:", f.outcome.Report.Steps, itself) }),
 	api.Plain("stages", "A dict of `stats` by the name of a stage, or its number from 1 as a string.", func(f figures) *starlark.Dict {
 		byName := map[string]*result.Stats{}

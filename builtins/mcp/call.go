@@ -158,7 +158,7 @@ func (want expectation) doubt(s *runner.Scope, connection client, call wire.Tool
 
 // settle counts the scope's latest request under name, and gives its result or its failure.
 func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, err error) (starlark.Value, error) {
-	called := record.Called{Name: name, Took: reply.Duration, Arguments: s.Latest.Arguments}
+	called := record.Called{Name: name, Took: reply.Duration, FirstProgress: reply.FirstProgress, Arguments: s.Latest.Arguments}
 	if reply.Error != nil {
 		called.Message = reply.Error.Message
 	}

@@ -195,7 +195,7 @@ func TestCapacityFindsWhereAServerRefuses(t *testing.T) {
 	t.Parallel()
 	// Each probe opens a session, on which the server takes 30 calls: 150 a second, for 200 ms.
 	var server countingServer
-	var perProbe [64]atomic.Int64
+	var perProbe [1024]atomic.Int64
 	_, l := server.load(t, func(_ int64, m *wiretest.Message) {
 		if perProbe[server.opened.Load()].Add(1) > 30 {
 			m.Respond(http.StatusServiceUnavailable, "text/plain", "overloaded")
@@ -207,10 +207,23 @@ func TestCapacityFindsWhereAServerRefuses(t *testing.T) {
 	if len(found.Probes) < 2 || found.Rate < 100 || l.Count > 30 {
 		t.Fatalf("found %+v with %d calls", found, l.Count)
 	}
-	for i, probe := range found.Probes {
-		if refused := perProbe[i+1].Load() > 30; probe.Passed == refused {
-			t.Errorf("%+v, though the server had %d calls", probe, perProbe[i+1].Load())
+	// The checks for recovery have sessions too, of one call each.
+	var refused, failed int
+	for i := range perProbe {
+		if perProbe[i].Load() > 30 {
+			refused++
 		}
+	}
+	for _, probe := range found.Probes {
+		if !probe.Passed {
+			failed++
+		}
+		if probe.Passed != (probe.ErrorRate == 0) {
+			t.Errorf("got probe %+v", probe)
+		}
+	}
+	if failed != refused {
+		t.Errorf("%d probes failed, and the server refused calls in %d", failed, refused)
 	}
 }
 

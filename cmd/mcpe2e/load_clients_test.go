@@ -203,7 +203,7 @@ def test_it(client):
 `, "")
 }
 
-func TestALoadAsksForProgressOnlyIfTold(t *testing.T) {
+func TestALoadCanAskForProgressAndTimeTheFirst(t *testing.T) {
 	t.Parallel()
 	oneLoadTest(t, new(sessionServer).start(t)+`
 def counts_progress(client, ctx):
@@ -211,5 +211,12 @@ def counts_progress(client, ctx):
 
 load(mix = counts_progress, iterations = 1, shared = 0)
 load(mix = counts_progress, iterations = 1, shared = 1, progress = True)
+
+def slow(client):
+    client.call("slow")
+
+timed = load(mix = slow, iterations = 1, progress = True, thresholds = {"first_event:slow": ["max < 1ns"]}, check = False)
+assert.eq([rule.passed for rule in timed.thresholds], [False])
+assert.lt(timed.first_events["slow"].max_ms, timed.tools["slow"].max_ms - 100)
 `, "")
 }

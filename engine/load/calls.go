@@ -31,6 +31,8 @@ type Call struct {
 	// Arguments are copied if they are kept.
 	Arguments []byte
 	TraceID   string
+	// FirstProgress is how long the first progress notification took, or 0 if none came.
+	FirstProgress time.Duration
 }
 
 // keptCalls are the calls that a report shows one by one.

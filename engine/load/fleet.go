@@ -95,7 +95,7 @@ func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *O
 			halt()
 		}
 	}
-	c.progress()
+	c.progress(true)
 	stop = cmp.Or(stop, c.straggler(), c.judge.brokenScript(c.proven))
 	if ctx.Err() != nil {
 		stop = result.Stopped(ctx)
@@ -157,7 +157,7 @@ func (c *coordinator) release() (released bool) {
 		}
 		c.mergeSlot(next)
 		if released = true; c.judgedTo-c.reportedTo > time.Second-c.tick/2 {
-			c.progress()
+			c.progress(false)
 		}
 	}
 }
@@ -184,9 +184,10 @@ func (c *coordinator) mergeSlot(slot int64) {
 	c.judge.add(c.merged, servers)
 }
 
-func (c *coordinator) progress() {
+func (c *coordinator) progress(last bool) {
 	c.reportedTo = c.judgedTo
 	if progress := c.judge.progress(); c.hooks.Progress != nil {
+		progress.Last = last
 		c.hooks.Progress(progress)
 	}
 }

@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"context"
 	"sync"
 	"time"
@@ -66,6 +67,10 @@ func (it *Iteration) Call(call Call) {
 		}
 	}
 	it.shard.recordCall(measured, &call, it)
+	if it.run.plan.FirstEvents {
+		measured.subject, measured.took = aFirstEvent, measured.waited+cmp.Or(call.FirstProgress, call.Took)
+		it.shard.record(measured)
+	}
 }
 
 // Connected records the setting up of a session that has just ended, and takes it out of the iteration's and the step's time.

@@ -113,7 +113,7 @@ func (j *judge) scope(scope string) (work, outcomes *tally) {
 }
 
 func (j *judge) talliesOf(kind string) tallies {
-	return map[string]tallies{scopeGroup: j.total.groups, scopeTool: j.total.tools, scopeStep: j.total.steps}[kind]
+	return map[string]tallies{scopeGroup: j.total.groups, scopeTool: j.total.tools, scopeStep: j.total.steps, scopeFirstEvent: j.total.firstEvents}[kind]
 }
 
 // rps is over as much of the hold as has passed or, where it never began, over what was measured.
@@ -156,7 +156,7 @@ func (j *judge) report() *result.Load {
 		Groups: map[string]*result.GroupStats{}, Tools: j.statsByName(total.tools), Steps: j.statsByName(total.steps),
 		Connects: j.stats(&total.connects, &total.connects), Thresholds: []result.Threshold{},
 		Warnings: j.warnings(), Sizing: j.sizing(), Series: j.intervals(j.series.points...), Distribution: total.calls.answered.buckets(),
-		StartedAt: j.began.UTC().Truncate(time.Millisecond), Stages: j.stageReports(), Server: j.server.figures(),
+		FirstEvents: j.statsByName(total.firstEvents), StartedAt: j.began.UTC().Truncate(time.Millisecond), Stages: j.stageReports(), Server: j.server.figures(),
 		Curves: curvesOf(j.readings(), j.hadNoSpareCPU()), SlowestCalls: total.kept.Slowest, FailedCalls: total.kept.failedInOrder(),
 	}
 	for i, share := range j.plan.shares() {

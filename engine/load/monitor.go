@@ -55,7 +55,7 @@ func (m *monitor) watch() *judge {
 		select {
 		case <-m.ended:
 			m.collect()
-			m.report()
+			m.report(true)
 			return m.judge
 		case <-timeLimit:
 			m.halt(result.Failf(result.KindConfig, "the load had not run its %d iterations when it reached the limit of %v", m.plan.Iterations, m.plan.TimeLimit).
@@ -63,7 +63,7 @@ func (m *monitor) watch() *judge {
 		case <-ticker.C:
 			m.collect()
 			if ticks%int(time.Second/m.tick) == 0 {
-				m.report()
+				m.report(false)
 			}
 			ticks++
 			if m.plan.AbortOnFail && m.ctx.Err() == nil {
@@ -95,8 +95,9 @@ func (m *monitor) collect() {
 	m.passOnCalls(s.every)
 }
 
-func (m *monitor) report() {
+func (m *monitor) report(last bool) {
 	if progress := m.judge.progress(); m.hooks.Progress != nil {
+		progress.Last = last
 		m.hooks.Progress(progress)
 	}
 }

@@ -16,8 +16,8 @@ type Interval struct {
 	Latency                            packedTiming
 	Effort                             packedEffort
 	AllCalls, Connects                 packedTally
-	// Scopes holds the groups, tools, steps and stages.
-	Scopes   [4]map[string]packedTally
+	// Scopes holds the groups, tools, steps, stages and first events.
+	Scopes   [5]map[string]packedTally
 	Kept     keptCalls
 	Warnings []result.Warning `json:",omitempty"`
 	// Server is what the processes that the worker started took.

@@ -57,6 +57,8 @@ type Plan struct {
 	Rotate bool
 	// BackOff makes a user whom the server rate-limits pause for as long as it was told to.
 	BackOff bool
+	// FirstEvents says that the users ask for progress, and that the time to it is measured.
+	FirstEvents bool
 	// Probe is set on a probe of a capacity search, which is also judged on whether a queue grew.
 	Probe bool
 	// EveryCall sends each call to Hooks.Calls.

@@ -25,6 +25,7 @@ const (
 	aCall subject = iota
 	aConnect
 	aStep
+	aFirstEvent
 	anIteration
 )
 
@@ -84,7 +85,7 @@ func newRecorder(rules []Rule) *recorder {
 	for _, rule := range rules {
 		_, within := splitStage(rule.Scope)
 		switch kind, name := splitScope(within); kind {
-		case scopeTool:
+		case scopeTool, scopeFirstEvent:
 			r.tools[name] = name
 		case scopeStep:
 			r.steps[name] = name
@@ -133,6 +134,8 @@ func (r *recorder) fold(s *sample) {
 		tool.charted.add(s)
 	case aConnect:
 		into.connects.add(s)
+	case aFirstEvent:
+		into.firstEvents.of(r.tools.admit(s.name, r.maskName)).add(s)
 	case aStep:
 		into.steps.of(r.steps.admit(s.name, r.maskName)).add(s)
 	case anIteration:

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"mcpe2e/engine/result"
@@ -165,6 +166,9 @@ func (p Plan) checkStages() *result.Failure {
 func (p Plan) checkRules() *result.Failure {
 	names := p.groupNames()
 	for _, rule := range p.Rules {
+		if _, within := splitStage(rule.Scope); strings.HasPrefix(within, scopeFirstEvent) && !p.FirstEvents {
+			return mistake("thresholds: %q needs progress = True", rule.Scope)
+		}
 		_, within := splitStage(rule.Scope)
 		if kind, name := splitScope(within); kind == scopeGroup && !slices.Contains(names, name) {
 			return mistake("thresholds: the mix has no group %q", name).WithHint(suggest.Hint(name, names, "groups"))

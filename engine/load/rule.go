@@ -13,13 +13,14 @@ import (
 )
 
 const (
-	scopeAll     = "all"
-	scopeGroup   = "group"
-	scopeTool    = "tool"
-	scopeStep    = "step"
-	scopeStage   = "stage"
-	scopeConnect = "connect"
-	scopeServer  = "server"
+	scopeAll        = "all"
+	scopeGroup      = "group"
+	scopeTool       = "tool"
+	scopeStep       = "step"
+	scopeFirstEvent = "first_event"
+	scopeStage      = "stage"
+	scopeConnect    = "connect"
+	scopeServer     = "server"
 )
 
 type metric string
@@ -99,11 +100,11 @@ func ParseScope(scope string) (string, error) {
 		return scopeStage + ":" + stage + " " + within, err
 	case name == "" && (kind == scopeAll || kind == scopeConnect || kind == scopeServer):
 		return kind, nil
-	case name != "" && (kind == scopeGroup || kind == scopeTool || kind == scopeStep):
+	case name != "" && (kind == scopeGroup || kind == scopeTool || kind == scopeStep || kind == scopeFirstEvent):
 		return kind + ":" + name, nil
 	}
 	return "", mistake("thresholds: %q is not a scope", result.Shorten(scope, longestName)).
-		WithHint(`a scope is "all", "group:NAME", "tool:NAME" or "step:NAME"; "stage:NAME", alone or as in "stage:peak tool:search"; "connect"; or "server"`)
+		WithHint(`a scope is "all", "group:NAME", "tool:NAME", "step:NAME" or "first_event:TOOL"; "stage:NAME", alone or as in "stage:peak tool:search"; "connect"; or "server"`)
 }
 
 func splitScope(scope string) (kind, name string) {
@@ -212,7 +213,7 @@ func (r Rule) basis() string {
 	if kind == scopeAll && r.metric == metricToleratedRate {
 		kind = scopeTool
 	}
-	return "of " + map[string]string{scopeAll: "iterations", scopeGroup: "iterations", scopeTool: "calls", scopeStep: "spans", scopeConnect: "sessions"}[kind]
+	return "of " + map[string]string{scopeAll: "iterations", scopeGroup: "iterations", scopeTool: "calls", scopeFirstEvent: "calls", scopeStep: "spans", scopeConnect: "sessions"}[kind]
 }
 
 func (r Rule) isOnErrors() bool { return r.metric == metricErrors || r.metric == metricErrorRate }

@@ -166,6 +166,8 @@ type snapshot struct {
 
 	calls, connects      tally
 	groups, tools, steps tallies
+	// firstEvents times each tool's calls up to their first progress notification, or else their reply.
+	firstEvents tallies
 	// stages holds the tallies of a stageRecorder.
 	stages   tallies
 	warnings []result.Warning
@@ -176,10 +178,12 @@ type snapshot struct {
 }
 
 func newSnapshot() *snapshot {
-	return &snapshot{groups: tallies{}, tools: tallies{}, steps: tallies{}, stages: tallies{}}
+	return &snapshot{groups: tallies{}, tools: tallies{}, steps: tallies{}, stages: tallies{}, firstEvents: tallies{}}
 }
 
-func (s *snapshot) named() [4]tallies { return [...]tallies{s.groups, s.tools, s.steps, s.stages} }
+func (s *snapshot) named() [5]tallies {
+	return [...]tallies{s.groups, s.tools, s.steps, s.stages, s.firstEvents}
+}
 
 func (s *snapshot) merge(other *snapshot) {
 	s.span = span{min(s.from, other.from), max(s.to, other.to)}
@@ -209,7 +213,7 @@ func (s *snapshot) reset() {
 			t.reset()
 		}
 	}
-	*s = snapshot{latency: s.latency, calls: s.calls, connects: s.connects, groups: s.groups, tools: s.tools, steps: s.steps, stages: s.stages}
+	*s = snapshot{latency: s.latency, calls: s.calls, connects: s.connects, groups: s.groups, tools: s.tools, steps: s.steps, stages: s.stages, firstEvents: s.firstEvents}
 }
 
 func addWarnings(kept []result.Warning, more ...result.Warning) []result.Warning {

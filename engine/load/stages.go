@@ -24,7 +24,7 @@ const (
 )
 
 // stageForm reads the name of a stage, which a narrower scope may follow: "peak tool:search".
-var stageForm = regexp.MustCompile(`(?is)^([^:]*?)(?:\s+((?:group|tool|step)\s*:.*))?$`)
+var stageForm = regexp.MustCompile(`(?is)^([^:]*?)(?:\s+((?:group|tool|step|first_event)\s*:.*))?$`)
 
 // splitStage returns the stage that a scope is limited to, or "", and the scope within it.
 func splitStage(scope string) (stage, within string) {
@@ -123,7 +123,7 @@ func selectorsOf(scope string) (work, outcomes selector) {
 	if kind == scopeAll {
 		return selector{aCall, ""}, selector{anIteration, ""}
 	}
-	work = selector{map[string]subject{scopeGroup: anIteration, scopeTool: aCall, scopeStep: aStep}[kind], name}
+	work = selector{map[string]subject{scopeGroup: anIteration, scopeTool: aCall, scopeStep: aStep, scopeFirstEvent: aFirstEvent}[kind], name}
 	return work, work
 }
 

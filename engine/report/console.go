@@ -70,7 +70,7 @@ func NewConsole(w io.Writer, o ConsoleOptions) *Console {
 		endedFiles: map[int]bool{},
 		printed:    map[int][]string{},
 		updated:    map[int][]string{},
-		progress:   progress{running: map[result.Slot]string{}, loads: map[result.Slot]*runningLoad{}},
+		progress:   progress{running: map[result.Slot]string{}, loads: map[loadKey]*runningLoad{}},
 	}
 }
 
@@ -100,7 +100,7 @@ func (c *Console) Observe(event result.Event) {
 		c.endedFiles[event.Slot.File] = true
 		c.printReady()
 	case result.LoadProgressed:
-		if load := c.progress.loads[*event.Slot]; c.live == nil && load.dueAt(event.AtMs) {
+		if load := c.progress.loads[loadKeyOf(event)]; c.live == nil && load.dueAt(event.AtMs) {
 			c.print(2, load.line())
 		}
 	case result.Progressed:

@@ -28,10 +28,23 @@ type progress struct {
 	planned int
 	done    result.Summary
 	running map[result.Slot]string
-	loads   map[result.Slot]*runningLoad
+	loads   map[loadKey]*runningLoad
 	// line is the latest word of work that runs alone, such as fuzzing.
 	line            string
 	linePrintedAtMs float64
+}
+
+// loadKey tells running loads apart. A test has one at a time, unless they are scenarios.
+type loadKey struct {
+	slot     result.Slot
+	scenario string
+}
+
+func loadKeyOf(event result.Event) loadKey {
+	if event.Progress.Concurrent {
+		return loadKey{*event.Slot, event.Progress.Name}
+	}
+	return loadKey{slot: *event.Slot}
 }
 
 func (p *progress) observe(event result.Event) {
@@ -51,15 +64,15 @@ func (p *progress) observe(event result.Event) {
 		}
 		view.AddTo(&p.done, event.Test)
 		delete(p.running, *event.Slot)
-		delete(p.loads, *event.Slot)
+		maps.DeleteFunc(p.loads, func(key loadKey, _ *runningLoad) bool { return key.slot == *event.Slot })
 	case result.FileEnded:
 		// A top level that turned out to be no test has no end of its own.
 		delete(p.running, result.Slot{File: event.Slot.File})
 	case result.LoadProgressed:
-		load := p.loads[*event.Slot]
+		load := p.loads[loadKeyOf(event)]
 		if load == nil {
 			load = &runningLoad{testID: event.TestID, printedAtMs: event.AtMs - event.Progress.Interval.EndMs}
-			p.loads[*event.Slot] = load
+			p.loads[loadKeyOf(event)] = load
 		}
 		load.LoadProgress, load.seenAtMs = *event.Progress, event.AtMs
 	}
@@ -78,7 +91,12 @@ func (p *progress) lines(elapsed time.Duration) []view.Line {
 	if len(p.loads) > 0 {
 		latest := slices.MaxFunc(slices.Collect(maps.Values(p.loads)), func(a, b *runningLoad) int { return cmp.Compare(a.seenAtMs, b.seenAtMs) })
 		if result.Ms(elapsed)-latest.seenAtMs < loadOverAfterMs {
-			return append(lines, view.Line{muted("  " + latest.title())}, append(view.Line{plain("  ")}, latest.figures()...))
+			shown := slices.DeleteFunc(slices.Collect(maps.Values(p.loads)), func(l *runningLoad) bool { return l != latest && (!l.Concurrent || l.Last) })
+			slices.SortFunc(shown, func(a, b *runningLoad) int { return cmp.Compare(a.Name, b.Name) })
+			for _, load := range shown[:min(len(shown), runningShown)] {
+				lines = append(lines, view.Line{muted("  " + load.title())}, append(view.Line{plain("  ")}, load.figures()...))
+			}
+			return lines
 		}
 	}
 	slots := slices.SortedFunc(maps.Keys(p.running), result.Slot.Compare)

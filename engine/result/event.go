@@ -102,6 +102,8 @@ type LoadProgress struct {
 	Dropped    int64 `json:"dropped"`
 	// Concurrent is set on one of several scenarios, whose progress events interleave.
 	Concurrent bool `json:"concurrent,omitempty"`
+	// Last is set once the load has ended.
+	Last bool `json:"last,omitempty"`
 }
 
 // AgentProgress previews a message of a conversation, with its texts cut short. It replaces any earlier one

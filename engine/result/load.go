@@ -60,6 +60,8 @@ type Load struct {
 	Groups map[string]*GroupStats `json:"groups"`
 	Tools  map[string]*Stats      `json:"tools"`
 	Steps  map[string]*Stats      `json:"steps"`
+	// FirstEvents times, by tool, the wait for a call's first progress notification, or else its reply. Only a load that asks for progress has it.
+	FirstEvents map[string]*Stats `json:"first_events,omitempty"`
 	// Connects times the setting up of sessions.
 	Connects Stats `json:"connects"`
 	// Stages is set where the load had a ramp, and Server where its server could be measured.
@@ -118,7 +120,7 @@ type LoadShape struct {
 
 // Threshold is the verdict on one rule.
 type Threshold struct {
-	// Scope is "all", "connect", "server", "group:NAME", "tool:NAME", "step:NAME", or "stage:NAME" with or without one of the last three.
+	// Scope is "all", "connect", "server", "group:NAME", "tool:NAME", "step:NAME", "first_event:TOOL", or "stage:NAME" with or without one of the last four.
 	Scope  string `json:"scope"`
 	Rule   string `json:"rule"`
 	Passed bool   `json:"passed"`

@@ -7,7 +7,7 @@ REAL_FLAGS ?=
 # Needs Node.js 20 or later, and Python 3.11 or later.
 real-servers: $(REAL)/npm/installed $(REAL)/python/installed
 
-# Needs Linux and git too, and nginx for the tag slow.
+# Needs Linux, git and nginx too.
 test-real: build real-servers
 	scripts/real/sealed bin/mcpe2e script run scripts/real $(REAL_FLAGS)
 

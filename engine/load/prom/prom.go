@@ -38,9 +38,9 @@ func (e *Exporter) Observe(event result.Event) {
 	}
 	e.mu.Lock()
 	defer e.mu.Unlock()
-	// Loads run one at a time, so news of one is the end of the others.
+	// Loads run one at a time, so news of one is the end of the others. Scenarios say when they end.
 	for i := range e.loads {
-		if event.Type == result.LoadProgressed || event.Test != nil && event.Test.ID == e.loads[i].test {
+		if event.Progress != nil && !(event.Progress.Concurrent && e.loads[i].Concurrent) || event.Test != nil && event.Test.ID == e.loads[i].test {
 			e.loads[i].running = false
 		}
 	}
@@ -48,7 +48,7 @@ func (e *Exporter) Observe(event result.Event) {
 		return
 	}
 	e.loads = slices.DeleteFunc(e.loads, func(l load) bool { return l.test == event.TestID && l.Name == event.Progress.Name })
-	e.loads = append(e.loads, load{test: event.TestID, LoadProgress: *event.Progress, running: true})
+	e.loads = append(e.loads, load{test: event.TestID, LoadProgress: *event.Progress, running: !event.Progress.Concurrent || !event.Progress.Last})
 	e.loads = e.loads[max(len(e.loads)-mostLoads, 0):]
 }
 

@@ -55,6 +55,10 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 		tools.add(row(label, load.Tools[label])...)
 	}
 
+	firstEvents := newTable("first event of", "calls")
+	for _, label := range slices.Sorted(maps.Keys(load.FirstEvents)) {
+		firstEvents.add(row(label, load.FirstEvents[label])...)
+	}
 	steps := newTable("step", "spans")
 	for _, label := range slices.Sorted(maps.Keys(load.Steps)) {
 		steps.add(row(label, load.Steps[label])...)
@@ -66,7 +70,7 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 		cells[2] = Span{} // Sessions open as users start, so a rate over the whole load means nothing.
 		connects.add(cells...)
 	}
-	return filled(groups, tools, steps, stageTable(load), connects, serverTable(load.Server), workerTable(load.Workers))
+	return filled(groups, tools, firstEvents, steps, stageTable(load), connects, serverTable(load.Server), workerTable(load.Workers))
 }
 
 // mostWorkerRows leaves the rest of a large fleet to the JSON report. A lost worker is always shown.

@@ -33,7 +33,7 @@ func agentServer(s *runner.Scope, connection *servers.Connection, conversation *
 	server.Tools = slices.DeleteFunc(slices.Clone(server.Tools), func(tool []byte) bool { return !client.Server().Guard.Allows(tool) })
 	server.Call = func(ctx context.Context, tool string, arguments []byte) (wire.Reply, error) {
 		reply, err := client.CallTool(conversation.dialogue.Context(ctx, connection), observer, wire.ToolCall{Name: tool, Arguments: arguments})
-		called := record.Called{ToolOn: connection, Name: tool, Took: reply.Duration, Arguments: arguments}
+		called := record.Called{ToolOn: connection, Name: tool, Took: reply.Duration, FirstProgress: reply.FirstProgress, Arguments: arguments}
 		if err != nil {
 			failure := result.AsFailure(err, result.KindProtocol)
 			called.Kind, called.Message = failure.Kind, failure.Message

@@ -197,7 +197,7 @@ func (u *user) Observer(connection *servers.Connection) *wire.Observer {
 func (u *user) Called(call record.Called) {
 	if it := u.measured.Load(); it != nil {
 		it.Call(load.Call{
-			Tool: call.Name, Took: call.Took, Kind: call.Kind, Message: call.Message,
+			Tool: call.Name, Took: call.Took, FirstProgress: call.FirstProgress, Kind: call.Kind, Message: call.Message,
 			Expected: call.Expected, Tolerated: call.Tolerated, Arguments: call.Arguments, TraceID: call.TraceID,
 		})
 	}

@@ -29,7 +29,9 @@ type Called struct {
 	// Name is the tool, or else the method.
 	Name string
 	Took time.Duration
-	Kind result.Kind
+	// FirstProgress is how long the first progress notification took, or 0 if none came.
+	FirstProgress time.Duration
+	Kind          result.Kind
 	// Expected is set where the script asked for the error, or chose to look at it itself.
 	Expected bool
 	// Tolerated adds that the script had not asked for it.

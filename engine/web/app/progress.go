@@ -65,7 +65,12 @@ func (q *Queue) Progress(ctx context.Context, actor Actor, id string) (progress 
 		case event.Type == result.AgentProgressed && event.Agent != nil:
 			progress.hear(event.TestID, event.Agent)
 		case event.Type == result.LoadProgressed && event.Progress != nil:
-			if n := len(progress.Load); n > 0 && (loading != event.TestID || event.Progress.Interval.EndMs <= progress.Load[n-1].Interval.EndMs) {
+			n := len(progress.Load)
+			another := n > 0 && progress.Load[n-1].Name != event.Progress.Name
+			if another && progress.Load[n-1].Concurrent && !progress.Load[n-1].Last {
+				continue // Of several scenarios, one is followed to its end.
+			}
+			if n > 0 && (another || loading != event.TestID || event.Progress.Interval.EndMs <= progress.Load[n-1].Interval.EndMs) {
 				progress.Load = nil
 			}
 			loading, progress.Load = event.TestID, append(progress.Load, event.Progress)
