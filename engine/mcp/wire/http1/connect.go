@@ -17,7 +17,7 @@ func (p *Pool) Connect(ctx context.Context, route *Route, deadline time.Time) {
 	if err != nil {
 		return
 	}
-	c.response.body.finished, c.idleSince = true, time.Now()
+	c.response.body.finished, c.response.idleLimit, c.idleSince = true, defaultIdleLimit, time.Now()
 	if !p.keep(c) {
 		c.discard()
 	}

@@ -1,6 +1,7 @@
 package http1
 
 import (
+	"crypto/tls"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -21,7 +22,7 @@ func TestTheNextRequestUsesWhatConnectOpened(t *testing.T) {
 	server.Start()
 	defer server.Close()
 	address, _ := url.Parse(server.URL)
-	route := NewRoute(address, nil, nil, "")
+	route := NewRoute(address, new(tls.Config), nil, "")
 
 	var pool Pool
 	defer pool.Close()
