@@ -18,16 +18,17 @@ http {
         listen 127.0.0.1:%d;
         location / {
             proxy_pass http://replicas;
-            proxy_http_version 1.1;
             %s
         }
     }
 }
 """
 
+STREAMING = "proxy_http_version 1.1; proxy_buffering off;"
+
 replicas = fixture(lambda: [everything_on_port("streamableHttp", "").removeprefix("http://") for _ in range(2)])
 
-def nginx(balancing, buffering = "proxy_buffering off;"):
+def nginx(balancing, buffering = STREAMING):
     """Starts nginx in front of the replicas, and returns its URL."""
     first, second = replicas()
     port, folder = free_port(), tmpdir()
@@ -72,6 +73,6 @@ def first_event(row):
     assert.eq(load(server = mcp.server(url), mix = slow, vus = 2, iterations = 2, progress = True, thresholds = rules, check = False).passed, row["streams"])
 
 test(first_event, key = "name", timeout = "5m", cases = [
-    {"name": "streamed", "buffering": "proxy_buffering off;", "streams": True},
-    {"name": "buffered", "buffering": "proxy_ignore_headers X-Accel-Buffering;", "streams": False},
+    {"name": "streamed", "buffering": STREAMING, "streams": True},
+    {"name": "buffered", "buffering": "proxy_http_version 1.0; proxy_ignore_headers X-Accel-Buffering;", "streams": False},
 ])
