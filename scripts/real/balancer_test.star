@@ -75,4 +75,5 @@ def first_event(row):
 test(first_event, key = "name", timeout = "5m", cases = [
     {"name": "streamed", "buffering": STREAMING, "streams": True},
     {"name": "buffered", "buffering": "proxy_http_version 1.0; proxy_ignore_headers X-Accel-Buffering;", "streams": False},
+    {"name": "compressed", "buffering": "proxy_http_version 1.1; proxy_ignore_headers X-Accel-Buffering; gzip on; gzip_types *;", "streams": False},
 ])

@@ -23,6 +23,8 @@ func (t *streamableTransport) exchange(ctx context.Context, r *request) error {
 	post := t.newRequest(http.MethodPost, r.deadline)
 	post.body, post.scratch, post.paramLines = r.message, &r.scratch, r.header
 	post.method, post.name, post.revision, post.modern = r.method, r.name, r.statedRevision(), r.revision == modernRevision
+	// The official clients accept compression, and a proxy that compresses holds their progress back.
+	post.acceptsGzip = t.conn.client.options.Progress
 	response, err := t.do(ctx, &post)
 	if err != nil {
 		return err

@@ -109,6 +109,7 @@ type webRequest struct {
 	modern                 bool
 	paramLines             []byte
 	lastEventID            string
+	acceptsGzip            bool
 	// scratch is a buffer to reuse, if not nil.
 	scratch *[]byte
 }
@@ -137,6 +138,9 @@ func (w *web) appendHeaders(lines []byte, r *webRequest) []byte {
 		add("Accept", mediaEvents)
 	} else {
 		add("Accept", mediaJSON+", "+mediaEvents)
+	}
+	if r.acceptsGzip {
+		add("Accept-Encoding", "gzip")
 	}
 	if r.verb == http.MethodPost {
 		add("Content-Type", mediaJSON)
