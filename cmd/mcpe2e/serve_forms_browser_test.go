@@ -92,6 +92,16 @@ func TestBrowserLosesNoWork(t *testing.T) {
 	b.see("Enter the key again")
 	b.lookInBothThemes("secret-again")
 
+	b.open("/channels")
+	b.press("Email")
+	b.lookInBothThemes("email-channel")
+
+	b.open("/users")
+	other.Want(200, "PUT /users/admin@example.com", app.UserInput{Role: app.Admin, Name: "Admin"})
+	b.press("Save")
+	b.see("has changed since you opened the page")
+	b.lookInBothThemes("stale-user")
+
 	b.open("/account")
 	b.fill("name", "nightly CI")
 	b.await(`(window.ending ??= fetch("/signout", {method: "POST", body: new URLSearchParams({csrf: document.querySelector("[name=csrf]").value})}).then(() => window.ended = true)) && window.ended`)

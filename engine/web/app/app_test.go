@@ -157,7 +157,7 @@ func TestPassesExpireAndAreOfOneKind(t *testing.T) {
 func TestSuiteFiles(t *testing.T) {
 	for _, paths := range [][]string{
 		{""}, {"../a"}, {"/a"}, {"a/../../b"}, {`a\b`}, {"C:a"}, {".mcp.json"}, {"a/.git/config"}, {"-a"}, {"a/"}, {"a//b"}, {"a."}, {"a\n"}, {"a", "A"}, {"a", "a/b"},
-		{"@std/a"}, {"a "}, {"a*"}, {"a\u202eb"}, {"a\xffb"}, {"é", "e\u0301"}, {strings.Repeat("ก", 86)},
+		{"@std/a"}, {"a "}, {"a*"}, {"a\u202eb"}, {"a\xffb"}, {strings.Repeat("ก", 86)},
 	} {
 		var files []File
 		for _, path := range paths {

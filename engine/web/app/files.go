@@ -14,7 +14,6 @@ import (
 
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding/charmap"
-	"golang.org/x/text/unicode/norm"
 
 	"mcpe2e/engine/text/textfile"
 )
@@ -82,7 +81,7 @@ func checkFiles(files []File) error {
 		if err := checkPath(file.Path); err != nil {
 			return err
 		}
-		switch folded := strings.ToLower(norm.NFC.String(file.Path)); {
+		switch folded := strings.ToLower(file.Path); {
 		case seen[folded]:
 			return invalid("files", "there are two files %s", file.Path)
 		case file.Text != "" && len(file.Bytes) > 0:
