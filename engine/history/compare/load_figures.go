@@ -97,10 +97,16 @@ func (c *comparer) capacityFall(p loadPair) string {
 	}
 	fall := fmt.Sprintf("capacity fell from %s/s to %s/s", view.Number(before.Rate), view.Number(after.Rate))
 	sameRule := func(a, b result.Threshold) bool { return a.Scope == b.Scope && a.Rule == b.Rule }
+	// Such a probe shows the fall even if mcpe2e was the limit in another.
+	provesFall := func(probe result.Probe) bool {
+		return !probe.Passed && probe.LimitedBy == "" && fell(before.Rate, probe.Rate)
+	}
 	var doubt string
 	switch {
 	case !slices.EqualFunc(p.before.Thresholds, p.after.Thresholds, sameRule):
 		doubt = "its thresholds changed"
+	case slices.ContainsFunc(after.Probes, provesFall):
+		return fall
 	case after.LimitedBy == result.LimitedByGenerator, after.LimitedBy == result.LimitedByUsers && p.after.Shape.VUs < p.before.Shape.VUs:
 		doubt = "the search was " + view.Limit(after.LimitedBy)
 	case !slices.ContainsFunc(after.Probes, func(probe result.Probe) bool { return !probe.Passed && probe.Rate <= before.Rate }):

@@ -28,6 +28,14 @@ func searchOf(rate, failed float64) func(*result.Load) {
 	}
 }
 
+// limited is a search that found 17 a second, met a limit at 18, and saw the server itself fail at a higher rate.
+func limited(by result.Limiter, failed float64) func(*result.Load) {
+	return func(load *result.Load) {
+		searchOf(17, failed)(load)
+		load.Capacity.LimitedBy, load.Capacity.Probes = by, append(load.Capacity.Probes, result.Probe{Rate: 18, LimitedBy: by})
+	}
+}
+
 func TestRegressionsOfALoadThatStillPasses(t *testing.T) {
 	same := func(*result.Load) {}
 	failing := func(errors int64) func(*result.Load) {
@@ -54,8 +62,9 @@ func TestRegressionsOfALoadThatStillPasses(t *testing.T) {
 		{searchOf(50, 52), searchOf(0, 1), "capacity fell from 50/s to 0/s", ""},
 		{searchOf(50, 52), searchOf(40, 42), "", ""},
 		{searchOf(50, 52), searchOf(20, 0), "", "no rate up to the old one failed"},
-		{searchOf(50, 52), func(l *result.Load) { searchOf(17, 18)(l); l.Capacity.LimitedBy = result.LimitedByGenerator }, "", "load generator"},
-		{searchOf(50, 52), func(l *result.Load) { searchOf(17, 18)(l); l.Capacity.LimitedBy = result.LimitedByUsers }, "capacity fell", ""},
+		{searchOf(50, 52), limited(result.LimitedByGenerator, 40), "", "load generator"},
+		{searchOf(50, 52), limited(result.LimitedByGenerator, 30), "capacity fell", ""},
+		{searchOf(50, 52), limited(result.LimitedByUsers, 40), "capacity fell", ""},
 		{searchOf(50, 52), func(l *result.Load) { searchOf(17, 18)(l); l.Thresholds = []result.Threshold{{Rule: "p95 < 1ms"}} }, "", "thresholds changed"},
 	} {
 		comparison := Runs(runWithLoad(c.before), runWithLoad(c.after), DefaultTolerance)

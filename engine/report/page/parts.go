@@ -49,7 +49,9 @@ func Turn(progress *result.AgentProgress) (template.HTML, error) {
 func Mark(status result.Status) (template.HTML, error) { return part("mark", status) }
 
 // LoadCharts draws a load's intervals over time.
-func LoadCharts(series []result.Interval) []*chart.Chart { return timeCharts(&result.Load{Series: series}) }
+func LoadCharts(series []result.Interval) []*chart.Chart {
+	return timeCharts(&result.Load{Series: series})
+}
 
 // TrendCharts draws runs, oldest first. It gives nothing for fewer than two.
 func TrendCharts(points []result.TrendPoint) []*chart.Chart {
