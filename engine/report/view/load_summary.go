@@ -67,13 +67,14 @@ func outcomeSentence(load *result.Load) string {
 	} else {
 		figures = append(figures, Percent(load.ErrorRate)+" of iterations failed")
 	}
-	if load.ToleratedErrors > 0 {
-		figures = append(figures, Plural(load.ToleratedErrors, "call")+" failed and the script went on")
-	}
 	if load.Dropped > 0 {
 		figures = append(figures, Plural(load.Dropped, "iteration")+" could not start")
 	}
-	return opening + Duration(load.DurationMs) + ": " + inWords(figures) + "."
+	sentence := opening + Duration(load.DurationMs) + ": " + inWords(figures) + "."
+	if load.ToleratedErrors > 0 {
+		sentence += " The script tolerated the failure of " + Plural(load.ToleratedErrors, "call") + "."
+	}
+	return sentence
 }
 
 func searchSentence(capacity *result.Capacity) string {

@@ -16,7 +16,7 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 	}
 	row := func(label string, stats *result.Stats) []Span {
 		var expected, tolerated, least, mean, p90, failed string
-		if stats.ExpectedErrors > 0 {
+		if stats.ExpectedErrors > stats.ToleratedErrors {
 			expected = Count(stats.ExpectedErrors)
 		}
 		if stats.ToleratedErrors > 0 {
