@@ -29,6 +29,7 @@ func TestFitOf(t *testing.T) {
 		{Name{Tool: "delete_comment", Key: "id"}, Name{Tool: "add_comment_to_ticket", Key: "id"}, Certain},
 		{Name{Tool: "delete_ticket", Key: "id"}, Name{Tool: "add_comment_to_ticket", Key: "id"}, Likely},
 		{Name{Key: "cart_id"}, Name{Tool: "add_book_to_cart", Key: "id"}, Likely},
+		{Name{Key: "sheet"}, Name{Tool: "create_sheet", Key: "new_name"}, Certain},
 		{Name{Key: "user_id"}, Name{Tool: "create_note", Key: "id"}, Possible},
 		{Name{Key: "ticket_id"}, Name{Tool: "create_ticket", Key: "title"}, None},
 		{Name{Key: "ticket_id"}, Name{Tool: "list_tickets", Key: "ticket_count"}, None},

@@ -150,6 +150,8 @@ const (
 // FitOf grades an offered value for an argument.
 func FitOf(argument, offered Name) Fit {
 	wanted, wantedOwn := argument.Subject()
+	// What was the "new_name" in one call is the name in the next.
+	offered.Key = strings.TrimPrefix(offered.Key, "new_")
 	given, givenOwn := offered.Subject()
 	wantedKind, givenKind := kindOf(argument.Key), kindOf(offered.Key)
 	sameKind := wantedKind == givenKind || idWords[wantedKind] && idWords[givenKind]

@@ -164,6 +164,10 @@ func (a *answer) failureInText() string {
 // failureInData looks at the outermost object only, since an error further in is one item's result in a batch.
 func failureInData(data gjson.Result) string {
 	const mostMembers = 6
+	// The Python SDKs wrap what a tool returns in {"result": ...}.
+	if inner := data.Get("result"); inner.IsObject() && len(data.Map()) == 1 {
+		data = inner
+	}
 	failed, members := false, 0
 	for name, member := range data.ForEach {
 		switch members++; name.Str {

@@ -80,7 +80,8 @@ const internalError = -32603
 var (
 	// deliberateText matches a message that its author wrote for the caller, though it was sent as an internal error.
 	deliberateText = regexp.MustCompile(`(?i)not found|no such|does not exist|invalid|unknown|must |required|missing|already|denied|not allowed|` +
-		`unsupported|not supported|syntax|expected|too (?:long|large|small|big|many)|empty|cannot be|only |please `)
+		`unsupported|not supported|syntax|expected|too (?:long|large|small|big|many)|empty|cannot be|only |please |` +
+		`unauthori[sz]ed|forbidden|authenticat|credential|api key|not (?:configured|connected|installed|available)`)
 	// unreachableText matches the failure of something that the server depends on.
 	unreachableText = regexp.MustCompile(`(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|fetch failed|connection refused|name resolution|network is unreachable`)
 )

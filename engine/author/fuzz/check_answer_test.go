@@ -32,6 +32,8 @@ func TestAnswerChecks(t *testing.T) {
 		{"a trace as a success", `{}`, text("Traceback (most recent call last):\n"), "stack_trace error_as_success?"},
 		{"an error as a success", `{}`, text("Database error: no such table"), "error_as_success?"},
 		{"an error in JSON", `{}`, text(`{"status":"error","message":"no"}`), "error_as_success?"},
+		{"an error in the SDK's wrapper", `{}`, text(`{"result":{"error":"no"}}`), "error_as_success?"},
+		{"a backend that refuses the server's key", `{}`, refusal(internalError, "Request failed: 401 Unauthorized"), "crash?"},
 		{"an error that was asked for", `{"mode":"error"}`, text("Error: as you wish"), ""},
 		{"one item's error in a batch", `{}`, text(`{"results":[{"error":"no"}]}`), ""},
 		{"the record of a failed job", `{}`, text(`{"id":1,"error":"no disk"}`), ""},

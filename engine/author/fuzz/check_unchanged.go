@@ -57,7 +57,9 @@ func (f *fuzzer) watchable(r *recipe) []*recipe {
 
 // watch reads twice, to learn what moves by itself, makes the call, and reads again.
 func (t *trial) watch(kind Kind, v *view, made, action *step) {
-	t.assert(experiment{claim: t.around(kind, v, made, action)})
+	if made != nil {
+		t.assert(experiment{claim: t.around(kind, v, made, action)})
+	}
 }
 
 func (t *trial) around(kind Kind, v *view, made, action *step) unchanged {

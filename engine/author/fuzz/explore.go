@@ -23,6 +23,7 @@ type task struct {
 
 // explore runs tasks until the time is up, always the one that has come least far.
 // A task that brings out a new outcome runs again sooner, and one whose tool is slow runs less often.
+// Every task gets an early run, and short ones finish their first pass early, since a slow server may allow no more.
 func (f *fuzzer) explore() {
 	var tasks []*task
 	for _, r := range f.recipes {
@@ -31,12 +32,12 @@ func (f *fuzzer) explore() {
 			f.planEdges, f.planWalk, f.planRace, f.planOverwrite, f.planRoundTrip, f.planWatch, f.planDelete, f.planPaging, f.planIsolation,
 		} {
 			if planned := plan(r); planned != nil {
-				planned.recipe, planned.progress = r, f.random.Float64()/float64(planned.variants)
+				planned.recipe, planned.progress = r, f.random.Float64()/100
 				tasks = append(tasks, planned)
 			}
 		}
 	}
-	const costlyFactor, mostIdle = 200, 1000
+	const costlyFactor, mostIdle, shortTask = 200, 1000, 8
 	for idle := 0; f.exploring() && len(tasks) > 0 && idle < mostIdle; {
 		next, t := slices.MinFunc(tasks, func(a, b *task) int { return cmp.Compare(a.progress, b.progress) }), f.newTrial()
 		if next.recipe.tool.isCostly() && next.progress < 1 {
@@ -53,7 +54,7 @@ func (f *fuzzer) explore() {
 				cost = costlyFactor
 			}
 		}
-		if t.novel {
+		if t.novel || next.runs+1 < next.variants && next.variants <= shortTask {
 			cost /= 4
 		}
 		f.finish(t)
@@ -108,9 +109,14 @@ func (f *fuzzer) planEdges(r *recipe) *task {
 		if run%forms == 1 {
 			args = f.varied(r, 1+run/variants%2)
 		}
-		s := t.prepareEdge(r, args, edges[run/forms%len(edges)], things{})
-		if t.do(s).worked() {
+		e, have := edges[run/forms%len(edges)], things{}
+		s := t.prepareEdge(r, args, e, have)
+		switch a, subject := t.do(s), r.subject(); {
+		case a.worked():
 			t.lookEverywhere(s)
+		case a.answered() && r.tool.effect != reads && subject != nil && len(subject.views) > 0 && a.invalidity() == nil:
+			// The tool's own code refused it, perhaps after it had begun to write.
+			t.watch(FailedWrite, subject.views[0], have[subject], t.prepareEdge(r, args, e, have))
 		}
 	}}
 }

@@ -73,6 +73,9 @@ func (f *fuzzer) makeUp(t *tool, p *param, attempt int) value {
 	if p.markable {
 		return value{form: marked}
 	}
+	if low, _, _ := p.schema.Limits(); attempt%2 == 0 && p.isNumber() && low <= 0 && slices.Contains(p.words, "index") {
+		return literalOf("0") // What the run has made may have one part only.
+	}
 	if attempt == 0 {
 		return literalOf(p.schema.Value(func(int) int { return 0 }, 1))
 	}
@@ -102,7 +105,7 @@ var (
 	// usualValues suit parameters that many servers have.
 	usualValues = map[string]string{
 		"query": "a", "search": "a", "keyword": "a", "pattern": "*", "glob": "*", "timezone": "UTC", "tz": "UTC", "zone": "UTC", "time": "12:00",
-		"date": "2024-02-29", "language": "en", "lang": "en", "locale": "en-US", "currency": "USD", "country": "US", "cell": "A1", "color": "000000",
+		"date": "2024-02-29", "language": "en", "lang": "en", "locale": "en-US", "currency": "USD", "country": "US", "cell": "A1", "range": "A1:B2", "color": "000000",
 	}
 )
 

@@ -214,7 +214,7 @@ func (t *tool) roleOfNumber(p *param, nouns []string) role {
 		return offsetRole
 	case reading && p.words[0] == "page" && (last != "id" && !slices.Contains(t.nouns, "page")):
 		return pageRole
-	case chain.IsID(p.name) && !counts, keyText.MatchString(p.description()), len(p.words) == 1 && slices.Contains(nouns, last):
+	case chain.IsID(p.name) && !counts, keyText.MatchString(p.description()), strings.EqualFold(p.name, last) && slices.Contains(nouns, last):
 		return keyRole
 	default:
 		return plainRole

@@ -15,6 +15,8 @@ type recipe struct {
 	depth   int
 	// works is set once a call has succeeded. One that has not may yet, in another state of its data.
 	works bool
+	// blamed is the parameter that the refusal of its first call was about, or nil.
+	blamed *param
 	// options are the optional parameters that the tool has accepted, with their values.
 	options []option
 

@@ -189,6 +189,9 @@ func (f *fuzzer) whyUnreached(t *tool) string {
 	if keys := where(needed, (*param).selects); len(keys) > 0 {
 		needed = keys
 	}
+	if t.blamed != nil {
+		needed = []*param{t.blamed}
+	}
 	if why == "" && len(needed) > 0 {
 		remedy = argHint(t, needed[0])
 	}

@@ -52,8 +52,13 @@ func statements(s suspect) string {
 		}
 	}
 	body := strings.Join(slices.Concat(calls, w.checks), "\n")
-	if declared = where(declared, func(name string) bool { return strings.Contains(body, name) }); len(declared) > 0 {
-		body = strings.Join(declared, " = fuzz.marker()\n") + " = fuzz.marker()\n" + body
+	for _, name := range slices.Backward(declared) {
+		uses := regexp.MustCompile(`\b` + name + `\b([^"]|$)`) // With a quote after it, it is an argument's name.
+		if count := len(uses.FindAllString(body, 2)); count == 1 {
+			body = uses.ReplaceAllString(body, "fuzz.marker()$1")
+		} else if count > 1 {
+			body = name + " = fuzz.marker()\n" + body
+		}
 	}
 	if s.races() {
 		return fmt.Sprintf("for _ in range(%d):  # A race is not lost every time.\n%s", raceRounds, emit.Indent(body))

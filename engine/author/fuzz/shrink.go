@@ -38,11 +38,11 @@ func (t *trial) leftData() bool {
 	})
 }
 
-// shrinkWith takes each simplification that still fails, until none does or it has had its share of the run.
+// shrinkWith takes each simplification that still fails, until none does or it has had its share of the time left.
 // It calls reset before each try.
 func (f *fuzzer) shrinkWith(s suspect, reset func() bool) suspect {
-	const mostTries, shareOfRun = 150, 4
-	deadline, tries := time.Now().Add(f.MaxTime/shareOfRun), 0
+	const mostTries, shareOfRest = 150, 6
+	deadline, tries := time.Now().Add((f.MaxTime-time.Since(f.started))/shareOfRest), 0
 	fails := func(candidate suspect) (suspect, bool) {
 		again, failed := f.repeat(candidate, 0)
 		if failed && candidate.races() {

@@ -101,7 +101,7 @@ func (f *fuzzer) tryBindings(t *tool, bindings []binding) bool {
 			continue
 		}
 		r := newRecipe(t, args)
-		if hope = cmp.Or(hope, r); f.tryRecipe(r) {
+		if hope = cmp.Or(hope, r); f.tryRecipe(r) || attempt == 0 && f.repair(r, bindings) {
 			t.tried[key] = true
 			// A search for a marker works, but finds nothing. A word from its description may do better.
 			if t.effect != reads || len(r.handles) > 0 || len(r.freshParams()) == 0 || attempt > 0 {
@@ -130,8 +130,9 @@ func (f *fuzzer) tryRecipe(r *recipe) bool {
 		t.do(s)
 	}
 	if s == nil || !t.answers[s.id].worked() {
-		if s != nil && t.answers[s.id] != nil && len(r.tool.hints) == 0 {
-			r.tool.hints = where(quotedWords(head(t.answers[s.id].refusal)), r.tool.isNoParam)
+		if s != nil && t.answers[s.id] != nil {
+			quoted := where(quotedWords(head(t.answers[s.id].refusal)), func(word string) bool { return r.tool.isNoParam(word) && !slices.Contains(r.tool.hints, word) })
+			r.tool.hints, r.blamed = first(append(quoted, r.tool.hints...), mostOptions), t.blamed(s)
 		}
 		return false
 	}

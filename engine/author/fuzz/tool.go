@@ -51,7 +51,10 @@ type tool struct {
 	// ordinary holds refusals that are known to show no crash.
 	ordinary         map[string]bool
 	calls, successes int
-	refusal          string
+	// Until a call succeeds, refusal is the latest one from the deepest recipe, and blamed the parameter that it is about, or nil.
+	refusal      string
+	refusalDepth int
+	blamed       *param
 	// costly counts the calls that were slow, or took the server down.
 	costly int
 }

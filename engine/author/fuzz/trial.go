@@ -200,8 +200,8 @@ func (t *trial) take(s *step, a *answer) {
 	tool.calls++
 	if a.worked() {
 		tool.successes++
-	} else if s.edge == nil && (tool.refusal == "" || len(s.recipe.sources) > 0) {
-		tool.refusal = a.refusal
+	} else if tool.successes == 0 && s.edge == nil && s.recipe.depth >= tool.refusalDepth {
+		tool.refusal, tool.refusalDepth, tool.blamed = a.refusal, s.recipe.depth, t.blamed(s)
 	}
 	if !t.replaying {
 		t.novel = f.isNovel(a) || t.novel

@@ -64,7 +64,7 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 		`\b(?:list|tuple|string|range object)(?: assignment)? index out of range`, `\b(?:list|tuple|string) indices must be integers`,
 		`unsupported operand type\(s\) for`, `not supported between instances of '`, `can only concatenate \w+ \(not `,
 		`object of type '\w+' has no len\(\)`, `unhashable type: '`, `argument of type '\w+' is not (?:a container or )?iterable`,
-		`name '\w+' is not defined`, `cannot access local variable '`, `local variable '\w+' referenced before assignment`,
+		`module '[\w.]+' has no attribute`, `name '\w+' is not defined`, `cannot access local variable '`, `local variable '\w+' referenced before assignment`,
 		`maximum recursion depth exceeded`, `(?:not enough|too many) values to unpack`, `pop from (?:an )?empty (?:list|set|deque)`,
 		`(?:min|max)\(\) (?:arg is an empty sequence|iterable argument is empty)`, `Object of type \w+ is not JSON serializable`,
 		`\(\) missing \d+ required (?:positional|keyword-only) argument`, `\(\) got an unexpected keyword argument`,
