@@ -69,7 +69,7 @@ func judge(s *runner.Scope, findings []*fuzz.Finding) error {
 		case found.Proven || s.Run.Header.Strict:
 			proven = append(proven, found)
 		default:
-			warning := result.Warnf(result.WarnProtocol, "%s", found.Doubt())
+			warning := result.Warnf(result.WarnProtocol, "%s", found.Warning())
 			warning.Digests = fuzz.Failure([]*fuzz.Finding{found}).Identified(s.Run.Masker, s.Run.Header.ID).Digests()
 			s.Warn(warning)
 			s.Print(found.Statements)

@@ -16,8 +16,8 @@ import (
 	"mcpe2e/engine/script/jsonvalue"
 )
 
-// Outlet is an extension of the runner, by which a command gets the report of the script that it runs.
-type Outlet struct {
+// ReportReceiver is an extension of the runner, by which a command gets the report of the script that it runs.
+type ReportReceiver struct {
 	// Receive is nil in any other run.
 	Receive func(*fuzz.Report)
 }
@@ -44,8 +44,8 @@ func run(c *api.Call) (starlark.Value, error) {
 	if s.Latest.Connection = nil; err != nil {
 		return nil, err
 	}
-	if outlet := runner.Value[Outlet](&s.Run.Values); outlet.Receive != nil {
-		outlet.Receive(report)
+	if receiver := runner.Value[ReportReceiver](&s.Run.Values); receiver.Receive != nil {
+		receiver.Receive(report)
 	}
 	if c.Arg("check").Bool() {
 		for _, line := range report.Summary() {

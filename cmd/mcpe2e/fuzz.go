@@ -102,7 +102,7 @@ func (f *fuzzFlags) run(ctx context.Context, args []string) error {
 		Program: f.program, Spec: f.Spec,
 		Prepare: func(options *runner.Options) error {
 			options.Language.Predeclared["command_line"] = settings
-			options.Extensions = append(options.Extensions, &fuzzing.Outlet{Receive: func(made *fuzz.Report) { report = made }})
+			options.Extensions = append(options.Extensions, &fuzzing.ReportReceiver{Receive: func(made *fuzz.Report) { report = made }})
 			return nil
 		},
 		AlsoWrite: func(_, _ *result.Run) error { return f.writeFindings(report.Findings, server, stranger) },

@@ -29,7 +29,7 @@ type progress struct {
 	done    result.Summary
 	running map[result.Slot]string
 	loads   map[loadKey]*runningLoad
-	// line is the latest word of work that runs alone, such as fuzzing.
+	// line is the latest progress message of work that runs alone, such as fuzzing.
 	line            string
 	linePrintedAtMs float64
 }

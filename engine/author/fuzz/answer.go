@@ -130,8 +130,8 @@ func (a *answer) pick(shape, marker string) []chain.Leaf {
 	if !a.worked() {
 		return nil
 	}
-	found := where(a.leaves(allItems), func(leaf chain.Leaf) bool { return leaf.Shape == shape })
-	beside := where(found, func(leaf chain.Leaf) bool { return leaf.Item == "" || strings.Contains(leaf.Item, marker) })
+	found := filter(a.leaves(allItems), func(leaf chain.Leaf) bool { return leaf.Shape == shape })
+	beside := filter(found, func(leaf chain.Leaf) bool { return leaf.Item == "" || strings.Contains(leaf.Item, marker) })
 	if len(beside) == 0 && len(found) == 1 && !a.data.Exists() && !anyMarker.MatchString(found[0].Item) {
 		return found // as in "Created note 12"
 	}
@@ -205,8 +205,8 @@ func head(text string) string {
 
 var variablePart = regexp.MustCompile(`\S*` + markerPrefix + `[a-z]{9}\S*|` + chain.IDInText)
 
-// gist returns a message without the values that differ from call to call.
-func gist(message string) string {
+// withoutValues returns a message without the values that differ from call to call.
+func withoutValues(message string) string {
 	const longest = 120
 	return strings.ToValidUTF8(result.Shorten(variablePart.ReplaceAllLiteralString(head(message), "#"), longest), "")
 }

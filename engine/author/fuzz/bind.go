@@ -18,7 +18,7 @@ type binding struct {
 // fitOf grades a handle for a parameter. It is None wherever using it would not be safe.
 func (f *fuzzer) fitOf(t *tool, p *param, h *handle) chain.Fit {
 	switch {
-	case isGiven(p), len(p.children) > 0, p.hasChoices(), p.role > pathRole, h.foreign && !t.readOnly:
+	case isGiven(p), len(p.children) > 0, p.hasChoices(), p.role > pathRole, h.preexisting && !t.readOnly:
 		return chain.None
 	case !(p.kind == "string" && h.isText || p.isNumber() && h.isNumber):
 		return chain.None
@@ -30,11 +30,11 @@ func (f *fuzzer) fitOf(t *tool, p *param, h *handle) chain.Fit {
 	}
 	fit := f.fitByName(p.nameIn(t), h)
 	switch isKey := h.param == nil || h.param.selects(); {
-	case h.guessable && !t.readOnly && fit < chain.Certain, !namesNothing(t, p) && fit < chain.Likely:
+	case h.ambiguous && !t.readOnly && fit < chain.Certain, !isMarkerSafe(t, p) && fit < chain.Likely:
 		return chain.None
 	case p.replaces() && !isKey && !h.inherited:
 		return chain.Possible
-	case p.role == keyRole && isKey && !h.foreign:
+	case p.role == keyRole && isKey && !h.preexisting:
 		return max(fit, chain.Possible)
 	case p.role != keyRole && (fit < chain.Likely || !isKey && t.effect != reads && t.effect != deletes):
 		return chain.None // Other text that a tool writes gets a marker of its own.
@@ -46,30 +46,30 @@ func (f *fuzzer) fitOf(t *tool, p *param, h *handle) chain.Fit {
 // fitByName also counts the names under which a view has taken the handle, and shown the right thing.
 func (f *fuzzer) fitByName(name chain.Name, h *handle) chain.Fit {
 	fit := chain.FitOf(name, h.name)
-	for _, v := range h.recipe.views {
-		for p, arg := range v.recipe.args.sent(v.recipe.tool) {
+	for _, v := range h.template.views {
+		for p, arg := range v.template.args.sent(v.template.tool) {
 			if arg.handle == h && v.keyed {
-				fit = max(fit, chain.FitOf(name, p.nameIn(v.recipe.tool)))
+				fit = max(fit, chain.FitOf(name, p.nameIn(v.template.tool)))
 			}
 		}
 	}
 	// "remove(id)" names no kind of thing, which is unambiguous if the server makes only one kind.
-	if subject, _ := name.Subject(); fit == chain.Likely && len(subject) == 0 && h.param == nil && f.makersOfIDs() == 1 {
+	if subject, _ := name.Subject(); fit == chain.Likely && len(subject) == 0 && h.param == nil && f.countIDSources() == 1 {
 		return chain.Certain
 	}
 	return fit
 }
 
-func (f *fuzzer) makersOfIDs() int {
-	return len(where(f.tools, func(t *tool) bool {
-		return t.effect == creates || slices.ContainsFunc(t.recipes, func(r *recipe) bool {
-			return slices.ContainsFunc(r.handles, func(h *handle) bool { return h.param == nil && !h.foreign })
+func (f *fuzzer) countIDSources() int {
+	return len(filter(f.tools, func(t *tool) bool {
+		return t.effect == creates || slices.ContainsFunc(t.templates, func(r *template) bool {
+			return slices.ContainsFunc(r.handles, func(h *handle) bool { return h.param == nil && !h.preexisting })
 		})
 	}))
 }
 
 // bindings returns the best handle of a source for each of a tool's parameters, the best first. No handle is used twice.
-func (f *fuzzer) bindings(t *tool, source *recipe) (chosen []binding) {
+func (f *fuzzer) bindings(t *tool, source *template) (chosen []binding) {
 	var all []binding
 	for _, p := range t.params[1:] {
 		for _, h := range source.handles {
@@ -95,35 +95,35 @@ func (f *fuzzer) bindings(t *tool, source *recipe) (chosen []binding) {
 	return chosen
 }
 
-// essential returns the first binding, and those of the required ids. With generous set, it takes every required parameter.
+// requiredBindings returns the first binding, and those of the required ids. With allRequired set, it takes every required parameter.
 // A name that is left unbound gets a marker, as the new name in "rename" must.
-func essential(bindings []binding, generous bool) []binding {
+func requiredBindings(bindings []binding, allRequired bool) []binding {
 	if slices.ContainsFunc(bindings, func(b binding) bool { return b.param.needed() }) {
-		bindings = where(bindings, func(b binding) bool { return b.param.needed() })
+		bindings = filter(bindings, func(b binding) bool { return b.param.needed() })
 	}
 	if i := slices.IndexFunc(bindings, func(b binding) bool { return chain.IsID(b.param.name) }); i > 0 && bindings[i].fit == bindings[0].fit {
 		bindings[0], bindings[i] = bindings[i], bindings[0]
 	}
-	return where(bindings, func(b binding) bool {
-		return b == bindings[0] || b.param.needed() && (generous || chain.IsID(b.param.name) || !b.param.markable || b.param.replaces())
+	return filter(bindings, func(b binding) bool {
+		return b == bindings[0] || b.param.needed() && (allRequired || chain.IsID(b.param.name) || !b.param.markable || b.param.replaces())
 	})
 }
 
-// template returns arguments with the bindings, and with other sources for the required ids that those leave open.
+// boundArguments returns arguments with the bindings, and with other sources for the required ids that those leave open.
 // It returns nil if there are none that the run may send.
-func (f *fuzzer) template(t *tool, bindings []binding, attempt int) arguments {
+func (f *fuzzer) boundArguments(t *tool, bindings []binding, attempt int) arguments {
 	args := make(arguments, len(t.params))
 	bind := func(b binding) {
 		for outer := b.param.parent; outer.parent != nil; outer = outer.parent {
 			args[outer.index] = value{form: container}
 		}
-		args[b.param.index] = value{form: slot, handle: b.handle}
+		args[b.param.index] = value{form: placeholder, handle: b.handle}
 	}
 	for _, b := range bindings {
 		bind(b)
 	}
-	for _, source := range f.recipes {
-		if len(bindings) == 0 || source.tool == t || source.depth >= deepestRecipe {
+	for _, source := range f.templates {
+		if len(bindings) == 0 || source.tool == t || source.depth >= deepestTemplate {
 			continue
 		}
 		for _, b := range f.bindings(t, source) {
@@ -132,7 +132,7 @@ func (f *fuzzer) template(t *tool, bindings []binding, attempt int) arguments {
 			}
 		}
 	}
-	if !f.complete(t, args, t.params[0], attempt) || !confined(t, args) {
+	if !f.complete(t, args, t.params[0], attempt) || !isSafe(t, args) {
 		return nil
 	}
 	return args

@@ -15,17 +15,17 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// answerChecks are those that need one call only. Every answer is put to them.
+// answerChecks are those that need one call only. They run on every answer.
 var answerChecks = []struct {
 	kind  Kind
-	check func(*answer) *breach
+	check func(*answer) *violation
 }{
 	{Crash, crashes}, {StackTrace, showsStackTrace}, {OutputSchema, breaksOutputSchema},
 	{AcceptsInvalid, acceptsInvalid}, {ErrorAsSuccess, reportsErrorAsSuccess},
 }
 
 // checkAnswer runs the check of one kind.
-func checkAnswer(kind Kind, a *answer) *breach {
+func checkAnswer(kind Kind, a *answer) *violation {
 	for _, c := range answerChecks {
 		if c.kind == kind && a != nil && !a.abandoned {
 			if b := c.check(a); b != nil {
@@ -40,17 +40,17 @@ func checkAnswer(kind Kind, a *answer) *breach {
 func (t *trial) inspect(s *step, a *answer) {
 	for _, c := range answerChecks {
 		t.f.checked[c.kind] = true
-		t.suspect(experiment{claim: soundAnswer{s.id, c.kind}}, soundAnswer{s.id, c.kind}.breach(t))
+		t.keep(testCase{property: validAnswer{s.id, c.kind}}, validAnswer{s.id, c.kind}.violation(t))
 	}
 }
 
-// soundAnswer claims that the answer of a step passes one of answerChecks.
-type soundAnswer struct {
+// validAnswer requires that the answer of a step passes one of answerChecks.
+type validAnswer struct {
 	step int
 	kind Kind
 }
 
-func (c soundAnswer) breach(t *trial) *breach {
+func (c validAnswer) violation(t *trial) *violation {
 	b := checkAnswer(c.kind, t.answers[c.step])
 	if b == nil || c.kind != ErrorAsSuccess {
 		return b
@@ -58,14 +58,14 @@ func (c soundAnswer) breach(t *trial) *breach {
 	// Text that was asked for by an id that the run did not make may be a stored error, such as a log's entry.
 	s := t.step(c.step)
 	for _, v := range s.args.sent(s.tool()) {
-		if v.form == reference && v.handle.foreign && !t.answers[c.step].data.Exists() {
+		if v.form == reference && v.handle.preexisting && !t.answers[c.step].data.Exists() {
 			return nil
 		}
 	}
 	return b
 }
 
-func (c soundAnswer) write(w *writer) { w.check(c.step, c.kind) }
+func (c validAnswer) write(w *writer) { w.check(c.step, c.kind) }
 
 // invalidity returns how a call's arguments break its tool's input schema, or nil.
 func (a *answer) invalidity() error {
@@ -78,8 +78,8 @@ func (a *answer) invalidity() error {
 const internalError = -32603
 
 var (
-	// deliberateText matches a message that its author wrote for the caller, though it was sent as an internal error.
-	deliberateText = regexp.MustCompile(`(?i)not found|no such|does not exist|invalid|unknown|must |required|missing|already|denied|not allowed|` +
+	// refusalText matches a message that its author wrote for the caller, though it was sent as an internal error.
+	refusalText = regexp.MustCompile(`(?i)not found|no such|does not exist|invalid|unknown|must |required|missing|already|denied|not allowed|` +
 		`unsupported|not supported|syntax|expected|too (?:long|large|small|big|many)|empty|cannot be|only |please |` +
 		`unauthori[sz]ed|forbidden|authenticat|credential|api key|not (?:configured|connected|installed|available)`)
 	// unreachableText matches the failure of something that the server depends on.
@@ -88,11 +88,11 @@ var (
 
 // crashes finds an exit, a hang, error -32603, HTTP 5xx or the text of a runtime error, on valid input.
 // Invalid input may get any error, but must not end the server.
-func crashes(a *answer) *breach {
+func crashes(a *answer) *violation {
 	if a.worked() {
 		return nil
 	}
-	b := &breach{evidence: a.refusal}
+	b := &violation{evidence: a.refusal}
 	if a.failure != nil {
 		b.stderr = a.failure.Stderr
 	} else if a.Error != nil {
@@ -106,17 +106,17 @@ func crashes(a *answer) *breach {
 		b.problem = "makes the server stop answering"
 		return b
 	case a.failure != nil && a.failure.Kind == result.KindTimeout:
-		b.problem, b.guess = "does not answer in time, though the server answers other requests", true
+		b.problem, b.unproven = "does not answer in time, though the server answers other requests", true
 	case a.failure != nil && a.failure.Kind == result.KindHTTP && a.failure.Code >= 500:
-		b.problem, b.guess = fmt.Sprintf("answers valid input with HTTP %d", a.failure.Code), a.failure.Code >= 502 && a.failure.Code <= 504
+		b.problem, b.unproven = fmt.Sprintf("answers valid input with HTTP %d", a.failure.Code), a.failure.Code >= 502 && a.failure.Code <= 504
 	case a.failure != nil && a.failure.Kind == result.KindConnect:
 		b.problem = "drops the connection without an answer"
 	case found && sign.Kind == crash.RuntimeError:
-		b.problem, b.cause = "answers valid input with a runtime error", gist(sign.Excerpt)
+		b.problem, b.cause = "answers valid input with a runtime error", withoutValues(sign.Excerpt)
 	case found && sign.Kind == crash.Masked:
-		b.problem, b.guess = "answers valid input with "+string(sign.Kind), true
+		b.problem, b.unproven = "answers valid input with "+string(sign.Kind), true
 	case a.Error != nil && a.Error.Code == internalError && !unreachableText.MatchString(a.refusal):
-		b.problem, b.guess = "answers valid input with error -32603", deliberateText.MatchString(a.refusal)
+		b.problem, b.unproven = "answers valid input with error -32603", refusalText.MatchString(a.refusal)
 	default:
 		return nil
 	}
@@ -155,9 +155,9 @@ func (t *tool) signIn(message string, args []byte) crash.Sign {
 }
 
 // showsStackTrace finds a stack trace in an error, whatever the input.
-func showsStackTrace(a *answer) *breach {
+func showsStackTrace(a *answer) *violation {
 	if sign, found := a.crashSign(); found && sign.Kind == crash.StackTrace {
-		return &breach{problem: "answers with a " + sign.Language + " stack trace", cause: "trace " + sign.Language, evidence: a.refusal}
+		return &violation{problem: "answers with a " + sign.Language + " stack trace", cause: "trace " + sign.Language, evidence: a.refusal}
 	}
 	return nil
 }
@@ -166,29 +166,29 @@ func showsStackTrace(a *answer) *breach {
 var escapedSurrogates = regexp.MustCompile(`(?i)(?:\\{1,2}ud[89a-f][0-9a-f]{2})+`)
 
 // breaksOutputSchema finds a result that breaks the tool's output schema or the protocol, or has half of a character.
-func breaksOutputSchema(a *answer) *breach {
+func breaksOutputSchema(a *answer) *violation {
 	switch {
 	case a.failure != nil && a.failure.Kind == result.KindProtocol:
-		return &breach{problem: "sends an ill-formed answer", cause: gist(a.refusal), evidence: a.refusal}
+		return &violation{problem: "sends an ill-formed answer", cause: withoutValues(a.refusal), evidence: a.refusal}
 	case a.failure != nil || a.Error != nil:
 		return outputRefusedBySDK(a)
 	case hasLoneSurrogate(string(a.Result)):
-		return &breach{problem: "answers with ill-formed Unicode: half of a surrogate pair", evidence: string(a.Result)}
+		return &violation{problem: "answers with ill-formed Unicode: half of a surrogate pair", evidence: string(a.Result)}
 	case a.tool.output == nil:
 		return nil
 	case a.Structured() == nil:
-		return &breach{problem: "declares an output schema, but answers without structuredContent", evidence: a.text}
+		return &violation{problem: "declares an output schema, but answers without structuredContent", evidence: a.text}
 	}
 	if err := a.tool.output.Validate(a.Structured()); len(schema.Problems(err)) > 0 {
-		return &breach{problem: "breaks its output schema", cause: "output " + subjectOf(err), evidence: err.Error()}
+		return &violation{problem: "breaks its output schema", cause: "output " + subjectOf(err), evidence: err.Error()}
 	}
 	return nil
 }
 
 // outputRefusedBySDK finds the error that the official SDKs send in place of a result that breaks its schema.
-func outputRefusedBySDK(a *answer) *breach {
+func outputRefusedBySDK(a *answer) *violation {
 	if a.Error != nil && strings.Contains(head(a.refusal), "Output validation error") {
-		return &breach{problem: "breaks its output schema, so its SDK sends an error instead", evidence: a.refusal}
+		return &violation{problem: "breaks its output schema, so its SDK sends an error instead", evidence: a.refusal}
 	}
 	return nil
 }
@@ -213,16 +213,16 @@ func hasLoneSurrogate(json string) bool {
 }
 
 // subjectOf returns where a value first breaks a schema, without indexes.
-func subjectOf(violation error) string {
-	where, _, _ := strings.Cut(schema.Problems(violation)[0], ": ")
-	return gist(where)
+func subjectOf(err error) string {
+	place, _, _ := strings.Cut(schema.Problems(err)[0], ": ")
+	return withoutValues(place)
 }
 
-// gross matches the violations that no server can handle well without refusing, as it can by clamping or rounding a number.
-var gross = regexp.MustCompile(`missing|value must be|got (?:string|object|array|boolean), want|got number, want (?:object|array)`)
+// seriousProblem matches the violations that no server can handle well without refusing, as it can by clamping or rounding a number.
+var seriousProblem = regexp.MustCompile(`missing|value must be|got (?:string|object|array|boolean), want|got number, want (?:object|array)`)
 
 // acceptsInvalid finds a success for arguments that break the input schema.
-func acceptsInvalid(a *answer) *breach {
+func acceptsInvalid(a *answer) *violation {
 	if !a.worked() {
 		return nil
 	}
@@ -235,8 +235,8 @@ func acceptsInvalid(a *answer) *breach {
 	if hasNull(a.args) || strings.Contains(problem, "missing") && a.tool.hasDefaultFor(problem) {
 		return nil
 	}
-	guess := !gross.MatchString(problem) || a.tool.effect == reads
-	return &breach{problem: "accepts arguments that break its input schema", guess: guess, evidence: err.Error()}
+	unproven := !seriousProblem.MatchString(problem) || a.tool.effect == reads
+	return &violation{problem: "accepts arguments that break its input schema", unproven: unproven, evidence: err.Error()}
 }
 
 func hasNull(json []byte) bool {
@@ -253,7 +253,7 @@ func (t *tool) hasDefaultFor(message string) bool {
 var checkingWords = chain.NewVocabulary("validate validation check verify lint test diagnose health status exists has echo log")
 
 // reportsErrorAsSuccess finds a failure that lacks isError. That always rests on its wording.
-func reportsErrorAsSuccess(a *answer) *breach {
+func reportsErrorAsSuccess(a *answer) *violation {
 	if a.worked() || a.failure != nil || a.Error != nil || checkingWords.Any(first(a.tool.words, 1)) || a.tool.effect == reads && checkingWords.Any(a.tool.words) {
 		return nil
 	}
@@ -265,6 +265,6 @@ func reportsErrorAsSuccess(a *answer) *breach {
 	if isRemark := !a.data.Exists() && !errorOpening.MatchString(head(a.refusal)); isRemark && (a.tool.effect == reads || a.tool.effect == deletes) {
 		return nil
 	}
-	opening, _, _ := strings.Cut(gist(a.refusal), "#")
-	return &breach{problem: "reports a failure without isError", cause: "failure " + opening, guess: true, evidence: a.refusal}
+	opening, _, _ := strings.Cut(withoutValues(a.refusal), "#")
+	return &violation{problem: "reports a failure without isError", cause: "failure " + opening, unproven: true, evidence: a.refusal}
 }

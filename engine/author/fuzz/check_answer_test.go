@@ -48,7 +48,7 @@ func TestAnswerChecks(t *testing.T) {
 		a.args, a.tool = []byte(c.args), newTool([]byte(`{"name":"add_order","inputSchema":{"type":"object","properties":{"count":{"type":"integer","maximum":9}}}}`))
 		for _, check := range answerChecks {
 			if b := checkAnswer(check.kind, a); b != nil {
-				got += map[bool]string{true: " "}[got != ""] + string(b.kind) + map[bool]string{true: "?"}[b.guess]
+				got += map[bool]string{true: " "}[got != ""] + string(b.kind) + map[bool]string{true: "?"}[b.unproven]
 			}
 		}
 		if got != c.want {

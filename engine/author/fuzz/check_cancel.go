@@ -18,40 +18,40 @@ const (
 
 // probeCancelling cancels many calls of the most harmless tool that works.
 func (f *fuzzer) probeCancelling() {
-	candidates := where(f.recipes, func(r *recipe) bool { return r.works && r.tool.effect == reads && r.tool.successes > 0 })
+	candidates := filter(f.templates, func(r *template) bool { return r.works && r.tool.effect == reads && r.tool.successes > 0 })
 	if len(candidates) == 0 || f.over() {
 		return
 	}
-	r := slices.MinFunc(candidates, func(a, b *recipe) int {
+	r := slices.MinFunc(candidates, func(a, b *template) int {
 		return cmp.Or(cmp.Compare(a.depth, b.depth), cmp.Compare(min(a.tool.costly, 1), min(b.tool.costly, 1)))
 	})
 	t := f.newTrial()
-	if s := t.make(r, things{}); s != nil {
+	if s := t.make(r, created{}); s != nil {
 		f.checked[Cancel] = true
-		t.assert(experiment{claim: survivesCancelling{s.id}, pinned: true})
+		t.assert(testCase{property: survivesCancelling{s.id}, keepSteps: true})
 	}
 	f.finish(t)
 }
 
-// survivesCancelling claims that the server still answers after the call of a step has been cancelled many times.
+// survivesCancelling requires that the server still answers after the call of a step has been cancelled many times.
 type survivesCancelling struct{ step int }
 
-func (c survivesCancelling) breach(t *trial) *breach {
+func (c survivesCancelling) violation(t *trial) *violation {
 	f, a := t.f, t.answers[c.step]
 	if !a.worked() {
 		return nil
 	}
 	b := f.owner.cancelMany(f.ctx, f.parent, a.tool, a.args)
 	if b != nil {
-		f.revive(f.owner)
+		f.restartOrStop(f.owner)
 	}
 	return b
 }
 
 func (c survivesCancelling) write(w *writer) { w.check(c.step, Cancel) }
 
-// cancelMany runs rounds until ctx ends. After each it waits for a sign of life, for as long as patient allows.
-func (s *Session) cancelMany(ctx, patient context.Context, t *tool, args []byte) *breach {
+// cancelMany runs rounds until ctx ends. After each it checks that the server answers, for as long as pingCtx allows.
+func (s *Session) cancelMany(ctx, pingCtx context.Context, t *tool, args []byte) *violation {
 	took := time.Duration(0)
 	for round := 0; round < cancelRounds && ctx.Err() == nil; round++ {
 		// Most rounds cancel on the first answer. The others do so earlier, for a server that answers them all together.
@@ -60,8 +60,8 @@ func (s *Session) cancelMany(ctx, patient context.Context, t *tool, args []byte)
 			wait = took / 2
 		}
 		took = s.cancelRound(ctx, t, args, wait)
-		if failure := s.silence(patient); failure != nil {
-			return &breach{
+		if failure := s.ping(pingCtx); failure != nil {
+			return &violation{
 				kind: Cancel, tool: t.name, problem: "makes the server stop answering when many of its calls are cancelled",
 				evidence: failure.Message, stderr: failure.Stderr,
 			}

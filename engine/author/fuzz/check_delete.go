@@ -7,24 +7,24 @@ import (
 )
 
 // planDelete makes something, deletes it, and looks for it through every view.
-func (f *fuzzer) planDelete(r *recipe) *task {
+func (f *fuzzer) planDelete(r *template) *task {
 	subject := r.subject()
 	if subject == nil || subject.remover != r {
 		return nil
 	}
-	views := where(subject.views, func(v *view) bool { return !v.keepsHistory() })
+	views := filter(subject.views, func(v *view) bool { return !v.keepsHistory() })
 	if len(views) == 0 {
 		return nil
 	}
 	return &task{variants: 2, probe: func(t *trial, _ int) {
-		have := things{}
+		have := created{}
 		made := t.make(subject, have)
 		if made == nil {
 			return
 		}
 		gone := isGone{made: made.id, views: views}
 		for _, v := range views {
-			gone.before = append(gone.before, t.look(v, made))
+			gone.before = append(gone.before, t.readView(v, made))
 		}
 		gone.deletion = idOf(t.make(r, have))
 		for _, before := range gone.before {
@@ -33,11 +33,11 @@ func (f *fuzzer) planDelete(r *recipe) *task {
 			gone.after = append(gone.after, idOf(after))
 		}
 		f.checked[AfterDelete] = true
-		t.assert(experiment{claim: gone, settles: true})
+		t.assert(testCase{property: gone, eventual: true})
 	}}
 }
 
-// isGone claims that no view shows a deleted thing just as it did before.
+// isGone requires that no view shows a deleted thing just as it did before.
 // One that shows it changed has marked it as deleted, which is a server's right.
 type isGone struct {
 	made, deletion int
@@ -50,7 +50,7 @@ type isGone struct {
 func (c isGone) survivor(t *trial) (index int, vanished bool) {
 	index = -1
 	for i, v := range c.views {
-		d, before := datum{c.made, v.shows[0]}, idOf(c.before[i])
+		d, before := writtenText{c.made, v.shows[0]}, idOf(c.before[i])
 		if !d.shownBy(t, before) || !t.answers[c.after[i]].answered() {
 			continue
 		}
@@ -79,16 +79,16 @@ func mentionsDeletion(a *answer) bool {
 	})
 }
 
-func (c isGone) breach(t *trial) *breach {
+func (c isGone) violation(t *trial) *violation {
 	i, vanished := c.survivor(t)
 	if i < 0 || !t.answers[c.deletion].worked() {
 		return nil
 	}
-	deleter, maker := t.step(c.deletion).tool(), t.step(c.made).recipe
-	return &breach{
+	deleter, maker := t.step(c.deletion).tool(), t.step(c.made).template
+	return &violation{
 		kind: AfterDelete, tool: t.toolOf(c.after[i]), problem: "still shows what " + deleter.name + " has deleted", cause: "deleted by " + deleter.name,
 		// If nothing vanished, the call may have been a dry run. What was added to another thing, such as a label, may outlive that link.
-		guess: !vanished || !slices.ContainsFunc(maker.views, maker.makesItsOwn), evidence: t.said(c.after[i]),
+		unproven: !vanished || !slices.ContainsFunc(maker.views, maker.makesItsOwn), evidence: t.answerText(c.after[i]),
 	}
 }
 
@@ -100,7 +100,7 @@ func (c isGone) write(w *writer) {
 			w.omit(c.after[j])
 		}
 	}
-	text := w.text(datum{c.made, c.views[i].shows[0]})
+	text := w.text(writtenText{c.made, c.views[i].shows[0]})
 	w.assert("contains", w.shown(c.before[i].id), text)
 	w.assert("not_contains", w.shown(c.after[i]), text)
 }

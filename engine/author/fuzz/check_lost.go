@@ -12,7 +12,7 @@ import (
 const racers = 5
 
 // planRace writes once, then several times at once, then once more, and reads it all back.
-func (f *fuzzer) planRace(r *recipe) *task {
+func (f *fuzzer) planRace(r *template) *task {
 	id := slices.IndexFunc(r.handles, func(h *handle) bool { return h.param == nil && h.lookup == nil && chain.IsID(h.name.Key) })
 	if !r.writes() || len(r.freshParams()) == 0 || len(r.views) == 0 && id < 0 {
 		return nil
@@ -31,25 +31,25 @@ func (f *fuzzer) planRace(r *recipe) *task {
 			for _, s := range writes {
 				distinct.writes = append(distinct.writes, s.id)
 			}
-			if t.assert(experiment{claim: distinct}); distinct.breach(t) != nil {
+			if t.assert(testCase{property: distinct}); distinct.violation(t) != nil {
 				return
 			}
 		}
 		if len(r.views) > 0 {
-			t.assert(experiment{claim: t.readBack(r.views[run%min(len(r.views), 2)], writes)})
+			t.assert(testCase{property: t.readBack(r.views[run%min(len(r.views), 2)], writes)})
 		}
 	}}
 }
 
-// prepareRace returns the racing steps of a recipe between two that do not race, or nil.
+// prepareRace returns the racing steps of a template between two that do not race, or nil.
 // Edits that replace a text each get a line of their own to replace.
-func (t *trial) prepareRace(r *recipe) (writes []*step) {
-	have, args := things{}, slices.Clone(r.args)
-	old := slices.IndexFunc(r.tool.params, func(p *param) bool { return p.replaces() && args[p.index].form == slot })
+func (t *trial) prepareRace(r *template) (writes []*step) {
+	have, args := created{}, slices.Clone(r.args)
+	old := slices.IndexFunc(r.tool.params, func(p *param) bool { return p.replaces() && args[p.index].form == placeholder })
 	lineOf := func(i int) string { return fmt.Sprintf("line %d of the text", i) }
 	if old >= 0 {
 		text := args[old].handle
-		source := t.prepare(text.recipe, have)
+		source := t.prepare(text.template, have)
 		if source == nil {
 			return nil
 		}
@@ -57,7 +57,7 @@ func (t *trial) prepareRace(r *recipe) (writes []*step) {
 			source.args[text.param.index].after += "\n" + lineOf(i)
 		}
 		t.do(source)
-		have[text.recipe] = source
+		have[text.template] = source
 	}
 	for i := range racers + 2 {
 		if old >= 0 {
@@ -77,36 +77,36 @@ func (t *trial) readBack(v *view, writes []*step) allKept {
 	kept := allKept{keyed: v.keyed}
 	var previous *step
 	for _, s := range writes {
-		read := t.prepare(v.recipe, things{v.of: s})
+		read := t.prepare(v.template, created{v.of: s})
 		if read != nil && previous != nil && slices.Equal(read.args, previous.args) {
 			read = previous
 		} else if t.answers[s.id].worked() {
 			t.do(read)
 			previous = read
 		}
-		kept.writes, kept.reads = append(kept.writes, datum{s.id, v.shows[0]}), append(kept.reads, idOf(read))
+		kept.writes, kept.reads = append(kept.writes, writtenText{s.id, v.shows[0]}), append(kept.reads, idOf(read))
 	}
 	return kept
 }
 
-// allKept claims that every acknowledged write is read back. The first and the last are made alone, as controls:
+// allKept requires that every acknowledged write is read back. The first and the last are made alone, as controls:
 // a view that shows both has no limit, and a tool that keeps both does not overwrite.
 type allKept struct {
-	writes []datum
+	writes []writtenText
 	reads  []int
 	keyed  bool
 }
 
-func (c allKept) breach(t *trial) *breach {
+func (c allKept) violation(t *trial) *violation {
 	last := len(c.writes) - 1
 	if !c.writes[0].shownBy(t, c.reads[0]) || !c.writes[last].shownBy(t, c.reads[last]) {
 		return nil
 	}
 	for i, d := range c.writes {
 		if _, acknowledged := d.value(t); acknowledged && t.answers[c.reads[i]].answered() && !d.shownBy(t, c.reads[i]) {
-			return &breach{
+			return &violation{
 				kind: LostWrite, tool: t.toolOf(d.step), problem: "loses writes that are sent at once, though it acknowledges each",
-				evidence: t.toolOf(c.reads[i]) + " then answers " + t.said(c.reads[i]),
+				evidence: t.toolOf(c.reads[i]) + " then answers " + t.answerText(c.reads[i]),
 			}
 		}
 	}
@@ -132,7 +132,7 @@ func (c allKept) write(w *writer) {
 	}
 }
 
-// distinctIDs claims that things made at once get ids of their own.
+// distinctIDs requires that things made at once get ids of their own.
 type distinctIDs struct {
 	writes []int
 	handle *handle
@@ -142,7 +142,7 @@ func (c distinctIDs) reference(t *trial, id int) value {
 	return value{form: reference, handle: c.handle, step: id, marker: t.step(id).firstMarker()}
 }
 
-func (c distinctIDs) breach(t *trial) *breach {
+func (c distinctIDs) violation(t *trial) *violation {
 	seen := map[string]bool{}
 	for _, id := range c.writes {
 		if t.step(id) == nil || !t.step(id).racing {
@@ -150,7 +150,7 @@ func (c distinctIDs) breach(t *trial) *breach {
 		}
 		leaf, found := t.leaf(c.reference(t, id))
 		if found && seen[leaf.Value.Raw] {
-			return &breach{kind: LostWrite, tool: t.toolOf(id), problem: "gives the same id to things that are made at once", evidence: "more than one got " + leaf.Value.Raw}
+			return &violation{kind: LostWrite, tool: t.toolOf(id), problem: "gives the same id to things that are made at once", evidence: "more than one got " + leaf.Value.Raw}
 		}
 		seen[leaf.Value.Raw] = true
 	}
@@ -169,79 +169,79 @@ func (c distinctIDs) write(w *writer) {
 
 // planOverwrite writes, reads that back, writes something unrelated, and reads the first again.
 // In every other run, the two have names that differ only in a letter that is not ASCII.
-func (f *fuzzer) planOverwrite(r *recipe) *task {
-	views := where(r.views, func(v *view) bool { return v.keyed })
+func (f *fuzzer) planOverwrite(r *template) *task {
+	views := filter(r.views, func(v *view) bool { return v.keyed })
 	if len(views) == 0 {
 		return nil
 	}
 	v := views[0]
 	var names []*param
 	if r.makesItsOwn(v) {
-		names = where(r.freshParams(), func(p *param) bool { return p.selects() || slices.Contains(v.shows, p) })
+		names = filter(r.freshParams(), func(p *param) bool { return p.selects() || slices.Contains(v.shows, p) })
 	}
-	others := where(f.recipes, func(other *recipe) bool { return other.works && other.tool.effect != reads })
+	others := filter(f.templates, func(other *template) bool { return other.works && other.tool.effect != reads })
 	return &task{variants: 2 + 2*len(names), probe: func(t *trial, run int) {
-		written, other := t.prepare(r, things{}), anyOf(f, others)
+		written, other := t.prepare(r, created{}), pickOne(f, others)
 		if written == nil {
 			return
 		}
-		kept := stillKept{datum: datum{written.id, anyOf(f, v.shows)}}
+		kept := stillKept{writtenText: writtenText{written.id, pickOne(f, v.shows)}}
 		if run%2 == 0 && len(names) > 0 {
 			kept.name, other = names[run/2%len(names)], r
 			written.args[kept.name.index].fill, written.args[kept.name.index].repeat = "漢", 1
 			// A name may rightly be read back as a slug, so the loss is looked for in another text if there is one.
-			if rest := where(v.shows, func(p *param) bool { return p != kept.name }); len(rest) > 0 {
-				kept.datum.param = rest[0]
+			if rest := filter(v.shows, func(p *param) bool { return p != kept.name }); len(rest) > 0 {
+				kept.writtenText.param = rest[0]
 			}
 		}
 		if !t.do(written).worked() {
 			return
 		}
-		before, later := t.look(v, written), t.prepare(other, things{})
+		before, later := t.readView(v, written), t.prepare(other, created{})
 		if kept.name != nil && later != nil {
 			later.args[kept.name.index] = written.args[kept.name.index]
 			later.args[kept.name.index].fill = "語"
 		}
 		t.do(later)
-		kept.before, kept.later, kept.after = idOf(before), idOf(later), idOf(t.look(v, written))
+		kept.before, kept.later, kept.after = idOf(before), idOf(later), idOf(t.readView(v, written))
 		f.checked[LostWrite] = true
-		t.assert(experiment{claim: kept})
+		t.assert(testCase{property: kept})
 	}}
 }
 
-// makesItsOwn reports whether a view finds what the recipe wrote by an id or a name that is new with that call.
-func (r *recipe) makesItsOwn(v *view) bool {
-	for _, arg := range v.recipe.args.sent(v.recipe.tool) {
-		if arg.form == slot && arg.handle.recipe == r && !arg.handle.inherited {
+// makesItsOwn reports whether a view finds what the template wrote by an id or a name that is new with that call.
+func (r *template) makesItsOwn(v *view) bool {
+	for _, arg := range v.template.args.sent(v.template.tool) {
+		if arg.form == placeholder && arg.handle.template == r && !arg.handle.inherited {
 			return true
 		}
 	}
 	return false
 }
 
-// stillKept claims that what was read back is still there after a write to something else.
+// stillKept requires that what was read back is still there after a write to something else.
 type stillKept struct {
-	datum                datum
+	writtenText          writtenText
 	before, later, after int
 	// name, unless nil, is the parameter in which the two writes differ by one letter only.
 	name *param
 }
 
-func (c stillKept) breach(t *trial) *breach {
-	if !c.datum.shownBy(t, c.before) || !t.answers[c.later].worked() || !t.answers[c.after].answered() || c.datum.shownBy(t, c.after) {
+func (c stillKept) violation(t *trial) *violation {
+	if !c.writtenText.shownBy(t, c.before) || !t.answers[c.later].worked() || !t.answers[c.after].answered() || c.writtenText.shownBy(t, c.after) {
 		return nil
 	}
 	// Shrinking may have made the two names equal, and a second write under one name may replace the first.
-	if c.name != nil && t.step(c.datum.step).args[c.name.index] == t.step(c.later).args[c.name.index] {
+	if c.name != nil && t.step(c.writtenText.step).args[c.name.index] == t.step(c.later).args[c.name.index] {
 		return nil
 	}
-	return &breach{
-		kind: LostWrite, tool: t.toolOf(c.later), problem: "destroys other data, which an earlier call of " + t.toolOf(c.datum.step) + " wrote",
-		evidence: t.toolOf(c.after) + " then answers " + t.said(c.after),
+	return &violation{
+		kind: LostWrite, tool: t.toolOf(c.later), problem: "destroys other data, which an earlier call of " + t.toolOf(c.writtenText.step) + " wrote",
+		evidence: t.toolOf(c.after) + " then answers " + t.answerText(c.after),
 	}
 }
 
 func (c stillKept) write(w *writer) {
-	w.assert("contains", w.shown(c.before), w.text(c.datum))
-	w.assert("contains", w.shown(c.after), w.text(c.datum))
+	w.assert("contains", w.shown(c.before), w.text(c.writtenText))
+	w.assert("contains", w.shown(c.after), w.text(c.writtenText))
 }

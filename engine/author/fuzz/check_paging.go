@@ -16,15 +16,15 @@ import (
 )
 
 // planPaging makes a few things for a list to show, if it can, and pages through the list.
-func (f *fuzzer) planPaging(r *recipe) *task {
+func (f *fuzzer) planPaging(r *template) *task {
 	p := pagerOf(r.tool)
 	if p == nil || !r.works || len(r.freshParams()) > 0 {
 		return nil
 	}
 	var shown *view
-	for _, writer := range f.recipes {
+	for _, writer := range f.templates {
 		for _, v := range writer.views {
-			if shown == nil && v.recipe.tool == r.tool && !slices.ContainsFunc(v.recipe.args, func(arg value) bool { return arg.form == slot && !arg.handle.inherited }) {
+			if shown == nil && v.template.tool == r.tool && !slices.ContainsFunc(v.template.args, func(arg value) bool { return arg.form == placeholder && !arg.handle.inherited }) {
 				shown = v
 			}
 		}
@@ -34,24 +34,24 @@ func (f *fuzzer) planPaging(r *recipe) *task {
 		count = 12 // The server's own pages must be filled.
 	}
 	return &task{variants: 2, probe: func(t *trial, _ int) {
-		have, whole, lister := things{}, pagesAgree{}, r
+		have, whole, lister := created{}, pagesAgree{}, r
 		for i := 0; shown != nil && i < count; i++ {
 			if made := t.make(shown.of, have); made != nil {
-				whole.expected, lister = append(whole.expected, datum{made.id, shown.shows[0]}), shown.recipe
+				whole.expected, lister = append(whole.expected, writtenText{made.id, shown.shows[0]}), shown.template
 			}
 		}
 		whole.list = idOf(t.make(lister, have))
-		t.assert(experiment{claim: whole, pinned: true})
+		t.assert(testCase{property: whole, keepSteps: true})
 	}}
 }
 
-// pagesAgree claims that the pages of a step's list neither skip nor repeat an item.
+// pagesAgree requires that the pages of a step's list neither skip nor repeat an item.
 type pagesAgree struct {
 	list     int
-	expected []datum
+	expected []writtenText
 }
 
-func (c pagesAgree) breach(t *trial) *breach {
+func (c pagesAgree) violation(t *trial) *violation {
 	a := t.answers[c.list]
 	if !a.worked() {
 		return nil
@@ -115,17 +115,17 @@ const (
 
 // check compares short pages with one long page. For a list whose pages have one size, it looks for
 // the expected markers instead. It returns nil if the list changes meanwhile.
-func (p *pager) check(ctx context.Context, s *Session, args []byte, expected []string) *breach {
+func (p *pager) check(ctx context.Context, s *Session, args []byte, expected []string) *violation {
 	if p.size == nil {
 		paged, texts, ended := p.crawl(ctx, s, args, 0, allItems)
-		found := where(expected, func(marker string) bool { return strings.Contains(texts, marker) })
+		found := filter(expected, func(marker string) bool { return strings.Contains(texts, marker) })
 		switch {
 		case !p.turned || paged == nil:
 			return nil
 		case len(slices.Compact(slices.Sorted(slices.Values(paged)))) < len(paged):
-			return p.breach("repeats items from page to page", fmt.Sprintf("its pages hold %v", paged))
+			return p.violation("repeats items from page to page", fmt.Sprintf("its pages hold %v", paged))
 		case ended && len(found) > 0 && len(found) < len(expected):
-			return p.breach("skips items between pages", fmt.Sprintf("its pages hold %d of the %d items that were just made", len(found), len(expected)))
+			return p.violation("skips items between pages", fmt.Sprintf("its pages hold %d of the %d items that were just made", len(found), len(expected)))
 		}
 		return nil
 	}
@@ -138,20 +138,20 @@ func (p *pager) check(ctx context.Context, s *Session, args []byte, expected []s
 	}
 	evidence := fmt.Sprintf("one page of %d holds %v; pages of %d hold %v", long, whole, short, paged)
 	for i, item := range whole {
-		count := func(items []string) int { return len(where(items, func(other string) bool { return other == item })) }
+		count := func(items []string) int { return len(filter(items, func(other string) bool { return other == item })) }
 		passed := ended || slices.ContainsFunc(whole[i:], func(later string) bool { return slices.Contains(paged, later) })
 		switch {
 		case count(first(paged, len(whole))) > count(whole):
-			return p.breach("repeats items from page to page", evidence)
+			return p.violation("repeats items from page to page", evidence)
 		case count(paged) == 0 && passed:
-			return p.breach("skips items between pages", evidence)
+			return p.violation("skips items between pages", evidence)
 		}
 	}
 	return nil
 }
 
-func (p *pager) breach(problem, evidence string) *breach {
-	return &breach{kind: Paging, tool: p.tool.name, problem: problem, evidence: evidence}
+func (p *pager) violation(problem, evidence string) *violation {
+	return &violation{kind: Paging, tool: p.tool.name, problem: problem, evidence: evidence}
 }
 
 // crawl reads pages until it has enough items. It returns them with the text of all the pages, and
@@ -240,7 +240,7 @@ func itemsOf(a *answer) (items []string) {
 	}
 	if !a.data.Exists() {
 		for line := range strings.Lines(a.text) {
-			ids := where(chain.TextLeaves(line, 1), func(leaf chain.Leaf) bool {
+			ids := filter(chain.TextLeaves(line, 1), func(leaf chain.Leaf) bool {
 				return leaf.Key == "id" && !strings.HasPrefix(strings.TrimSpace(line), leaf.Value.Str+".")
 			})
 			if marker := anyMarker.FindString(line); marker != "" {

@@ -10,8 +10,8 @@ import (
 )
 
 // planRoundTrip writes long and foreign texts in each parameter that is read back, and reads them through every view.
-func (f *fuzzer) planRoundTrip(r *recipe) *task {
-	texts := where(r.freshParams(), func(p *param) bool {
+func (f *fuzzer) planRoundTrip(r *template) *task {
+	texts := filter(r.freshParams(), func(p *param) bool {
 		return p.role == textRole && slices.ContainsFunc(r.views, func(v *view) bool { return slices.Contains(v.shows, p) })
 	})
 	var edges []*edge
@@ -31,25 +31,25 @@ func (f *fuzzer) planRoundTrip(r *recipe) *task {
 	}
 	return &task{variants: len(edges), probe: func(t *trial, run int) {
 		e := edges[run%len(edges)]
-		written := t.prepareEdge(r, r.args, e, things{})
+		written := t.prepareEdge(r, r.args, e, created{})
 		if !t.do(written).worked() {
 			return
 		}
-		whole := readWhole{datum: datum{written.id, e.param}}
-		for _, v := range where(r.views, func(v *view) bool { return slices.Contains(v.shows, e.param) }) {
-			whole.reads = append(whole.reads, idOf(t.look(v, written)))
+		whole := readWhole{writtenText: writtenText{written.id, e.param}}
+		for _, v := range filter(r.views, func(v *view) bool { return slices.Contains(v.shows, e.param) }) {
+			whole.reads = append(whole.reads, idOf(t.readView(v, written)))
 			// A list or a search may show a preview, and so may a read that has a limit of its own.
-			whole.full = append(whole.full, v.keyed && !slices.ContainsFunc(v.recipe.tool.params, func(p *param) bool { return p.role >= sizeRole }))
+			whole.full = append(whole.full, v.keyed && !slices.ContainsFunc(v.template.tool.params, func(p *param) bool { return p.role >= sizeRole }))
 		}
 		f.checked[RoundTrip] = true
-		t.assert(experiment{claim: whole})
+		t.assert(testCase{property: whole})
 	}}
 }
 
-// readWhole claims that at least one of the reads shows a text as it was written.
+// readWhole requires that at least one of the reads shows a text as it was written.
 type readWhole struct {
-	datum datum
-	reads []int
+	writtenText writtenText
+	reads       []int
 	// full says for each read whether it should show all there is.
 	full []bool
 }
@@ -57,8 +57,8 @@ type readWhole struct {
 // admitsCutting matches an answer that says that it left something out.
 var admitsCutting = regexp.MustCompile(`(?i)truncat|shortened|omitted|more char|preview|snippet|excerpt|…|\.\.\.|\\u2026`)
 
-func (c readWhole) breach(t *trial) (b *breach) {
-	v, written := c.datum.value(t)
+func (c readWhole) violation(t *trial) (b *violation) {
+	v, written := c.writtenText.value(t)
 	if !written || !v.closed {
 		return nil
 	}
@@ -72,14 +72,14 @@ func (c readWhole) breach(t *trial) (b *breach) {
 			continue
 		}
 		problem := damage(v, marker, a.shown())
-		if problem == "" || admitsCutting.Match(a.Result) || admitsCutting.Match(t.answers[c.datum.step].Result) {
+		if problem == "" || admitsCutting.Match(a.Result) || admitsCutting.Match(t.answers[c.writtenText.step].Result) {
 			return nil
 		}
 		if b == nil && c.full[i] {
 			_, rest, _ := strings.Cut(a.shown(), marker)
 			line, _, _ := strings.Cut(marker+rest, "\n")
-			b = &breach{
-				kind: RoundTrip, tool: t.toolOf(c.datum.step), problem: "takes a text in " + c.datum.param.path + " that is read back " + problem,
+			b = &violation{
+				kind: RoundTrip, tool: t.toolOf(c.writtenText.step), problem: "takes a text in " + c.writtenText.param.path + " that is read back " + problem,
 				evidence: fmt.Sprintf("%d characters were written; %s shows %d: %s", len([]rune(v.text(marker))), t.toolOf(read), len([]rune(line)), line),
 			}
 		}
@@ -105,5 +105,5 @@ func (c readWhole) write(w *writer) {
 	for _, read := range c.reads {
 		shown = append(shown, w.shown(read))
 	}
-	w.assert("true", w.text(c.datum)+" in "+strings.Join(shown, " + "))
+	w.assert("true", w.text(c.writtenText)+" in "+strings.Join(shown, " + "))
 }

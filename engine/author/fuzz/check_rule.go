@@ -16,10 +16,10 @@ func checkRules(rules []Rule) error {
 	return nil
 }
 
-// holdsRule claims that one of the user's invariants holds after a sequence.
+// holdsRule requires that one of the user's invariants holds after a sequence.
 type holdsRule struct{ Rule }
 
-func (c holdsRule) breach(t *trial) *breach {
+func (c holdsRule) violation(t *trial) *violation {
 	if t.f.over() {
 		return nil
 	}
@@ -31,7 +31,7 @@ func (c holdsRule) breach(t *trial) *breach {
 	if problem == "" {
 		return nil
 	}
-	return &breach{kind: Invariant, tool: c.Name, problem: "does not hold", evidence: problem}
+	return &violation{kind: Invariant, tool: c.Name, problem: "does not hold", evidence: problem}
 }
 
 func (c holdsRule) write(w *writer) { w.assert("ne", c.Name+"(client)", "False") }

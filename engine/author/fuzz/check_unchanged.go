@@ -8,7 +8,7 @@ import (
 
 // planWatch reads something before and after a call that must not change it: one of a read-only tool,
 // one that is refused, or the second of two equal calls of an idempotent tool.
-func (f *fuzzer) planWatch(r *recipe) *task {
+func (f *fuzzer) planWatch(r *template) *task {
 	subjects := f.watchable(r)
 	switch {
 	case len(subjects) == 0:
@@ -21,7 +21,7 @@ func (f *fuzzer) planWatch(r *recipe) *task {
 		variants = 8
 	}
 	return &task{variants: variants, probe: func(t *trial, run int) {
-		subject, have := anyOf(f, subjects), things{}
+		subject, have := pickOne(f, subjects), created{}
 		made := t.make(subject, have)
 		if made == nil {
 			return
@@ -31,7 +31,7 @@ func (f *fuzzer) planWatch(r *recipe) *task {
 		}
 		v, action := subject.views[run/2%min(len(subject.views), 2)], t.prepareWith(r, f.varied(r, 3), have)
 		if edges := f.edges[r]; r.tool.effect != reads && len(edges) > 0 && f.chance(4) {
-			action = t.prepareEdge(r, r.args, anyOf(f, edges), have)
+			action = t.prepareEdge(r, r.args, pickOne(f, edges), have)
 		}
 		if r.tool.readOnly {
 			t.watch(ReadOnly, v, made, action)
@@ -41,41 +41,41 @@ func (f *fuzzer) planWatch(r *recipe) *task {
 		if action != nil && r.tool.idempotent && t.answers[action.id].worked() {
 			same := t.around(Idempotent, v, made, t.copyOf(action))
 			same.original = action.id
-			t.assert(experiment{claim: same})
+			t.assert(testCase{property: same})
 		}
 	}}
 }
 
-// watchable returns the recipes whose data a recipe's call could change, and that can be read.
-func (f *fuzzer) watchable(r *recipe) []*recipe {
-	subjects := []*recipe{r.subject()}
+// watchable returns the templates whose data a template's call could change, and that can be read.
+func (f *fuzzer) watchable(r *template) []*template {
+	subjects := []*template{r.subject()}
 	if subjects[0] == nil && r.tool.readOnly && r.works {
-		subjects = f.recipes
+		subjects = f.templates
 	}
-	return where(subjects, func(subject *recipe) bool { return subject != nil && len(subject.views) > 0 })
+	return filter(subjects, func(subject *template) bool { return subject != nil && len(subject.views) > 0 })
 }
 
 // watch reads twice, to learn what moves by itself, makes the call, and reads again.
 func (t *trial) watch(kind Kind, v *view, made, action *step) {
 	if made != nil {
-		t.assert(experiment{claim: t.around(kind, v, made, action)})
+		t.assert(testCase{property: t.around(kind, v, made, action)})
 	}
 }
 
 func (t *trial) around(kind Kind, v *view, made, action *step) unchanged {
-	c := unchanged{kind: kind, view: v, made: datum{made.id, v.shows[0]}, action: idOf(action)}
-	c.control, c.before = idOf(t.look(v, made)), idOf(t.look(v, made))
+	c := unchanged{kind: kind, view: v, made: writtenText{made.id, v.shows[0]}, action: idOf(action)}
+	c.control, c.before = idOf(t.readView(v, made)), idOf(t.readView(v, made))
 	if a := t.do(action); a.answered() && (kind != FailedWrite || !a.worked()) {
-		c.after, t.f.checked[kind] = idOf(t.look(v, made)), true
+		c.after, t.f.checked[kind] = idOf(t.readView(v, made)), true
 	}
 	return c
 }
 
-// unchanged claims that a view shows the same before and after an action.
+// unchanged requires that a view shows the same before and after an action.
 type unchanged struct {
 	kind                           Kind
 	view                           *view
-	made                           datum
+	made                           writtenText
 	control, before, action, after int
 	// original is the call that the action repeats, if it does.
 	original int
@@ -89,7 +89,7 @@ func (c unchanged) about(t *trial) string {
 	return ""
 }
 
-// applies reports whether the trial made the calls that the claim is about, with the outcomes that it presumes.
+// applies reports whether the trial made the calls that the property is about, with the outcomes that it presumes.
 func (c unchanged) applies(t *trial) bool {
 	action := t.answers[c.action]
 	switch {
@@ -104,7 +104,7 @@ func (c unchanged) applies(t *trial) bool {
 	}
 }
 
-func (c unchanged) breach(t *trial) *breach {
+func (c unchanged) violation(t *trial) *violation {
 	if !c.applies(t) {
 		return nil
 	}
@@ -122,9 +122,9 @@ func (c unchanged) breach(t *trial) *breach {
 		ReadOnly: "is marked read-only, but changes what ", FailedWrite: "refuses a call, but changes what ",
 		Idempotent: "is marked idempotent, but a second, equal call changes what ", Isolation: "lets the stranger change what ",
 	}
-	return &breach{
-		kind: c.kind, tool: t.toolOf(c.action), problem: problems[c.kind] + v.recipe.tool.name + " shows",
-		guess: c.kind != Idempotent && onlyNumbers(gone, added), evidence: "it " + describe(gone, added),
+	return &violation{
+		kind: c.kind, tool: t.toolOf(c.action), problem: problems[c.kind] + v.template.tool.name + " shows",
+		unproven: c.kind != Idempotent && onlyNumbers(gone, added), evidence: "it " + describe(gone, added),
 	}
 }
 
@@ -148,44 +148,44 @@ func (c unchanged) write(w *writer) {
 }
 
 // planRefusedCreation sends edge values to a tool that makes things, and looks for what a refused call would have made.
-func (f *fuzzer) planRefusedCreation(r *recipe) *task {
-	views := where(r.views, func(v *view) bool { return !v.keepsHistory() && !v.needsAnswer() })
+func (f *fuzzer) planRefusedCreation(r *template) *task {
+	views := filter(r.views, func(v *view) bool { return !v.keepsHistory() && !v.needsAnswer() })
 	edges := f.edges[r]
 	if len(views) == 0 || len(edges) == 0 {
 		return nil
 	}
 	return &task{variants: 1 + len(edges)/3, probe: func(t *trial, run int) {
-		v, refused := anyOf(f, views), t.prepareEdge(r, r.args, edges[run%len(edges)], things{})
+		v, refused := pickOne(f, views), t.prepareEdge(r, r.args, edges[run%len(edges)], created{})
 		if a := t.do(refused); a.answered() && !a.worked() && refused.args[v.shows[0].index].form == marked && !v.asksWith(refused.edge.param) {
 			f.checked[FailedWrite] = true
-			t.assert(experiment{claim: leftNothing{refused.id, v.shows[0], idOf(t.look(v, refused))}})
+			t.assert(testCase{property: leftNothing{refused.id, v.shows[0], idOf(t.readView(v, refused))}})
 		}
 	}}
 }
 
 // keepsHistory reports whether the view's name says that it shows what is no longer, or never was, stored.
-func (v *view) keepsHistory() bool { return historyWords.Any(v.recipe.tool.words) }
+func (v *view) keepsHistory() bool { return historyWords.Any(v.template.tool.words) }
 
 // needsAnswer reports whether the view takes an id from the write's answer.
 func (v *view) needsAnswer() bool {
-	return slices.ContainsFunc(v.recipe.args, func(arg value) bool { return arg.form == slot && arg.handle.param == nil })
+	return slices.ContainsFunc(v.template.args, func(arg value) bool { return arg.form == placeholder && arg.handle.param == nil })
 }
 
 // asksWith reports whether the view is sent what the write had in a parameter, or in a member of it.
 func (v *view) asksWith(p *param) bool {
-	return slices.ContainsFunc(v.recipe.args, func(arg value) bool {
-		return arg.form == slot && (arg.handle.param == p || len(p.children) > 0)
+	return slices.ContainsFunc(v.template.args, func(arg value) bool {
+		return arg.form == placeholder && (arg.handle.param == p || len(p.children) > 0)
 	})
 }
 
-// leftNothing claims that a read does not show the marker of a refused write.
+// leftNothing requires that a read does not show the marker of a refused write.
 type leftNothing struct {
 	refused int
 	param   *param
 	read    int
 }
 
-func (c leftNothing) breach(t *trial) *breach {
+func (c leftNothing) violation(t *trial) *violation {
 	a := t.answers[c.refused]
 	if !a.answered() || a.worked() || checkAnswer(Crash, a) != nil {
 		return nil
@@ -193,9 +193,9 @@ func (c leftNothing) breach(t *trial) *breach {
 	if v := t.step(c.refused).args[c.param.index]; v.form != marked || !t.answers[c.read].has(t.marker(v.marker)) {
 		return nil
 	}
-	return &breach{
+	return &violation{
 		kind: FailedWrite, tool: a.tool.name, problem: "refuses a call, but stores what it was sent",
-		evidence: "it answers " + a.refusal + "; " + t.toolOf(c.read) + " then answers " + t.said(c.read),
+		evidence: "it answers " + a.refusal + "; " + t.toolOf(c.read) + " then answers " + t.answerText(c.read),
 	}
 }
 

@@ -8,7 +8,7 @@ import (
 	"mcpe2e/engine/mcp/sample"
 )
 
-// edge is an unusual value for one parameter of a recipe.
+// edge is an unusual value for one parameter of a template.
 type edge struct {
 	param *param
 	value value
@@ -37,14 +37,14 @@ const (
 	veryLongText = 70_000
 )
 
-// edgesOf lists the edge values that may be sent in a recipe's calls, in random order.
-func (f *fuzzer) edgesOf(r *recipe) (edges []*edge) {
+// edgesOf lists the edge values that may be sent in a template's calls, in random order.
+func (f *fuzzer) edgesOf(r *template) (edges []*edge) {
 	for _, p := range r.tool.params[1:] {
 		if isGiven(p) || p.role == externalRole || r.tool.effect == deletes && r.args[p.index].form == absent {
 			continue
 		}
 		for _, e := range append(f.textEdges(r, p), f.schemaEdges(p)...) {
-			if args := f.with(r.tool, r.args, p, e.value); args != nil && confined(r.tool, args) {
+			if args := f.with(r.tool, r.args, p, e.value); args != nil && isSafe(r.tool, args) {
 				e.param = p
 				edges = append(edges, e)
 			}
@@ -52,25 +52,25 @@ func (f *fuzzer) edgesOf(r *recipe) (edges []*edge) {
 	}
 	f.random.Shuffle(len(edges), func(i, j int) { edges[i], edges[j] = edges[j], edges[i] })
 	// A slow server may get to the first few only.
-	isFruitful := func(e *edge) bool { return slices.Contains(fruitfulEdges, e.name) }
-	return append(where(edges, isFruitful), where(edges, func(e *edge) bool { return !isFruitful(e) })...)
+	isProductive := func(e *edge) bool { return slices.Contains(productiveEdges, e.name) }
+	return append(filter(edges, isProductive), filter(edges, func(e *edge) bool { return !isProductive(e) })...)
 }
 
-// fruitfulEdges names the edges that most often find a fault.
-var fruitfulEdges = []string{"unknown", "not ASCII", "constructor", "shortest", "zero", "negative"}
+// productiveEdges names the edges that most often find a fault.
+var productiveEdges = []string{"unknown", "not ASCII", "constructor", "shortest", "zero", "negative"}
 
 // textEdges lists texts that carry a marker, and so are safe as the name of something.
-func (f *fuzzer) textEdges(r *recipe, p *param) []*edge {
+func (f *fuzzer) textEdges(r *template, p *param) []*edge {
 	plain := value{form: marked}
 	switch {
 	case p.role == pathRole && f.Scratch != "":
-		plain = f.makeUpPath(r.tool, p, 0)
+		plain = f.generatePath(r.tool, p, 0)
 	case !p.markable || p.role == pathRole:
 		return nil
 	}
-	foreign := plain
-	foreign.fill, foreign.repeat = sample.NotASCII, 1
-	edges := []*edge{{name: "unknown", value: plain}, {name: "not ASCII", value: foreign}}
+	notASCII := plain
+	notASCII.fill, notASCII.repeat = sample.NotASCII, 1
+	edges := []*edge{{name: "unknown", value: plain}, {name: "not ASCII", value: notASCII}}
 	if p.role == pathRole {
 		return edges
 	}
@@ -108,8 +108,8 @@ func (f *fuzzer) schemaEdges(p *param) (edges []*edge) {
 	return edges
 }
 
-// prepareEdge returns a step of a recipe that has an edge value among the arguments args.
-func (t *trial) prepareEdge(r *recipe, args arguments, e *edge, have things) *step {
+// prepareEdge returns a step of a template that has an edge value among the arguments args.
+func (t *trial) prepareEdge(r *template, args arguments, e *edge, have created) *step {
 	if e.costly {
 		return nil
 	}

@@ -9,9 +9,9 @@ import (
 	"github.com/dustin/go-humanize"
 )
 
-// task is a probe of one recipe.
+// task is a probe of one template.
 type task struct {
-	recipe *recipe
+	template *template
 	// variants is how many runs it takes to try all that the probe has to try.
 	variants int
 	probe    func(t *trial, run int)
@@ -26,13 +26,13 @@ type task struct {
 // Every task gets an early run, and short ones finish their first pass early, since a slow server may allow no more.
 func (f *fuzzer) explore() {
 	var tasks []*task
-	for _, r := range f.recipes {
+	for _, r := range f.templates {
 		f.edges[r] = f.edgesOf(r)
-		for _, plan := range []func(*recipe) *task{
+		for _, plan := range []func(*template) *task{
 			f.planEdges, f.planWalk, f.planRace, f.planOverwrite, f.planRoundTrip, f.planWatch, f.planDelete, f.planPaging, f.planIsolation,
 		} {
 			if planned := plan(r); planned != nil {
-				planned.recipe, planned.progress = r, f.random.Float64()/100
+				planned.template, planned.progress = r, f.random.Float64()/100
 				tasks = append(tasks, planned)
 			}
 		}
@@ -40,7 +40,7 @@ func (f *fuzzer) explore() {
 	const costlyFactor, mostIdle, shortTask = 200, 1000, 8
 	for idle := 0; f.exploring() && len(tasks) > 0 && idle < mostIdle; {
 		next, t := slices.MinFunc(tasks, func(a, b *task) int { return cmp.Compare(a.progress, b.progress) }), f.newTrial()
-		if next.recipe.tool.isCostly() && next.progress < 1 {
+		if next.template.tool.isCostly() && next.progress < 1 {
 			next.progress++ // Let the other tools have their first turn.
 			continue
 		}
@@ -54,7 +54,7 @@ func (f *fuzzer) explore() {
 				cost = costlyFactor
 			}
 		}
-		if t.novel || next.runs+1 < next.variants && next.variants <= shortTask {
+		if t.newOutcome || next.runs+1 < next.variants && next.variants <= shortTask {
 			cost /= 4
 		}
 		f.finish(t)
@@ -69,14 +69,14 @@ func (f *fuzzer) finish(t *trial) {
 	}
 	f.sequences++
 	for _, rule := range f.Rules {
-		t.assert(experiment{claim: holdsRule{rule}})
+		t.assert(testCase{property: holdsRule{rule}})
 	}
-	if f.studying && len(t.suspects) == 0 {
+	if f.studying && len(t.counterexamples) == 0 {
 		f.uncleaned = append(f.uncleaned, t)
 	} else {
 		t.cleanUp()
 	}
-	for _, s := range t.suspects {
+	for _, s := range t.counterexamples {
 		f.investigate(s)
 	}
 	f.owner.Client.ForgetNotifications()
@@ -88,13 +88,13 @@ func (f *fuzzer) showProgress() {
 		return
 	}
 	f.reportedAt = time.Now()
-	reached := len(where(f.tools, func(t *tool) bool { return t.successes > 0 }))
+	reached := len(filter(f.tools, func(t *tool) bool { return t.successes > 0 }))
 	f.Progress(fmt.Sprintf("fuzzing: %s calls, %d of %d tools reached, %d found, %s left", humanize.Comma(int64(f.calls)),
 		reached, len(f.tools), len(f.findings), max(f.MaxTime-time.Since(f.started), 0).Round(time.Second)))
 }
 
 // planEdges sends each edge value in turn, first with the required arguments and then with all, and reads what it wrote.
-func (f *fuzzer) planEdges(r *recipe) *task {
+func (f *fuzzer) planEdges(r *template) *task {
 	edges := f.edges[r]
 	if len(edges) == 0 {
 		return nil
@@ -109,11 +109,11 @@ func (f *fuzzer) planEdges(r *recipe) *task {
 		if run%forms == 1 {
 			args = f.varied(r, 1+run/variants%2)
 		}
-		e, have := edges[run/forms%len(edges)], things{}
+		e, have := edges[run/forms%len(edges)], created{}
 		s := t.prepareEdge(r, args, e, have)
 		switch a, subject := t.do(s), r.subject(); {
 		case a.worked():
-			t.lookEverywhere(s)
+			t.readAllViews(s)
 		case a.answered() && r.tool.effect != reads && subject != nil && len(subject.views) > 0 && a.invalidity() == nil:
 			// The tool's own code refused it, perhaps after it had begun to write.
 			t.watch(FailedWrite, subject.views[0], have[subject], t.prepareEdge(r, args, e, have))
@@ -121,66 +121,66 @@ func (f *fuzzer) planEdges(r *recipe) *task {
 	}}
 }
 
-// lookEverywhere reads what a step wrote through the first few of its views.
-func (t *trial) lookEverywhere(written *step) (reads []*step) {
+// readAllViews reads what a step wrote through the first few of its views.
+func (t *trial) readAllViews(written *step) (reads []*step) {
 	const mostViews = 4
-	for _, v := range first(written.recipe.views, mostViews) {
-		reads = append(reads, t.look(v, written))
+	for _, v := range first(written.template.views, mostViews) {
+		reads = append(reads, t.readView(v, written))
 	}
 	return reads
 }
 
 // planWalk makes something, does a random series of things to it, and reads it.
-func (f *fuzzer) planWalk(r *recipe) *task {
-	const longestWalk, variantsPerFollower = 12, 4
-	followers := f.followers(r)
+func (f *fuzzer) planWalk(r *template) *task {
+	const longestWalk, variantsPerDependent = 12, 4
+	dependents := f.dependents(r)
 	if !r.works && len(r.sources) == 0 {
 		return &task{variants: mostAttempts, probe: func(t *trial, run int) {
-			t.do(t.prepareWith(r, f.template(r.tool, nil, 1+run%(2*mostAttempts)), things{}))
+			t.do(t.prepareWith(r, f.boundArguments(r.tool, nil, 1+run%(2*mostAttempts)), created{}))
 		}}
 	}
-	if !r.writes() || len(followers) == 0 {
-		return &task{variants: 1 + len(r.options), probe: func(t *trial, _ int) { t.do(t.prepareWith(r, f.varied(r, 2), things{})) }}
+	if !r.writes() || len(dependents) == 0 {
+		return &task{variants: 1 + len(r.options), probe: func(t *trial, _ int) { t.do(t.prepareWith(r, f.varied(r, 2), created{})) }}
 	}
-	return &task{variants: variantsPerFollower * len(followers), probe: func(t *trial, _ int) {
-		have := things{}
+	return &task{variants: variantsPerDependent * len(dependents), probe: func(t *trial, _ int) {
+		have := created{}
 		made := t.prepareWith(r, f.varied(r, 2), have)
 		if t.do(made).worked() {
 			have[r] = made
 			t.walk(have, r, 2+f.random.IntN(longestWalk), true)
-			t.lookEverywhere(made)
+			t.readAllViews(made)
 		}
 	}}
 }
 
-// followers lists the recipes that work on what a recipe makes, directly or through another.
-func (f *fuzzer) followers(r *recipe) []*recipe {
-	return where(f.recipes, func(other *recipe) bool {
-		return slices.ContainsFunc(other.sources, func(source *recipe) bool { return source == r || slices.Contains(source.sources, r) })
+// dependents lists the templates that work on what a template makes, directly or through another.
+func (f *fuzzer) dependents(r *template) []*template {
+	return filter(f.templates, func(other *template) bool {
+		return slices.ContainsFunc(other.sources, func(source *template) bool { return source == r || slices.Contains(source.sources, r) })
 	})
 }
 
-// walk makes random calls on what a recipe made. A wild walk also deletes, and sends edge values.
+// walk makes random calls on what a template made. An unrestricted walk also deletes, and sends edge values.
 // Each walk keeps to a random few of the tools, so that it repeats them often enough to reach deep states.
-func (t *trial) walk(have things, made *recipe, length int, wild bool) {
+func (t *trial) walk(have created, made *template, length int, unrestricted bool) {
 	f := t.f
-	choices := where(f.followers(made), func(r *recipe) bool {
+	choices := filter(f.dependents(made), func(r *template) bool {
 		switch {
 		case r.tool.isCostly() && !f.chance(10):
 			return false
 		case r.tool.effect == deletes:
-			return wild && f.chance(4)
+			return unrestricted && f.chance(4)
 		case r.tool.effect == reads:
-			return wild && f.chance(3)
+			return unrestricted && f.chance(3)
 		default:
 			return !f.chance(3)
 		}
 	})
 	for ; length > 0 && len(choices) > 0; length-- {
-		r := anyOf(f, choices)
+		r := pickOne(f, choices)
 		var s *step
-		if edges := f.edges[r]; wild && len(edges) > 0 && f.chance(8) {
-			s = t.prepareEdge(r, f.varied(r, 3), anyOf(f, edges), have)
+		if edges := f.edges[r]; unrestricted && len(edges) > 0 && f.chance(8) {
+			s = t.prepareEdge(r, f.varied(r, 3), pickOne(f, edges), have)
 		} else {
 			s = t.prepareWith(r, f.varied(r, 3), have)
 		}
@@ -188,7 +188,7 @@ func (t *trial) walk(have things, made *recipe, length int, wild bool) {
 		case !a.answered() || s.edge != nil || r.tool.effect == reads:
 		case a.worked() && r.writes():
 			have[r] = s
-		case !a.worked() && wild && len(made.views) > 0 && f.chance(2):
+		case !a.worked() && unrestricted && len(made.views) > 0 && f.chance(2):
 			// The data is in a state that refuses the call, which is the time to see that a refusal changes nothing.
 			t.watch(FailedWrite, made.views[0], have[made], t.prepare(r, have))
 		}

@@ -2,8 +2,8 @@
 //
 // A run first studies the tools: which arguments each accepts, whose answers supply its ids, and which
 // tools show what it wrote (study.go, views.go). It then repeats probes (explore.go). A probe makes a
-// short sequence of calls on data of its own, and ends in a claim about the answers (check_*.go).
-// A sequence holds markers and references rather than values, so a broken claim can be repeated with
+// short sequence of calls on data of its own, and checks a property of the answers (check_*.go).
+// A sequence holds markers and references rather than values, so a broken property can be repeated with
 // new data, shrunk (shrink.go) and written as a script (script.go).
 package fuzz
 
@@ -84,11 +84,11 @@ type fuzzer struct {
 	random      *rand.Rand
 	markers     markerSource
 	tools       []*tool
-	// recipes are in the order in which they were found.
-	recipes []*recipe
+	// templates are in the order in which they were found.
+	templates []*template
 
-	// edges holds the edge values of each recipe.
-	edges map[*recipe][]*edge
+	// edges holds the edge values of each template.
+	edges map[*template][]*edge
 
 	started, exploreUntil, reportedAt time.Time
 	calls, sequences                  int
@@ -99,10 +99,10 @@ type fuzzer struct {
 	studying  bool
 
 	findings []*Finding
-	// suspicions counts the investigations by the name and by the cause of what they were about.
-	suspicions map[string]int
-	checked    map[Kind]bool
-	notes      []string
+	// investigations counts how often each KIND@TOOL has been investigated.
+	investigations map[string]int
+	checked        map[Kind]bool
+	notes          []string
 	// stopped is set once the server is gone for good, and err once the run cannot go on for another reason.
 	stopped bool
 	err     error
@@ -114,7 +114,7 @@ func Run(ctx context.Context, owner, stranger *Session, options Options) (*Repor
 	f := &fuzzer{
 		Options: options, owner: owner, stranger: stranger, parent: ctx, markers: newMarkerSource(),
 		random:   rand.New(rand.NewPCG(uint64(options.Seed), 0)),
-		outcomes: map[string]bool{}, suspicions: map[string]int{}, checked: map[Kind]bool{}, edges: map[*recipe][]*edge{},
+		outcomes: map[string]bool{}, investigations: map[string]int{}, checked: map[Kind]bool{}, edges: map[*template][]*edge{},
 	}
 	if err := f.chooseTools(ctx); err != nil {
 		return nil, err
@@ -130,10 +130,10 @@ func Run(ctx context.Context, owner, stranger *Session, options Options) (*Repor
 		return nil, err
 	}
 
-	const mostForCancelling = 10 * time.Second
+	const maxCancelTime = 10 * time.Second
 	var cancel context.CancelFunc
 	f.started = time.Now()
-	f.reportedAt, f.exploreUntil = f.started, f.started.Add(f.MaxTime-min(f.MaxTime/4, mostForCancelling))
+	f.reportedAt, f.exploreUntil = f.started, f.started.Add(f.MaxTime-min(f.MaxTime/4, maxCancelTime))
 	f.ctx, cancel = context.WithTimeout(ctx, f.MaxTime)
 	defer cancel()
 
@@ -161,11 +161,11 @@ func (f *fuzzer) exploring() bool {
 // chance returns true once in n times.
 func (f *fuzzer) chance(n int) bool { return f.random.IntN(n) == 0 }
 
-// anyOf returns one of the items, of which there must be at least one.
-func anyOf[T any](f *fuzzer, items []T) T { return items[f.random.IntN(len(items))] }
+// pickOne returns one of the items, of which there must be at least one.
+func pickOne[T any](f *fuzzer, items []T) T { return items[f.random.IntN(len(items))] }
 
-// where returns the items that keep accepts.
-func where[T any](items []T, keep func(T) bool) (kept []T) {
+// filter returns the items that keep accepts.
+func filter[T any](items []T, keep func(T) bool) (kept []T) {
 	for _, item := range items {
 		if keep(item) {
 			kept = append(kept, item)

@@ -80,7 +80,7 @@ func (t *tool) addParam(p *param, depth int) {
 		for name := range p.schema.Get("properties").ForEach {
 			names = append(names, name.Str)
 		}
-		for _, name := range append(names, where(required, func(name string) bool { return !slices.Contains(names, name) })...) {
+		for _, name := range append(names, filter(required, func(name string) bool { return !slices.Contains(names, name) })...) {
 			if isRequired := slices.Contains(required, name); isRequired || len(t.params) < mostParams {
 				path := strings.TrimPrefix(p.path+"."+name, ".")
 				t.addParam(&param{name: name, path: path, parent: p, required: isRequired, schema: p.schema.Property(name)}, depth+1)

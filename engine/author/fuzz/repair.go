@@ -15,7 +15,7 @@ func (t *trial) blamed(s *step) (named *param) {
 	words := chain.Words(strings.ReplaceAll(message, s.tool().name, ""))
 	for p, v := range s.args.sent(s.tool()) {
 		switch {
-		case v.given || v.form == container || s.recipe.args[p.index].form == slot:
+		case v.given || v.form == container || s.template.args[p.index].form == placeholder:
 		case v.form == marked && strings.Contains(message, t.marker(v.marker)):
 			return p
 		case named == nil && len(p.words) > 0 && !slices.ContainsFunc(p.words, func(word string) bool { return !slices.Contains(words, word) }):
@@ -27,7 +27,7 @@ func (t *trial) blamed(s *step) (named *param) {
 
 // repair changes the argument that each refusal is about, and no other, until a call works. It reports whether one did.
 // The argument gets what a binding offers, or else one of the tool's hints.
-func (f *fuzzer) repair(r *recipe, bindings []binding) bool {
+func (f *fuzzer) repair(r *template, bindings []binding) bool {
 	const mostRepairs = 5
 	t, tries := r.tool, map[*param]int{}
 	for range mostRepairs {
@@ -36,22 +36,22 @@ func (f *fuzzer) repair(r *recipe, bindings []binding) bool {
 			return false
 		}
 		var values []value
-		for _, b := range where(bindings, func(b binding) bool { return b.param == p }) {
-			values = append(values, value{form: slot, handle: b.handle})
+		for _, b := range filter(bindings, func(b binding) bool { return b.param == p }) {
+			values = append(values, value{form: placeholder, handle: b.handle})
 		}
 		for _, hint := range t.hintsFor(p) {
 			values = append(values, literalOf(sample.Quote(hint)))
 		}
 		// A hint may name something of the user's, so a tool that changes things gets one only for a file of the run's own.
-		mayHint := t.effect <= creates || slices.ContainsFunc(t.params, func(p *param) bool { return p.role == pathRole && r.args[p.index].form == slot })
-		values = where(values, func(v value) bool {
+		mayHint := t.effect <= creates || slices.ContainsFunc(t.params, func(p *param) bool { return p.role == pathRole && r.args[p.index].form == placeholder })
+		values = filter(values, func(v value) bool {
 			args := f.with(t, r.args, p, v)
-			return (v.form == slot || mayHint) && args != nil && confined(t, args)
+			return (v.form == placeholder || mayHint) && args != nil && isSafe(t, args)
 		})
 		if tries[p]++; tries[p] > len(values) {
 			return false
 		}
-		if r = newRecipe(t, f.with(t, r.args, p, values[tries[p]-1])); f.tryRecipe(r) {
+		if r = newTemplate(t, f.with(t, r.args, p, values[tries[p]-1])); f.tryTemplate(r) {
 			return true
 		}
 	}

@@ -27,7 +27,7 @@ type Report struct {
 
 // Summary returns a line of figures, and the notes.
 func (r *Report) Summary() []string {
-	reached := len(where(r.Tools, func(t ToolReport) bool { return t.Successes > 0 }))
+	reached := len(filter(r.Tools, func(t ToolReport) bool { return t.Successes > 0 }))
 	figures := fmt.Sprintf("%s calls in %s sequences and %s reached %d of %d tools", humanize.Comma(int64(r.Calls)),
 		humanize.Comma(int64(r.Sequences)), r.Took.Round(100*time.Millisecond), reached, len(r.Tools))
 	return append([]string{figures}, r.Notes...)
@@ -62,8 +62,8 @@ func (f *Finding) Message() string { return f.Tool + " " + f.Problem }
 // longestEvidence bounds what a report repeats of a server's answer.
 const longestEvidence = 600
 
-// headline returns the message with all that qualifies it.
-func (f *Finding) headline() string {
+// summary returns the message with all that qualifies it.
+func (f *Finding) summary() string {
 	text := f.Message()
 	if len(f.Also) > 0 {
 		text += "; the same was found in " + strings.Join(f.Also, ", ")
@@ -71,10 +71,10 @@ func (f *Finding) headline() string {
 	return strings.TrimSuffix(text+". "+f.Remark, ". ")
 }
 
-// Doubt returns the finding as a warning.
-func (f *Finding) Doubt() string {
+// Warning returns the finding as a warning.
+func (f *Finding) Warning() string {
 	const longest = 200
-	return f.headline() + ": " + result.Shorten(strings.Join(strings.Fields(f.Evidence), " "), longest) + "; " + hints[f.Kind]
+	return f.summary() + ": " + result.Shorten(strings.Join(strings.Fields(f.Evidence), " "), longest) + "; " + hints[f.Kind]
 }
 
 // Failure returns findings, of which there must be one at least, as a test's failure.
@@ -82,7 +82,7 @@ func (f *Finding) Doubt() string {
 func Failure(findings []*Finding) *result.Failure {
 	var parts, identities, evidence []string
 	for _, f := range findings {
-		parts, identities = append(parts, f.headline()+"\n"+emit.Indent(f.Statements)), append(identities, strings.TrimSuffix(f.Name()+": "+f.cause, ": "))
+		parts, identities = append(parts, f.summary()+"\n"+emit.Indent(f.Statements)), append(identities, strings.TrimSuffix(f.Name()+": "+f.cause, ": "))
 		evidence = append(evidence, result.Shorten(f.Evidence, longestEvidence))
 	}
 	failure := result.Failf(result.KindAssertion, "%s", strings.Join(parts, "\n"))
@@ -116,14 +116,14 @@ type ToolReport struct {
 	Unreached string
 }
 
-// add makes a suspect a finding, in place of the guesses about the same tool if it is proven.
-func (f *fuzzer) add(s suspect, remark string) {
-	b := s.breach
-	if !b.guess {
+// add makes a counterexample a finding, in place of the guesses about the same tool if it is proven.
+func (f *fuzzer) add(s counterexample, remark string) {
+	b := s.violation
+	if !b.unproven {
 		f.findings = slices.DeleteFunc(f.findings, func(found *Finding) bool { return found.Name() == b.name() && !found.Proven })
 	}
 	f.findings = append(f.findings, &Finding{
-		Kind: b.kind, Tool: b.tool, Problem: b.problem, Evidence: b.evidence, Stderr: b.stderr, Proven: !b.guess, Remark: remark, cause: b.cause,
+		Kind: b.kind, Tool: b.tool, Problem: b.problem, Evidence: b.evidence, Stderr: b.stderr, Proven: !b.unproven, Remark: remark, cause: b.cause,
 		Known:      slices.Contains(f.Known, b.name()) || slices.Contains(f.Known, string(b.kind)),
 		Statements: statements(s), usesStranger: slices.ContainsFunc(s.steps, func(s *step) bool { return s.byStranger }),
 	})
@@ -185,8 +185,8 @@ const everyCallRefused = "every call was refused"
 func (f *fuzzer) whyUnreached(t *tool) string {
 	const longest = 160
 	why, remedy := t.skipped, t.remedy
-	needed := where(t.params[1:], func(p *param) bool { return p.needed() && len(p.children) == 0 && !p.hasChoices() && !isGiven(p) })
-	if keys := where(needed, (*param).selects); len(keys) > 0 {
+	needed := filter(t.params[1:], func(p *param) bool { return p.needed() && len(p.children) == 0 && !p.hasChoices() && !isGiven(p) })
+	if keys := filter(needed, (*param).selects); len(keys) > 0 {
 		needed = keys
 	}
 	if t.blamed != nil {
@@ -223,7 +223,7 @@ func (f *fuzzer) unchecked() string {
 		return ""
 	}
 	var needs []string
-	if !slices.ContainsFunc(f.recipes, func(r *recipe) bool { return len(r.views) > 0 }) {
+	if !slices.ContainsFunc(f.templates, func(r *template) bool { return len(r.views) > 0 }) {
 		needs = append(needs, "most need a tool that writes, and one that reads that back")
 	}
 	if f.stranger == nil {

@@ -43,7 +43,7 @@ func (s *Session) Check(ctx context.Context, kind Kind, name string, args []byte
 	}
 	t := newTool(listed.Raw)
 	t.assignRoles(t.nouns)
-	var b *breach
+	var b *violation
 	switch a := s.call(ctx, t, args); {
 	case a.abandoned && ctx.Err() != nil:
 		return result.Stopped(ctx)

@@ -6,16 +6,16 @@ import (
 	"mcpe2e/engine/author/chain"
 )
 
-// confined reports whether a call can change nothing but what the run itself has made. Every call is
-// put to it before it is sent, whichever probe made it and however it was shrunk.
-func confined(t *tool, args arguments) bool {
-	anchored, marks, positional := false, false, false
+// isSafe reports whether a call can change nothing but what the run itself has made. It checks
+// every call before that is sent, whichever probe made it and however it was shrunk.
+func isSafe(t *tool, args arguments) bool {
+	onOwnData, marks, positional := false, false, false
 	for p, v := range args.sent(t) {
 		if !mayTake(t, p, v) {
 			return false
 		}
-		own := v.form == reference || v.form == slot
-		anchored = anchored || own || p.selects() && (v.form == marked && namesNothing(t, p) || v.given && p.givenForTool)
+		own := v.form == reference || v.form == placeholder
+		onOwnData = onOwnData || own || p.selects() && (v.form == marked && isMarkerSafe(t, p) || v.given && p.givenForTool)
 		marks = marks || v.form == marked || v.given
 		positional = positional || p.isNumber() && !v.given && positionWords.Any(p.words)
 	}
@@ -29,18 +29,18 @@ func confined(t *tool, args arguments) bool {
 	case t.effect == changes && setsOneThing(t) && !t.params[1].givenForTool:
 		return false
 	case t.effect == unknown:
-		return anchored || (marks || t.named) && !positional
+		return onOwnData || (marks || t.named) && !positional
 	default:
-		return anchored
+		return onOwnData
 	}
 }
 
 // upsertingWords are the verbs of tools that make what their key names, if it is not there.
 var upsertingWords = chain.NewVocabulary("set put write save store upsert create")
 
-// namesNothing reports whether a new marker in a key leaves a call with nothing of the user's to work on.
+// isMarkerSafe reports whether a new marker in a key leaves a call with nothing of the user's to work on.
 // In "update_profile(name, bio)" it does not: that name is the new value of the one profile there is.
-func namesNothing(t *tool, p *param) bool {
+func isMarkerSafe(t *tool, p *param) bool {
 	return t.effect != changes || p.role == pathRole || chain.IsID(p.name) || p.needed() && chain.IsName(p.name) && upsertingWords.Any(t.words)
 }
 
@@ -57,8 +57,8 @@ func mayTake(t *tool, p *param, v value) bool {
 		return p.givenForTool || !p.selects() || t.effect < changes || p.role == pathRole
 	case p.role == externalRole:
 		return false
-	case v.form == slot, v.form == reference:
-		return t.readOnly || !v.handle.foreign
+	case v.form == placeholder, v.form == reference:
+		return t.readOnly || !v.handle.preexisting
 	case v.form != literal:
 		return true
 	case p.role == pathRole:
@@ -88,8 +88,8 @@ func lacksKey(p *param, args arguments) bool {
 	})
 }
 
-// obstacle returns why the run may not call a tool whatever it learns, and what would help.
-func (f *fuzzer) obstacle(t *tool) (why, remedy string) {
+// skipReason returns why the run may not call a tool whatever it learns, and what would help.
+func (f *fuzzer) skipReason(t *tool) (why, remedy string) {
 	for _, p := range t.params[1:] {
 		fallback := p.schema.Get("default").Str
 		switch {

@@ -14,10 +14,10 @@ import (
 // raceRounds is how often a script repeats calls that race, since one round may be lucky.
 const raceRounds = 10
 
-// writer writes a suspect as Starlark statements.
+// writer writes a counterexample as Starlark statements.
 type writer struct {
-	suspect
-	// checks are the claim's lines, which follow the calls.
+	counterexample
+	// checks are the property's lines, which follow the calls.
 	checks []string
 	// markers and results name the variables of markers and of steps' answers, by their numbers.
 	markers, results map[int]string
@@ -28,10 +28,10 @@ type writer struct {
 	checking map[int]string
 }
 
-// statements returns the body of a test that fails as the suspect did. It uses client, and stranger if the suspect does.
-func statements(s suspect) string {
+// statements returns the body of a test that fails as the counterexample did. It uses client, and stranger if the counterexample does.
+func statements(s counterexample) string {
 	w := &writer{
-		suspect: s, markers: map[int]string{}, results: map[int]string{}, taken: map[string]bool{},
+		counterexample: s, markers: map[int]string{}, results: map[int]string{}, taken: map[string]bool{},
 		omitted: map[int]bool{}, lenient: map[int]bool{}, checking: map[int]string{},
 	}
 	var declared []string
@@ -43,11 +43,11 @@ func statements(s suspect) string {
 			}
 		}
 	}
-	s.claim.write(w)
+	s.property.write(w)
 	// Going backwards, a step is written once it is known whether a later one uses its answer.
 	var calls []string
 	for _, group := range slices.Backward(groupsOf(s.steps)) {
-		if group = where(group, func(s *step) bool { return !w.omitted[s.id] || w.results[s.id] != "" }); len(group) > 0 {
+		if group = filter(group, func(s *step) bool { return !w.omitted[s.id] || w.results[s.id] != "" }); len(group) > 0 {
 			calls = slices.Concat(w.calls(group), calls)
 		}
 	}
@@ -115,8 +115,8 @@ func (w *writer) shown(id int) string {
 	return "fuzz.shown(" + w.result(id) + ")"
 }
 
-// text returns the expression for what a view shows of a datum.
-func (w *writer) text(d datum) string {
+// text returns the expression for what a view shows of a written text.
+func (w *writer) text(d writtenText) string {
 	return w.markedText(w.trial.step(d.step).args[d.param.index].core())
 }
 
@@ -131,7 +131,7 @@ func (w *writer) assertIf(condition, check string, args ...string) {
 }
 
 func (w *writer) assertion(check string, args []string) string {
-	return emit.Wrapped.Bracket("assert."+check+"(", append(args, "msg = "+emit.String(string(w.breach.kind))), ")")
+	return emit.Wrapped.Bracket("assert."+check+"(", append(args, "msg = "+emit.String(string(w.violation.kind))), ")")
 }
 
 // check has a step written as fuzz.check, which makes the call and looks for a kind of fault as the run did.
@@ -211,7 +211,7 @@ func (w *writer) leafOf(v value) (found gjson.Result, path string) {
 		return found, ""
 	}
 	leaf, _ := w.trial.leaf(v)
-	if w.trial.answers[v.step].direct && (leaf.Item == "" || v.handle.foreign) {
+	if w.trial.answers[v.step].direct && (leaf.Item == "" || v.handle.preexisting) {
 		path = leaf.Path
 	}
 	return leaf.Value, path

@@ -85,9 +85,9 @@ func sleep(ctx context.Context, d time.Duration) {
 	}
 }
 
-// silence returns why the server does not answer a request for its tools, or nil if it does.
+// ping returns why the server does not answer a request for its tools, or nil if it does.
 // Over HTTP it asks several times, since a server may have dropped one connection or session only.
-func (s *Session) silence(ctx context.Context) *result.Failure {
+func (s *Session) ping(ctx context.Context) *result.Failure {
 	const tries, pause = 3, 200 * time.Millisecond
 	for try := 1; ; try++ {
 		_, err := s.Client.Request(ctx, s.Observer, "tools/list", nil, s.timeout)

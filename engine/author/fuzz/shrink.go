@@ -6,16 +6,16 @@ import (
 	"time"
 )
 
-// shrink returns the smallest form of a suspect that it finds to fail in the same way.
-func (f *fuzzer) shrink(original suspect) suspect {
+// shrink returns the smallest form of a counterexample that it finds to fail in the same way.
+func (f *fuzzer) shrink(original counterexample) counterexample {
 	shrunk := f.shrinkWith(original, func() bool { return true })
-	sound, isAlone := original.claim.(soundAnswer)
-	if !isAlone || len(shrunk.steps) == len(original.steps) || !original.trial.leftData() {
+	valid, isOneAnswer := original.property.(validAnswer)
+	if !isOneAnswer || len(shrunk.steps) == len(original.steps) || !original.trial.leftData() {
 		return shrunk
 	}
 	// A plain call that used to be answered well now fails because of what is stored.
 	// What the first trial left behind may have stood in for the steps that were dropped.
-	if last := shrunk.trial.step(sound.step); last.edge != nil || !last.recipe.works || slices.ContainsFunc(shrunk.steps, func(s *step) bool { return s.edge != nil }) {
+	if last := shrunk.trial.step(valid.step); last.edge != nil || !last.template.works || slices.ContainsFunc(shrunk.steps, func(s *step) bool { return s.edge != nil }) {
 		return shrunk
 	}
 	if !f.MayRestart || !f.owner.restartable() {
@@ -34,16 +34,16 @@ func (f *fuzzer) shrink(original suspect) suspect {
 // leftData reports whether the trial wrote something that the run cannot delete.
 func (t *trial) leftData() bool {
 	return slices.ContainsFunc(t.steps, func(s *step) bool {
-		return s.recipe.writes() && s.recipe.subject() == nil && t.answers[s.id].worked() && !t.removed(s)
+		return s.template.writes() && s.template.subject() == nil && t.answers[s.id].worked() && !t.removed(s)
 	})
 }
 
 // shrinkWith takes each simplification that still fails, until none does or it has had its share of the time left.
 // It calls reset before each try.
-func (f *fuzzer) shrinkWith(s suspect, reset func() bool) suspect {
+func (f *fuzzer) shrinkWith(s counterexample, reset func() bool) counterexample {
 	const mostTries, shareOfRest = 150, 6
 	deadline, tries := time.Now().Add((f.MaxTime-time.Since(f.started))/shareOfRest), 0
-	fails := func(candidate suspect) (suspect, bool) {
+	fails := func(candidate counterexample) (counterexample, bool) {
 		again, failed := f.repeat(candidate, 0)
 		if failed && candidate.races() {
 			return f.repeat(again, 0) // A race must stay easy to lose, or its script would pass by luck.
@@ -75,10 +75,10 @@ func (f *fuzzer) shrinkWith(s suspect, reset func() bool) suspect {
 	return s
 }
 
-// simplifications yields the sequences that are simpler than a suspect's: with most steps dropped, with one dropped, and then with a simpler value.
-func simplifications(s suspect) iter.Seq[[]*step] {
+// simplifications yields the sequences that are simpler than a counterexample's: with most steps dropped, with one dropped, and then with a simpler value.
+func simplifications(s counterexample) iter.Seq[[]*step] {
 	return func(yield func([]*step) bool) {
-		if s.pinned {
+		if s.keepSteps {
 			return
 		}
 		for _, kept := range s.fewerSteps() {
@@ -88,7 +88,7 @@ func simplifications(s suspect) iter.Seq[[]*step] {
 		}
 		for i, changed := range s.steps {
 			for p, v := range changed.args.sent(changed.tool()) {
-				for _, simpler := range simplerValues(changed.recipe, p, v) {
+				for _, simpler := range simplerValues(changed.template, p, v) {
 					if !yield(withValue(s.steps, i, p, simpler)) {
 						return
 					}
@@ -98,18 +98,18 @@ func simplifications(s suspect) iter.Seq[[]*step] {
 	}
 }
 
-// fewerSteps lists sequences that lack some of a suspect's steps, the boldest first.
-func (s suspect) fewerSteps() (sequences [][]*step) {
-	sound, isSound := s.claim.(soundAnswer)
-	if racing := where(s.steps, func(s *step) bool { return s.racing }); len(racing) > 2 {
+// fewerSteps lists sequences that lack some of a counterexample's steps, the boldest first.
+func (s counterexample) fewerSteps() (sequences [][]*step) {
+	valid, isOneAnswer := s.property.(validAnswer)
+	if racing := filter(s.steps, func(s *step) bool { return s.racing }); len(racing) > 2 {
 		sequences = append(sequences, without(s.steps, func(other *step) bool {
 			return slices.ContainsFunc(racing[2:], func(racer *step) bool { return racer == other || !other.racing && other.usesOnly(racer) })
 		}))
-	} else if isSound {
-		sequences = append(sequences, without(s.steps, func(step *step) bool { return step.id != sound.step }))
+	} else if isOneAnswer {
+		sequences = append(sequences, without(s.steps, func(step *step) bool { return step.id != valid.step }))
 	}
 	for _, dropped := range slices.Backward(s.steps) {
-		if !isSound || dropped.id != sound.step {
+		if !isOneAnswer || dropped.id != valid.step {
 			sequences = append(sequences, without(s.steps, func(step *step) bool { return step == dropped }))
 		}
 	}
@@ -119,7 +119,7 @@ func (s suspect) fewerSteps() (sequences [][]*step) {
 // usesOnly reports whether a step works on what another step made, and not just on something that the two share.
 func (s *step) usesOnly(made *step) bool {
 	return slices.ContainsFunc(s.args, func(v value) bool {
-		return v.form == reference && v.step == made.id || v.form == marked && slices.ContainsFunc(made.recipe.freshParams(), func(p *param) bool { return made.args[p.index] == v })
+		return v.form == reference && v.step == made.id || v.form == marked && slices.ContainsFunc(made.template.freshParams(), func(p *param) bool { return made.args[p.index] == v })
 	})
 }
 
@@ -138,7 +138,7 @@ func without(steps []*step, drop func(*step) bool) (kept []*step) {
 }
 
 // simplerValues lists what could stand in for a value, the simplest first.
-func simplerValues(r *recipe, p *param, v value) (values []value) {
+func simplerValues(r *template, p *param, v value) (values []value) {
 	if !p.required && !v.given && p.role != durationRole {
 		values = append(values, value{})
 	}

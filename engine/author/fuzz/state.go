@@ -9,10 +9,10 @@ import (
 	"mcpe2e/engine/text/volatile"
 )
 
-// fact is one value of an answer, or one line of its text.
-type fact struct{ shape, value string }
+// entry is one value of an answer, or one line of its text.
+type entry struct{ shape, value string }
 
-func (f fact) String() string {
+func (f entry) String() string {
 	if strings.HasPrefix(f.shape, chain.TextShape) {
 		return f.value
 	}
@@ -26,11 +26,11 @@ var (
 	clockTime = regexp.MustCompile(volatile.Timestamp.String() + `|\b\d\d?:\d\d:\d\d(?:\.\d+)?|\b1\d{9}(?:\d{3}|\.\d+)?\b`)
 )
 
-// state returns the facts of an answer that say what the server stores, in a fixed order. It leaves out clocks,
+// state returns the entries of an answer that say what the server stores, in a fixed order. It leaves out clocks,
 // bookkeeping and the shapes in ignored. Given a marker, it keeps only the items of lists that hold it.
-func (a *answer) state(about string, ignored []string) (facts []fact) {
+func (a *answer) state(about string, ignored []string) (entries []entry) {
 	if !a.worked() {
-		return []fact{{chain.TextShape, "(the read is refused)"}}
+		return []entry{{chain.TextShape, "(the read is refused)"}}
 	}
 	add := func(shape, name, value, item string) {
 		words := chain.Words(name)
@@ -38,7 +38,7 @@ func (a *answer) state(about string, ignored []string) (facts []fact) {
 			if strings.ContainsAny(value, "0123456789") {
 				value = clockTime.ReplaceAllLiteralString(value, "<time>")
 			}
-			facts = append(facts, fact{shape, value})
+			entries = append(entries, entry{shape, value})
 		}
 	}
 	for _, leaf := range chain.Leaves(a.data, allItems) {
@@ -50,17 +50,17 @@ func (a *answer) state(about string, ignored []string) (facts []fact) {
 		for line := range strings.Lines(a.shown()) {
 			if line = strings.TrimSpace(line); line != "" && strings.Contains(line, about) {
 				label, _, _ := strings.Cut(head(line), ":")
-				add(chain.TextShape+gist(line), label, line, line)
+				add(chain.TextShape+withoutValues(line), label, line, line)
 			}
 		}
 	}
-	slices.SortFunc(facts, func(a, b fact) int { return strings.Compare(a.shape+" "+a.value, b.shape+" "+b.value) })
-	return facts
+	slices.SortFunc(entries, func(a, b entry) int { return strings.Compare(a.shape+" "+a.value, b.shape+" "+b.value) })
+	return entries
 }
 
-// difference returns the facts that only one of two states has, counting repeats.
-func difference(before, after []fact) (gone, added []fact) {
-	counts := map[fact]int{}
+// difference returns the entries that only one of two states has, counting repeats.
+func difference(before, after []entry) (gone, added []entry) {
+	counts := map[entry]int{}
 	for _, f := range before {
 		counts[f]++
 	}
@@ -78,7 +78,7 @@ func difference(before, after []fact) (gone, added []fact) {
 }
 
 // describe returns a difference in a line.
-func describe(gone, added []fact) string {
+func describe(gone, added []entry) string {
 	const most = 3
 	var parts []string
 	for _, f := range first(gone, most) {
@@ -90,9 +90,9 @@ func describe(gone, added []fact) string {
 	return strings.Join(parts, ", ")
 }
 
-// onlyNumbers reports whether the facts differ in nothing but their digits, as a counter's would.
-func onlyNumbers(gone, added []fact) bool {
-	strip := func(f fact) string {
+// onlyNumbers reports whether the entries differ in nothing but their digits, as a counter's would.
+func onlyNumbers(gone, added []entry) bool {
+	strip := func(f entry) string {
 		return strings.Map(func(r rune) rune {
 			if '0' <= r && r <= '9' {
 				return -1
@@ -100,5 +100,5 @@ func onlyNumbers(gone, added []fact) bool {
 			return r
 		}, f.String())
 	}
-	return slices.EqualFunc(gone, added, func(a, b fact) bool { return strip(a) == strip(b) })
+	return slices.EqualFunc(gone, added, func(a, b entry) bool { return strip(a) == strip(b) })
 }

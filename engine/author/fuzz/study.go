@@ -11,24 +11,24 @@ import (
 
 // The bounds on the study of one tool.
 const (
-	deepestRecipe = 3
-	mostRecipes   = 4
-	mostSources   = 6
-	mostAttempts  = 4
-	mostOptions   = 16
+	deepestTemplate = 3
+	mostTemplates   = 4
+	mostSources     = 6
+	mostAttempts    = 4
+	mostOptions     = 16
 )
 
-// study finds recipes for the tools. It goes round until it learns nothing, since one tool's answer may open up another.
+// study finds templates for the tools. It goes round until it learns nothing, since one tool's answer may open up another.
 // Tools that delete come last, when it is known what each kind of id belongs to.
 func (f *fuzzer) study() {
-	for _, t := range where(f.tools, (*tool).usable) {
-		t.skipped, t.remedy = f.obstacle(t)
+	for _, t := range filter(f.tools, (*tool).usable) {
+		t.skipped, t.remedy = f.skipReason(t)
 	}
-	tools := where(f.tools, (*tool).usable)
+	tools := filter(f.tools, (*tool).usable)
 	slices.SortStableFunc(tools, func(a, b *tool) int { return cmp.Compare(a.effect, b.effect) })
 	f.studying = true
-	for known := -1; known < len(f.recipes); {
-		known = len(f.recipes)
+	for known := -1; known < len(f.templates); {
+		known = len(f.templates)
 		for _, t := range tools {
 			if t.effect != deletes {
 				f.studyTool(t)
@@ -46,7 +46,7 @@ func (f *fuzzer) study() {
 		t.cleanUp()
 	}
 	f.uncleaned = nil
-	for _, r := range where(f.recipes, func(r *recipe) bool { return r.works }) {
+	for _, r := range filter(f.templates, func(r *template) bool { return r.works }) {
 		f.learnOptions(r)
 	}
 }
@@ -54,18 +54,18 @@ func (f *fuzzer) study() {
 // studyTool tries the ways to call a tool that it has not tried yet: on what other calls supply, and on made-up values alone.
 func (f *fuzzer) studyTool(t *tool) {
 	var candidates [][]binding
-	for _, source := range f.recipes {
+	for _, source := range f.templates {
 		// Reading what the run wrote is left to learnViews.
-		if source.tool == t || source.depth >= deepestRecipe || t.effect == reads && source.tool.effect != reads {
+		if source.tool == t || source.depth >= deepestTemplate || t.effect == reads && source.tool.effect != reads {
 			continue
 		}
-		if bindings := f.bindings(t, source); slices.ContainsFunc(essential(bindings, t.effect == deletes), isOriginal) {
+		if bindings := f.bindings(t, source); slices.ContainsFunc(requiredBindings(bindings, t.effect == deletes), isOriginal) {
 			candidates = append(candidates, bindings)
 		}
 	}
 	slices.SortStableFunc(candidates, func(a, b []binding) int { return cmp.Compare(b[0].fit, a[0].fit) })
-	// A tool that works on made-up values alone needs but one recipe that works on existing data.
-	wanted, best := mostRecipes, chain.None
+	// A tool that works on made-up values alone needs but one template that works on existing data.
+	wanted, best := mostTemplates, chain.None
 	if f.tryBindings(t, nil) && t.effect != reads && t.effect != deletes {
 		wanted = 1
 	}
@@ -91,17 +91,17 @@ func (f *fuzzer) tryBindings(t *tool, bindings []binding) bool {
 		return false
 	}
 	t.tried[key] = false
-	var hope *recipe
+	var firstTried *template
 	for attempt := 0; attempt < mostAttempts && f.exploring() && (attempt == 0 || !t.isCostly()); attempt++ {
-		args := f.template(t, essential(bindings, t.effect == deletes || attempt%2 == 1), attempt)
+		args := f.boundArguments(t, requiredBindings(bindings, t.effect == deletes || attempt%2 == 1), attempt)
 		if attempt >= 2 && args != nil {
 			args = f.withOptional(t, args, attempt == 2)
 		}
-		if args == nil || hope != nil && slices.Equal(args, hope.args) {
+		if args == nil || firstTried != nil && slices.Equal(args, firstTried.args) {
 			continue
 		}
-		r := newRecipe(t, args)
-		if hope = cmp.Or(hope, r); f.tryRecipe(r) || attempt == 0 && f.repair(r, bindings) {
+		r := newTemplate(t, args)
+		if firstTried = cmp.Or(firstTried, r); f.tryTemplate(r) || attempt == 0 && f.repair(r, bindings) {
 			t.tried[key] = true
 			// A search for a marker works, but finds nothing. A word from its description may do better.
 			if t.effect != reads || len(r.handles) > 0 || len(r.freshParams()) == 0 || attempt > 0 {
@@ -109,19 +109,19 @@ func (f *fuzzer) tryBindings(t *tool, bindings []binding) bool {
 			}
 		}
 	}
-	if hope != nil && !t.tried[key] && (bindings == nil || bindings[0].fit >= chain.Likely && len(t.recipes) < mostRecipes) {
-		f.adopt(hope)
+	if firstTried != nil && !t.tried[key] && (bindings == nil || bindings[0].fit >= chain.Likely && len(t.templates) < mostTemplates) {
+		f.adopt(firstTried)
 	}
 	return t.tried[key]
 }
 
-func (f *fuzzer) adopt(r *recipe) {
-	r.tool.recipes, f.recipes = append(r.tool.recipes, r), append(f.recipes, r)
+func (f *fuzzer) adopt(r *template) {
+	r.tool.templates, f.templates = append(r.tool.templates, r), append(f.templates, r)
 }
 
-// tryRecipe calls a recipe. If that works, it keeps the recipe and learns what the call offers.
-func (f *fuzzer) tryRecipe(r *recipe) bool {
-	t, have := f.newTrial(), things{}
+// tryTemplate calls a template. If that works, it keeps the template and learns what the call offers.
+func (f *fuzzer) tryTemplate(r *template) bool {
+	t, have := f.newTrial(), created{}
 	defer f.finish(t)
 	s := t.prepare(r, have)
 	if r.tool.effect == deletes {
@@ -131,7 +131,7 @@ func (f *fuzzer) tryRecipe(r *recipe) bool {
 	}
 	if s == nil || !t.answers[s.id].worked() {
 		if s != nil && t.answers[s.id] != nil {
-			quoted := where(quotedWords(head(t.answers[s.id].refusal)), func(word string) bool { return r.tool.isNoParam(word) && !slices.Contains(r.tool.hints, word) })
+			quoted := filter(quotedWords(head(t.answers[s.id].refusal)), func(word string) bool { return r.tool.isNoParam(word) && !slices.Contains(r.tool.hints, word) })
 			r.tool.hints, r.blamed = first(append(quoted, r.tool.hints...), mostOptions), t.blamed(s)
 		}
 		return false
@@ -141,7 +141,7 @@ func (f *fuzzer) tryRecipe(r *recipe) bool {
 	s = t.addTexts(s, have)
 	switch {
 	case r.tool.effect == reads && r.subject() == nil:
-		r.handles = foreignHandles(r, t.answers[s.id])
+		r.handles = preexistingHandles(r, t.answers[s.id])
 	case r.writes():
 		t.learnHandles(s, have)
 	}
@@ -152,10 +152,10 @@ func (f *fuzzer) tryRecipe(r *recipe) bool {
 func (f *fuzzer) withOptional(t *tool, args arguments, textsOnly bool) arguments {
 	params := optionalTexts(t, args)
 	if !textsOnly && t.effect != deletes {
-		params = where(t.params[0].children, func(p *param) bool { return args[p.index].form == absent && p.role == plainRole && p.kind != "boolean" })
+		params = filter(t.params[0].children, func(p *param) bool { return args[p.index].form == absent && p.role == plainRole && p.kind != "boolean" })
 	}
 	for _, p := range params {
-		if more := f.with(t, args, p, f.makeUp(t, p, 0)); more != nil && confined(t, more) {
+		if more := f.with(t, args, p, f.generate(t, p, 0)); more != nil && isSafe(t, more) {
 			args = more
 		}
 	}
@@ -168,16 +168,16 @@ func optionalTexts(t *tool, args arguments) []*param {
 	if args == nil || t.effect == reads || t.effect == deletes {
 		return nil
 	}
-	return first(where(t.params, func(p *param) bool {
+	return first(filter(t.params, func(p *param) bool {
 		isText := p.role == textRole || p.role == keyRole && p.markable && p.name == "name"
 		return isText && args[p.index].form == absent && !isGiven(p)
 	}), most)
 }
 
-// addTexts gives a step's recipe a marker in each optional text that accepts one, so that views can show them all.
+// addTexts gives a step's template a marker in each optional text that accepts one, so that views can show them all.
 // It returns the last step that worked.
-func (t *trial) addTexts(s *step, have things) *step {
-	r := s.recipe
+func (t *trial) addTexts(s *step, have created) *step {
+	r := s.template
 	for _, p := range optionalTexts(r.tool, r.args) {
 		args := t.f.with(r.tool, r.args, p, value{form: marked})
 		if fuller := t.prepareWith(r, args, have); !r.tool.isCostly() && t.do(fuller).worked() {
@@ -191,40 +191,40 @@ func (t *tool) isNoParam(word string) bool {
 	return word != t.name && !slices.ContainsFunc(t.params, func(p *param) bool { return p.name == word })
 }
 
-// foreignHandles returns a handle for each shape of value in the answer of a tool that reads.
-func foreignHandles(r *recipe, a *answer) (handles []*handle) {
+// preexistingHandles returns a handle for each shape of value in the answer of a tool that reads.
+func preexistingHandles(r *template, a *answer) (handles []*handle) {
 	const mostItems, mostHandles, longest = 5, 60, 200
 	for _, leaf := range a.leaves(mostItems) {
 		text := leaf.Value.String()
 		usable := leaf.Value.Type == gjson.Number || leaf.Value.Str != "" && len(text) <= longest && !urlText.MatchString(text) && !anyMarker.MatchString(text)
 		if usable && len(handles) < mostHandles && !slices.ContainsFunc(handles, func(h *handle) bool { return h.shape == leaf.Shape }) {
 			h := leafHandle(r, leaf)
-			h.foreign = true
+			h.preexisting = true
 			handles = append(handles, h)
 		}
 	}
 	return handles
 }
 
-func leafHandle(r *recipe, leaf chain.Leaf) *handle {
-	const longestGuessable = 15
+func leafHandle(r *template, leaf chain.Leaf) *handle {
+	const longestAmbiguous = 15
 	text := leaf.Value.String()
 	return &handle{
-		recipe: r, shape: leaf.Shape, name: chain.Name{Tool: r.tool.name, Parent: leaf.Parent, Key: leaf.Key},
+		template: r, shape: leaf.Shape, name: chain.Name{Tool: r.tool.name, Parent: leaf.Parent, Key: leaf.Key},
 		isText: true, isNumber: convert(leaf.Value, &param{kind: "integer"}) != "",
-		guessable: len(text) <= longestGuessable && !anyMarker.MatchString(text),
+		ambiguous: len(text) <= longestAmbiguous && !anyMarker.MatchString(text),
 	}
 }
 
 // learnHandles finds the values by which later calls can refer to what a step wrote, and then the views that show it.
-func (t *trial) learnHandles(s *step, have things) {
-	r := s.recipe
+func (t *trial) learnHandles(s *step, have created) {
+	r := s.template
 	for p, v := range r.args.sent(r.tool) {
-		h := &handle{recipe: r, param: p, name: p.nameIn(r.tool), isText: true}
-		if v.form == slot {
-			h.inherited, h.guessable, h.isNumber = true, v.handle.guessable, v.handle.isNumber
+		h := &handle{template: r, param: p, name: p.nameIn(r.tool), isText: true}
+		if v.form == placeholder {
+			h.inherited, h.ambiguous, h.isNumber = true, v.handle.ambiguous, v.handle.isNumber
 		}
-		if v.form == marked || v.form == slot {
+		if v.form == marked || v.form == placeholder {
 			r.handles = append(r.handles, h)
 		}
 	}
@@ -236,9 +236,9 @@ func (t *trial) learnHandles(s *step, have things) {
 	t.learnViews(s, twin)
 }
 
-// newIDs returns a handle for each id that differs between the answers about two things of a recipe.
+// newIDs returns a handle for each id that differs between the answers about two things of a template.
 // An id that is the same in both, such as that of their project, was there before and is not the run's own.
-func (t *trial) newIDs(r *recipe, answers [2]*answer, markers [2]int) (handles []*handle) {
+func (t *trial) newIDs(r *template, answers [2]*answer, markers [2]int) (handles []*handle) {
 	seen := map[string]bool{}
 	for _, leaf := range answers[0].leaves(allItems) {
 		if seen[leaf.Shape] {
@@ -275,18 +275,18 @@ func (f *fuzzer) namesID(maker *tool, leaf chain.Leaf) bool {
 	}))
 }
 
-// learnOptions finds the optional parameters that a recipe's tool accepts. A tool that deletes gets none: one may mean "all".
-func (f *fuzzer) learnOptions(r *recipe) {
+// learnOptions finds the optional parameters that a template's tool accepts. A tool that deletes gets none: one may mean "all".
+func (f *fuzzer) learnOptions(r *template) {
 	tool := r.tool
-	if i := slices.IndexFunc(tool.recipes, func(other *recipe) bool { return other.options != nil }); i >= 0 {
-		r.options = where(tool.recipes[i].options, func(o option) bool { return r.args[o.param.index].form == absent })
+	if i := slices.IndexFunc(tool.templates, func(other *template) bool { return other.options != nil }); i >= 0 {
+		r.options = filter(tool.templates[i].options, func(o option) bool { return r.args[o.param.index].form == absent })
 		return
 	}
-	optional := where(tool.params, func(p *param) bool { return !p.required && r.args[p.index].form == absent && tool.effect != deletes })
+	optional := filter(tool.params, func(p *param) bool { return !p.required && r.args[p.index].form == absent && tool.effect != deletes })
 	for _, p := range first(optional, mostOptions) {
 		for attempt := 0; attempt < 2 && f.exploring() && !tool.isCostly(); attempt++ {
-			t, v := f.newTrial(), f.makeUp(tool, p, attempt)
-			worked := v.form != absent && t.do(t.prepareWith(r, f.with(tool, r.args, p, v), things{})).worked()
+			t, v := f.newTrial(), f.generate(tool, p, attempt)
+			worked := v.form != absent && t.do(t.prepareWith(r, f.with(tool, r.args, p, v), created{})).worked()
 			if f.finish(t); worked {
 				r.options = append(r.options, option{p, v})
 				break

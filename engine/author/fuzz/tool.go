@@ -43,15 +43,15 @@ type tool struct {
 	// skipped says why the tool is not called, and remedy what would change that.
 	skipped, remedy string
 
-	recipes []*recipe
-	// tried holds the signatures of the recipes that the study has tried.
+	templates []*template
+	// tried holds the signatures of the templates that the study has tried.
 	tried map[string]bool
 	// hints are words that its refusals have quoted.
 	hints []string
 	// ordinary holds refusals that are known to show no crash.
 	ordinary         map[string]bool
 	calls, successes int
-	// Until a call succeeds, refusal is the latest one from the deepest recipe, and blamed the parameter that it is about, or nil.
+	// Until a call succeeds, refusal is the latest one from the deepest template, and blamed the parameter that it is about, or nil.
 	refusal      string
 	refusalDepth int
 	blamed       *param
@@ -131,7 +131,7 @@ func (f *fuzzer) chooseTools(ctx context.Context) error {
 	for _, t := range f.tools {
 		t.assignRoles(nouns)
 	}
-	if err := f.handOutGiven(); err != nil {
+	if err := f.assignGiven(); err != nil {
 		return err
 	}
 	if err := checkKnown(f.Known, names); err != nil {
@@ -159,8 +159,8 @@ func (f *fuzzer) permit(t *tool, definition []byte) {
 	}
 }
 
-// handOutGiven attaches the user's values to the parameters that they name. A value for one tool beats one for all.
-func (f *fuzzer) handOutGiven() error {
+// assignGiven attaches the user's values to the parameters that they name. A value for one tool beats one for all.
+func (f *fuzzer) assignGiven() error {
 	var known []string
 	for _, t := range f.tools {
 		for _, p := range t.params[1:] {

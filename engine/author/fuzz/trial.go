@@ -17,16 +17,16 @@ import (
 // step is one call of a sequence. It does not change once it has been run.
 type step struct {
 	// id numbers the steps of a sequence from 1, and stays the same when others are dropped.
-	id     int
-	recipe *recipe
-	args   arguments
+	id       int
+	template *template
+	args     arguments
 	// byStranger is set for a call of the other identity, and racing for one that is sent at once with its racing neighbours.
 	byStranger, racing bool
 	// edge is the edge value among its arguments, if there is one.
 	edge *edge
 }
 
-func (s *step) tool() *tool { return s.recipe.tool }
+func (s *step) tool() *tool { return s.template.tool }
 
 // trial is one execution of a sequence, with markers of its own.
 type trial struct {
@@ -38,11 +38,11 @@ type trial struct {
 	lookups map[*step]*step
 	// lastStep and lastMarker are the numbers that were last handed out.
 	lastStep, lastMarker int
-	// replaying is set when a sequence is repeated, which raises no new suspicion.
-	replaying bool
-	suspects  []suspect
-	// novel is set once a tool has answered in a new way, and broken once a call has had no proper answer.
-	novel, broken bool
+	// replaying is set when a sequence is repeated, which starts no new investigation.
+	replaying       bool
+	counterexamples []counterexample
+	// newOutcome is set once a tool has answered in a new way, and broken once a call has had no proper answer.
+	newOutcome, broken bool
 }
 
 func (f *fuzzer) newTrial() *trial {
@@ -89,8 +89,10 @@ func (t *trial) leaf(v value) (chain.Leaf, bool) {
 func (t *trial) encode(s *step) []byte {
 	whole := true
 	text := s.args.write(s.tool().params[0], notation{
-		name:    func(name string) string { return sample.Quote(name) + ":" },
-		bracket: func(open string, items []string, shut string) string { return open + strings.Join(items, ",") + shut },
+		name: func(name string) string { return sample.Quote(name) + ":" },
+		bracket: func(open string, items []string, closing string) string {
+			return open + strings.Join(items, ",") + closing
+		},
 		leaf: func(p *param, v value) string {
 			switch v.form {
 			case marked:
@@ -141,7 +143,7 @@ func (t *trial) doAtOnce(steps []*step) {
 	answers := make([]*answer, len(steps))
 	encoded := make([][]byte, len(steps))
 	for i, s := range steps {
-		if !t.broken && !f.over() && confined(s.tool(), s.args) {
+		if !t.broken && !f.over() && isSafe(s.tool(), s.args) {
 			encoded[i] = t.encode(s)
 		}
 	}
@@ -164,7 +166,7 @@ func (t *trial) doAtOnce(steps []*step) {
 	}
 	for i, s := range steps {
 		if answers[i] != nil {
-			t.take(s, answers[i])
+			t.record(s, answers[i])
 		}
 	}
 }
@@ -176,8 +178,8 @@ func (f *fuzzer) sessionOf(s *step) *Session {
 	return f.owner
 }
 
-// take learns from an answer, and holds it to the checks that every answer must pass.
-func (t *trial) take(s *step, a *answer) {
+// record learns from an answer, and runs the checks that every answer must pass.
+func (t *trial) record(s *step, a *answer) {
 	const slow = 2 * time.Second
 	f, tool := t.f, s.tool()
 	f.calls++
@@ -200,34 +202,34 @@ func (t *trial) take(s *step, a *answer) {
 	tool.calls++
 	if a.worked() {
 		tool.successes++
-	} else if tool.successes == 0 && s.edge == nil && s.recipe.depth >= tool.refusalDepth {
-		tool.refusal, tool.refusalDepth, tool.blamed = a.refusal, s.recipe.depth, t.blamed(s)
+	} else if tool.successes == 0 && s.edge == nil && s.template.depth >= tool.refusalDepth {
+		tool.refusal, tool.refusalDepth, tool.blamed = a.refusal, s.template.depth, t.blamed(s)
 	}
 	if !t.replaying {
-		t.novel = f.isNovel(a) || t.novel
+		t.newOutcome = f.isNewOutcome(a) || t.newOutcome
 		t.inspect(s, a)
 	}
 }
 
 // recover makes a server ready for the next call after one has failed. It reports whether the server had stopped answering.
 func (f *fuzzer) recover(session *Session, failure *result.Failure) (silent bool) {
-	if failure.Kind != result.KindServerExited && session.silence(f.parent) == nil {
+	if failure.Kind != result.KindServerExited && session.ping(f.parent) == nil {
 		return false
 	}
-	f.revive(session)
+	f.restartOrStop(session)
 	return true
 }
 
-// revive restarts a server that has stopped answering, or else ends the run.
-func (f *fuzzer) revive(session *Session) {
+// restartOrStop restarts a server that has stopped answering, or else ends the run.
+func (f *fuzzer) restartOrStop(session *Session) {
 	f.stopped = !session.restartable() || !session.restart(f.ctx) && f.ctx.Err() == nil
 }
 
-// isNovel reports whether a tool has not answered like this before.
-func (f *fuzzer) isNovel(a *answer) bool {
+// isNewOutcome reports whether a tool has not answered like this before.
+func (f *fuzzer) isNewOutcome(a *answer) bool {
 	const mostOutcomes, longest = 5000, 40
 	words := strings.FieldsFunc(head(a.refusal), func(r rune) bool { return (r < 'a' || r > 'z') && (r < 'A' || r > 'Z') })
-	message := strings.Join(where(words, func(word string) bool { return len(word) > 3 && !strings.Contains(word, markerPrefix) }), " ")
+	message := strings.Join(filter(words, func(word string) bool { return len(word) > 3 && !strings.Contains(word, markerPrefix) }), " ")
 	outcome := a.tool.name + " " + message[:min(len(message), longest)]
 	if f.outcomes[outcome] || len(f.outcomes) == mostOutcomes {
 		return false
@@ -246,7 +248,7 @@ func (f *fuzzer) replay(steps []*step, pause time.Duration) *trial {
 			t.lastMarker = max(t.lastMarker, v.marker)
 		}
 	}
-	writes := where(steps, func(s *step) bool { return s.tool().effect != reads })
+	writes := filter(steps, func(s *step) bool { return s.tool().effect != reads })
 	for _, group := range groupsOf(steps) {
 		if t.doAtOnce(group); pause > 0 && len(writes) > 0 && slices.Contains(group, writes[len(writes)-1]) {
 			sleep(f.ctx, pause)
@@ -272,8 +274,8 @@ func groupsOf(steps []*step) (groups [][]*step) {
 func (t *trial) cleanUp() {
 	t.broken = false
 	for _, made := range slices.Backward(t.steps) {
-		if remover := made.recipe.remover; remover != nil && t.answers[made.id].worked() && !t.removed(made) {
-			if s := t.prepare(remover, things{made.recipe: made}); s != nil {
+		if remover := made.template.remover; remover != nil && t.answers[made.id].worked() && !t.removed(made) {
+			if s := t.prepare(remover, created{made.template: made}); s != nil {
 				s.byStranger = made.byStranger
 				t.do(s)
 			}
@@ -284,7 +286,7 @@ func (t *trial) cleanUp() {
 // removed reports whether a step of the trial has deleted what another made.
 func (t *trial) removed(made *step) bool {
 	return slices.ContainsFunc(t.steps, func(s *step) bool {
-		return s.recipe == made.recipe.remover && t.answers[s.id].worked() && s.edge == nil && s.byStranger == made.byStranger && s.uses(made)
+		return s.template == made.template.remover && t.answers[s.id].worked() && s.edge == nil && s.byStranger == made.byStranger && s.uses(made)
 	})
 }
 

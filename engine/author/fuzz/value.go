@@ -63,8 +63,8 @@ const (
 	container
 	literal
 	marked
-	// slot stands in a recipe for what another recipe's call will supply.
-	slot
+	// placeholder stands in a template for what another template's call will supply.
+	placeholder
 	// reference stands in a step for what an earlier step's answer holds.
 	reference
 )
@@ -77,13 +77,13 @@ type value struct {
 	given bool
 
 	// A marked text is before, a marker, fill repeated, and after. If closed is set, the marker and endMark follow the fill.
-	// marker numbers the markers of a sequence from 1. In a recipe it is 0, and each call gets a new one.
+	// marker numbers the markers of a sequence from 1. In a template it is 0, and each call gets a new one.
 	marker              int
 	before, fill, after string
 	repeat              int
 	closed              bool
 
-	// handle is set for a slot and a reference. A reference takes the leaf of that handle in the answer
+	// handle is set for a placeholder and a reference. A reference takes the leaf of that handle in the answer
 	// of step: the one beside the marker if there is one, else the nth.
 	handle    *handle
 	step, nth int
@@ -133,7 +133,7 @@ func (a arguments) sent(t *tool) iter.Seq2[*param, value] {
 type notation struct {
 	name    func(string) string
 	leaf    func(*param, value) string
-	bracket func(open string, items []string, shut string) string
+	bracket func(open string, items []string, closing string) string
 }
 
 // write returns the value of a parameter that is not absent.

@@ -8,11 +8,11 @@ import (
 	"mcpe2e/engine/author/chain"
 )
 
-// view is a read that shows what a recipe's call wrote.
+// view is a read that shows what a template's call wrote.
 type view struct {
-	recipe *recipe
-	// of is the recipe that writes, and shows lists those of its parameters whose markers appear in the answer.
-	of    *recipe
+	template *template
+	// of is the template that writes, and shows lists those of its parameters whose markers appear in the answer.
+	of    *template
 	shows []*param
 	// keyed is set if the read asks for that one thing. Otherwise it is a list or a search, which may leave things out.
 	keyed bool
@@ -27,18 +27,18 @@ var (
 	historyWords = chain.NewVocabulary("log history audit event activity trash deleted archive archived recent change version revision journal")
 )
 
-// look reads what a step wrote, and returns the reading step, or nil.
-func (t *trial) look(v *view, written *step) *step {
-	s := t.prepare(v.recipe, things{v.of: written})
+// readView reads what a step wrote, and returns the reading step, or nil.
+func (t *trial) readView(v *view, written *step) *step {
+	s := t.prepare(v.template, created{v.of: written})
 	if t.do(s) == nil {
 		return nil
 	}
 	return s
 }
 
-// learnViews tries every tool that reads on what a step wrote. twin is another call of the same recipe, or nil.
+// learnViews tries every tool that reads on what a step wrote. twin is another call of the same template, or nil.
 func (t *trial) learnViews(written, twin *step) {
-	r := written.recipe
+	r := written.template
 	t.learnViewsBy(written, r.handles)
 	// A call that does not tell the id of what it made leaves that to a list.
 	if twin != nil && !slices.ContainsFunc(r.handles, func(h *handle) bool { return h.param == nil }) {
@@ -59,7 +59,7 @@ func (t *trial) learnViews(written, twin *step) {
 }
 
 func (t *trial) lookUpIDs(v *view, written, twin *step) []*handle {
-	one, other := t.look(v, written), t.look(v, twin)
+	one, other := t.readView(v, written), t.readView(v, twin)
 	markers := [2]int{written.args[v.shows[0].index].marker, twin.args[v.shows[0].index].marker}
 	if one == nil || other == nil || !t.answers[one.id].has(t.marker(markers[0])) || !t.answers[other.id].has(t.marker(markers[1])) {
 		return nil
@@ -73,21 +73,21 @@ func (t *trial) lookUpIDs(v *view, written, twin *step) []*handle {
 
 // learnViewsBy tries the reads that take one of the handles, or that take none and have not been tried.
 func (t *trial) learnViewsBy(written *step, handles []*handle) {
-	f, r := t.f, written.recipe
+	f, r := t.f, written.template
 	isFirst := len(handles) == len(r.handles)
-	for _, reader := range where(f.tools, func(reader *tool) bool { return reader.usable() && reader.effect == reads && !reader.isCostly() }) {
+	for _, reader := range filter(f.tools, func(reader *tool) bool { return reader.usable() && reader.effect == reads && !reader.isCostly() }) {
 		if !f.exploring() {
 			return
 		}
-		keys := essential(where(f.bindings(reader, r), func(b binding) bool { return b.param.selects() }), true)
+		keys := requiredBindings(filter(f.bindings(reader, r), func(b binding) bool { return b.param.selects() }), true)
 		if slices.ContainsFunc(keys, func(b binding) bool { return slices.Contains(handles, b.handle) }) {
 			t.tryView(written, reader, keys)
 		}
 		if !isFirst {
 			continue
 		}
-		if plain := slices.IndexFunc(reader.recipes, listsAll); plain >= 0 {
-			t.tryViewWith(written, newRecipe(reader, f.widened(reader, reader.recipes[plain].args)), nil)
+		if plain := slices.IndexFunc(reader.templates, listsAll); plain >= 0 {
+			t.tryViewWith(written, newTemplate(reader, f.withLongPages(reader, reader.templates[plain].args)), nil)
 		}
 		for _, query := range first(queryBindings(reader, r), 2) {
 			if t.tryView(written, reader, []binding{query}) {
@@ -97,11 +97,11 @@ func (t *trial) learnViewsBy(written *step, handles []*handle) {
 	}
 }
 
-// listsAll reports whether a recipe reads without asking for anything in particular.
-func listsAll(r *recipe) bool { return r.works && len(r.sources) == 0 && len(r.freshParams()) == 0 }
+// listsAll reports whether a template reads without asking for anything in particular.
+func listsAll(r *template) bool { return r.works && len(r.sources) == 0 && len(r.freshParams()) == 0 }
 
-// queryBindings pairs a reader's first parameter for a search with each marker that a recipe writes.
-func queryBindings(reader *tool, r *recipe) (bindings []binding) {
+// queryBindings pairs a reader's first parameter for a search with each marker that a template writes.
+func queryBindings(reader *tool, r *template) (bindings []binding) {
 	i := slices.IndexFunc(reader.params, func(p *param) bool {
 		return p.role == textRole && !isGiven(p) && (queryWords.Any(p.words) || p.needed())
 	})
@@ -113,8 +113,8 @@ func queryBindings(reader *tool, r *recipe) (bindings []binding) {
 	return bindings
 }
 
-// widened asks for long pages, so that what the run wrote is not hidden behind older data.
-func (f *fuzzer) widened(reader *tool, args arguments) arguments {
+// withLongPages asks for long pages, so that what the run wrote is not hidden behind older data.
+func (f *fuzzer) withLongPages(reader *tool, args arguments) arguments {
 	const long = 100
 	if i := slices.IndexFunc(reader.params, func(p *param) bool { return p.role == sizeRole && p.schema.Has("maximum") }); i >= 0 && args != nil {
 		_, high, _ := reader.params[i].schema.Limits()
@@ -126,21 +126,21 @@ func (f *fuzzer) widened(reader *tool, args arguments) arguments {
 }
 
 func (t *trial) tryView(written *step, reader *tool, bindings []binding) bool {
-	args := t.f.template(reader, bindings, 0)
+	args := t.f.boundArguments(reader, bindings, 0)
 	if args == nil {
 		return false
 	}
 	if !bindings[0].param.selects() {
-		args = t.f.widened(reader, args)
+		args = t.f.withLongPages(reader, args)
 	}
-	return t.tryViewWith(written, newRecipe(reader, args), bindings)
+	return t.tryViewWith(written, newTemplate(reader, args), bindings)
 }
 
 // tryViewWith reads, and keeps the read as a view if it shows a marker that the step wrote.
-func (t *trial) tryViewWith(written *step, read *recipe, bindings []binding) bool {
-	r := written.recipe
-	v := &view{recipe: read, of: r, keyed: len(bindings) > 0 && bindings[0].param.selects()}
-	s := t.look(v, written)
+func (t *trial) tryViewWith(written *step, read *template, bindings []binding) bool {
+	r := written.template
+	v := &view{template: read, of: r, keyed: len(bindings) > 0 && bindings[0].param.selects()}
+	s := t.readView(v, written)
 	if t.broken = false; s == nil || !t.answers[s.id].worked() {
 		return false
 	}
@@ -150,7 +150,7 @@ func (t *trial) tryViewWith(written *step, read *recipe, bindings []binding) boo
 			v.shows = append(v.shows, p)
 		}
 	}
-	if read.works = true; len(bindings) > 0 && len(read.tool.recipes) < 2*mostRecipes && slices.ContainsFunc(bindings, func(b binding) bool {
+	if read.works = true; len(bindings) > 0 && len(read.tool.templates) < 2*mostTemplates && slices.ContainsFunc(bindings, func(b binding) bool {
 		return !b.handle.inherited && (b.fit >= chain.Likely || len(v.shows) > 0)
 	}) {
 		t.f.adopt(read)
@@ -181,22 +181,22 @@ func (t *trial) isEcho(read *step, marker int) bool {
 	return false
 }
 
-// learnRemover runs the step of a recipe that deletes. If that works, and deletes what its source makes, trials will clean up with it.
-func (t *trial) learnRemover(r *recipe, s *step) {
+// learnRemover runs the step of a template that deletes. If that works, and deletes what its source makes, trials will clean up with it.
+func (t *trial) learnRemover(r *template, s *step) {
 	if made := r.subject(); t.do(s).worked() && made != nil && made.remover == nil && len(r.sources) == 1 && removes(r, made.tool) {
 		made.remover = r
 	}
 }
 
-// removes reports whether the names say that a recipe deletes the very thing that a tool makes,
+// removes reports whether the names say that a template deletes the very thing that a tool makes,
 // rather than a part of it or a link to it, as "remove_favourite(note_id)" does.
-func removes(remover *recipe, maker *tool) bool {
+func removes(remover *template, maker *tool) bool {
 	noun := lastWord(remover.tool.nouns)
 	if noun == "" || len(maker.nouns) == 0 || noun == lastWord(maker.nouns) {
 		return true
 	}
 	return slices.ContainsFunc(remover.args, func(v value) bool {
-		if v.form != slot || v.handle.inherited {
+		if v.form != placeholder || v.handle.inherited {
 			return false
 		}
 		subject, _ := v.handle.name.Subject()

@@ -6,12 +6,12 @@ import (
 	"mcpe2e/engine/author/chain"
 )
 
-// recipe is a way to call a tool: its arguments, with slots for what other recipes' calls supply.
-type recipe struct {
+// template is a way to call a tool: its arguments, with placeholders for what other templates' calls supply.
+type template struct {
 	tool *tool
 	args arguments
-	// sources are the recipes that fill its slots. depth is the length of the longest chain of them.
-	sources []*recipe
+	// sources are the templates that fill its placeholders. depth is the length of the longest chain of them.
+	sources []*template
 	depth   int
 	// works is set once a call has succeeded. One that has not may yet, in another state of its data.
 	works bool
@@ -24,7 +24,7 @@ type recipe struct {
 	handles []*handle
 	// views show what its call wrote, the fullest first, and remover deletes that.
 	views   []*view
-	remover *recipe
+	remover *template
 }
 
 type option struct {
@@ -34,46 +34,48 @@ type option struct {
 
 // handle is a value by which later calls can refer to what a call made or found.
 type handle struct {
-	recipe *recipe
-	name   chain.Name
+	template *template
+	name     chain.Name
 	// Either the value is the argument param, or it is in the answer at shape.
 	param *param
 	shape string
 	// lookup, where set, is the view whose answer holds the value, for a call that does not tell the id of what it made.
 	lookup *view
-	// inherited is set for an argument that came from another recipe.
+	// inherited is set for an argument that came from another template.
 	inherited bool
-	// foreign is set for a value that the run did not make, which only read-only tools may get.
-	foreign bool
-	// guessable is set for an id such as 7, which may be that of another kind of thing too.
-	guessable bool
+	// preexisting is set for a value that the run did not make, which only read-only tools may get.
+	preexisting bool
+	// ambiguous is set for an id such as 7, which may be that of another kind of thing too.
+	ambiguous bool
 	// isText and isNumber say which types of parameter can take it.
 	isText, isNumber bool
 }
 
-func newRecipe(t *tool, args arguments) *recipe {
-	r := &recipe{tool: t, args: args}
+func newTemplate(t *tool, args arguments) *template {
+	r := &template{tool: t, args: args}
 	for _, v := range args.sent(t) {
-		if v.form == slot && !slices.Contains(r.sources, v.handle.recipe) {
-			r.sources, r.depth = append(r.sources, v.handle.recipe), max(r.depth, v.handle.recipe.depth+1)
+		if v.form == placeholder && !slices.Contains(r.sources, v.handle.template) {
+			r.sources, r.depth = append(r.sources, v.handle.template), max(r.depth, v.handle.template.depth+1)
 		}
 	}
 	return r
 }
 
-// writes reports whether the recipe's call works, and stores something.
-func (r *recipe) writes() bool { return r.works && r.tool.effect != reads && r.tool.effect != deletes }
+// writes reports whether the template's call works, and stores something.
+func (r *template) writes() bool {
+	return r.works && r.tool.effect != reads && r.tool.effect != deletes
+}
 
-// subject returns the recipe that makes what this one works on, or nil.
-func (r *recipe) subject() *recipe {
-	if i := slices.IndexFunc(r.sources, (*recipe).writes); i >= 0 {
+// subject returns the template that makes what this one works on, or nil.
+func (r *template) subject() *template {
+	if i := slices.IndexFunc(r.sources, (*template).writes); i >= 0 {
 		return r.sources[i]
 	}
 	return nil
 }
 
 // freshParams lists the parameters that get a new marker in each call.
-func (r *recipe) freshParams() (params []*param) {
+func (r *template) freshParams() (params []*param) {
 	for p, v := range r.args.sent(r.tool) {
 		if v.form == marked {
 			params = append(params, p)
@@ -82,11 +84,11 @@ func (r *recipe) freshParams() (params []*param) {
 	return params
 }
 
-// things holds, for each recipe, the step of a trial whose data later steps work on.
-type things map[*recipe]*step
+// created holds, for each template, the step of a trial whose data later steps work on.
+type created map[*template]*step
 
-// make calls a recipe, and adds the step to have. It returns nil unless the call worked.
-func (t *trial) make(r *recipe, have things) *step {
+// make calls a template, and adds the step to have. It returns nil unless the call worked.
+func (t *trial) make(r *template, have created) *step {
 	s := t.prepare(r, have)
 	if !t.do(s).worked() {
 		return nil
@@ -95,52 +97,52 @@ func (t *trial) make(r *recipe, have things) *step {
 	return s
 }
 
-// prepare returns a step for a recipe, or nil. It first makes what the step needs and have lacks.
-func (t *trial) prepare(r *recipe, have things) *step { return t.prepareWith(r, r.args, have) }
+// prepare returns a step for a template, or nil. It first makes what the step needs and have lacks.
+func (t *trial) prepare(r *template, have created) *step { return t.prepareWith(r, r.args, have) }
 
-// prepareWith is prepare with arguments that differ from the recipe's.
-func (t *trial) prepareWith(r *recipe, template arguments, have things) *step {
-	if template == nil {
+// prepareWith is prepare with arguments that differ from the template's.
+func (t *trial) prepareWith(r *template, base arguments, have created) *step {
+	if base == nil {
 		return nil
 	}
-	args := make(arguments, len(template))
-	for p, v := range template.sent(r.tool) {
+	args := make(arguments, len(base))
+	for p, v := range base.sent(r.tool) {
 		switch {
 		case v.form == marked && v.marker == 0:
 			t.lastMarker++
 			v.marker = t.lastMarker
-		case v.form == slot:
+		case v.form == placeholder:
 			if v = t.fill(v.handle, have); v.form == absent {
 				return nil
 			}
 		case v.given:
-			v.json = anyOf(t.f, p.given)
+			v.json = pickOne(t.f, p.given)
 		}
 		args[p.index] = v
 	}
 	t.lastStep++
-	return &step{id: t.lastStep, recipe: r, args: args}
+	return &step{id: t.lastStep, template: r, args: args}
 }
 
-// fill returns the value for a slot, which is absent if the call that supplies it fails.
-func (t *trial) fill(h *handle, have things) value {
+// fill returns the value for a placeholder, which is absent if the call that supplies it fails.
+func (t *trial) fill(h *handle, have created) value {
 	const variety = 1000
-	source := have[h.recipe]
+	source := have[h.template]
 	if source == nil {
-		if source = t.make(h.recipe, have); source == nil {
+		if source = t.make(h.template, have); source == nil {
 			return value{}
 		}
 	}
 	switch {
 	case h.param != nil:
 		return source.args[h.param.index]
-	case h.foreign:
+	case h.preexisting:
 		return value{form: reference, handle: h, step: source.id, nth: t.f.random.IntN(variety)}
 	case h.lookup == nil:
 		return value{form: reference, handle: h, step: source.id, marker: source.firstMarker()}
 	}
 	if t.lookups[source] == nil {
-		t.lookups[source] = t.look(h.lookup, source)
+		t.lookups[source] = t.readView(h.lookup, source)
 	}
 	marker, read := source.args[h.lookup.shows[0].index].marker, t.lookups[source]
 	if marker == 0 || read == nil || !t.answers[read.id].has(t.marker(marker)) {
@@ -152,15 +154,15 @@ func (t *trial) fill(h *handle, have things) value {
 // firstMarker returns the number of the first marker that is new in the step, or 0.
 func (s *step) firstMarker() int {
 	for p, v := range s.args.sent(s.tool()) {
-		if v.form == marked && s.recipe.args[p.index].form != slot {
+		if v.form == marked && s.template.args[p.index].form != placeholder {
 			return v.marker
 		}
 	}
 	return 0
 }
 
-// varied returns the recipe's arguments with other choices, and with each option once in so many times.
-func (f *fuzzer) varied(r *recipe, onceIn int) arguments {
+// varied returns the template's arguments with other choices, and with each option once in so many times.
+func (f *fuzzer) varied(r *template, onceIn int) arguments {
 	args := slices.Clone(r.args)
 	for _, o := range r.options {
 		if f.chance(onceIn) {
@@ -181,5 +183,5 @@ func (f *fuzzer) anyChoice(p *param) string {
 	if p.hasChoices() {
 		return p.schema.Value(f.random.IntN, 1)
 	}
-	return anyOf(f, []string{"true", "false"})
+	return pickOne(f, []string{"true", "false"})
 }

@@ -18,7 +18,7 @@ var scratchFolder = &handle{}
 func (f *fuzzer) complete(t *tool, args arguments, p *param, attempt int) bool {
 	for _, child := range p.children {
 		if args[child.index].form == absent && (child.required || isWanted(t, child)) {
-			if args[child.index] = f.makeUp(t, child, attempt); args[child.index].form == absent && child.required {
+			if args[child.index] = f.generate(t, child, attempt); args[child.index].form == absent && child.required {
 				return false
 			}
 		}
@@ -47,17 +47,17 @@ func (f *fuzzer) with(t *tool, args arguments, p *param, v value) arguments {
 	return args
 }
 
-// makeUp returns a value for a parameter, which is absent if the run may not or cannot make one.
-func (f *fuzzer) makeUp(t *tool, p *param, attempt int) value {
+// generate returns a value for a parameter, which is absent if the run may not or cannot make one.
+func (f *fuzzer) generate(t *tool, p *param, attempt int) value {
 	switch {
 	case p.given != nil && mayTake(t, p, value{given: true}):
-		return value{form: literal, json: anyOf(f, p.given), given: true}
+		return value{form: literal, json: pickOne(f, p.given), given: true}
 	case len(p.children) > 0:
 		return value{form: container}
 	case p.role == externalRole, p.role == pathRole && f.Scratch == "":
 		return value{}
 	case p.role == pathRole:
-		return f.makeUpPath(t, p, attempt)
+		return f.generatePath(t, p, attempt)
 	case p.role == durationRole:
 		low, _, _ := p.schema.Limits()
 		return literalOf(strconv.FormatFloat(max(low, 0), 'f', -1, 64))
@@ -84,14 +84,14 @@ func (f *fuzzer) makeUp(t *tool, p *param, attempt int) value {
 
 var extension = regexp.MustCompile(`(?:^|[\s(*'"\w])(\.[a-z][a-z0-9]{1,5})\b`)
 
-func (f *fuzzer) makeUpPath(t *tool, p *param, attempt int) value {
+func (f *fuzzer) generatePath(t *tool, p *param, attempt int) value {
 	if t.readOnly && attempt%2 == 1 {
 		return value{form: literal, json: sample.Quote(f.Scratch), handle: scratchFolder}
 	}
 	path := value{form: marked, before: f.Scratch + string(filepath.Separator)}
 	if found := extension.FindStringSubmatch(strings.ReplaceAll(p.description(), "e.g", "")); found != nil {
 		path.after = found[1]
-	} else if quoted := where(t.hints, func(hint string) bool { return hint[0] == '.' && !strings.Contains(hint, "/") }); len(quoted) > 0 {
+	} else if quoted := filter(t.hints, func(hint string) bool { return hint[0] == '.' && !strings.Contains(hint, "/") }); len(quoted) > 0 {
 		path.after = quoted[0]
 	}
 	return path
@@ -120,7 +120,7 @@ func (t *tool) hintsFor(p *param) (hints []string) {
 	for _, suggested := range p.schema.Suggested() {
 		hints = append(hints, suggested.Str)
 	}
-	return where(slices.Concat(hints, quotedWords(p.description()), t.hints), func(hint string) bool { return hint != "" && !urlText.MatchString(hint) })
+	return filter(slices.Concat(hints, quotedWords(p.description()), t.hints), func(hint string) bool { return hint != "" && !urlText.MatchString(hint) })
 }
 
 func quotedWords(text string) (words []string) {
