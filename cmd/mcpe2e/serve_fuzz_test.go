@@ -21,7 +21,7 @@ func TestPagesFuzzATargetAndKeepItsFaultsAsASuite(t *testing.T) {
 	}
 	admin.Want(400, "POST /drafts", app.DraftRequest{Suite: "found", Target: "memos", Kind: app.Fuzzing, Seconds: 601})
 
-	path := submit(t, admin, 303, "/suites/draft/new", "start", "on", "suite", "found", "target", "memos", "kind", "fuzz", "seconds", "4",
+	path := submit(t, admin, 303, "/suites/draft/new", "start", "on", "suite", "found", "target", "memos", "kind", "fuzz", "seconds", "8",
 		"allow_tools", "jot", "allow_tools", "memo_append").Header.Get("Location")
 	wantValues(t, admin.Finish(strings.TrimPrefix(path, "/runs/")), "report.status", "failed", "job.draft.findings", "~error_as_success@memo_append")
 	if page := admin.Do(http.MethodGet, path, nil).Body; !strings.Contains(page, "Faults that fuzzing found") {

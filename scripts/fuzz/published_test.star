@@ -4,7 +4,7 @@ REAL = "../../.cache/real/"
 FAULTY = "../../.cache/fuzz/"
 
 # A run ends at its number of calls. The time only bounds it on a busy machine.
-MAX_TIME = var("max_time", "2m")
+MAX_TIME = var("max_time", "5m")
 
 def node(folder, package, args = [], env = None, write = []):
     main = "%snpm/node_modules/%s/dist/index.js" % (folder, package)
@@ -32,6 +32,10 @@ def test_taskmanager():
     server = node(FAULTY, "@kazuph/mcp-taskmanager", env = {"TASK_MANAGER_FILE_PATH": "/tmp/tasks.json"})
     must_find(["lost_write@request_planning", "error_as_success@get_next_task"], server, max_calls = 1000)
 
+def test_filesystem():
+    server = node(REAL, "@modelcontextprotocol/server-filesystem", args = ["/tmp"])
+    must_find(["lost_write@edit_file"], server, scratch = "/tmp", max_calls = 1200)
+
 def test_sequential_thinking():
     server = node(FAULTY, "@modelcontextprotocol/server-sequential-thinking", env = {"DISABLE_THOUGHT_LOGGING": "true"})
     must_find(["crash@sequentialthinking"], server)
@@ -48,7 +52,7 @@ def must_be_clean(reached, server, **options):
     assert.ge(len([tool for tool in report.tools if tool.successes]), reached, "too few tools were reached for that to mean much")
 
 def everything(row):
-    must_be_clean(9, node(REAL, "@modelcontextprotocol/server-everything"), seed = row["key"], max_calls = 600)
+    must_be_clean(9, node(REAL, "@modelcontextprotocol/server-everything"), seed = row["key"])
 
 def git(row):
     setup = """

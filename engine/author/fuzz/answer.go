@@ -62,7 +62,7 @@ func (a *answer) readContent() {
 			}
 		}
 	}
-	if trimmed := strings.TrimSpace(a.text); !a.data.Exists() && trimmed != "" && strings.Contains("{[", trimmed[:1]) {
+	if trimmed := strings.TrimSpace(a.text); !a.data.Exists() && strings.IndexAny(trimmed, "{[") == 0 {
 		if gjson.Valid(trimmed) {
 			a.data = gjson.Parse(trimmed)
 		} else if list := "[" + strings.ReplaceAll(trimmed, "}\n{", "},{") + "]"; trimmed[0] == '{' && gjson.Valid(list) {

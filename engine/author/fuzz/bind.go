@@ -20,7 +20,7 @@ func (f *fuzzer) fitOf(t *tool, p *param, h *handle) chain.Fit {
 	switch {
 	case isGiven(p), len(p.children) > 0, p.hasChoices(), p.role > pathRole, h.preexisting && !t.readOnly:
 		return chain.None
-	case !(p.kind == "string" && h.isText || p.isNumber() && h.isNumber):
+	case p.kind != "string" && (!p.isNumber() || !h.isNumber):
 		return chain.None
 	case p.role == pathRole || h.param != nil && h.param.role == pathRole:
 		if h.param == nil || h.param.role != p.role {
@@ -30,10 +30,10 @@ func (f *fuzzer) fitOf(t *tool, p *param, h *handle) chain.Fit {
 	}
 	fit := f.fitByName(p.nameIn(t), h)
 	switch isKey := h.param == nil || h.param.selects(); {
-	case h.ambiguous && !t.readOnly && fit < chain.Certain, !isMarkerSafe(t, p) && fit < chain.Likely:
-		return chain.None
 	case p.replaces() && !isKey && !h.inherited:
 		return chain.Possible
+	case h.ambiguous && !t.readOnly && fit < chain.Certain, !isMarkerSafe(t, p) && fit < chain.Likely:
+		return chain.None
 	case p.role == keyRole && isKey && !h.preexisting:
 		return max(fit, chain.Possible)
 	case p.role != keyRole && (fit < chain.Likely || !isKey && t.effect != reads && t.effect != deletes):

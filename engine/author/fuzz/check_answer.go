@@ -37,7 +37,7 @@ func checkAnswer(kind Kind, a *answer) *violation {
 	return nil
 }
 
-func (t *trial) inspect(s *step, a *answer) {
+func (t *trial) inspect(s *step) {
 	for _, c := range answerChecks {
 		t.f.checked[c.kind] = true
 		t.keep(testCase{property: validAnswer{s.id, c.kind}}, validAnswer{s.id, c.kind}.violation(t))
@@ -265,6 +265,7 @@ func reportsErrorAsSuccess(a *answer) *violation {
 	if isRemark := !a.data.Exists() && !errorOpening.MatchString(head(a.refusal)); isRemark && (a.tool.effect == reads || a.tool.effect == deletes) {
 		return nil
 	}
-	opening, _, _ := strings.Cut(withoutValues(a.refusal), "#")
+	// Messages that open with the same word come from one habit of the server's author.
+	opening := strings.Join(first(chain.Words(withoutMarkers(head(a.refusal))), 1), "")
 	return &violation{problem: "reports a failure without isError", cause: "failure " + opening, unproven: true, evidence: a.refusal}
 }

@@ -18,7 +18,7 @@ func (f *fuzzer) planRoundTrip(r *template) *task {
 	for _, text := range []struct {
 		fill   string
 		length int
-	}{{sample.NotASCII, 30}, {"lorem ", veryLongText}, {"lorem ", longText}} {
+	}{{sample.NotASCII, longText}, {"lorem ", veryLongText}, {"lorem ", longText}} {
 		for _, p := range texts {
 			v := filled(p, value{form: marked}, text.fill, text.length)
 			if v.closed && !slices.ContainsFunc(edges, func(e *edge) bool { return e.param == p && e.value == v }) {

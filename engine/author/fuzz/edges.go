@@ -57,7 +57,7 @@ func (f *fuzzer) edgesOf(r *template) (edges []*edge) {
 }
 
 // productiveEdges names the edges that most often find a fault.
-var productiveEdges = []string{"unknown", "not ASCII", "constructor", "shortest", "zero", "negative"}
+var productiveEdges = []string{"unknown", "not ASCII", "constructor", "shortest", "zero", "negative", sample.NoChoice}
 
 // textEdges lists texts that carry a marker, and so are safe as the name of something.
 func (f *fuzzer) textEdges(r *template, p *param) []*edge {

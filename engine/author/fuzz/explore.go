@@ -122,12 +122,11 @@ func (f *fuzzer) planEdges(r *template) *task {
 }
 
 // readAllViews reads what a step wrote through the first few of its views.
-func (t *trial) readAllViews(written *step) (reads []*step) {
+func (t *trial) readAllViews(written *step) {
 	const mostViews = 4
 	for _, v := range first(written.template.views, mostViews) {
-		reads = append(reads, t.readView(v, written))
+		t.readView(v, written)
 	}
-	return reads
 }
 
 // planWalk makes something, does a random series of things to it, and reads it.

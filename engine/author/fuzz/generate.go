@@ -100,7 +100,7 @@ func (f *fuzzer) generatePath(t *tool, p *param, attempt int) value {
 var (
 	// quotedWord matches an example in a description, or a choice in a refusal. It takes single words
 	// only, so that no example of a command or a statement is ever sent.
-	quotedWord = regexp.MustCompile(`['"\x60]([\w@.][\w/@.:+-]{0,39})['"\x60]|(?i:such as|e\.g\.,?|for example,?|one of:?) ([\w@][\w/@.:+-]{0,38}\w)|\s(\.[a-z]{2,5})\b`)
+	quotedWord = regexp.MustCompile(`['"\x60]([\w@.][\w/@.:+-]{0,39})['"\x60]|(?i:such as|e\.g\.,?|for example,?|one of:?|available(?: \w+)?:) ([\w@][\w/@.:+-]{0,38}\w)|\s(\.[a-z]{2,5})\b`)
 	urlText    = regexp.MustCompile(`://|^www\.|@.+\.|\.\.`)
 	// usualValues suit parameters that many servers have.
 	usualValues = map[string]string{

@@ -36,8 +36,8 @@ func (f *fuzzer) investigate(s counterexample) {
 	tookServerDown := s.violation.kind == Cancel || slices.ContainsFunc(s.steps, func(step *step) bool { return s.trial.answers[step.id].silent })
 	confirmed, isConfirmed := f.confirm(s)
 	switch {
-	case isConfirmed && f.hasCause(s.violation):
-		f.add(confirmed, "") // It will be merged, so it is not worth shrinking.
+	case isConfirmed && len(confirmed.steps) <= 2 && f.hasCause(s.violation):
+		f.add(confirmed, "") // It is short and will be merged, so it is not worth shrinking.
 	case isConfirmed:
 		f.add(f.shrink(confirmed), "")
 	case tookServerDown && f.stopped:

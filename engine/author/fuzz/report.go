@@ -51,6 +51,8 @@ type Finding struct {
 
 	cause        string
 	usesStranger bool
+	// merged are the findings of the tools in Also.
+	merged []*Finding
 }
 
 // Name returns "KIND@TOOL".
@@ -142,7 +144,7 @@ func merged(findings []*Finding) (kept []*Finding) {
 		if i < 0 {
 			kept = append(kept, found)
 		} else {
-			kept[i].Also = append(kept[i].Also, found.Tool)
+			kept[i].Also, kept[i].merged = append(kept[i].Also, found.Tool), append(kept[i].merged, found)
 			slices.Sort(kept[i].Also)
 		}
 	}
@@ -161,7 +163,7 @@ func (f *fuzzer) report() (*Report, error) {
 		}
 		report.Tools = append(report.Tools, reach)
 	}
-	if len(reasons) == len(f.tools) && !(f.stopped && len(f.findings) > 0) {
+	if len(reasons) == len(f.tools) && (!f.stopped || len(f.findings) == 0) {
 		const most = 10
 		slices.SortStableFunc(reasons, func(a, b string) int {
 			return cmp.Compare(strings.Index(b, everyCallRefused), strings.Index(a, everyCallRefused))

@@ -250,10 +250,15 @@ func (w *writer) markedText(v value) string {
 	return strings.Join(parts, " + ")
 }
 
-// Script returns a test for each finding. stranger is the Starlark expression of the other identity's server.
+// Script returns a test for each finding, and for each that was merged into it, since a fix may miss a tool.
+// stranger is the Starlark expression of the other identity's server.
 func Script(findings []*Finding, stranger string) string {
-	w, tests := &writer{taken: map[string]bool{}}, make([]string, len(findings))
-	for i, found := range findings {
+	var all []*Finding
+	for _, found := range findings {
+		all = append(append(all, found), found.merged...)
+	}
+	w, tests := &writer{taken: map[string]bool{}}, make([]string, len(all))
+	for i, found := range all {
 		name, body := "test_"+identifier(found.Name()), found.Statements
 		if w.taken[name] {
 			name = w.variable(name)

@@ -91,11 +91,11 @@ func (s *Session) ping(ctx context.Context) *result.Failure {
 	const tries, pause = 3, 200 * time.Millisecond
 	for try := 1; ; try++ {
 		_, err := s.Client.Request(ctx, s.Observer, "tools/list", nil, s.timeout)
-		if err == nil || ctx.Err() != nil {
+		if err == nil {
 			return nil
 		}
 		failure := result.AsFailure(err, result.KindConnect)
-		if failure.Code == http.StatusTooManyRequests {
+		if stopped := ctx.Err() != nil; stopped || failure.Code == http.StatusTooManyRequests {
 			return nil
 		}
 		if try == tries || failure.Kind == result.KindTimeout || s.restartable() {

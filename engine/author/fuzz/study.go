@@ -63,7 +63,13 @@ func (f *fuzzer) studyTool(t *tool) {
 			candidates = append(candidates, bindings)
 		}
 	}
-	slices.SortStableFunc(candidates, func(a, b []binding) int { return cmp.Compare(b[0].fit, a[0].fit) })
+	// Among those that fit as well, the source that supplies most arguments comes first, and then the one that has served most tools.
+	served := func(bindings []binding) int {
+		return len(filter(f.dependents(bindings[0].handle.template), func(r *template) bool { return r.works }))
+	}
+	slices.SortStableFunc(candidates, func(a, b []binding) int {
+		return cmp.Or(cmp.Compare(b[0].fit, a[0].fit), cmp.Compare(len(b), len(a)), cmp.Compare(served(b), served(a)))
+	})
 	// A tool that works on made-up values alone needs but one template that works on existing data.
 	wanted, best := mostTemplates, chain.None
 	if f.tryBindings(t, nil) && t.effect != reads && t.effect != deletes {
@@ -211,7 +217,7 @@ func leafHandle(r *template, leaf chain.Leaf) *handle {
 	text := leaf.Value.String()
 	return &handle{
 		template: r, shape: leaf.Shape, name: chain.Name{Tool: r.tool.name, Parent: leaf.Parent, Key: leaf.Key},
-		isText: true, isNumber: convert(leaf.Value, &param{kind: "integer"}) != "",
+		isNumber:  convert(leaf.Value, &param{kind: "integer"}) != "",
 		ambiguous: len(text) <= longestAmbiguous && !anyMarker.MatchString(text),
 	}
 }
@@ -220,7 +226,7 @@ func leafHandle(r *template, leaf chain.Leaf) *handle {
 func (t *trial) learnHandles(s *step, have created) {
 	r := s.template
 	for p, v := range r.args.sent(r.tool) {
-		h := &handle{template: r, param: p, name: p.nameIn(r.tool), isText: true}
+		h := &handle{template: r, param: p, name: p.nameIn(r.tool)}
 		if v.form == placeholder {
 			h.inherited, h.ambiguous, h.isNumber = true, v.handle.ambiguous, v.handle.isNumber
 		}

@@ -47,8 +47,8 @@ type handle struct {
 	preexisting bool
 	// ambiguous is set for an id such as 7, which may be that of another kind of thing too.
 	ambiguous bool
-	// isText and isNumber say which types of parameter can take it.
-	isText, isNumber bool
+	// isNumber is set if a parameter for a number can take it, as well as one for a text.
+	isNumber bool
 }
 
 func newTemplate(t *tool, args arguments) *template {

@@ -207,7 +207,7 @@ func (t *trial) record(s *step, a *answer) {
 	}
 	if !t.replaying {
 		t.newOutcome = f.isNewOutcome(a) || t.newOutcome
-		t.inspect(s, a)
+		t.inspect(s)
 	}
 }
 

@@ -51,7 +51,7 @@ func (o *Observed) add(to *workflow, tool, args, answer string, ok bool, pause t
 		if gjson.Valid(answer) {
 			made.answer = gjson.Parse(answer)
 		}
-		walk("", "", made.args, func(key, _ string, value gjson.Result) {
+		walk("", made.args, func(key, _ string, value gjson.Result) {
 			if strings.Contains(value.Str, result.Masked) {
 				o.note("An argument was masked in the recording. Set " + secretFor(key) + " to its value.")
 			}

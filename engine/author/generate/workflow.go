@@ -84,10 +84,10 @@ func dataOf(answer gjson.Result) gjson.Result {
 	return data
 }
 
-// walk visits each scalar with its nearest member's name, and its path as Starlark. key and path are those of the value itself.
-func walk(key, path string, value gjson.Result, visit func(key, path string, value gjson.Result)) {
+// walk visits each scalar with its nearest member's name, and its path as Starlark. path is that of the value itself.
+func walk(path string, value gjson.Result, visit func(key, path string, value gjson.Result)) {
 	for _, leaf := range chain.Leaves(value, math.MaxInt) {
-		visit(cmp.Or(leaf.Key, key), path+leaf.Path, leaf.Value)
+		visit(leaf.Key, path+leaf.Path, leaf.Value)
 	}
 }
 
@@ -108,7 +108,7 @@ type source struct {
 func (w *workflow) flows() map[string]source {
 	flows, answered, sent := map[string]source{}, map[string]source{}, map[string]bool{}
 	for i, c := range w.calls {
-		walk("", "", c.args, func(key, _ string, value gjson.Result) {
+		walk("", c.args, func(key, _ string, value gjson.Result) {
 			if from, found := answered[emit.Scalar(value)]; found && mayFlow(key, value) {
 				flows[emit.Scalar(value)] = from
 			} else if mayFlow(key, value) {
@@ -120,7 +120,7 @@ func (w *workflow) flows() map[string]source {
 				answered[spelt] = source{i, path}
 			}
 		}
-		walk("", ".data", dataOf(c.answer), func(key, path string, value gjson.Result) {
+		walk(".data", dataOf(c.answer), func(key, path string, value gjson.Result) {
 			if mayFlow(key, value) {
 				offer(emit.Scalar(value), path)
 			}
@@ -134,7 +134,7 @@ func (w *workflow) flows() map[string]source {
 func (w *workflow) feeds(calls []call) (fed bool) {
 	flows := w.flows()
 	for _, c := range calls {
-		walk("", "", c.args, func(_, _ string, value gjson.Result) {
+		walk("", c.args, func(_, _ string, value gjson.Result) {
 			_, flowing := flows[emit.Scalar(value)]
 			fed = fed || flowing
 		})

@@ -133,7 +133,8 @@ func (s *memos) appendLine(user string, args gjson.Result) any {
 	if s.fault == "racing_lines" {
 		s.pause()
 	}
-	m.lines = append(lines, args.Get("sentence").Str)
+	lines = append(lines, args.Get("sentence").Str)
+	m.lines = lines
 	return "Appended."
 }
 
@@ -144,10 +145,10 @@ func (s *memos) list(user string, args gjson.Result) any {
 	if args.Get("count").Exists() {
 		count = int(args.Get("count").Int())
 	}
-	switch {
-	case s.fault == "offset_from_one":
+	switch s.fault {
+	case "offset_from_one":
 		skip = max(skip-1, 0)
-	case s.fault == "cancel":
+	case "cancel":
 		s.pause()
 	}
 	numbers = numbers[min(skip, len(numbers)):]
