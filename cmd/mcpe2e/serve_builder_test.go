@@ -124,7 +124,7 @@ func TestABuiltTestIsNeverOverwrittenUnseen(t *testing.T) {
 	wantPage(t, admin.Post("/suites/s/file?file=l_test.star", typeIn(form, "text", strings.Replace(form.Get("text"), "vus = 7", "vus = 8", 1))), 303)
 	wantPage(t, admin.Page(address), 409, "changed by hand")
 	wantPage(t, third.press("save", "only").page, 400, "changed by hand since you opened it")
-	wantPage(t, third.press("save", "only").page, 400, "the suite has a file l_test.star already")
+	wantPage(t, third.press("save", "only").page, 400, "has a file l_test.star already")
 	wantPage(t, third.press("save", "only", "title", "mine").page, 303)
 	wantValues(t, admin.Want(200, "GET /suites/s/versions/latest", nil), `files.#(path=="l_test.star").text`, "~vus = 8")
 }

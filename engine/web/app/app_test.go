@@ -42,7 +42,8 @@ func TestEveryMethodEnforcesItsRole(t *testing.T) {
 		Viewer: `Targets.List Targets.Get Targets.LastInspection Models.List Suites.List Suites.Deleted Suites.Get Suites.Versions Suites.Snapshot Suites.Diff
 			Queue.List Queue.Job Queue.Follow Queue.Progress Runs.List Runs.Get Runs.Compare Runs.Report Runs.Describe Readiness.List Readiness.Get Schedules.List Schedules.Get
 			Notices.List Accounts.ChangePassword Accounts.SignOut Accounts.CreateToken Accounts.Tokens Accounts.RevokeToken`,
-		Editor: `Targets.Inspect Targets.TryCall Suites.Save Suites.Restore Suites.Delete Checker.Check Queue.Start Queue.StartDraft Queue.Stop
+		Editor: `Targets.Inspect Targets.TryCall Targets.TryCallInTurn Checker.TryScripts
+			Suites.Save Suites.Restore Suites.Delete Checker.Check Queue.Start Queue.StartDraft Queue.Stop
 			Runs.SetBaseline Readiness.Choose Readiness.SetAside Schedules.Save Schedules.Delete Schedules.RunNow Channels.List`,
 		Admin: `Targets.Save Targets.Delete Models.Save Models.Delete Channels.Save Channels.Delete Channels.Test
 			Accounts.Users Accounts.AddUser Accounts.UpdateUser Accounts.ResetLink Audit.Search Audit.Export Keys.Rotate`,

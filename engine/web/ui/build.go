@@ -184,7 +184,7 @@ func saveBuilt(v *visit) error {
 		v.Form.Del("file")
 		return fault.BadField("title", "%s has been removed or changed by hand since you opened it, so nothing was saved; your form is now a new test, which needs a name that is free", data.File)
 	}
-	if data.stored.Encode() == v.Was() {
+	if data.File == "" || data.stored.Encode() == v.Was() {
 		v.Actor.Seen = nil // whatever else has changed in the suite, this save overwrites none of it
 	}
 	script, err := data.Kind.Store(data.Script, v.Form)
