@@ -13,7 +13,10 @@ import (
 )
 
 // serial is a server that answers one call at a time, each in 10ms: a hundred a second.
-func serial() script {
+func serial() script { return serialWithTimeout(forever) }
+
+// serialWithTimeout is serial for callers that give up. The server still does their work.
+func serialWithTimeout(timeout time.Duration) script {
 	var mu sync.Mutex
 	var freeAt time.Duration
 	return func(u *fakeUser) *result.Failure {
@@ -21,6 +24,9 @@ func serial() script {
 		freeAt = max(freeAt, u.now()) + 10*ms
 		took := freeAt - u.now()
 		mu.Unlock()
+		if took > timeout {
+			return u.call("echo", timeout, result.KindTimeout)
+		}
 		return u.call("echo", took, "")
 	}
 }
@@ -135,25 +141,9 @@ func TestCapacityFailsARateAtWhichAQueueGrows(t *testing.T) {
 	}
 }
 
-// backlogged is serial, but its callers give up after a second, and it still does their work.
-func backlogged() script {
-	var mu sync.Mutex
-	var freeAt time.Duration
-	return func(u *fakeUser) *result.Failure {
-		mu.Lock()
-		freeAt = max(freeAt, u.now()) + 10*ms
-		took := freeAt - u.now()
-		mu.Unlock()
-		if took > sec {
-			return u.call("echo", sec, result.KindTimeout)
-		}
-		return u.call("echo", took, "")
-	}
-}
-
 func TestCapacityWaitsForRecoveryAfterAFailedProbe(t *testing.T) {
 	search := Search{Plan: Plan{VUs: 3000, Rules: rules("p95 < 50ms")}, MaxRate: 16000}
-	o := trialRun{}.search(t, search, backlogged())
+	o := trialRun{}.search(t, search, serialWithTimeout(sec))
 	if rate := o.Report.Capacity.Rate; rate < 95 || rate > 103 {
 		t.Errorf("got %v a second of a server that can do 100", rate)
 	}

@@ -55,7 +55,7 @@ func TestLoadClientsShareOneListAndCloseTheirSessions(t *testing.T) {
 	var users sync.WaitGroup
 	for range 5 {
 		users.Go(func() {
-			client := endpoint.NewClient(wire.Options{Load: true})
+			client := endpoint.NewClient(wire.Options{Load: true, LoadOptions: wire.LoadOptions{NoListen: true}})
 			if reply, err := client.CallTool(t.Context(), &heard.Observer, echoHi); reply.Text() != "hi" {
 				t.Errorf("got %q, %v", reply.Text(), err)
 			}

@@ -62,6 +62,9 @@ func LoadShape(load *result.Load) string {
 	if shape.Rate > 0 {
 		parts[0] = Number(shape.Rate) + " iterations/s on up to " + parts[0]
 	}
+	if shape.StartMs > 0 {
+		parts = append(parts, "started after "+Duration(shape.StartMs))
+	}
 	if shape.WarmupMs > 0 {
 		parts = append(parts, "warm-up "+Duration(shape.WarmupMs))
 	}
