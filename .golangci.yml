@@ -2,7 +2,7 @@ version: "2"
 run:
   timeout: 15m
   allow-parallel-runners: true
-  build-tags: [browser, profile]
+  build-tags: [browser, integration, profile]
 linters:
   default: standard
   enable:

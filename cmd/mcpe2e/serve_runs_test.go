@@ -175,11 +175,12 @@ func TestServeQueuesStopsAndSurvivesBeingKilled(t *testing.T) {
 	admin.Token = token
 	wantValues(t, admin.Want(200, "GET /runs/"+killed, nil), "job.state", "ended", "report.status", "interrupted", "report.tests.#.name", `["test_echo"]`)
 	wantValues(t, admin.Want(200, "GET /runs/"+killed, nil), "report.unfinished.running", `["a_test.star::test_slow"]`)
+	wantOnPage(t, server.SignIn("admin@example.com"), "/runs/"+killed, "Still running at the end", "test_slow", `class="good" width="50%"`)
 	wantValues(t, admin.Finish(waiting), "report.status", "passed", "job.request.version", "1")
 	wantValues(t, admin.Want(200, "GET /runs", nil), "#.status", `["passed","interrupted","interrupted"]`)
 	wantValues(t, admin.Want(200, "GET /suites/quick", nil), "version", "2")
 	wantValues(t, admin.Want(200, "GET /schedules", nil), "0.name", "yearly")
-	wantValues(t, admin.Want(200, "GET /audit?limit=1", nil), "0.action", "suite.save")
+	wantValues(t, admin.Want(200, "GET /audit?offset=1&limit=1", nil), "0.action", "suite.save")
 }
 
 func TestServeLimitsARun(t *testing.T) {

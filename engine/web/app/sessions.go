@@ -126,7 +126,7 @@ func (a *Accounts) adopt(ctx context.Context, tx *sql.Tx, identity Identity, sub
 	user, err := userOf(ctx, tx, identity.Email)
 	if err != nil {
 		if a.newcomerRole == Nobody {
-			return user, fault.Forbidden.Errorf("%s has no account here; ask an admin to add it", identity.Email)
+			return user, fault.Forbidden.Errorf("there is no account for %s here; ask an admin to add it", identity.Email)
 		}
 		if user, err = createUser(ctx, tx, UserInput{Email: identity.Email, Name: identity.Name, Role: a.newcomerRole}); err != nil {
 			return user, err
