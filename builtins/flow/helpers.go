@@ -9,6 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/system/tracing"
 )
 
 // Helpers is the library that steers a test.
@@ -58,6 +59,7 @@ func step(c *api.Call) (starlark.Value, error) {
 		return nil, c.Scope.Refuse("step()").WithHint("steps follow one another; name the whole of parallel() with one")
 	}
 	c.Scope.Step(name.Text())
+	tracing.Current(c.Scope.Ctx).Step(name.Text())
 	return nil, nil
 }
 

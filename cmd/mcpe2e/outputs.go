@@ -23,6 +23,7 @@ func registerOutput(command *cobra.Command, spec *run.Spec) {
 	flags.StringVar(&spec.Output.Events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&spec.Output.Samples, "samples", "", "stream every call of the loads as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&spec.Output.Prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
+	flags.StringVar(&spec.OTLP, "otlp", "", "export OpenTelemetry spans to the collector at this `URL`, and send servers their context")
 }
 
 // registerVerdict adds the flags of every command that judges and shows a run, new or saved.

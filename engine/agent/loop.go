@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/system/tracing"
 )
 
 // mostCallsAtOnce bounds the calls of one reply.
@@ -16,9 +17,11 @@ const mostCallsAtOnce = 128
 // Loop is the Agent that asks a model, makes the calls that it wants, and tells it their results
 // until it answers. It is not safe for concurrent use, nor after an error.
 type Loop struct {
-	Model   Model
-	Toolbox *Toolbox
-	System  string
+	Model Model
+	// ModelName labels the spans of its requests.
+	ModelName string
+	Toolbox   *Toolbox
+	System    string
 	// MaxSteps and MaxTokens hold for each prompt. MaxTokens is 0 for no limit.
 	MaxSteps  int
 	MaxTokens int64
@@ -37,7 +40,7 @@ func (l *Loop) Ask(ctx context.Context, prompt string) (steps []Step, err error)
 	var inModel time.Duration
 	for {
 		start := time.Now()
-		reply, err := l.Model.Complete(ctx, Request{System: l.System, Tools: tools, Messages: l.history})
+		reply, err := l.complete(ctx, tools)
 		step := Step{Role: result.RoleAssistant, Text: reply.Text, Thinking: reply.Thinking, Usage: reply.Usage, Duration: time.Since(start)}
 		used, inModel = used+reply.Usage.Total(), inModel+step.Duration
 		if err != nil {
@@ -75,6 +78,14 @@ func (l *Loop) Ask(ctx context.Context, prompt string) (steps []Step, err error)
 		}
 		l.history = append(l.history, results)
 	}
+}
+
+func (l *Loop) complete(ctx context.Context, tools []ToolSpec) (Reply, error) {
+	span := tracing.Current(ctx).Operation("chat", l.ModelName)
+	reply, err := l.Model.Complete(ctx, Request{System: l.System, Tools: tools, Messages: l.history})
+	span.SetTokens(reply.Usage)
+	span.EndWith(err, result.KindModel)
+	return reply, err
 }
 
 // BlameModel makes a timeout that a model caused an error of the model's: it says nothing of the server.

@@ -45,6 +45,8 @@ type Outcome struct {
 	Trace  []Exchange `json:"trace"`
 	// TraceDropped counts the exchanges that the limits on stored trace left out.
 	TraceDropped int `json:"trace_dropped,omitempty"`
+	// TraceID is the id of its OpenTelemetry trace, where spans were exported.
+	TraceID string `json:"trace_id,omitempty"`
 	// Output holds the lines that the script printed.
 	Output []string `json:"output,omitempty"`
 	Loads  []*Load  `json:"loads"`

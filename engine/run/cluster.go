@@ -88,11 +88,15 @@ func (s Spec) forWorkers(seed int64) (json.RawMessage, error) {
 	return json.Marshal(s)
 }
 
-func (p *Program) readWorkerSpec(encoded json.RawMessage) (runner.Options, error) {
+// readWorkerSpec is a loads.SpecReader.
+func (p *Program) readWorkerSpec(encoded json.RawMessage) (_ runner.Options, stop func(), err error) {
 	var spec Spec
 	if err := json.Unmarshal(encoded, &spec); err != nil {
-		return runner.Options{}, err
+		return runner.Options{}, nil, err
 	}
 	options, err := spec.Options(p)
-	return options.Options, err
+	if err == nil {
+		stop, err = p.startTracing(&options.Options, spec.OTLP)
+	}
+	return options.Options, stop, err
 }

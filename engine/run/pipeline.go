@@ -60,6 +60,11 @@ func (p *Pipeline) Execute(ctx context.Context) error {
 	if options.Loads.Spec, err = p.forWorkers(options.Header.Seed); err != nil {
 		return err
 	}
+	stopTracing, err := p.startTracing(&options.Options, p.OTLP)
+	if err != nil {
+		return err
+	}
+	defer stopTracing()
 	defer p.stop()
 	if options.Loads.Workers, err = p.startWorkers(ctx); err != nil {
 		return err

@@ -44,6 +44,8 @@ type Spec struct {
 	Agents                    Agents
 	Cluster                   Cluster
 	Output                    Output
+	// OTLP is the URL of a collector for the run's spans, or "" to follow the OTEL_* variables.
+	OTLP string
 	// Watched marks a run of watch mode, which may have only some of the scripts, and is not kept if it is cancelled.
 	Watched bool
 }

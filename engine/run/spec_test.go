@@ -44,7 +44,7 @@ func TestWorkersGetTheRunsOptionsAndNothingOfItsMachine(t *testing.T) {
 		t.Fatalf("got %s and %v", encoded, err)
 	}
 	program := &Program{Language: func() runner.Language { return runner.Language{} }, Masker: new(result.Masker)}
-	options, err := program.readWorkerSpec(encoded)
+	options, _, err := program.readWorkerSpec(encoded)
 	if err != nil || options.Header.Seed != 7 || options.Header.Strict || options.Vars["size"] != "9" || options.Servers.Protocol != "2025-06-18" {
 		t.Errorf("got %+v and %v", options, err)
 	}

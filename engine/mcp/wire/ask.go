@@ -53,6 +53,7 @@ func (c *connection) askOnce(ctx context.Context, q query) (Reply, error) {
 	if err := c.register(r); err != nil {
 		return Reply{}, c.describe(err, &r.query, nil)
 	}
+	span := c.startSpan(ctx, r)
 	r.encode(c.client)
 	r.start = time.Now()
 	r.deadline = r.start.Add(q.timeout)
@@ -71,9 +72,10 @@ func (c *connection) askOnce(ctx context.Context, q query) (Reply, error) {
 	}
 
 	exchange := Exchange{Start: r.start, Duration: reply.Duration, Method: q.method, Name: q.name, Request: r.message, Response: r.raw}
+	failure := reply.Error
 	switch outages := &c.client.endpoint.outages; {
 	case err != nil:
-		failure := c.describe(err, &r.query, r.raw)
+		failure = c.describe(err, &r.query, r.raw)
 		exchange.Error, err = failure.Kind, failure
 	case reply.Error != nil:
 		reply.Error = c.describe(reply.Error, &r.query, r.raw)
@@ -81,6 +83,7 @@ func (c *connection) askOnce(ctx context.Context, q query) (Reply, error) {
 	case outages.Load() != 0:
 		outages.Store(0)
 	}
+	span.End(failure)
 	q.observer.trace(exchange)
 	return reply, err
 }

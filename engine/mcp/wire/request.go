@@ -58,6 +58,8 @@ type request struct {
 	deadline  time.Time
 	timer     *time.Timer
 	wake      chan struct{}
+	// traceparent is empty unless the request is traced.
+	traceparent string
 
 	// While the request is pending, the connection's lock guards the rest.
 	settled        atomic.Bool
@@ -144,7 +146,7 @@ func (r *request) statedRevision() string {
 func (r *request) encode(client *Client) {
 	m := strconv.AppendInt(append(r.message, `{"jsonrpc":"2.0","id":`...), r.id, 10)
 	m = jsonrpc.AppendString(append(m, `,"method":`...), r.method)
-	addsMeta := (len(r.token) > 0 || r.revision == modernRevision) &&
+	addsMeta := (len(r.token) > 0 || r.revision == modernRevision || r.traceparent != "") &&
 		(r.params == nil || jsonrpc.IsObject(r.params)) && (r.givenMeta == nil || jsonrpc.IsObject(r.givenMeta))
 	switch {
 	case r.arguments != nil || addsMeta:
@@ -168,6 +170,9 @@ func (r *request) appendMeta(m []byte, client *Client) []byte {
 	m = appendMembers(append(m, `"_meta":{`...), r.givenMeta, "progressToken")
 	if len(r.token) > 0 {
 		m = append(append(append(m, `"progressToken":`...), r.token...), ',')
+	}
+	if r.traceparent != "" {
+		m = appendMember(m, traceparentKey, jsonrpc.AppendString(nil, r.traceparent))
 	}
 	add := func(key, value string) {
 		if r.revision == modernRevision && jsonrpc.Get(r.givenMeta, key) == nil {

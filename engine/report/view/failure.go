@@ -174,6 +174,9 @@ func TestLines(test *result.Test) []Line {
 		for i, failure := range test.MoreErrors {
 			lines = append(append(lines, Line{{fmt.Sprintf("failure %d of %d:", i+2, len(test.MoreErrors)+1), Muted}}), FailureLines(failure)...)
 		}
+		if test.TraceID != "" {
+			lines = append(lines, Line{{"trace id: ", Muted}, plain(test.TraceID)})
+		}
 		lines = append(lines, agentLines(test)...)
 	}
 	return lines

@@ -12,6 +12,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/system/tracing"
 )
 
 // Setup configures a conversation.
@@ -90,7 +91,7 @@ func Converse(s *runner.Scope, setup Setup) (*Conversation, error) {
 	if loop.Toolbox, err = c.toolbox(s, setup); err != nil {
 		return nil, err
 	}
-	loop.System = loop.Toolbox.System(setup.System)
+	loop.System, loop.ModelName = loop.Toolbox.System(setup.System), c.modelName()
 	c.agent = loop
 	c.whole.Store(&Run{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model})
 	return c, nil
@@ -153,10 +154,12 @@ func (c *Conversation) Ask(s *runner.Scope, prompt string, dialogue Dialogue) (*
 	s.Latest.Connection, c.dialogue = nil, dialogue
 	asked := agent.Step{Role: result.RoleUser, Text: prompt}
 	c.preview.Show(len(c.Whole().Steps), asked)
-	steps, err := c.agent.Ask(ctx, prompt)
+	span := tracing.Current(ctx).Operation("invoke_agent", c.modelName())
+	steps, err := c.agent.Ask(span.Context(ctx), prompt)
 	if err == nil {
 		err = dialogue.Finish()
 	}
+	span.EndWith(err, result.KindModel)
 
 	turn, whole := *c.Whole(), *c.Whole()
 	turn.Steps, turn.Duration = slices.Insert(steps, 0, asked), time.Since(start)

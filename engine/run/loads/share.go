@@ -22,14 +22,19 @@ import (
 // What it reports is masked, except for the names that the coordinator judges by and masks itself.
 func Share(ctx context.Context, optionsFor SpecReader, readTable TableReader, masker *result.Masker, task cluster.Task, start <-chan struct{}, report func(cluster.Report)) cluster.End {
 	u := &unpacker{masker: masker, readTable: readTable}
+	defer func() {
+		if u.stop != nil {
+			u.stop()
+		}
+	}()
 	if err := u.unpack(ctx, optionsFor, task); err != nil {
 		return result.MaskAll(masker, cluster.End{Stop: result.AsFailure(err, result.KindWorker)})
 	}
 	return result.MaskAll(masker, u.runShare(task.Plan, start, report))
 }
 
-// SpecReader returns the runner's options for Options.Spec.
-type SpecReader func(spec json.RawMessage) (runner.Options, error)
+// SpecReader returns the runner's options for Options.Spec, and a function to call once the share has ended.
+type SpecReader func(spec json.RawMessage) (_ runner.Options, stop func(), _ error)
 
 // TableReader returns the rows of a CSV file.
 type TableReader func(table *Table, content []byte) ([]starlark.Value, error)
@@ -41,6 +46,7 @@ type unpacker struct {
 	readTable TableReader
 	remote    *runner.Remote
 	tables    [][]starlark.Value
+	stop      func()
 	err       error
 }
 
@@ -51,10 +57,11 @@ func (u *unpacker) unpack(ctx context.Context, optionsFor SpecReader, task clust
 		return err
 	}
 	u.masker.Add(u.Secrets...)
-	options, err := optionsFor(u.Spec)
+	options, stop, err := optionsFor(u.Spec)
 	if err != nil {
 		return err
 	}
+	u.stop = stop
 	// The id keeps ctx.unique() unique among workers, and among the probes of a capacity search.
 	options.Header.ID = u.RunID + "-" + runner.NewID()[:6]
 	run, err := runner.New(options)

@@ -14,6 +14,7 @@ import (
 	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/system/tracing"
 )
 
 // longPause is the pause for which a user gives up its thread. Making another costs a few microseconds.
@@ -26,6 +27,8 @@ type user struct {
 	// scope is nil during a long pause.
 	scope *runner.Scope
 	actor runner.Actor
+	// span is that of the latest iteration, or nil while tracing is off.
+	span *tracing.Span
 	// sessionOwner lasts as long as the user's own connection, and iterationOwner for one iteration.
 	sessionOwner, iterationOwner runner.Owner
 	// measured is the iteration whose clock is running, or nil.
@@ -69,7 +72,7 @@ func (u *user) rest() {
 	u.scope = nil
 }
 
-func (u *user) Iterate(it *load.Iteration) *result.Failure {
+func (u *user) Iterate(it *load.Iteration) (failure *result.Failure) {
 	if u.wake(); it.Think >= longPause {
 		defer u.rest()
 	}
@@ -77,6 +80,11 @@ func (u *user) Iterate(it *load.Iteration) *result.Failure {
 	u.actor.Iteration, u.actor.Row = it.Number, u.load.row(scenario, it.Row)
 	u.actor.BeginIteration()
 	u.scope.Latest.Connection = nil
+	if run := u.scope.Run; run.Tracer.On() {
+		u.span = run.Tracer.Iteration(run.Header.ID, u.load.plan.Name, scenario.Function.Name(), u.actor.VU)
+		u.scope.Ctx = u.span.Context(u.ctx)
+		defer func() { u.span.End(failure) }()
+	}
 
 	u.measured.Store(it)
 	err := u.scope.RunWorkflow(scenario.Function)
@@ -96,7 +104,7 @@ func (u *user) Iterate(it *load.Iteration) *result.Failure {
 		refusal.Position = u.scope.Explain(err).Position
 		return refusal
 	default:
-		failure := runner.Shortened(u.scope.Explain(err))
+		failure = runner.Shortened(u.scope.Explain(err))
 		failure.Kind = failure.KindUnderLoad()
 		return failure
 	}
@@ -198,7 +206,7 @@ func (u *user) Called(call record.Called) {
 	if it := u.measured.Load(); it != nil {
 		it.Call(load.Call{
 			Tool: call.Name, Took: call.Took, FirstProgress: call.FirstProgress, Kind: call.Kind, Message: call.Message,
-			Expected: call.Expected, Tolerated: call.Tolerated, Arguments: call.Arguments, TraceID: call.TraceID,
+			Expected: call.Expected, Tolerated: call.Tolerated, Arguments: call.Arguments, TraceID: u.span.TraceID(),
 		})
 	}
 }

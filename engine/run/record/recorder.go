@@ -40,6 +40,4 @@ type Called struct {
 	Message string
 	// Arguments may be a buffer that the next request reuses.
 	Arguments []byte
-	// TraceID is set where the request was sent with one.
-	TraceID string
 }

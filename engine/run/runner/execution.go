@@ -13,6 +13,7 @@ import (
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/snapshot"
 	"mcpe2e/engine/script"
+	"mcpe2e/engine/system/tracing"
 )
 
 // execution is one running of a test's function, or of a file's top level.
@@ -27,6 +28,7 @@ type execution struct {
 	record   *record.Test
 	clock    *clock
 	scope    *Scope
+	span     *tracing.Span
 
 	// err is how the function ended. failure and skipped are the verdict so far.
 	err      error
@@ -66,7 +68,8 @@ func (e *execution) soleServer() *servers.Server {
 
 // perform runs body under the timeout, and notes how it ended.
 func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, body func(*Scope) error) {
-	ctx, clock := startClock(e.file.Run.ctx, timeout)
+	e.span = e.file.Run.Tracer.Test(e.file.Run.Header.ID, e.test)
+	ctx, clock := startClock(e.span.Context(e.file.Run.ctx), timeout)
 	defer clock.stop()
 	if e.topLevel {
 		actor.Server, actor.Connect = e.soleServer(), (&lease{owner: owner}).connect
@@ -142,7 +145,7 @@ func (e *execution) outcome() result.Outcome {
 		e.record.Warn(result.Warnf(result.WarnScript, "the test made no call and no check"))
 	}
 	outcome := e.record.Close()
-	outcome.DurationMs = result.Ms(e.duration)
+	outcome.DurationMs, outcome.TraceID = result.Ms(e.duration), e.span.TraceID()
 	if e.failure == nil && e.skipped == nil && e.file.Run.Header.Strict && len(outcome.Warnings) > 0 {
 		e.fail(strictFailure(outcome.Warnings[0]))
 	}
@@ -154,6 +157,7 @@ func (e *execution) outcome() result.Outcome {
 	default:
 		outcome.Status = result.Passed
 	}
+	e.span.End(e.failure)
 	e.snapshots.End(outcome.Status)
 	e.file.Run.traceBudget.Charge(&outcome)
 	return outcome

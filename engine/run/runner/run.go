@@ -17,6 +17,7 @@ import (
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/system/tracing"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -41,6 +42,7 @@ type Options struct {
 	Language Language
 	Policy   host.Policy
 	Masker   *result.Masker
+	Tracer   tracing.Tracer
 	// Header names the files, the filters and the seed.
 	Header   result.Header
 	Jobs     int
