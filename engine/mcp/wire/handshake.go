@@ -207,7 +207,7 @@ func (h *handshake) probe(ctx context.Context, conn *connection) error {
 		case greeting = <-greetings:
 			if greeting.Error != nil {
 				// A modern server that handles both at once may get its refusal out first.
-				defer time.AfterFunc(probePatience, stop).Stop()
+				defer time.AfterFunc(2*probePatience, stop).Stop()
 			} else {
 				stop()
 			}
