@@ -33,8 +33,8 @@ def test_taskmanager():
     must_find(["lost_write@request_planning", "error_as_success@get_next_task"], server, max_calls = 1000)
 
 def test_filesystem():
-    server = node(REAL, "@modelcontextprotocol/server-filesystem", args = ["/tmp"])
-    must_find(["lost_write@edit_file"], server, scratch = "/tmp", max_calls = 1200)
+    server = node(REAL, "@modelcontextprotocol/server-filesystem", args = ["/home/sandbox"])
+    must_find(["lost_write@edit_file"], server, scratch = "/home/sandbox", max_calls = 1200)
 
 def test_sequential_thinking():
     server = node(FAULTY, "@modelcontextprotocol/server-sequential-thinking", env = {"DISABLE_THOUGHT_LOGGING": "true"})

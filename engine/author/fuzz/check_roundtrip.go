@@ -29,7 +29,7 @@ func (f *fuzzer) planRoundTrip(r *template) *task {
 	if len(edges) == 0 {
 		return nil
 	}
-	return &task{variants: len(edges), probe: func(t *trial, run int) {
+	return &task{variants: min(len(edges), shortTask), probe: func(t *trial, run int) {
 		e := edges[run%len(edges)]
 		written := t.prepareEdge(r, r.args, e, created{})
 		if !t.do(written).worked() {

@@ -21,6 +21,9 @@ type task struct {
 	progress float64
 }
 
+// shortTask is the most variants that a short task has.
+const shortTask = 8
+
 // explore runs tasks until the time is up, always the one that has come least far.
 // A task that brings out a new outcome runs again sooner, and one whose tool is slow runs less often.
 // Every task gets an early run, and short ones finish their first pass early, since a slow server may allow no more.
@@ -37,7 +40,7 @@ func (f *fuzzer) explore() {
 			}
 		}
 	}
-	const costlyFactor, mostIdle, shortTask = 200, 1000, 8
+	const costlyFactor, mostIdle = 200, 1000
 	for idle := 0; f.exploring() && len(tasks) > 0 && idle < mostIdle; {
 		next, t := slices.MinFunc(tasks, func(a, b *task) int { return cmp.Compare(a.progress, b.progress) }), f.newTrial()
 		if next.template.tool.isCostly() && next.progress < 1 {
