@@ -64,7 +64,7 @@ func servePicky(w http.ResponseWriter, r *http.Request) {
 			`"outputSchema":{"type":"object","properties":{"at":{"format":"date-time"}%s}}}]%s}`,
 			or("", "array", `"ids":{"type":"array","description":"Ids."}`), or("", "tuple", `,"pair":{"items":[{"type":"number"}]}`), or("", "cursor", `,"nextCursor":null`))
 	case "tools/call":
-		data := `{"at":"2026-03-02T09:15:00` + or("Z", "zoneless", "") + `","pair":[1]}`
+		data := `{"at":"2026-03-02T09:15:00.` + fmt.Sprint(request.Get("id").Uint()) + or("Z", "zoneless", "") + `","pair":[1]}`
 		outcome = fmt.Sprintf(`"result":{"content":[{"type":"text","text":%q}],"structuredContent":%s}`, data, data)
 		if request.Get("params.name").Str != "get" {
 			outcome = `"error":{"code":-32602,"message":"no such tool"}`

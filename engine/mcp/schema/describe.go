@@ -1,6 +1,8 @@
 package schema
 
 import (
+	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"math/big"
@@ -46,6 +48,49 @@ func Problems(err error) (lines []string) {
 	}
 	slices.Sort(lines)
 	return slices.Compact(lines)
+}
+
+// FormatProblems lists the fields that break a format of the schema raw, given the error of a value that is
+// otherwise valid. A line holds no value, index or key of a map, so every value that breaks one field gets the same.
+func FormatProblems(err error, raw []byte) (lines []string) {
+	if err == nil {
+		return nil
+	}
+	violation, ok := errors.AsType[*Violation](err)
+	if !ok {
+		return []string{err.Error()}
+	}
+	broken, ok := errors.AsType[*jsonschema.ValidationError](violation.cause)
+	if !ok {
+		return []string{err.Error()}
+	}
+	for _, problem := range problems(broken) {
+		// A format may also decide which branch of a schema applies, and the problem is then of another kind.
+		text := "does not fit once formats count"
+		if format, ok := problem.ErrorKind.(*kind.Format); ok {
+			text = fmt.Sprintf("is no %s: %v", format.Want, format.Err)
+		}
+		lines = append(lines, cmp.Or(fieldOf(problem.InstanceLocation, violation.document, raw), "the value")+" "+text)
+	}
+	slices.Sort(lines)
+	return slices.Compact(lines)
+}
+
+// fieldOf spells a place in document as items[].price, with * for a key that the schema raw does not mention.
+func fieldOf(steps []string, document any, raw []byte) (field string) {
+	for _, step := range steps {
+		if list, ok := document.([]any); ok {
+			index, _ := strconv.Atoi(step) // The validator found it in this list.
+			field, document = field+"[]", list[index]
+			continue
+		}
+		object, _ := document.(map[string]any)
+		if document = object[step]; !bytes.Contains(raw, []byte(`"`+step+`"`)) {
+			step = "*"
+		}
+		field += "." + step
+	}
+	return strings.TrimPrefix(field, ".")
 }
 
 // describe lists the first few ways in which document broke a schema, in a stable order.

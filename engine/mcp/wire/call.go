@@ -114,8 +114,12 @@ func (t *listedTool) checkOutput(observer *Observer, structured []byte) error {
 	if err := t.validate(result.KindOutputSchema, "output", t.output, structured); err != nil || t.formats == nil {
 		return err
 	}
-	if err := t.validate(result.KindOutputSchema, "output", t.formats, structured); err != nil {
-		observer.warnf("%v; the TypeScript SDK's client refuses the whole result for that", err)
+	compiled, err := t.formats()
+	if err == nil {
+		err = compiled.Validate(structured)
+	}
+	for _, problem := range schema.FormatProblems(err, t.OutputSchema) {
+		observer.warnf("the output of tool %q breaks a format of its schema: %s; the TypeScript SDK's client refuses the whole result for that", t.Name, problem)
 	}
 	return nil
 }
