@@ -1,7 +1,7 @@
 """Checks of what a tool answers, and of what cancelled calls do to a server."""
 
 load("@std/checks_features.star", "schema_rule")
-load("@std/raw.star", "TYPES_MEND", "harmless", "is_result_field", "member", "report", "show", "type_problems")
+load("@std/raw.star", "TYPES_MEND", "harmless", "is_result_field", "member", "report", "show", "some", "type_problems")
 
 # Claude Code's limit, which other agents share or undercut. A token is taken to be four bytes.
 _MOST_TOKENS = 25000
@@ -60,7 +60,8 @@ def answer_problems(client, tool, args, reply, formats):
     found = {}
     if not reply.ok:
         sign = probe.crash_sign(reply.error.message, args) or reply.error_data and probe.crash_sign(json.encode(reply.error_data), args)
-        found["crash"] = sign and "%s answers %s with %s" % (tool, show(args), sign)
+        if sign:
+            problems.append(struct(rule = "crash", message = "%s answers %s with %s" % (tool, show(args), sign), allowed = False, sign = sign))
     else:
         data, schema = reply.raw.get("structuredContent"), client.tool(tool).get("outputSchema")
         tokens = max(len(reply.text), len(json.encode(data))) // 4 if len(json.encode(args)) <= _MOST_ARGUMENT_BYTES else 0
@@ -79,10 +80,14 @@ def answer_problems(client, tool, args, reply, formats):
     return problems + [struct(rule = rule, message = message, allowed = False) for rule, message in found.items() if message]
 
 def judge_answers(problems):
-    """Warns of, or fails on, the problems of many answers. It reports one of each kind, since the cases repeat them."""
-    first = {}
+    """Warns of, or fails on, the problems of many answers. Since the cases repeat them, it reports one of each kind, and each different crash once."""
+    first, crashes = {}, {}
     for problem in problems:
         first.setdefault(problem.rule, problem)
+        if problem.rule == "crash":
+            crashes.setdefault(problem.sign, problem.message)
+    if crashes:
+        first["crash"] = struct(message = some(crashes.values()))
     for rule, mend in _ADVICE.items():
         found = first.pop(rule, None)
         probe.should(not found, found.message if found else "", mend, findings = [rule], rule = rule)

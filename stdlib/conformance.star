@@ -13,6 +13,9 @@ load("@std/raw.star", "LEGACY", "MODERN", "era_of", "initialize", "member")
 _SESSION_CHECKS = PROTOCOL_CHECKS + FEATURE_CHECKS + HTTP_CHECKS + HAZARDOUS_CHECKS
 _LIST_CHECKS = DEFINITION_CHECKS + AGENT_CHECKS
 
+# These are not repeated in the legacy era: descriptions decide no client's verdict, and the Go client chooses its own era.
+_RUN_ONCE = ["descriptions", "go_client"]
+
 # Each check by its name, as a function of a client: checks.tool_schemas(client).
 checks = struct(**{check.name: check.run for check in _SESSION_CHECKS + _LIST_CHECKS + AUTHORIZATION_CHECKS})
 
@@ -32,21 +35,27 @@ def suite(server, revision = None, known = [], call = [], contract = None):
         probe.fail(refused)
     revisions = [first.protocol] + ([] if revision else _legacy_too(first))
 
-    tests, last = [], []
+    tests, last, legacy = [], [], None
     for spoken in revisions:
         pinned = mcp.server(server, protocol = spoken)
+        if spoken != first.protocol:
+            legacy = pinned
         for check in _SESSION_CHECKS:
             if era_of(spoken) in check.eras and (check.transports == None or first.transport in check.transports):
                 is_hazardous = check in HAZARDOUS_CHECKS
                 entry = _entry("%s@%s" % (check.name, era_of(spoken)), check.run, server = pinned, era = era_of(spoken), serial = is_hazardous)
                 (last if is_hazardous else tests).append(entry)
-    tests += [_entry(check.name, check.run) for check in _LIST_CHECKS]
+    newest = era_of(first.protocol)
+    for check in _LIST_CHECKS:
+        tests += [_entry(check.name, check.run)] if check.name in _RUN_ONCE else _in_each_era(_entry(check.name, check.run, era = newest), legacy)
     if first.transport in ["http", "sse"]:
         tests += [_entry(check.name, check.run) for check in AUTHORIZATION_CHECKS]
     if contract:
         tests.append(_entry("contract", lambda client: keeps_contract(client, contract)))
-    tests += [_tool_entry("boundaries", _boundaries, tool, server) for tool in set(call)]
-    tests += last + [_tool_entry("cancelled_calls", _cancelled_calls, tool, server) for tool in set(call)]
+    for tool in set(call):
+        tests += _in_each_era(_tool_entry("boundaries", _boundaries, tool, server, newest), legacy)
+        last += _in_each_era(_tool_entry("cancelled_calls", _cancelled_calls, tool, server, newest), legacy)
+    tests += last
 
     names = [entry.name for entry in tests]
     every = [check.name + era for check in _SESSION_CHECKS for era in ["", "@legacy", "@modern"]] + names + ["boundaries", "cancelled_calls"]
@@ -67,10 +76,21 @@ def _suite_for_strangers(client, refused, known):
 
 def _entry(name, run, server = None, era = None, serial = False):
     """Describes a test. run is a function of a client, which has a connection of its own if server is given."""
-    return struct(name = name, run = lambda client, _: run(client), server = server, era = era, serial = serial)
+    return struct(name = name, run = lambda client, _: run(client), server = server, era = era, serial = serial, repeats = None)
 
-def _tool_entry(check, run, tool, server):
-    return struct(name = check + "@" + tool, run = lambda client, ctx: run(client, tool, ctx.randint(0, 1 << 30)), server = server, era = None, serial = True)
+def _tool_entry(check, run, tool, server, era):
+    def run_seeded(client, ctx):
+        if era_of(client.protocol) != era and tool not in [listed.get("name") for listed in client.tools()]:
+            skip("revision %s does not list %s" % (client.protocol, tool))
+        run(client, tool, ctx.randint(0, 1 << 30))
+
+    return struct(name = check + "@" + tool, run = run_seeded, server = server, era = era, serial = True, repeats = None)
+
+def _in_each_era(entry, legacy):
+    """Lists a test of the newest era and, if legacy is a server, the same test on that. Most clients speak only the legacy era."""
+    if not legacy:
+        return [entry]
+    return [entry, struct(name = entry.name + "@legacy", run = entry.run, server = legacy, era = "legacy", serial = entry.serial, repeats = entry.name)]
 
 def _boundaries(client, tool, seed):
     boundaries(client, tool, seed = seed, formats = True)
@@ -82,7 +102,9 @@ def _cancelled_calls(client, tool, seed):
     cancelled_calls(client, tool, valid[0]["args"])
 
 def _note_reach(client, chosen, revisions):
-    """Notes what keeps some clients from a server that breaks no rule."""
+    """Notes what keeps some clients from a server that breaks no rule, and which clients might not choose the revision that the user did."""
+    if chosen in LEGACY:
+        probe.note("pinned_revision" if chosen == LEGACY[-1] else "unexplained", "only revision %s was checked, and the client would ask for a newer one" % chosen)
     if not chosen and revisions == [MODERN]:
         probe.note("no_handshake", "the server speaks only revision %s, which has no handshake" % MODERN)
     if client.transport == "ws":
@@ -101,18 +123,21 @@ def _register(entry, shared, known):
     """A check that only reads lists shares a connection. Any other has its own, as it may upset the server."""
 
     def run(client, ctx):
-        _judge(entry.name, lambda: probe.for_clients(lambda: entry.run(client, ctx), entry.name, era = entry.era), known)
+        _judge(entry, lambda: probe.for_clients(lambda: entry.run(client, ctx), entry.name, era = entry.era), known)
 
     if entry.server:
         test(run, name = entry.name, server = entry.server, serial = entry.serial)
     else:
         test(lambda ctx: run(shared, ctx), name = entry.name)
 
-def _judge(name, check, known):
-    if name not in known and name.split("@")[0] not in known:
+def _judge(entry, check, known):
+    name = entry.name
+    if name not in known and name.split("@")[0] not in known and entry.repeats not in known:
         check()
         return
     found = probe.attempt(check)
     if found.error or found.warnings:
         skip("known failure: " + (found.error.message if found.error else found.warnings[0]))
-    probe.should(False, "%s is listed as a known failure, but passes" % name, "take it off the list, or list it with the @ of the case that fails")
+
+    # A known failure of the newest era need not recur in the legacy one.
+    probe.should(entry.repeats and name not in known, "%s is listed as a known failure, but passes" % name, "take it off the list, or list it with the @ of the case that fails")

@@ -197,6 +197,8 @@ var flaws = []flawCase{
 	{"providers", "http", "", tool("t", noProperties+`,"not":{}`), "warns", "a not or an enum"},
 	{"providers", "http", "", tool("t", noProperties+`,"enum":[{}]`), "warns", "a not or an enum"},
 	{"boundaries@add", "http", "crashes", "", "warns", "a runtime error: Error executing tool add: division by zero"},
+	{"boundaries@add@legacy", "http", "crashes", "", "warns", "a runtime error: KeyError"},
+	{"cancelled_calls@add@legacy", "stdio", "breaks on a cancellation", "", "fails", "calls of add were cancelled"},
 	{"boundaries@add", "http", "code 0", "", "warns", "gets error 0"},
 	{"go_client", "http", "plain text", "", "fails", "Go client"},
 	{"boundaries@add", "http", "off by one", "", "fails", `a: above the greatest, {"a":10}`},

@@ -32,6 +32,8 @@ type server struct {
 	tool string
 	// success, if set, is the result of a valid call.
 	success string
+	// era, if set, limits tool and success to "legacy" or "modern".
+	era string
 
 	sessions      sync.Map
 	sessionCount  atomic.Int64
@@ -108,13 +110,17 @@ func (s *server) outcome(message gjson.Result) (string, int) {
 }
 
 func (s *server) feature(method string, params gjson.Result, revision string) string {
+	tool, success := s.tool, s.success
+	if s.era != "" && (s.era == "modern") != (revision != "") {
+		tool, success = "", ""
+	}
 	switch cursor := params.Get("cursor").Str; method {
 	case "tools/list":
 		switch {
 		case cursor == "":
 			return `{"tools":[` + goodTool + `],"nextCursor":"2"}`
 		case cursor == "2", s.flaw == "takes any cursor":
-			return `{"tools":[` + s.tool + `]` + or(s, "", "endless pages", `,"nextCursor":"2"`) + or(s, "", "null cursor", `,"nextCursor":null`) + `}`
+			return `{"tools":[` + tool + `]` + or(s, "", "endless pages", `,"nextCursor":"2"`) + or(s, "", "null cursor", `,"nextCursor":null`) + `}`
 		}
 		return failure(-32602)
 	case "tools/call":
@@ -128,12 +134,14 @@ func (s *server) feature(method string, params gjson.Result, revision string) st
 			return failure(0)
 		case s.flaw == "crashes" && a.Raw == "0":
 			return textAnswer("Error executing tool add: division by zero", `,"isError":true`)
+		case s.flaw == "crashes" && !a.Exists():
+			return textAnswer("KeyError: 'a'", `,"isError":true`)
 		case s.flaw == "breaks on a cancellation":
 			time.Sleep(time.Second)
 		}
 		isValid := a.Type == gjson.Number && !strings.Contains(a.Raw, ".") && a.Int() <= or(s, int64(9), "off by one", 10)
-		if isValid && s.success != "" {
-			return s.success
+		if isValid && success != "" {
+			return success
 		}
 		return fmt.Sprintf(`{"content":[],"isError":%t}`, or(s, !isValid, "refuses all", true))
 	case "prompts/list":

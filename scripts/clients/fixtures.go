@@ -113,6 +113,8 @@ func typeFaults() []*fixture {
 	return []*fixture{
 		edited("null nextCursor", nullCursor), edited("null nextCursor", nullCursor).in(modern),
 		{name: "null nextCursor in the legacy era only", revision: modern, dual: true, edits: []edit{nullCursor}},
+		{name: "null description in the legacy era only", revision: modern, dual: true, edits: []edit{{"tools/list", "tools 1 description", "null"}}},
+		{name: "null isError in the legacy era only", revision: modern, dual: true, edits: []edit{{"tools/call", "isError", "null"}}},
 		edited("null annotations", edit{"tools/list", "tools 1 annotations", "null"}),
 		edited("null readOnlyHint", edit{"tools/list", "tools 1 annotations readOnlyHint", "null"}),
 		edited("null description", edit{"tools/list", "tools 1 description", "null"}),

@@ -40,6 +40,7 @@ rules:
   # Findings that say nothing of clients, and those that leave all in doubt.
   - {findings: [contract, crash, other_text, nameless], only: true}
   - {findings: [unexplained, endless_pages, framing, accepted, listening_stream], unknown: [sdks, agents]}
+  - {findings: [pinned_revision], unknown: [python, go, claude-code], only: true}
   - {findings: [unexplained/providers, list_fails/tools], unknown: [providers]}
 
   # Rules that a server may break with no harm to a client that keeps its own.
