@@ -1,8 +1,6 @@
 package page
 
 import (
-	"strings"
-
 	"mcpe2e/engine/report/chart"
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
@@ -60,17 +58,4 @@ func newVerdictSection(run *result.Run, tests testsSection, loads loadsSection) 
 	}
 	section.MoreBroken = run.Summary.Failed + run.Summary.Errors - len(section.Broken)
 	return section
-}
-
-// FurtherReasons returns the rules that a test's loads broke, apart from the one that its failure names.
-func (r *testRow) FurtherReasons() (reasons []string) {
-	const most = 5
-	for _, load := range r.Loads {
-		for _, reason := range load.Reasons {
-			if len(reasons) < most && (r.Error == nil || !strings.Contains(r.Error.Message, reason)) {
-				reasons = append(reasons, view.Brief(reason, 300))
-			}
-		}
-	}
-	return reasons
 }

@@ -18,14 +18,21 @@ func baselineID(ctx context.Context, q querier, suite, target string) (string, e
 
 // lastGoodRun returns the id of the run that stands in for a baseline where a schedule watches a job's suite on its target:
 // the last that was asked for in the same way, at the target's present address, and passed with no regression.
-func lastGoodRun(ctx context.Context, q querier, job Job) (string, error) {
-	return doc[string](ctx, q, nil, `
-		SELECT json_quote(id) FROM jobs
-		WHERE EXISTS (SELECT 1 FROM schedules WHERE schedules.doc ->> '$.run.suite' = ?1 AND schedules.doc ->> '$.run.target' = ?2)
-			AND doc ->> 'status' = ?3 AND doc ->> 'regressed' IS NULL AND doc ->> 'draft' IS NULL
-			AND json_remove(doc -> 'request', '$.label', '$.seed') = json_remove(?4, '$.label', '$.seed')
-			AND julianday(doc ->> 'started_at') >= (SELECT julianday(registry.doc ->> 'moved_at') FROM registry WHERE kind = 'target' AND name = ?2)
-		ORDER BY seq DESC LIMIT 1`, job.Request.Suite, job.Request.Target, result.Passed, jsonOf(job.Request))
+// Failing that it takes one with other filters, so that a first whole run cannot hide what a filtered schedule found.
+func lastGoodRun(ctx context.Context, q querier, job Job) (id string, err error) {
+	for _, ignored := range []string{`{"label": null, "seed": null}`, `{"label": null, "seed": null, "match": null, "tags": null, "skip_tags": null}`} {
+		id, err = doc[string](ctx, q, nil, `
+			SELECT json_quote(id) FROM jobs
+			WHERE EXISTS (SELECT 1 FROM schedules WHERE schedules.doc ->> '$.run.suite' = ?1 AND schedules.doc ->> '$.run.target' = ?2)
+				AND doc ->> 'status' = ?3 AND doc ->> 'regressed' IS NULL AND doc ->> 'draft' IS NULL
+				AND json_patch(doc -> 'request', ?5) = json_patch(?4, ?5)
+				AND julianday(doc ->> 'started_at') >= (SELECT julianday(registry.doc ->> 'moved_at') FROM registry WHERE kind = 'target' AND name = ?2)
+			ORDER BY seq DESC LIMIT 1`, job.Request.Suite, job.Request.Target, result.Passed, jsonOf(job.Request), ignored)
+		if id != "" || err != nil {
+			break
+		}
+	}
+	return id, err
 }
 
 // baseline returns nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.

@@ -78,6 +78,8 @@ func (s *story) act(step string) {
 			report.Tests, report.Selection.Run = nil, "nothing"
 		case "new-only":
 			report.Tests, report.Selection.Run, report.Tests[0].ID = report.Tests[:1], "new", "a_test.star::test_new"
+		case "filtered":
+			job.Request.Match, report.Selection.Run = "test", "test"
 		case "vars":
 			job.Request.Vars = map[string]string{"region": "eu"}
 		case "lenient":
@@ -116,7 +118,8 @@ func TestEachChangeOfStateMakesOneNotice(t *testing.T) {
 			"passes: ready", "toolless: not_ready regression", "toolless: not_ready", "manual toolless: not_ready", "passes: ready recovery",
 			"slow: not_ready regression", "baseline: ready", "slow: ready recovery",
 		},
-		"an outage": {"passes: ready", "down: not_ready regression", "down: not_ready", "fails: not_ready change", "fails: not_ready", "passes: ready recovery"},
+		"a filtered schedule with no baseline": {"filtered: unknown", "filtered toolless: not_ready regression", "manual toolless: not_ready", "manual: ready"},
+		"an outage":                            {"passes: ready", "down: not_ready regression", "down: not_ready", "fails: not_ready change", "fails: not_ready", "passes: ready recovery"},
 		"a compile error": {
 			"passes: ready", "uncompiled: unknown regression", "uncompiled: unknown", "stopped: unknown", "fails: not_ready change",
 			"uncompiled: not_ready regression", "passes: ready recovery",

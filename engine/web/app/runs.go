@@ -64,16 +64,20 @@ func (r *Runs) Describe(ctx context.Context, actor Actor, f RunFilter) ([]Listed
 	if err != nil {
 		return nil, err
 	}
-	baselines, err := docs[string](ctx, r.db, `SELECT json_quote(run) FROM baselines`)
-	listed := make([]ListedRun, len(entries))
+	listed, ids := make([]ListedRun, len(entries)), make([]string, len(entries))
 	for i, entry := range entries {
-		job, err := jobOrZero(ctx, r.db, entry.ID)
-		if err != nil {
-			return nil, err
-		}
-		listed[i] = ListedRun{entry, job.Request.Conditions(), slices.Contains(baselines, entry.ID), job.Regressed}
+		listed[i].Entry, ids[i] = entry, entry.ID
 	}
-	return listed, err
+	jobs, jobsErr := docs[Job](ctx, r.db, `SELECT doc FROM jobs WHERE id IN (SELECT value FROM json_each(?))`, jsonOf(ids))
+	for _, job := range jobs {
+		run := &listed[slices.Index(ids, job.ID)]
+		run.Conditions, run.Regressed = job.Request.Conditions(), job.Regressed
+	}
+	baselines, err := docs[string](ctx, r.db, `SELECT json_quote(run) FROM baselines`)
+	for i, id := range ids {
+		listed[i].IsBaseline = slices.Contains(baselines, id)
+	}
+	return listed, errors.Join(jobsErr, err)
 }
 
 // Get returns the run that has an id.
