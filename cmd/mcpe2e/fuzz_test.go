@@ -82,12 +82,7 @@ func TestFuzzFindsEachFaultAndWritesItsTest(t *testing.T) {
 			t.Run(name+"/"+fault, func(t *testing.T) {
 				server := fixture.new(fault)
 				folder := newFuzzFolder(t, server)
-				// These two show only after a series of other calls, which random walks must happen on.
-				calls := "1500"
-				if fault == "unsealing" || fault == "sticks_anyway" {
-					calls = "5000"
-				}
-				output := folder.fuzz(1, "--max-calls", calls, "--seed", "1", "--json", "r.json", "--out", "found_test.star")
+				output := folder.fuzz(1, "--seed", "1", "--json", "r.json", "--out", "found_test.star")
 				report, _ := os.ReadFile(filepath.Join(folder.path, "r.json"))
 				if status := gjson.GetBytes(report, `tests.#(name=="`+finding+`").status`).Str; status != "failed" {
 					t.Fatalf("%s was not found:\n%s", finding, output)

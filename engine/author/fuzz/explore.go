@@ -32,7 +32,7 @@ func (f *fuzzer) explore() {
 	for _, r := range f.templates {
 		f.edges[r] = f.edgesOf(r)
 		for _, plan := range []func(*template) *task{
-			f.planEdges, f.planWalk, f.planRace, f.planOverwrite, f.planRoundTrip, f.planWatch, f.planDelete, f.planPaging, f.planIsolation,
+			f.planEdges, f.planWalk, f.planStates, f.planRace, f.planOverwrite, f.planRoundTrip, f.planWatch, f.planDelete, f.planPaging, f.planIsolation,
 		} {
 			if planned := plan(r); planned != nil {
 				planned.template, planned.progress = r, f.random.Float64()/100
