@@ -175,7 +175,7 @@ func TestLines(test *result.Test) []Line {
 			lines = append(append(lines, Line{{fmt.Sprintf("failure %d of %d:", i+2, len(test.MoreErrors)+1), Muted}}), FailureLines(failure)...)
 		}
 		if test.TraceID != "" {
-			lines = append(lines, Line{{"trace id: ", Muted}, plain(test.TraceID)})
+			lines = append(lines, Line{{"trace id: ", Muted}, plain(OneLine(test.TraceID))})
 		}
 		lines = append(lines, agentLines(test)...)
 	}
