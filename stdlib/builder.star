@@ -18,6 +18,18 @@ def all_of(answer):
     parts = [answer.text, others, (answer.raw or {}).get("structuredContent"), answer.error and answer.error.message]
     return "\n".join([text_of(part) for part in parts if part])
 
+_ESCAPES = r'(?:\\u[0-9a-fA-F]{4}|\\["\\/bfnrt])+'
+
+def unescaped(text, sought):
+    """Returns a text to search: with its JSON escapes decoded if they hide what is sought, and otherwise as it is."""
+    decoded = text
+    for _ in range(2):  # a JSON string may itself hold JSON
+        if sought in decoded:
+            break
+        escapes = [json.decode('"%s"' % run) for run in re.findall(_ESCAPES, decoded)]
+        decoded = "".join([plain + escape for plain, escape in zip(re.split(_ESCAPES, decoded), escapes + [""])])
+    return decoded if sought in decoded else text
+
 def like(field, cell):
     """Returns a cell to compare with a field: as it is for a text, and otherwise read as JSON."""
     if type(field) == "string" or type(cell) != "string":
@@ -61,6 +73,10 @@ def _refuse(number, path, value, wanted):
 def error_in(cell):
     """Returns the pattern of the error that a cell names, or None for a blank cell, whose call must succeed."""
     return re.escape(cell) if cell.strip() else None
+
+def has_good_row(rows, *columns):
+    """Reports whether some row expects no error in any of these columns."""
+    return any([not "".join([row.get(column, "") for column in columns]).strip() for row in rows])
 
 def naming_column(rows):
     """Returns the column that names each row in reports, or None: the first whose cells are short, filled and all different."""

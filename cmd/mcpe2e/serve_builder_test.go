@@ -194,6 +194,40 @@ func TestBuiltTestsFailInPlainWords(t *testing.T) {
 	}
 }
 
+func TestBuiltChecksAreNeitherSkippedNorFooledByEscapes(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/demo")
+	saveScript(admin, "s", 0, "", app.File{Path: "rows.csv", Text: "SKU,Expected error\n01377,sold out\n00742,\n"})
+	build := func(title, tool, path, is, value string, fields ...string) {
+		t.Helper()
+		submit(t, admin, 303, "/build/test", append(fields, "title", title, "suite", "s", "target", "demo", "save", "only",
+			"steps", "1", "steps.1.tool", tool, "steps.1.checks", "1", "steps.1.checks.1.path", path, "steps.1.checks.1.is", is, "steps.1.checks.1.value", value)...)
+	}
+	var want []string
+	expect := func(title, status string) {
+		want = append(want, `report.tests.#(file=="`+title+`_test.star").status`, status)
+	}
+	for title, c := range map[string]struct{ message, path, is, value, status string }{
+		"backslash": {`C:\new`, "", "not_contains", `C:\new`, "failed"},
+		"quotes":    {`say "hi"`, "", "contains", `"hi"`, "passed"},
+		"accent":    {`["M\u00fcller \ud83d\ude00"]`, "message", "not_contains", "Müller 😀", "failed"},
+		"nested":    {`["M\u00fcller"]`, "", "not_contains", "Müller", "failed"},
+		"ends":      {`\u00fcb\u00fc`, "message", "contains", "übü", "passed"},
+		"absent":    {`["M\u00f6ller \ud83d"]`, "", "not_contains", "Müller", "passed"},
+	} {
+		build(title, "echo", c.path, c.is, c.value, "steps.1.arg.message", c.message)
+		expect(title, c.status)
+	}
+	build("mixed", "add_to_cart", "total", "eq", "0", "data", "rows.csv", "steps.1.arg.sku", "${row.sku}", "steps.1.error", "${row.expected error}")
+	expect("mixed", "failed")
+	onlyErrors := app.File{Path: "rows.csv", Text: "SKU,Expected error\n01377,sold out\n"}
+	wantPage(t, admin.Post("/suites/s/upload", admin.Page("/suites/s").Form("/suites/s/upload"), onlyErrors), 303)
+
+	run := admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "demo"}))
+	wantValues(t, run, append(want, `report.tests.#(file=="mixed_test.star").error.message`, "~every row of rows.csv expects an error")...)
+}
+
 func TestABenchmarksMeanScoreCountsPairsThatMissedTheirTool(t *testing.T) {
 	t.Parallel()
 	model := httptest.NewServer(http.HandlerFunc(obedientModel))

@@ -55,13 +55,14 @@ func (s scope) compare(comparison string, subject place, typed string) (name, go
 		got = s.read(subject, anyCell)
 		want, err = s.equal(got, typed, subject.whole())
 	case "contains":
-		got = s.read(subject, textCell)
 		want, err = s.sought(typed)
+		got = s.helper("unescaped", s.read(subject, textCell), want)
 	case "not_contains":
 		if got = s.read(subject, textCell); subject.whole() {
 			got = s.helper("all_of", subject.variable())
 		}
 		want, err = s.text(typed)
+		got = s.helper("unescaped", got, want)
 	case "matches":
 		got = s.read(subject, textCell)
 		want, err = s.pattern(typed)

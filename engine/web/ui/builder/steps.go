@@ -18,6 +18,7 @@ func (w *writer) workflow(function, list string, steps []form.Row) error {
 	}
 	known := scope{writer: w}
 	var body strings.Builder
+	var ending []string // the columns whose errors end a row early
 	for i, step := range steps {
 		name := place{step: step.Number}.variable()
 		call, err := known.call(step)
@@ -34,7 +35,8 @@ func (w *writer) workflow(function, list string, steps []form.Row) error {
 			continue
 		}
 		checks := w.Rows(step.Name("checks"))
-		if w.sometimesFails(step) && (len(checks) > 0 || i < len(steps)-1) {
+		if column, mixed := w.mixedErrorColumn(step); mixed && (len(checks) > 0 || i < len(steps)-1) {
+			ending = append(ending, emit.String(column))
 			fmt.Fprintf(&body, "    if not %s.ok:\n        return  # the row's error came, and the rest is for rows without one\n", name)
 		}
 		for _, row := range checks {
@@ -52,7 +54,13 @@ func (w *writer) workflow(function, list string, steps []form.Row) error {
 	if strings.Contains(body.String(), uniqueText) {
 		parameters += ", ctx"
 	}
-	w.printf("def %s(%s):\n%s\n", function, parameters, body.String())
+	var guard string
+	if ending != nil { // the file can be replaced after the test is built, so the script has to look
+		w.printf("can_finish_%s = %s\n\n", function, w.helper("has_good_row", "rows", strings.Join(ending, ", ")))
+		message := "every row of " + w.data.Path + " expects an error, so the checks and steps for good rows never run; add a row that expects none"
+		guard = fmt.Sprintf("    if not can_finish_%s:\n        fail(%s)\n", function, emit.String(message))
+	}
+	w.printf("def %s(%s):\n%s%s\n", function, parameters, guard, body.String())
 	return nil
 }
 
@@ -117,11 +125,14 @@ func (w *writer) errorColumn(step form.Row) (index int, found bool) {
 	return w.data.table.Column(column)
 }
 
-// sometimesFails reports whether some rows expect no error of a step that has a column of errors. If every row expects
-// one, what follows the step is meant for those rows, and must not be passed over.
-func (w *writer) sometimesFails(step form.Row) bool {
+// mixedErrorColumn returns the name of a step's column of errors, if some of its cells are blank. If every row expects
+// an error, what follows the step is meant for those rows, and must not be passed over.
+func (w *writer) mixedErrorColumn(step form.Row) (name string, mixed bool) {
 	column, found := w.errorColumn(step)
-	return found && slices.ContainsFunc(w.data.table.Rows, func(row data.Row) bool { return isBlank(row.Cells[column]) })
+	if !found {
+		return "", false
+	}
+	return w.data.table.Columns[column], slices.ContainsFunc(w.data.table.Rows, func(row data.Row) bool { return isBlank(row.Cells[column]) })
 }
 
 func isBlank(cell data.Cell) bool { return strings.TrimSpace(cell.Text) == "" }
