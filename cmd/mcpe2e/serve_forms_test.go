@@ -245,3 +245,40 @@ func TestARefusedFormKeepsItsTextAndFiles(t *testing.T) {
 	wantPage(t, browser.Post("/suites/s/file", back.Form("")), 303)
 	wantValues(t, admin.Want(200, "GET /suites/s/versions/latest", nil), "files.0.text", "an hour's work")
 }
+
+func TestAFormSentAfterItsSessionIsShownOnlyToItsRole(t *testing.T) {
+	t.Parallel()
+	_, browser, _ := serveForTest(t)
+	browser.AddUser(app.Viewer)
+	browser.CSRF = ""
+	const secret = "not-for-the-next-user"
+	form := typeIn(browser.Page("/new/target").Form(""), "name", "t", "client_secret", secret)
+	wantPage(t, browser.Post("/signout", browser.Page("/").Form("/signout")), 303)
+	_, id, _ := strings.Cut(browser.Post("/new/target", form).Header.Get("Location"), "sent%3D")
+	for _, email := range []string{"", "viewer@example.com", "admin@example.com"} {
+		if email != "" {
+			browser.Want(200, "POST /session", app.Login{Email: email, Password: webtest.Password})
+		}
+		if shown := strings.Contains(browser.Page("/signin?sent="+id).Body, secret); shown != (email == "admin@example.com") {
+			t.Errorf("signed in as %q: the secret was shown: %t", email, shown)
+		}
+	}
+}
+
+func TestAnOldPageDoesNotReplaceANewerBaseline(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	submit(t, admin, 303, "/new/demo")
+	saveScript(admin, "s", 0, "def test_a(client):\n    client.tools()\n")
+	mine, theirs := startRun(admin, app.RunRequest{Suite: "s", Target: "demo"}), startRun(admin, app.RunRequest{Suite: "s", Target: "demo"})
+	admin.Finish(mine)
+	admin.Finish(theirs)
+	action := "/runs/" + mine + "/baseline"
+	form := admin.Page("/runs/" + mine).Form(action)
+	admin.Want(204, "PUT /runs/"+theirs+"/baseline", nil)
+
+	refused := wantPage(t, admin.Post(action, form), 409, "has changed since you opened the page", theirs)
+	wantValues(t, admin.Want(200, "GET /runs/"+theirs, nil), "is_baseline", "true")
+	wantPage(t, admin.Post(action, refused.Form(action)), 303)
+	wantValues(t, admin.Want(200, "GET /runs/"+mine, nil), "is_baseline", "true")
+}

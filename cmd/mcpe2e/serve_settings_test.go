@@ -31,8 +31,11 @@ func TestServeTakesStrictSeedAndPassRate(t *testing.T) {
 	}
 	finish := func(request map[string]any) webtest.Answer { return admin.Finish(post(202, request).Get("id").Str) }
 
-	wantValues(t, finish(map[string]any{}), "report.status", "failed", "report.summary.passed", "2")
+	failed := finish(map[string]any{})
+	wantValues(t, failed, "report.status", "failed", "report.summary.passed", "2")
 	wantValues(t, finish(map[string]any{"min_pass_rate": 0.6, "seed": 0}), "report.status", "passed", "report.seed", "0", "report.gates.0.name", "min-pass-rate")
+	wantValues(t, admin.Want(200, "GET /readiness", nil), "0.answer", "not_ready")
+	admin.Want(204, "POST /runs/"+failed.Get("id").Str+"/set-aside", nil)
 	wantValues(t, admin.Want(200, "GET /readiness", nil), "0.answer", "unknown", "0.reason", "~only by its gate")
 	wantValues(t, finish(map[string]any{"min_pass_rate": 0.6, "seed": 7, "strict": true}), "report.status", "failed", "report.seed", "7", "report.summary.passed", "1")
 	for _, rate := range []float64{-0.1, 70} {

@@ -17,14 +17,18 @@ func baselineID(ctx context.Context, q querier, suite, target string) (string, e
 }
 
 // lastGoodRun returns the id of the run that stands in for a baseline where a schedule watches a job's suite on its target:
-// the last that was asked for in the same way, at the target's present address, and passed with no regression.
-// Failing that it takes one with other filters, so that a first whole run cannot hide what a filtered schedule found.
+// the last that was asked for in the same way, at the target's present address, and passed in full with no regression.
+// Failing that it takes one with the same version, variables and models, so that a run with other filters or options
+// cannot hide what the schedule found.
 func lastGoodRun(ctx context.Context, q querier, job Job) (id string, err error) {
-	for _, ignored := range []string{`{"label": null, "seed": null}`, `{"label": null, "seed": null, "match": null, "tags": null, "skip_tags": null}`} {
+	for _, ignored := range []string{
+		`{"label": null, "seed": null}`,
+		`{"label": null, "seed": null, "match": null, "tags": null, "skip_tags": null, "strict": null, "min_pass_rate": null, "also": null, "workers": null}`,
+	} {
 		id, err = doc[string](ctx, q, nil, `
 			SELECT json_quote(id) FROM jobs
 			WHERE EXISTS (SELECT 1 FROM schedules WHERE schedules.doc ->> '$.run.suite' = ?1 AND schedules.doc ->> '$.run.target' = ?2)
-				AND doc ->> 'status' = ?3 AND doc ->> 'regressed' IS NULL AND doc ->> 'draft' IS NULL
+				AND doc ->> 'status' = ?3 AND doc ->> 'regressed' IS NULL AND doc ->> 'draft' IS NULL AND coalesce(doc ->> '$.request.min_pass_rate', 1) = 1
 				AND json_patch(doc -> 'request', ?5) = json_patch(?4, ?5)
 				AND julianday(doc ->> 'started_at') >= (SELECT julianday(registry.doc ->> 'moved_at') FROM registry WHERE kind = 'target' AND name = ?2)
 			ORDER BY seq DESC LIMIT 1`, job.Request.Suite, job.Request.Target, result.Passed, jsonOf(job.Request), ignored)
@@ -63,7 +67,7 @@ func (r *Runs) review(ctx context.Context, job *Job, run *result.Run) (err error
 		job.Regressed = len(regressionsIn(run.Comparison, run)) > 0
 	}
 	// A pass rate lets different tests fail each time, which a comparison would take for regressions.
-	if err != nil || baseline != nil || job.Request.MinPassRate != nil {
+	if err != nil || baseline != nil || job.Request.leastPassRate() < 1 {
 		return err
 	}
 	if job.HeldTo, err = lastGoodRun(ctx, r.db, *job); err != nil {
@@ -94,6 +98,10 @@ func (r *Runs) SetBaseline(ctx context.Context, actor Actor, id string, set bool
 		if was, err := baselineID(ctx, tx, run.Suite, run.Target); err != nil {
 			return err
 		} else if was != "" && was != id {
+			// The run that is replaced may have become the baseline after the actor's page was drawn.
+			if err := checkSeen(ctx, tx, &auditedAction{actor: actor, name: action.name, object: was}); err != nil {
+				return err
+			}
 			action.changes = []AuditChange{{"baseline", strconv.Quote(was), strconv.Quote(id)}}
 		}
 		return exec(ctx, tx, `REPLACE INTO baselines VALUES (?, ?, ?)`, run.Suite, run.Target, id)

@@ -54,10 +54,22 @@ func (e *evidence) replaces(earlier *evidence) bool {
 // asDemanding reports whether a run had the variables and models of an earlier one, and no easier rules or older scripts.
 func (e *evidence) asDemanding(earlier *evidence) bool {
 	now, then := e.job.Request, earlier.job.Request
+	// A lower pass rate lets failures through, and a run that has one is not compared with the last good run.
+	if now.leastPassRate() < then.leastPassRate() && (e.passedByGate() || earlier.job.Regressed && earlier.job.HeldTo != "") {
+		return false
+	}
 	models := func(r RunRequest) []string { return slices.Sorted(slices.Values(r.spec().Models)) }
 	return e.Environment == earlier.Environment && maps.Equal(now.Vars, then.Vars) &&
 		slices.Equal(models(now), models(then)) && now.JudgeModel == then.JudgeModel &&
 		(now.Strict || !then.Strict) && (e.job.ID == "" || now.Version >= then.Version)
+}
+
+// leastPassRate returns the share of its tests that a run must pass.
+func (r RunRequest) leastPassRate() float64 {
+	if r.MinPassRate == nil {
+		return 1
+	}
+	return *r.MinPassRate
 }
 
 // Conditions describes the variables, models and strictness that a run was given, or returns "".

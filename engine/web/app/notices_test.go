@@ -84,6 +84,10 @@ func (s *story) act(step string) {
 			job.Request.Vars = map[string]string{"region": "eu"}
 		case "lenient":
 			job.Request.MinPassRate, report.Gates = new(0.5), []result.Gate{{Name: "min-pass-rate", Passed: true}}
+		case "strict":
+			job.Request.Strict = true
+		case "workers":
+			job.Request.Workers, job.Request.Also = 2, []string{"other"}
 		case "manual":
 			job.Schedule = ""
 		}
@@ -128,7 +132,14 @@ func TestEachChangeOfStateMakesOneNotice(t *testing.T) {
 			"fails: not_ready regression", "manual vars: not_ready", "passes: ready recovery",
 			"manual vars fails: not_ready", "manual: not_ready", "set aside: ready", "passes: ready",
 		},
-		"a pass rate":  {"lenient fails: unknown", "lenient twice: unknown", "fails: not_ready regression", "lenient fails: unknown recovery"},
+		"a pass rate": {
+			"lenient fails: unknown", "lenient twice: unknown", "fails: not_ready regression", "lenient fails: not_ready", "manual vars: not_ready",
+			"lenient: ready recovery",
+		},
+		"a regression and other options": {
+			"passes: ready", "toolless: not_ready regression", "manual lenient toolless: not_ready", "manual workers toolless: not_ready",
+			"manual strict toolless: not_ready", "manual strict: ready",
+		},
 		"stopped runs": {"manual: ready", "manual stopped: unknown", "manual fails stopped: not_ready", "manual stopped: not_ready", "manual: ready"},
 		"filters":      {"passes: ready", "baseline: ready", "manual unmatched: ready", "manual new-only: ready", "unmatched: unknown regression"},
 	} {

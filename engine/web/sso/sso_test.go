@@ -131,7 +131,7 @@ func TestSignInOfAddedUsers(t *testing.T) {
 		{name: "way out by backslash", next: `/\127.0.0.1:1/`, want: ada},
 		{name: "new address", claims: claims{"email": "new@example.com"}, want: ada},
 		{name: "address given to another", claims: claims{"sub": "2"}, want: "another identity"},
-		{name: "stranger", claims: claims{"sub": "3", "email": "bob@example.com"}, want: "no account here"},
+		{name: "stranger", claims: claims{"sub": "3", "email": "bob@example.com"}, want: "no account for bob@example.com here"},
 		{name: "disabled", claims: claims{"sub": "4", "email": "gone@example.com"}, want: "disabled"},
 		{name: "state", callback: url.Values{"state": {"other"}}, want: "did not start it"},
 		{name: "code", callback: url.Values{"code": {"other"}}, want: "did not accept the code"},

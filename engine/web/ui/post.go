@@ -43,7 +43,7 @@ func post(path string, role app.Role, act, again handler) kernel.Route {
 			}
 		}
 		if c.Lapsed {
-			return v.holdLapsed(again)
+			return v.holdLapsed(role, again)
 		}
 		if !v.Form.Reshape() {
 			err := act(v)
@@ -94,13 +94,17 @@ func (v *visit) redraw(again handler) error {
 }
 
 // holdLapsed keeps a form whose session had ended. It is drawn again, and not acted on, once the user has signed in.
-func (v *visit) holdLapsed(again handler) error {
+// Who typed it is not known, and it may hold a secret, so only someone with the role to send it sees it.
+func (v *visit) holdLapsed(role app.Role, again handler) error {
 	if !v.redirects {
 		return fault.Unauthenticated.Errorf("sign in first")
 	}
 	request, typed, seen := v.R, v.Form.Encode(), v.Seen
 	request.Form, request.PostForm, request.MultipartForm = nil, nil, nil
 	return v.RedirectToAnswer(kernel.Answer{Size: len(typed), Show: func(c *kernel.Call) error {
+		if err := c.App.Audit.Allow(c.Context(), c.Actor, role, request.Pattern, request.URL.Path); err != nil {
+			return err
+		}
 		values, err := url.ParseQuery(typed)
 		if err != nil {
 			return err
