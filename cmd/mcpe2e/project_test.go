@@ -41,7 +41,7 @@ func TestProjectSchemaJudgesFiles(t *testing.T) {
 	for text, valid := range map[string]bool{
 		string(example):                       true,
 		"flags: {tag: [a, b], var: {a: b}}":   true,
-		"enviroment: a":                       false,
+		"enviroment: a":                       false, //nolint:misspell // That is the mistake.
 		"environments: {a: {readonly: true}}": false,
 		"servers: {a: {ulr: x}}":              false,
 		"flags: {stritc: true}":               false,

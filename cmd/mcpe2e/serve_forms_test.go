@@ -51,14 +51,8 @@ func saveOneOfEach(admin *webtest.Client) {
 	admin.Want(200, "PUT /schedules/1", app.Schedule{Cron: "@yearly", Run: app.RunRequest{Suite: "1", Target: "1"}})
 }
 
-func TestEveryFormRedirectsAndAStaleOneChangesNothing(t *testing.T) {
-	t.Parallel()
-	server, admin, _ := serveForTest(t)
-	admin.AddUser(app.Viewer)
-	saveOneOfEach(admin)
-	admin.Finish(startRun(admin, app.RunRequest{Suite: "1", Target: "1"}))
-
-	// Collect every form of every page, as a browser would send it.
+// everyForm collects every form of every page, as a browser would send it.
+func everyForm(t *testing.T, admin *webtest.Client) map[string]url.Values {
 	forms := map[string]url.Values{}
 	links := regexp.MustCompile(`href="(/[^"]*)"`)
 	for paths, i := []string{"/"}, 0; i < len(paths); i++ {
@@ -77,6 +71,17 @@ func TestEveryFormRedirectsAndAStaleOneChangesNothing(t *testing.T) {
 			}
 		}
 	}
+	return forms
+}
+
+func TestEveryFormRedirectsAndAStaleOneChangesNothing(t *testing.T) {
+	t.Parallel()
+	server, admin, _ := serveForTest(t)
+	admin.AddUser(app.Viewer)
+	saveOneOfEach(admin)
+	admin.Finish(startRun(admin, app.RunRequest{Suite: "1", Target: "1"}))
+
+	forms := everyForm(t, admin)
 	if delete(forms, "/signout"); len(forms) < 25 {
 		t.Fatalf("only %d forms were found", len(forms))
 	}

@@ -21,7 +21,7 @@ func pooled() script {
 	var pool atomic.Pointer[chan struct{}] // It must be made under the fake clock.
 	return func(u *fakeUser) *result.Failure {
 		pool.CompareAndSwap(nil, new(make(chan struct{}, 4)))
-		u.call("healthy", 30*ms, "")
+		_ = u.call("healthy", 30*ms, "")
 		began := time.Now()
 		*pool.Load() <- struct{}{}
 		time.Sleep(50 * ms)

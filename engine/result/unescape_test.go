@@ -46,7 +46,9 @@ func TestMaskSeesThroughNestedQuoting(t *testing.T) {
 		for _, quote := range rapid.SliceOfN(rapid.SampledFrom(quoters), 0, 5).Draw(t, "quoters") {
 			text = quote(text)
 		}
-		want := text[:strings.Index(text, "QQQQ")] + Masked + text[strings.Index(text, "ZZZZ")+4:]
+		before, _, _ := strings.Cut(text, "QQQQ")
+		_, after, _ := strings.Cut(text, "ZZZZ")
+		want := before + Masked + after
 		if got := masker.Mask(text); got != want {
 			t.Fatalf("Mask(%s) = %s, want %s", text, got, want)
 		}

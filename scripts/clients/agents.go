@@ -108,9 +108,9 @@ func (a agent) drive(targets []target) (outcomes []outcome, err error) {
 	ctx, cancel := context.WithTimeout(context.Background(), 15*time.Minute)
 	defer cancel()
 	process := exec.CommandContext(ctx, command[0], command[1:]...)
-	process.Dir, process.Env, process.WaitDelay = home, append(env, "HOME="+home, "PATH="+os.Getenv("PATH")), time.Second
+	process.Dir, process.Env, process.WaitDelay = home, append([]string{"HOME=" + home, "PATH=" + os.Getenv("PATH")}, env...), time.Second
 	if output, err := process.CombinedOutput(); err != nil || len(script.getters) == 0 {
-		return nil, fmt.Errorf("it called %d tools, and ended with %v:\n%s", len(script.getters), err, output[max(0, len(output)-4000):])
+		return nil, fmt.Errorf("it called %d tools, and ended with %v:\n%s", len(script.getters), process.ProcessState, output[max(0, len(output)-4000):])
 	}
 	for i, t := range targets {
 		outcomes = append(outcomes, script.outcome(i, t.fixture))

@@ -77,7 +77,7 @@ func (f *fixture) results(isModern bool) map[string]string {
 	}
 	results := correctResults(revision, f.allBlocks)
 	for _, e := range f.edits {
-		if result, found := results[e.method]; found && !(f.dual && isModern) {
+		if result, found := results[e.method]; found && (!f.dual || !isModern) {
 			if results[e.method] = gjson.Get(set(result, strings.Fields(e.path), e.value), "@ugly").Raw; results[e.method] == "" {
 				delete(results, e.method)
 			}

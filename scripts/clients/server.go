@@ -124,7 +124,7 @@ func (s *server) serveStdio() {
 		if isProbe && s.quirk == exitsOnDiscover || !gjson.Valid(lines.Text()) && s.quirk == exitsOnGarbage {
 			return
 		}
-		if reply, _ := s.answer(lines.Text()); reply != "" && !(isProbe && s.quirk == ignoresDiscover) {
+		if reply, _ := s.answer(lines.Text()); reply != "" && (!isProbe || s.quirk != ignoresDiscover) {
 			fmt.Println(reply)
 		}
 	}

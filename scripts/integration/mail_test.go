@@ -3,7 +3,6 @@
 package integration
 
 import (
-	"io"
 	"net/http"
 	"path/filepath"
 	"strings"
@@ -31,9 +30,8 @@ func TestNoticesGoThroughMailpitOverTLS(t *testing.T) {
 				"--smtp-auth-file", write(t, "users", "tests:a-mail-password\n"))
 			inbox := "http://" + addressOf(t, mailpit, "127.0.0.1") + "/api/v1"
 			read := func(path string) gjson.Result {
-				response := must(http.Get(inbox + path))
-				defer response.Body.Close()
-				return gjson.ParseBytes(must(io.ReadAll(response.Body)))
+				_, body := readAll(http.Get(inbox + path)) //nolint:bodyclose // readAll closes it.
+				return gjson.Parse(body)
 			}
 			channel := app.Channel{
 				Kind: "email", Server: scheme + "://" + addressOf(t, mailpit, mailHost), User: "tests", Password: "a-wrong-password",

@@ -22,10 +22,10 @@ func TestTheAuditExportOpensInLibreOffice(t *testing.T) {
 	// Only the comma and the quote are given, so LibreOffice detects the encoding. With no options at all,
 	// its converter takes every file for Latin-1.
 	output(t, "soffice", "--headless", "--infilter=CSV:44,34", "--convert-to", "fods", "--outdir", filepath.Dir(export), export)
-	sheet := string(must(os.ReadFile(strings.TrimSuffix(export, "csv") + "fods")))
+	_, sheet, _ := strings.Cut(string(must(os.ReadFile(strings.TrimSuffix(export, "csv")+"fods"))), "<office:body>")
 	for _, text := range []string{"<text:p>seq</text:p>", "description: &quot;Müller à Zürich 東京&quot; → &quot;other&quot;", "=1+1"} {
 		if !strings.Contains(sheet, text) {
-			t.Errorf("the sheet lacks %s: %s", text, sheet[strings.Index(sheet, "<office:body>"):])
+			t.Errorf("the sheet lacks %s: %s", text, sheet)
 		}
 	}
 	if strings.Contains(sheet, "table:formula") {

@@ -96,7 +96,7 @@ func (s *Session) ping(ctx context.Context) *result.Failure {
 		}
 		failure := result.AsFailure(err, result.KindConnect)
 		if stopped := ctx.Err() != nil; stopped || failure.Code == http.StatusTooManyRequests {
-			return nil
+			return nil //nolint:nilerr // Neither shows that the server is down.
 		}
 		if try == tries || failure.Kind == result.KindTimeout || s.restartable() {
 			return failure

@@ -40,7 +40,7 @@ func (e *Exporter) Observe(event result.Event) {
 	defer e.mu.Unlock()
 	// Loads run one at a time, so news of one is the end of the others. Scenarios say when they end.
 	for i := range e.loads {
-		if event.Progress != nil && !(event.Progress.Concurrent && e.loads[i].Concurrent) || event.Test != nil && event.Test.ID == e.loads[i].test {
+		if event.Progress != nil && (!event.Progress.Concurrent || !e.loads[i].Concurrent) || event.Test != nil && event.Test.ID == e.loads[i].test {
 			e.loads[i].running = false
 		}
 	}

@@ -103,7 +103,7 @@ func isTime(text string, needsZone bool) bool {
 
 func isDateTime(text string, needsZone bool) bool {
 	const at = len(time.DateOnly)
-	return len(text) > at && isDate(text[:at]) && strings.Contains("Tt ", text[at:at+1]) && isTime(text[at+1:], needsZone)
+	return len(text) > at && isDate(text[:at]) && strings.ContainsAny(text[at:at+1], "Tt ") && isTime(text[at+1:], needsZone)
 }
 
 func isDuration(text string) bool {

@@ -39,8 +39,8 @@ func (m member) from(revision string) member {
 	return m
 }
 
-func (m member) before(revision string) member {
-	m.until = revision
+func (m member) beforeModern() member {
+	m.until = modern
 	return m
 }
 
@@ -84,22 +84,22 @@ var (
 		optional("tasks", object(
 			optional("list", anyObject), optional("cancel", anyObject),
 			optional("requests", object(optional("tools", object(optional("call", anyObject))))),
-		)).from(november2025).before(modern),
+		)).from(november2025).beforeModern(),
 	))
 
 	toolSchema = object(
 		required("type", oneOf("object")), optional("$schema", text).from(november2025),
-		optional("properties", mapOf(subschema)).before(modern), optional("required", listOf(text)).before(modern),
+		optional("properties", mapOf(subschema)).beforeModern(), optional("required", listOf(text)).beforeModern(),
 	)
 	tool = object(
 		required("name", text), title, description, icons, meta,
 		required("inputSchema", toolSchema),
-		optional("outputSchema", toolSchema).from(june2025).before(modern), optional("outputSchema", anyObject).from(modern),
+		optional("outputSchema", toolSchema).from(june2025).beforeModern(), optional("outputSchema", anyObject).from(modern),
 		optional("annotations", object(
 			optional("title", text), optional("readOnlyHint", boolean), optional("destructiveHint", boolean),
 			optional("idempotentHint", boolean), optional("openWorldHint", boolean),
 		)).from(march2025),
-		optional("execution", object(optional("taskSupport", oneOf("forbidden", "optional", "required")))).from(november2025).before(modern),
+		optional("execution", object(optional("taskSupport", oneOf("forbidden", "optional", "required")))).from(november2025).beforeModern(),
 	)
 	prompt = object(
 		required("name", text), title, description, icons, meta,
@@ -121,7 +121,7 @@ var (
 func resultOf(members ...member) *shape {
 	return object(append(members,
 		required("resultType", text).from(modern),
-		optional("_meta", anyObject).before(modern),
+		optional("_meta", anyObject).beforeModern(),
 		optional("_meta", object(optional("io.modelcontextprotocol/serverInfo", implementation))).from(modern),
 	)...)
 }
@@ -147,7 +147,7 @@ var results = map[string]struct {
 	"resources/list":           {"resources", pageOf("resources", resource)},
 	"resources/templates/list": {"templates", pageOf("resourceTemplates", template)},
 	"tools/call": {"call", resultOf(
-		required("content", listOf(block)), optional("isError", boolean), optional("structuredContent", anyObject).from(june2025).before(modern),
+		required("content", listOf(block)), optional("isError", boolean), optional("structuredContent", anyObject).from(june2025).beforeModern(),
 	)},
 	"prompts/get":    {"prompt", resultOf(description, required("messages", listOf(object(required("role", role), required("content", block)))))},
 	"resources/read": {"read", cacheableOf(required("contents", listOf(contents)))},

@@ -54,7 +54,7 @@ func (e *Endpoint) readLines(stdout io.Reader, receive, unended func([]byte)) (r
 			return nil, e.tooLarge()
 		}
 		if err != nil {
-			return bytes.TrimSpace(lines.Unfinished), nil
+			return bytes.TrimSpace(lines.Unfinished), nil //nolint:nilerr // However the output ended, the exit explains it.
 		}
 		unended(lines.Unfinished)
 	}

@@ -5,6 +5,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"slices"
 
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
@@ -69,7 +70,7 @@ func Make(ctx context.Context, run *runner.Run, server *servers.Server, request 
 		return err
 	})
 	ended := session.End(func(string) {})
-	answer.Warnings = append(called.Warnings, ended.Warnings...)
+	answer.Warnings = slices.Concat(called.Warnings, ended.Warnings)
 	answer.Failure = cmp.Or(called.Error, answer.Reply.Error, ended.Error)
 	return answer, mistake
 }

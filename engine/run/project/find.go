@@ -18,7 +18,7 @@ const otherSpelling = "mcpe2e.yml"
 func Find(folder string) (path, misnamed string, err error) {
 	here, err := realPath(".")
 	if err != nil {
-		return "", "", nil // A folder that has been removed is in no project.
+		return "", "", nil //nolint:nilerr // A folder that has been removed is in no project.
 	}
 	if folder, err = realPath(folder); err != nil {
 		return "", "", err

@@ -61,7 +61,7 @@ func (h *harness) declare() starlark.StringDict {
 		})
 	}
 	// note records its argument, and returns how often that has been recorded.
-	add("note", func(s *runner.Scope, args starlark.Tuple) (starlark.Value, error) {
+	add("note", func(_ *runner.Scope, args starlark.Tuple) (starlark.Value, error) {
 		text, _ := starlark.AsString(args[0])
 		h.mu.Lock()
 		defer h.mu.Unlock()

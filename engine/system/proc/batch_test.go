@@ -18,7 +18,7 @@ func TestBatchCommandLine(t *testing.T) {
 	if _, err := batchCommandLine("a.cmd", []string{"one\ntwo"}); err == nil {
 		t.Error("a line break, at which cmd.exe would end the command, was accepted")
 	}
-	for path, want := range map[string]bool{"npx.cmd": true, "RUN.BAT": true, "run.bat. ": true, "node.exe": false, "cmd": false} {
+	for path, want := range map[string]bool{"npx.cmd": true, "RUN.BAT": true, "run.bat. ": true, "node.exe": false, "cmd": false} { //nolint:gocritic // Windows ignores the space.
 		if isBatchFile(path) != want {
 			t.Errorf("isBatchFile(%q) is not %v", path, want)
 		}

@@ -20,7 +20,7 @@ func (c *Checker) TryScripts(ctx context.Context, actor Actor, target string, to
 		}
 		for _, test := range report.Tests {
 			if test.Error != nil {
-				return view.Headline(test.Error, maxLine), nil
+				return view.Headline(test.Error, maxLine), nil //nolint:nilerr // A failed test is the outcome.
 			}
 		}
 		return report.Reason, nil

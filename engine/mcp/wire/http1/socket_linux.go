@@ -71,8 +71,10 @@ func (s *directSocket) Read(into []byte) (int, error) {
 }
 
 func (s *directSocket) Write(data []byte) (written int, err error) {
-	for count := 0; written < len(data) && err == nil; written += count {
+	for written < len(data) && err == nil {
+		var count int
 		count, err = s.writing.run("write", s.raw.Write, data[written:])
+		written += count
 	}
 	return written, err
 }
