@@ -5,11 +5,14 @@ type Tokens struct {
 	Input  int64 `json:"input_tokens"`
 	Output int64 `json:"output_tokens"`
 	Cached int64 `json:"cached_tokens,omitempty"`
+	// CacheWritten counts the input that the provider added to its cache.
+	CacheWritten int64 `json:"cache_write_tokens,omitempty"`
 }
 
 // Add sums two usages.
 func (t *Tokens) Add(other Tokens) {
 	t.Input, t.Output, t.Cached = t.Input+other.Input, t.Output+other.Output, t.Cached+other.Cached
+	t.CacheWritten += other.CacheWritten
 }
 
 // Total counts input and output together.

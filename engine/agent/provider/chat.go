@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"io"
 	"net/http"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -26,32 +27,63 @@ func (c chat) Complete(ctx context.Context, request agent.Request) (agent.Reply,
 	if err != nil {
 		return agent.Reply{}, c.failf("%v", err)
 	}
-	response, err := llm.GenerateContent(ctx, chatMessages(request), c.options(request)...)
+	// The reply is read below, since langchaingo refuses some that are valid and drops parts of others.
+	_, err = llm.GenerateContent(ctx, chatMessages(request), c.options(request)...)
 	choice := shim.reply.Get("choices.0")
 	switch {
 	case shim.err != nil:
-		return agent.Reply{}, shim.err
-	case shim.reply.Exists() && (err != nil || !choice.Get("message").IsObject()):
-		return agent.Reply{}, c.unreadable(shim.reply)
-	case err != nil:
+		return agent.Reply{}, c.withAPIHint(result.AsFailure(shim.err, result.KindModel))
+	case !shim.reply.Exists():
 		return agent.Reply{}, c.failf("%v", err)
+	case !choice.Get("message").IsObject() && !choice.Get("error").IsObject() && choice.Get("finish_reason").Str == "":
+		return agent.Reply{}, c.unreadable(shim.reply)
 	}
 	message, usage := choice.Get("message"), shim.reply.Get("usage")
-	reply := replyOf(message, result.Tokens{Input: usage.Get("prompt_tokens").Int(), Cached: usage.Get("prompt_tokens_details.cached_tokens").Int()})
-	reply.Text, reply.Thinking = response.Choices[0].Content, cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str)
+	reply := replyOf(message, result.Tokens{
+		Input: usage.Get("prompt_tokens").Int(), Cached: usage.Get("prompt_tokens_details.cached_tokens").Int(),
+		CacheWritten: usage.Get("prompt_tokens_details.cache_write_tokens").Int(),
+	})
+	reply.Text, reply.Thinking = chatContent(message)
 	// Gemini counts thinking in the total alone.
 	reply.Usage.Output = max(usage.Get("completion_tokens").Int(), usage.Get("total_tokens").Int()-reply.Usage.Input)
 	for _, call := range message.Get("tool_calls").Array() {
 		reply.Calls = append(reply.Calls, agent.ToolUse{ID: call.Get("id").Str, Name: call.Get("function.name").Str, Arguments: call.Get("function.arguments").String()})
 	}
 	c.warnIfTruncated(request, reply.Usage)
-	switch stop, refusal := response.Choices[0].StopReason, message.Get("refusal").Str; {
-	case stop == "length":
-		return reply, c.cutOff()
-	case refusal != "" || strings.HasPrefix(stop, "content_filter"):
-		return reply, c.refused(cmp.Or(refusal, stop))
+	switch refusal := cmp.Or(message.Get("refusal").Str, message.Get(`content.#(type=="refusal").refusal`).Str); {
+	case choice.Get("error").IsObject():
+		return reply, c.failf("the provider failed during the reply: %s", result.Shorten(cmp.Or(choice.Get("error.message").Str, choice.Get("error").Raw), 1000))
+	case refusal != "":
+		return reply, c.refused(refusal)
 	}
-	return reply, nil
+	// OpenRouter keeps the reason of the provider behind it apart.
+	if err := c.endingFailure(choice.Get("native_finish_reason").Str); err != nil {
+		return reply, err
+	}
+	if err := c.checkEnding(request, reply, choice.Get("finish_reason").Str); err != nil || message.IsObject() {
+		return reply, err
+	}
+	return reply, c.unreadable(shim.reply)
+}
+
+// chatContent reads a message whose content is a string, or a list of parts as Mistral's reasoning models send it.
+func chatContent(message gjson.Result) (text, thinking string) {
+	text, thinking = message.Get("content").Str, cmp.Or(message.Get("reasoning_content").Str, message.Get("reasoning").Str)
+	for _, part := range message.Get("content").Array() {
+		text += part.Get("text").Str
+		for _, thought := range part.Get("thinking").Array() {
+			thinking += cmp.Or(thought.Str, thought.Get("text").Str)
+		}
+	}
+	return text, thinking
+}
+
+// withAPIHint helps where a model refuses tools over Chat Completions, and points to the Responses API.
+func (c chat) withAPIHint(failure *result.Failure) error {
+	if failure.Code == http.StatusBadRequest && strings.Contains(failure.Message, "/responses") {
+		return failure.WithHint(`choose the Responses API, as in openai:responses/NAME or agent.model(..., api = "responses")`)
+	}
+	return failure
 }
 
 func (c chat) options(request agent.Request) []llms.CallOption {
@@ -60,7 +92,8 @@ func (c chat) options(request agent.Request) []llms.CallOption {
 		tools = append(tools, llms.Tool{Type: "function", Function: &llms.FunctionDefinition{Name: tool.Name, Description: tool.Description, Parameters: tool.InputSchema}})
 	}
 	options := []llms.CallOption{llms.WithTools(tools), llms.WithMaxTokens(c.MaxOutputTokens)}
-	if c.provider != "openai" {
+	// OpenAI's reasoning models refuse max_tokens, and many other servers know nothing else.
+	if !slices.Contains([]string{"openai", "azure", "bedrock"}, c.provider) && !c.hostedByOpenAI() {
 		options = append(options, openai.WithLegacyMaxTokensField())
 	}
 	return options
@@ -153,6 +186,9 @@ func (s *chatShim) Do(sent *http.Request) (*http.Response, error) {
 	}
 	if s.Effort != "" {
 		body["reasoning_effort"] = s.Effort
+	}
+	if s.provider == "openrouter" && strings.HasPrefix(s.model, "anthropic/") && len(s.request.Tools) > 0 {
+		body["cache_control"] = cacheMark
 	}
 	if s.request.Schema != nil {
 		body["response_format"] = map[string]any{"type": "json_schema", "json_schema": jsonSchemaFormat{Name: "reply", Strict: true, Schema: s.request.Schema}}

@@ -40,6 +40,8 @@ type endpoint struct {
 	provider, model string
 	// official is set where the URL is the provider's own.
 	official bool
+	// bearer is set where the key is a token, which every API takes in the Authorization header.
+	bearer bool
 }
 
 func (e *endpoint) failf(format string, args ...any) *result.Failure {
@@ -86,7 +88,7 @@ func (e *endpoint) post(ctx context.Context, path string, request any) (gjson.Re
 		case !worthRetrying(failure.Code, header):
 			return reply, failure
 		}
-		pause := pauseAfter(try, header)
+		pause := pauseAfter(try, header, reply)
 		if pause > longestPause {
 			failure.Message += fmt.Sprintf(" (it asks for a wait of %s)", pause.Round(time.Second))
 			return reply, failure
@@ -155,7 +157,9 @@ func (e *endpoint) setHeaders(header http.Header) {
 	keyHeader, key := "Authorization", "Bearer "+e.APIKey
 	if e.API == Messages {
 		header.Set("Anthropic-Version", "2023-06-01")
-		keyHeader, key = "X-Api-Key", e.APIKey
+		if !e.bearer {
+			keyHeader, key = "X-Api-Key", e.APIKey
+		}
 	}
 	if e.APIKey != "" {
 		header.Set(keyHeader, key)
@@ -173,12 +177,18 @@ func worthRetrying(status int, header http.Header) bool {
 		status == http.StatusTooManyRequests || status >= http.StatusInternalServerError
 }
 
-func pauseAfter(try int, header http.Header) time.Duration {
+func pauseAfter(try int, header http.Header, body gjson.Result) time.Duration {
 	if pause, err := time.ParseDuration(header.Get("Retry-After-Ms") + "ms"); err == nil {
 		return pause
 	}
 	if pause, ok := httpclient.RetryAfter(header.Get("Retry-After")); ok {
 		return pause
+	}
+	// Gemini names its wait in the error, which may stand in an array.
+	for _, wrapped := range body.Array() {
+		if pause, err := time.ParseDuration(wrapped.Get("error.details.#.retryDelay|0").Str); err == nil {
+			return pause
+		}
 	}
 	pause := firstPause << (try - 1)
 	return pause - rand.N(pause/4)

@@ -21,16 +21,36 @@ const defaultOutputTokens = 16000
 type messages struct{ *endpoint }
 
 type messagesRequest struct {
-	Model        string           `json:"model"`
-	MaxTokens    int              `json:"max_tokens"`
-	System       string           `json:"system,omitempty"`
-	Messages     []messagesTurn   `json:"messages"`
-	Tools        []agent.ToolSpec `json:"tools,omitempty"`
-	Temperature  *float64         `json:"temperature,omitempty"`
+	Model        string         `json:"model"`
+	MaxTokens    int            `json:"max_tokens"`
+	System       string         `json:"system,omitempty"`
+	Messages     []messagesTurn `json:"messages"`
+	Tools        []messagesTool `json:"tools,omitempty"`
+	Temperature  *float64       `json:"temperature,omitempty"`
 	OutputConfig struct {
 		Effort string          `json:"effort,omitempty"`
 		Format *messagesFormat `json:"format,omitempty"`
 	} `json:"output_config,omitzero"`
+}
+
+type messagesTool struct {
+	agent.ToolSpec
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
+}
+
+// cacheMark asks Anthropic to keep a request, up to the marked place, for five minutes.
+var cacheMark = json.RawMessage(`{"type":"ephemeral"}`)
+
+// markForCache marks the tools, which conversations share, and the end of the request, with which the next one begins.
+// Writing the cache costs extra, so a request with no tools, which is seldom continued, is left alone.
+func (r *messagesRequest) markForCache() {
+	if len(r.Tools) == 0 || len(r.Messages) == 0 {
+		return
+	}
+	r.Tools[len(r.Tools)-1].CacheControl = cacheMark
+	if blocks, ours := r.Messages[len(r.Messages)-1].Content.([]messagesBlock); ours {
+		blocks[len(blocks)-1].CacheControl = cacheMark
+	}
 }
 
 type messagesFormat struct {
@@ -51,6 +71,8 @@ type messagesBlock struct {
 	IsError   bool            `json:"is_error,omitempty"`
 	Content   []messagesBlock `json:"content,omitempty"`
 	Source    messagesImage   `json:"source,omitzero"`
+
+	CacheControl json.RawMessage `json:"cache_control,omitempty"`
 }
 
 type messagesImage struct {
@@ -62,8 +84,12 @@ type messagesImage struct {
 func (m messages) Complete(ctx context.Context, request agent.Request) (agent.Reply, error) {
 	body := messagesRequest{
 		Model: m.model, MaxTokens: cmp.Or(m.MaxOutputTokens, defaultOutputTokens), System: request.System,
-		Messages: messagesTurns(request.Messages), Tools: request.Tools, Temperature: m.Temperature,
+		Messages: messagesTurns(request.Messages), Temperature: m.Temperature,
 	}
+	for _, tool := range request.Tools {
+		body.Tools = append(body.Tools, messagesTool{ToolSpec: tool})
+	}
+	body.markForCache()
 	if body.OutputConfig.Effort = m.Effort; request.Schema != nil {
 		body.OutputConfig.Format = &messagesFormat{"json_schema", request.Schema}
 	}
@@ -71,7 +97,7 @@ func (m messages) Complete(ctx context.Context, request agent.Request) (agent.Re
 	if err != nil {
 		return agent.Reply{}, withSchemaHint(result.AsFailure(err, result.KindModel), request.Tools)
 	}
-	return m.read(answer)
+	return m.read(request, answer)
 }
 
 func withSchemaHint(failure *result.Failure, tools []agent.ToolSpec) error {
@@ -111,14 +137,14 @@ func messagesTurns(conversation []agent.Message) (turns []messagesTurn) {
 	return turns
 }
 
-func (m messages) read(answer gjson.Result) (agent.Reply, error) {
+func (m messages) read(request agent.Request, answer gjson.Result) (agent.Reply, error) {
 	content, usage := answer.Get("content"), answer.Get("usage")
 	if !content.IsArray() {
 		return agent.Reply{}, m.unreadable(answer)
 	}
-	cached := usage.Get("cache_read_input_tokens").Int()
+	cached, written := usage.Get("cache_read_input_tokens").Int(), usage.Get("cache_creation_input_tokens").Int()
 	reply := replyOf(content, result.Tokens{
-		Input: usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + cached, Output: usage.Get("output_tokens").Int(), Cached: cached,
+		Input: usage.Get("input_tokens").Int() + written + cached, Output: usage.Get("output_tokens").Int(), Cached: cached, CacheWritten: written,
 	})
 	for _, block := range content.Array() {
 		reply.Text, reply.Thinking = reply.Text+block.Get("text").Str, reply.Thinking+block.Get("thinking").Str
@@ -126,13 +152,9 @@ func (m messages) read(answer gjson.Result) (agent.Reply, error) {
 			reply.Calls = append(reply.Calls, agent.ToolUse{ID: block.Get("id").Str, Name: block.Get("name").Str, Arguments: block.Get("input").Raw})
 		}
 	}
-	switch stop := answer.Get("stop_reason").Str; stop {
-	case "max_tokens", "model_context_window_exceeded":
-		return reply, m.cutOff()
-	case "refusal":
+	stop := answer.Get("stop_reason").Str
+	if stop == "refusal" {
 		return reply, m.refused(cmp.Or(answer.Get("stop_details.explanation").Str, reply.Text, "it gave no reason"))
-	case "pause_turn", "schema_enforcement_failed":
-		return reply, m.failf("the reply stopped early: %s", stop)
 	}
-	return reply, nil
+	return reply, m.checkEnding(request, reply, stop)
 }

@@ -3,7 +3,6 @@
 package provider
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -28,7 +27,7 @@ const (
 
 // Spec says which model to use. Only Name is needed.
 type Spec struct {
-	// Name is "PROVIDER/MODEL", or with BaseURL whatever that endpoint calls the model.
+	// Name is "PROVIDER/MODEL" or "PROVIDER:API/MODEL", or with BaseURL whatever that endpoint calls the model.
 	Name    string
 	BaseURL string
 	APIKey  string
@@ -48,32 +47,25 @@ type Options struct {
 	Extra map[string]json.RawMessage `json:"extra,omitempty"`
 }
 
-type preset struct {
-	api, baseURL string
-	// The variable urlVariable replaces baseURL, and path follows either.
-	urlVariable, path string
-	keyVariables      []string
-}
-
-var presets = map[string]preset{
-	"openai":    {Responses, "https://api.openai.com/v1", "OPENAI_BASE_URL", "", []string{"OPENAI_API_KEY"}},
-	"anthropic": {Messages, "https://api.anthropic.com", "ANTHROPIC_BASE_URL", "", []string{"ANTHROPIC_API_KEY"}},
-	"google":    {Chat, "https://generativelanguage.googleapis.com", "GOOGLE_GEMINI_BASE_URL", "/v1beta/openai", []string{"GEMINI_API_KEY", "GOOGLE_API_KEY"}},
-	"ollama":    {Chat, "http://localhost:11434", "OLLAMA_HOST", "/v1", nil},
-}
-
 // Validate reports, as kind config, what would keep the model from working anywhere.
 func (s Spec) Validate() error {
-	if apis := []string{Chat, Responses, Messages}; s.API != "" && !slices.Contains(apis, s.API) {
-		return result.Failf(result.KindConfig, "there is no model API %q", s.API).WithHint(suggest.Hint(s.API, apis, "APIs"))
+	if err := checkAPI(s.API); err != nil {
+		return err
 	}
 	if s.BaseURL != "" && s.Name != "" {
 		return checkURL("base_url", s.BaseURL)
 	}
-	provider, model, _ := strings.Cut(s.Name, "/")
-	if _, known := presets[strings.ToLower(provider)]; !known || model == "" {
+	provider, api, model := splitName(s.Name)
+	if _, known := presets[provider]; !known || model == "" {
 		return result.Failf(result.KindConfig, "the model %q is not PROVIDER/NAME", s.Name).
 			WithHint(suggest.Hint(provider, slices.Sorted(maps.Keys(presets)), "providers") + " (for another endpoint: agent.model(name, base_url = ...))")
+	}
+	return checkAPI(api)
+}
+
+func checkAPI(api string) error {
+	if apis := []string{Chat, Responses, Messages}; api != "" && !slices.Contains(apis, api) {
+		return result.Failf(result.KindConfig, "there is no model API %q", api).WithHint(suggest.Hint(api, apis, "APIs"))
 	}
 	return nil
 }
@@ -94,7 +86,7 @@ type Host struct {
 	KeyVariable string
 }
 
-// NoKeyError says that a provider's own service was named, and no key for it is set.
+// NoKeyError says that a provider's own service was named, and its key or a part of its address is not set.
 type NoKeyError struct{ Model, Variable string }
 
 func (e *NoKeyError) Error() string { return fmt.Sprintf("%s needs %s", e.Model, e.Variable) }
@@ -104,9 +96,9 @@ func (e *NoKeyError) Error() string { return fmt.Sprintf("%s needs %s", e.Model,
 func Open(spec Spec, on Host) (agent.Model, error) {
 	e := &endpoint{Spec: spec, host: on, model: spec.Name}
 	var known preset
+	var api string
 	if spec.BaseURL == "" {
-		e.provider, e.model, _ = strings.Cut(spec.Name, "/")
-		e.provider = strings.ToLower(e.provider)
+		e.provider, api, e.model = splitName(spec.Name)
 		known = presets[e.provider]
 		if err := e.locate(known); err != nil {
 			return nil, err
@@ -118,18 +110,17 @@ func Open(spec Spec, on Host) (agent.Model, error) {
 			if err != nil {
 				return nil, err
 			}
-			e.APIKey = key
+			e.APIKey, e.bearer = key, name == anthropicTokenVariable
 		}
 	}
 	if e.APIKey = strings.TrimSpace(e.APIKey); e.APIKey == "" && e.official && known.keyVariables != nil {
 		return nil, &NoKeyError{spec.Name, known.keyVariables[0]}
 	}
 	on.Masker.Add(append(serverconfig.Credentials(nil, e.Headers, nil, e.BaseURL), e.APIKey)...)
-	// Most of what stands behind OPENAI_BASE_URL speaks Chat Completions only.
-	if known.api == Responses && !e.official {
-		known.api = Chat
+	if err := e.chooseAPI(api, known); err != nil {
+		return nil, err
 	}
-	switch e.API = cmp.Or(e.API, known.api, Chat); e.API {
+	switch e.API {
 	case Responses:
 		return responses{e}, nil
 	case Messages:
@@ -137,19 +128,4 @@ func Open(spec Spec, on Host) (agent.Model, error) {
 	default:
 		return chat{e}, nil
 	}
-}
-
-func (e *endpoint) locate(known preset) error {
-	base, _, err := e.host.Gate.Variable(known.urlVariable)
-	if err != nil {
-		return err
-	}
-	base = cmp.Or(strings.TrimRight(strings.TrimSpace(base), "/"), known.baseURL)
-	if e.provider == "ollama" && !strings.Contains(base, "://") {
-		if base = "http://" + base; strings.Count(base, ":") == 1 {
-			base += ":11434"
-		}
-	}
-	e.official, e.BaseURL = base == known.baseURL, strings.TrimSuffix(base, known.path)+known.path
-	return checkURL(known.urlVariable, base)
 }

@@ -27,7 +27,8 @@ const (
 	signature = "c2lnbmVk"
 )
 
-// dialect is what one API replies. Its calls ask for a picture and for a tool that fails.
+// dialect is what one API replies, after types/chat/chat_completion.py and types/responses/response.py of
+// openai 3.77.0, and types/message.py of anthropic 2.25.0. Its calls ask for a picture and for a tool that fails.
 type dialect struct {
 	calls, answer, cutOff, refusal string
 	// These are paths into a request.
@@ -39,7 +40,7 @@ var (
 		calls: `{"choices":[{"finish_reason":"tool_calls","message":{"role":"assistant","content":null,"reasoning_content":"Hm.","tool_calls":[
 			{"id":"a","type":"function","function":{"name":"take_picture","arguments":"{\"n\":9007199254740993}"},"extra_content":{"google":{"thought_signature":"c2lnbmVk"}}},
 			{"id":"b","type":"function","function":{"name":"fail","arguments":""}}]}}],
-			"usage":{"prompt_tokens":100,"completion_tokens":10,"total_tokens":110,"prompt_tokens_details":{"cached_tokens":40}}}`,
+			"usage":{"prompt_tokens":100,"completion_tokens":10,"total_tokens":110,"prompt_tokens_details":{"cached_tokens":40,"cache_write_tokens":10}}}`,
 		answer:    `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":"Done."}}]}`,
 		cutOff:    `{"choices":[{"finish_reason":"length","message":{"role":"assistant","tool_calls":[{"id":"a","type":"function","function":{"name":"fail","arguments":"{}"}}]}}]}`,
 		refusal:   `{"choices":[{"finish_reason":"stop","message":{"role":"assistant","content":null,"refusal":"No."}}]}`,
@@ -48,7 +49,7 @@ var (
 	responses = dialect{
 		calls: `{"status":"completed","error":null,"output":[{"type":"reasoning","id":"r","summary":[{"type":"summary_text","text":"Hm."}],"encrypted_content":"c2lnbmVk"},
 			{"type":"function_call","call_id":"a","name":"take_picture","arguments":"{\"n\":9007199254740993}"},{"type":"function_call","call_id":"b","name":"fail","arguments":"{}"}],
-			"usage":{"input_tokens":100,"output_tokens":10,"input_tokens_details":{"cached_tokens":40}}}`,
+			"usage":{"input_tokens":100,"output_tokens":10,"input_tokens_details":{"cached_tokens":40,"cache_write_tokens":10}}}`,
 		answer:    `{"status":"completed","output":[{"type":"message","role":"assistant","content":[{"type":"output_text","text":"Done."}]}]}`,
 		cutOff:    `{"status":"incomplete","incomplete_details":{"reason":"max_output_tokens"},"output":[{"type":"function_call","call_id":"b","name":"fail","arguments":"{}"}]}`,
 		refusal:   `{"status":"completed","output":[{"type":"message","role":"assistant","content":[{"type":"refusal","refusal":"No."}]}]}`,
@@ -77,6 +78,17 @@ var services = []service{
 	{"anthropic/claude-opus-5-5", "", "ANTHROPIC_BASE_URL", "ANTHROPIC_API_KEY", "/v1/messages", "max_tokens", messagesRules, messages},
 	{"google/gemini-3-pro", "", "GOOGLE_GEMINI_BASE_URL", "GEMINI_API_KEY", "/v1beta/openai/chat/completions", "max_tokens", geminiRules, chat},
 	{"ollama/qwen3", "", "OLLAMA_HOST", "OWN_KEY", "/v1/chat/completions", "max_tokens", chatRules, chat},
+	{"openai:responses/gpt-6.2-sol", "", "OPENAI_BASE_URL", "OPENAI_API_KEY", "/responses", "max_output_tokens", responsesRules, responses},
+	// Microsoft's "Azure OpenAI v1 API" (learn.microsoft.com, api-version-lifecycle) points OpenAI's own client at /openai/v1.
+	// The variables are those of openai 3.77.0, lib/azure.py.
+	{"azure/my-deployment", "", "AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_API_KEY", "/openai/v1/responses", "max_output_tokens", responsesRules, responses},
+	{"azure:chat/my-deployment", "", "AZURE_OPENAI_ENDPOINT", "AZURE_OPENAI_AD_TOKEN", "/openai/v1/chat/completions", "max_completion_tokens", chatRules, chat},
+	// openai 3.77.0, providers/bedrock.py.
+	{"bedrock/openai.gpt-6-sol", "", "AWS_BEDROCK_BASE_URL", "AWS_BEARER_TOKEN_BEDROCK", "/responses", "max_output_tokens", responsesRules, responses},
+	// Google's "Using OpenAI libraries with Vertex AI" (cloud.google.com).
+	{"vertex/google/gemini-3.8-flash", "", "VERTEX_BASE_URL", "VERTEX_ACCESS_TOKEN", "/chat/completions", "max_tokens", geminiRules, chat},
+	// openrouter 1.3.277, components/chatrequest.py.
+	{"openrouter/anthropic/claude-sonnet-5.6", "", "OPENROUTER_BASE_URL", "OPENROUTER_API_KEY", "/chat/completions", "max_tokens", chatRules, chat},
 }
 
 func surroundings(policy host.Policy) provider.Host {
@@ -134,7 +146,7 @@ func TestConversation(t *testing.T) {
 			}
 			first := steps[0]
 			got := []any{first.Thinking, first.Usage, first.Calls[0].Tool, string(first.Calls[0].Arguments), first.Calls[1].Sent, steps[1].Text}
-			want := []any{"Hm.", result.Tokens{Input: 100, Output: 10, Cached: 40}, "take.picture", `{"n":9007199254740993}`, true, "Done."}
+			want := []any{"Hm.", result.Tokens{Input: 100, Output: 10, Cached: 40, CacheWritten: 10}, "take.picture", `{"n":9007199254740993}`, true, "Done."}
 			if diff := cmp.Diff(want, got); diff != "" {
 				t.Error(diff)
 			}

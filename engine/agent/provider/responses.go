@@ -78,7 +78,7 @@ func (r responses) Complete(ctx context.Context, request agent.Request) (agent.R
 	if err != nil {
 		return agent.Reply{}, err
 	}
-	return r.read(answer)
+	return r.read(request, answer)
 }
 
 func responsesInput(messages []agent.Message) (input []any) {
@@ -102,15 +102,16 @@ func responsesInput(messages []agent.Message) (input []any) {
 	return input
 }
 
-func (r responses) read(answer gjson.Result) (agent.Reply, error) {
+func (r responses) read(request agent.Request, answer gjson.Result) (agent.Reply, error) {
 	output, usage := answer.Get("output"), answer.Get("usage")
 	if !output.IsArray() {
 		return agent.Reply{}, r.unreadable(answer)
 	}
 	reply := replyOf(output, result.Tokens{
 		Input: usage.Get("input_tokens").Int(), Output: usage.Get("output_tokens").Int(), Cached: usage.Get("input_tokens_details.cached_tokens").Int(),
+		CacheWritten: usage.Get("input_tokens_details.cache_write_tokens").Int(),
 	})
-	var texts, thoughts []string
+	var texts, remarks, thoughts []string
 	var refusal string
 	for _, item := range output.Array() {
 		switch item.Get("type").Str {
@@ -122,9 +123,20 @@ func (r responses) read(answer gjson.Result) (agent.Reply, error) {
 			}
 		case "message":
 			for _, part := range item.Get("content").Array() {
-				texts, refusal = append(texts, part.Get("text").Str), cmp.Or(refusal, part.Get("refusal").Str)
+				if phase := item.Get("phase").Str; phase == "" || phase == "final_answer" {
+					texts = append(texts, part.Get("text").Str)
+				} else {
+					remarks = append(remarks, part.Get("text").Str)
+				}
+				refusal = cmp.Or(refusal, part.Get("refusal").Str)
 			}
 		}
+	}
+	// Commentary is what a model says beside its calls. It is never part of an answer.
+	if len(reply.Calls) > 0 {
+		texts = append(remarks, texts...)
+	} else {
+		thoughts = append(thoughts, remarks...)
 	}
 	reply.Text, reply.Thinking = strings.Join(texts, "\n"), strings.Join(thoughts, "\n")
 	switch status, reason := answer.Get("status").Str, answer.Get("incomplete_details.reason").Str; {
@@ -135,6 +147,8 @@ func (r responses) read(answer gjson.Result) (agent.Reply, error) {
 		return reply, r.refused(cmp.Or(refusal, reason))
 	case status != "" && status != "completed":
 		return reply, r.failf("the reply is %s", strings.TrimSpace(status+" "+reason))
+	case len(remarks) > 0 && len(texts) == 0:
+		return reply, r.failf("the reply has only commentary, and neither an answer nor a tool call")
 	}
-	return reply, nil
+	return reply, r.checkEnding(request, reply, answer.Get("status").Str)
 }

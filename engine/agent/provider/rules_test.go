@@ -46,7 +46,7 @@ func (p *pendingCalls) answer(r *rules, id string) {
 
 func chatRules(r *rules, header http.Header, body gjson.Result) {
 	r.want(header.Get("Authorization") == "Bearer "+key, "the key is wrong")
-	r.members(body, "model messages", "tools temperature max_tokens max_completion_tokens reasoning_effort response_format seed")
+	r.members(body, "model messages", "tools temperature max_tokens max_completion_tokens reasoning_effort response_format seed cache_control")
 	for _, tool := range body.Get("tools").Array() {
 		r.members(tool, "type function", "")
 		r.members(tool.Get("function"), "name", "description parameters strict")
@@ -103,7 +103,7 @@ func responsesRules(r *rules, header http.Header, body gjson.Result) {
 			r.members(item, "type call_id output", "")
 			pending.answer(r, item.Get("call_id").Str)
 		default:
-			r.members(item, "role content", "type id status")
+			r.members(item, "role content", "type id status phase")
 		}
 	}
 	r.want(len(pending) == 0, "%s are unanswered", pending)
@@ -114,7 +114,7 @@ func messagesRules(r *rules, header http.Header, body gjson.Result) {
 	r.members(body, "model messages max_tokens", "system tools output_config")
 	r.members(body.Get("output_config"), "", "effort format")
 	for _, tool := range body.Get("tools").Array() {
-		r.members(tool, "name input_schema", "description")
+		r.members(tool, "name input_schema", "description cache_control")
 		r.tool(tool.Get("name"), tool.Get("input_schema"))
 		r.want(!tool.Get("input_schema.anyOf").Exists(), "input_schema does not support anyOf at the top level")
 	}
@@ -123,7 +123,7 @@ func messagesRules(r *rules, header http.Header, body gjson.Result) {
 		blocks := message.Get("content").Array()
 		r.want(len(blocks) > 0, "a message is empty")
 		for _, block := range message.Get(`content.#(type=="tool_result")#`).Array() {
-			r.members(block, "type tool_use_id", "content is_error")
+			r.members(block, "type tool_use_id", "content is_error cache_control")
 			pending.answer(r, block.Get("tool_use_id").Str)
 			for _, source := range block.Get("content.#.source").Array() {
 				r.members(source, "type media_type data", "")
