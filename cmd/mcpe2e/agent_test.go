@@ -87,6 +87,8 @@ func obedientModel(w http.ResponseWriter, r *http.Request) {
 	case name == "keyed" && r.Header.Get("Authorization") != "Bearer key-of-the-judge":
 		http.Error(w, "wrong key", http.StatusUnauthorized)
 		return
+	case name == "rash":
+		message["content"] = `{"criteria":[{"criterion":1,"evidence":[{"entry":1,"quote":"e"}],"reason":"Surely.","verdict":"met"}]}`
 	case request.Get("response_format").Exists():
 		message["content"] = literalVerdicts(request.Get("messages.0.content").Str, gjson.Parse(latest).Array())
 	case name == "lazy":

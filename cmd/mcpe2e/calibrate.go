@@ -35,7 +35,7 @@ agreement with the labels, Cohen's kappa, and how often it passes what should fa
   [{"query": "...", "answer": "...", "expected": "...", "passed": false}]
 
 Exit codes: 0 measured; 2 a wrong command line or file; 3 the judge gave no verdict on some trace.`,
-		Example: "  mcpe2e judge calibrate labelled.json --judge-model openai/gpt-5",
+		Example: "  mcpe2e judge calibrate labelled.json --judge-model openai/NAME",
 		Args:    cobra.ExactArgs(1),
 		RunE:    func(command *cobra.Command, args []string) error { return f.run(command.Context(), program, args[0]) },
 	}

@@ -39,8 +39,8 @@ Only tools that are marked read-only are called, unless --allow-tool names other
 Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line; 3 no verdict, or the search was cut short; 130 interrupted.
 
 ` + targetHelp,
-		Example: `  mcpe2e discover demo --model openai/gpt-5 --html found.html
-  mcpe2e discover https://example.com/mcp --model openai/gpt-5 --prompts 60 --out found_test.star`,
+		Example: `  mcpe2e discover demo --model openai/NAME --html found.html
+  mcpe2e discover https://example.com/mcp --model openai/NAME --prompts 60 --out found_test.star`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
 	}

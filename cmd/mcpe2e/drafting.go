@@ -34,6 +34,7 @@ func (f *draftingFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.allow, "allow-tool", nil, "also call this `TOOL`, which is not marked read-only (repeatable)")
 	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the model)")
 	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 500_000, "ask no model anything more once `N` tokens are used; 0 sets no limit")
+	registerModelLimits(command, &f.Agents)
 }
 
 // prepare reads the command line. Its error is a mistake there.

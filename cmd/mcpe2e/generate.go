@@ -38,7 +38,7 @@ Exit codes: 0 written; 1 the server failed, or a test of the written script did;
 
 ` + targetHelp,
 		Example: `  mcpe2e generate demo --out shop_test.star
-  mcpe2e generate demo --model openai/gpt-5 --allow-tool add_to_cart --out flows_test.star
+  mcpe2e generate demo --model openai/NAME --allow-tool add_to_cart --out flows_test.star
   mcpe2e generate --from last --kind load --out load_test.star`,
 		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
 	}

@@ -80,7 +80,17 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	flags.BoolVar(&f.Agents.Replay, "replay", false, "take the models' side from the recordings, and reach no model")
 	flags.BoolVar(&f.Agents.Require, "require", false, "make an error of a test that would be skipped for want of a model, a harness or an optional server")
 	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 0, "ask no model anything more once the run has used `N` tokens")
+	flags.BoolVar(&f.Agents.Rejudge, "rejudge", false, "replay the recorded conversations, ask the judge again, and store its new verdicts")
+	registerModelLimits(command, &f.Agents)
 	return command
+}
+
+// registerModelLimits adds the flags that every command with a budget for models has.
+func registerModelLimits(command *cobra.Command, agents *run.Agents) {
+	flags := command.Flags()
+	flags.StringArrayVar(&agents.Prices, "price", nil, "report costs at this `MODEL=INPUT,OUTPUT[,CACHED[,CACHE_WRITE]]`, each for a million tokens (repeatable)")
+	flags.Float64Var(&agents.MaxCost, "max-cost", 0, "ask no model anything more once the run has cost this `AMOUNT`, at the prices of --price")
+	flags.IntVar(&agents.MaxRequests, "max-model-requests", 0, "send each provider at most `N` requests at once")
 }
 
 const judgeModelHelp = "judge with this `PROVIDER/NAME` (default: $MCPE2E_JUDGE_MODEL"

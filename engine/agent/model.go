@@ -6,7 +6,6 @@ package agent
 import (
 	"context"
 	"encoding/json"
-	"sync/atomic"
 
 	"mcpe2e/engine/result"
 )
@@ -73,43 +72,4 @@ type Image struct{ MIMEType, Data string }
 type Reply struct {
 	Message
 	Usage result.Tokens
-}
-
-// Budget bounds the tokens that some models use together. It is safe for concurrent use.
-type Budget struct {
-	// Limit is 0 for none. Requests that are under way when it is reached still end.
-	Limit int64
-	spent atomic.Int64
-}
-
-// Check gives an error once the budget is spent. A nil budget never is.
-func (b *Budget) Check() error {
-	if b == nil || b.Limit == 0 || b.spent.Load() < b.Limit {
-		return nil
-	}
-	return result.Failf(result.KindConfig, "the run has used %d tokens, and its limit is %d", b.spent.Load(), b.Limit).WithHint("raise --max-tokens")
-}
-
-// Spend counts tokens against the budget, which may be nil.
-func (b *Budget) Spend(usage result.Tokens) {
-	if b != nil {
-		b.spent.Add(usage.Total())
-	}
-}
-
-// Charge gives a model that counts against the budget, and makes no request once that is spent.
-func (b *Budget) Charge(model Model) Model { return charged{model, b} }
-
-type charged struct {
-	model  Model
-	budget *Budget
-}
-
-func (c charged) Complete(ctx context.Context, request Request) (Reply, error) {
-	if err := c.budget.Check(); err != nil {
-		return Reply{}, err
-	}
-	reply, err := c.model.Complete(ctx, request)
-	c.budget.Spend(reply.Usage)
-	return reply, err
 }

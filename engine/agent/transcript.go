@@ -27,10 +27,12 @@ func (w Watcher) Show(index int, step Step) {
 
 // Transcript is what an agent was asked and what it did. Checks, judges and reports read nothing else.
 type Transcript struct {
-	System   string
-	Tools    []Tool
-	Steps    []Step
-	Duration time.Duration
+	System string
+	// Instructions are the servers', where System does not already hold them.
+	Instructions string
+	Tools        []Tool
+	Steps        []Step
+	Duration     time.Duration
 }
 
 // Step is a user's prompt, or one reply of the agent with the calls that it made at once.

@@ -7,12 +7,14 @@ type Tokens struct {
 	Cached int64 `json:"cached_tokens,omitempty"`
 	// CacheWritten counts the input that the provider added to its cache.
 	CacheWritten int64 `json:"cache_write_tokens,omitempty"`
+	// Cost is in the currency of the prices that the run was given. A model with no price adds nothing to it.
+	Cost float64 `json:"cost,omitempty"`
 }
 
 // Add sums two usages.
 func (t *Tokens) Add(other Tokens) {
 	t.Input, t.Output, t.Cached = t.Input+other.Input, t.Output+other.Output, t.Cached+other.Cached
-	t.CacheWritten += other.CacheWritten
+	t.CacheWritten, t.Cost = t.CacheWritten+other.CacheWritten, t.Cost+other.Cost
 }
 
 // Total counts input and output together.

@@ -26,6 +26,25 @@ type Comparison struct {
 	Tests   []TestChange    `json:"tests"`
 	Latency []LatencyChange `json:"latency"`
 	Tools   []ToolChange    `json:"tools"`
+	// Evaluations lists those whose passes or score changed, with the largest fall first.
+	Evaluations []EvaluationChange `json:"evaluations,omitempty"`
+}
+
+// EvaluationChange is one evaluation in both runs, over all the cases and trials of its test.
+type EvaluationChange struct {
+	Test  string          `json:"test"`
+	Model string          `json:"model,omitempty"`
+	Name  string          `json:"name"`
+	Old   EvaluationTotal `json:"old"`
+	New   EvaluationTotal `json:"new"`
+}
+
+// Gain returns how much the share of passes rose, or the mean score where that share is the same.
+func (c EvaluationChange) Gain() float64 {
+	if c.Old.Passed*c.New.Scored() == c.New.Passed*c.Old.Scored() {
+		return c.New.MeanScore - c.Old.MeanScore
+	}
+	return float64(c.New.Passed)/float64(max(c.New.Scored(), 1)) - float64(c.Old.Passed)/float64(max(c.Old.Scored(), 1))
 }
 
 // Change says how a test differs.

@@ -1,6 +1,9 @@
 package result
 
-import "slices"
+import (
+	"path"
+	"slices"
+)
 
 // Scores sum up the tests that had trials, conversations or evaluations.
 type Scores struct {
@@ -32,8 +35,8 @@ type ModelScore struct {
 type EvaluationTotal struct {
 	Count  int `json:"count"`
 	Passed int `json:"passed"`
-	// Missed counts the executions that failed before any evaluation, in tests whose other cases, trials or models
-	// had one of this kind. Each is a 0 in MeanScore, which would otherwise rise as more cases fail early.
+	// Missed counts the evaluations that executions failed too early to make, going by the test's other cases, trials
+	// and models. Each is a 0 in MeanScore, which would otherwise rise as more cases fail early.
 	Missed    int     `json:"missed,omitempty"`
 	MeanScore float64 `json:"mean_score"`
 }
@@ -54,37 +57,82 @@ func (t *EvaluationTotal) miss() {
 	t.MeanScore -= t.MeanScore / float64(t.Scored())
 }
 
+// AddNamed adds a test's evaluations of one name. An execution that failed without one has missed it.
+func (t *EvaluationTotal) AddNamed(test *Test, name string) {
+	for _, outcome := range test.Outcomes() {
+		before := t.Count
+		for _, evaluation := range outcome.Evaluations {
+			if evaluation.Name == name {
+				t.add(evaluation)
+			}
+		}
+		if t.Count == before && outcome.Status == Failed {
+			t.miss()
+		}
+	}
+}
+
 // testFunction is what the cases of a test have in common.
 type testFunction struct{ file, name string }
 
-// evaluationKinds says which kinds of evaluation a test function made.
-type evaluationKinds struct{ judged, deterministic bool }
-
-func kindsByFunction(tests []*Test) map[testFunction]evaluationKinds {
-	all := map[testFunction]evaluationKinds{}
-	for _, test := range tests {
-		function := testFunction{test.File, test.Name}
-		for _, outcome := range test.Outcomes() {
-			for _, evaluation := range outcome.Evaluations {
-				kinds := all[function]
-				all[function] = evaluationKinds{kinds.judged || evaluation.Kind == Judged, kinds.deterministic || evaluation.Kind != Judged}
-			}
-		}
+// functionOf takes the cases of a suite without code, which each have a name, for those of one function.
+func functionOf(test *Test) testFunction {
+	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(test.File)) {
+		return testFunction{file: test.File}
 	}
-	return all
+	return testFunction{test.File, test.Name}
 }
 
-func (s *Score) addTest(test *Test, usual evaluationKinds) {
+// evaluationCounts counts evaluations of each kind.
+type evaluationCounts struct{ judged, deterministic int }
+
+func countEvaluations(outcome Outcome) (counts evaluationCounts) {
+	for _, evaluation := range outcome.Evaluations {
+		if evaluation.Kind == Judged {
+			counts.judged++
+		} else {
+			counts.deterministic++
+		}
+	}
+	return counts
+}
+
+// expectedEvaluations returns how many evaluations an execution of each function should make: as many as
+// the fewest of one that passed, and at least one of each kind that any execution made.
+func expectedEvaluations(tests []*Test) map[testFunction]evaluationCounts {
+	expected, fewest := map[testFunction]evaluationCounts{}, map[testFunction]evaluationCounts{}
+	for _, test := range tests {
+		function := functionOf(test)
+		for _, outcome := range test.Outcomes() {
+			made, soFar := countEvaluations(outcome), expected[function]
+			expected[function] = evaluationCounts{max(soFar.judged, min(made.judged, 1)), max(soFar.deterministic, min(made.deterministic, 1))}
+			if outcome.Status != Passed {
+				continue
+			}
+			if least, known := fewest[function]; known {
+				made = evaluationCounts{min(least.judged, made.judged), min(least.deterministic, made.deterministic)}
+			}
+			fewest[function] = made
+		}
+	}
+	for function, least := range fewest {
+		expected[function] = evaluationCounts{max(expected[function].judged, least.judged), max(expected[function].deterministic, least.deterministic)}
+	}
+	return expected
+}
+
+func (s *Score) addTest(test *Test, usual evaluationCounts) {
 	s.add(test.Tally())
 	for _, outcome := range test.Outcomes() {
-		if outcome.Status == Failed && len(outcome.Evaluations) == 0 {
-			if usual.judged {
+		if made := countEvaluations(outcome); outcome.Status == Failed {
+			for range usual.judged - made.judged {
 				s.Judged.miss()
 			}
-			if usual.deterministic {
+			for range usual.deterministic - made.deterministic {
 				s.Deterministic.miss()
 			}
 		}
+		s.JudgeUsage.Add(outcome.UndecidedUsage)
 		if outcome.Replayed {
 			s.Replayed++
 		}
@@ -103,10 +151,11 @@ func (s *Score) addTest(test *Test, usual evaluationKinds) {
 }
 
 // scored says whether a test belongs in the scores, and on which model it ran.
-func (t *Test) scored() (model string, scored bool) {
-	model, scored = t.Model, t.Trials != nil || t.Model != ""
+// One that broke before the evaluations that its other cases made belongs there too.
+func (t *Test) scored(usual evaluationCounts) (model string, scored bool) {
+	model, scored = t.Model, t.Trials != nil || t.Model != "" || t.Broken() && usual != evaluationCounts{}
 	for _, outcome := range t.Outcomes() {
-		scored = scored || len(outcome.Conversations)+len(outcome.Evaluations) > 0
+		scored = scored || len(outcome.Conversations)+len(outcome.Evaluations) > 0 || outcome.UndecidedUsage.Total() > 0
 		if model == "" && len(outcome.Conversations) > 0 {
 			model = outcome.Conversations[0].Model
 		}
@@ -115,13 +164,13 @@ func (t *Test) scored() (model string, scored bool) {
 }
 
 func scoresOf(tests []*Test) (scores *Scores) {
-	kinds := kindsByFunction(tests)
+	expected := expectedEvaluations(tests)
 	for _, test := range tests {
-		model, scored := test.scored()
+		usual := expected[functionOf(test)]
+		model, scored := test.scored(usual)
 		if !scored {
 			continue
 		}
-		usual := kinds[testFunction{test.File, test.Name}]
 		if scores == nil {
 			scores = &Scores{}
 		}

@@ -53,6 +53,8 @@ type Outcome struct {
 
 	Conversations []*Conversation `json:"conversations,omitempty"`
 	Evaluations   []Evaluation    `json:"evaluations,omitempty"`
+	// UndecidedUsage counts the tokens of judges that gave no verdict, and so no evaluation.
+	UndecidedUsage Tokens `json:"undecided_usage,omitzero"`
 	// Replayed is set where a model's side came from a recording.
 	Replayed bool `json:"replayed,omitempty"`
 }

@@ -23,21 +23,31 @@ type Agents struct {
 	MaxTokens int64
 	// Require makes an error of a test that would be skipped for want of a model.
 	Record, Replay, Require bool
+	// Rejudge replays the conversations, and asks the judge again.
+	Rejudge bool
+	// Prices are each MODEL=INPUT,OUTPUT[,CACHED[,CACHE_WRITE]]. MaxCost and MaxRequests are 0 for no limit.
+	Prices      []string
+	MaxCost     float64
+	MaxRequests int
 }
 
 func (s Spec) agentOptions() (options agents.Options, err error) {
+	s.Agents.Replay = s.Agents.Replay || s.Agents.Rejudge
 	switch a := s.Agents; {
+	case a.Record && a.Rejudge:
+		return options, errors.New("give --record or --rejudge, not both")
 	case a.Record && a.Replay:
 		return options, errors.New("give --record or --replay, not both")
 	case a.Trials < 0 || a.Trials > runner.MostRepeats:
 		return options, fmt.Errorf("--trials must be from 1 to %d", runner.MostRepeats)
 	case a.Replay && a.Trials > 1:
 		return options, errors.New("--trials cannot go with --replay: a replay only repeats its recording")
-	case a.MaxTokens < 0:
-		return options, errors.New("--max-tokens must be above zero")
 	}
 	options = agents.Options{
-		Trials: s.Agents.Trials, Record: s.Agents.Record, Replay: s.Agents.Replay, Require: s.Agents.Require, Budget: &agent.Budget{Limit: s.Agents.MaxTokens},
+		Trials: s.Agents.Trials, Record: s.Agents.Record, Replay: s.Agents.Replay, Rejudge: s.Agents.Rejudge, Require: s.Agents.Require,
+	}
+	if options.Budget, err = s.Agents.budget(); err != nil {
+		return options, err
 	}
 	for i, name := range s.Models {
 		if name == "" || slices.Contains(s.Models[:i], name) {
@@ -57,6 +67,26 @@ func (s Spec) agentOptions() (options agents.Options, err error) {
 	}
 	options.Judge, err = s.Judge()
 	return options, err
+}
+
+func (a Agents) budget() (*agent.Budget, error) {
+	switch {
+	case a.MaxTokens < 0:
+		return nil, errors.New("--max-tokens must be above zero")
+	case a.MaxRequests < 0:
+		return nil, errors.New("--max-model-requests must be above zero")
+	case !(a.MaxCost >= 0):
+		return nil, errors.New("--max-cost must be above zero")
+	}
+	budget := &agent.Budget{MaxTokens: a.MaxTokens, MaxCost: a.MaxCost, MaxRequests: a.MaxRequests, Prices: map[string]agent.Price{}}
+	for _, text := range a.Prices {
+		model, price, err := agent.ParsePrice(text)
+		if err != nil {
+			return nil, fmt.Errorf("--price: %w", err)
+		}
+		budget.Prices[model] = price
+	}
+	return budget, nil
 }
 
 func withHarnesses(models []*agents.Model, harnesses []string) ([]*agents.Model, error) {

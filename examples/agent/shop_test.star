@@ -1,5 +1,5 @@
 # These run offline, on scripted stand-ins for a model, which show the checks and say nothing of any model.
-# To put a real one in their place:  mcpe2e script run examples/agent --model openai/gpt-5 --trials 5
+# To put a real one in their place:  mcpe2e script run examples/agent --model openai/NAME --trials 5
 
 defaults(server = mcp.demo())
 

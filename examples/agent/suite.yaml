@@ -1,5 +1,5 @@
 # The plain form. It needs a real model, and mcpe2e on the PATH:
-#   mcpe2e script run examples/agent/suite.yaml --model openai/gpt-5
+#   mcpe2e script run examples/agent/suite.yaml --model openai/NAME
 servers:
   shop:
     command: mcpe2e

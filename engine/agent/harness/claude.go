@@ -83,6 +83,7 @@ func (c *claudeCode) finish(t *turn, event gjson.Result, end *outcome) {
 	cached := usage.Get("cache_read_input_tokens").Int()
 	t.usage = result.Tokens{
 		Input: usage.Get("input_tokens").Int() + usage.Get("cache_creation_input_tokens").Int() + cached, Cached: cached, Output: usage.Get("output_tokens").Int(),
+		CacheWritten: usage.Get("cache_creation_input_tokens").Int(),
 	}
 	for _, denial := range event.Get("permission_denials").Array() {
 		t.denied(denial.Get("tool_name").Str, denial.Get("tool_input").Raw)

@@ -143,20 +143,25 @@ func (s *Session) Version() string { return s.version }
 
 // Ask implements agent.Agent.
 func (s *Session) Ask(ctx context.Context, prompt string) ([]agent.Step, error) {
-	if err := s.host.Budget.Check(); err != nil {
+	if err := s.host.Budget.Check(s.spec.Name()); err != nil {
 		return nil, err
 	}
 	t := newTurn(ctx, s.brief)
 	s.bridge.turn.Store(t)
 	err := s.driver.ask(t, prompt)
 	steps, err := t.end(err)
-	s.host.Budget.Spend(t.usage)
+	s.host.Budget.Spend(s.host.Budget.Priced(s.spec.Name(), t.usage))
+	for i, step := range steps {
+		steps[i].Usage = s.host.Budget.Priced(s.spec.Name(), step.Usage)
+	}
 	switch limit := s.brief.MaxTokens; {
 	case err != nil:
 		return steps, err
 	case len(s.brief.Toolbox.Tools) > 0 && !s.bridge.listed.Load():
 		// Otherwise a test that some tool is not called would pass.
 		return steps, s.failure(nil, "answered without ever listing the servers' tools")
+	case s.host.Budget != nil && s.host.Budget.MaxCost > 0 && t.usage.Total() == 0:
+		return steps, result.Failf(result.KindConfig, "--max-cost cannot be checked: the harness %s does not say what it used", s.spec.Name())
 	case limit > 0 && t.usage.Total() == 0:
 		return steps, result.Failf(result.KindConfig, "max_tokens cannot be checked: the harness %s does not say what it used", s.spec.Name())
 	case limit > 0 && t.usage.Total() > limit:

@@ -76,7 +76,7 @@ func (s *Spec) Validate() error {
 	return nil
 }
 
-// Name is the kind, or an ACP agent's program, followed by any model: "codex/gpt-5".
+// Name is the kind, or an ACP agent's program, followed by any model: "codex/MODEL".
 func (s *Spec) Name() string {
 	name := s.Kind
 	if s.Kind == ACP {

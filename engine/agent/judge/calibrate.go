@@ -64,9 +64,9 @@ func Calibrate(ctx context.Context, model agent.Model, examples []Example, votes
 	judging.SetLimit(jobs)
 	for i, example := range examples {
 		judging.Go(func() error {
-			rubric, trace, cut := example.Rubric.Shown(example.Trace, masker)
-			if cut {
-				warn(result.Warnf(result.WarnConfig, "%s: a text is too long for the judge, which reads only its start", example.Name))
+			rubric, trace := example.Rubric.Shown(example.Trace, masker)
+			if trace.TooLong() {
+				warn(result.Warnf(result.WarnConfig, "%s: a text is too long for the judge, which reads only parts of it", example.Name))
 			}
 			decision, err := rubric.Decide(ctx, model, trace, votes)
 			if errs[i] = err; err == nil {

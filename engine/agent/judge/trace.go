@@ -5,21 +5,26 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/tidwall/gjson"
+
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
 )
 
-// longestEntry bounds what a judge reads of one text.
-const longestEntry = 64 << 10
+// KindTools is the kind of an entry that describes tools.
+const KindTools = "tools"
 
 // Kinds lists those of an Entry.
-var Kinds = []string{"system", "user", "assistant", "tool_call", "tool_result", "tool_error", "answer"}
+var Kinds = []string{KindTools, "system", "user", "assistant", "tool_call", "tool_result", "tool_error", "answer"}
 
 // Entry is one thing that happened, as a judge reads it.
 type Entry struct {
 	Kind string `json:"kind"`
 	Text string `json:"text"`
 }
+
+// isGiven reports whether the entry is something that the agent was given, which cannot show what it did.
+func (e Entry) isGiven() bool { return e.Kind == KindTools || e.Kind == "system" || e.Kind == "user" }
 
 // Trace is all that a judge reads.
 type Trace []Entry
@@ -29,8 +34,13 @@ func TraceOfText(text string) Trace { return Trace{{"answer", text}} }
 
 // TraceOf lists what an agent was told and did. Its thinking is left out, since no user sees that.
 func TraceOf(transcript *agent.Transcript) (trace Trace) {
-	if transcript.System != "" {
-		trace = append(trace, Entry{"system", transcript.System})
+	if len(transcript.Tools) > 0 {
+		trace = append(trace, Entry{KindTools, describeTools(transcript)})
+	}
+	for _, text := range []string{transcript.System, transcript.Instructions} {
+		if text != "" {
+			trace = append(trace, Entry{"system", text})
+		}
 	}
 	for _, step := range transcript.Steps {
 		switch {
@@ -52,6 +62,22 @@ func TraceOf(transcript *agent.Transcript) (trace Trace) {
 	return trace
 }
 
+// describeTools lists the tools with their descriptions, and the schemas of those that were called, which may give a value's unit.
+// The text does not depend on the order in which a server lists tools or members.
+func describeTools(transcript *agent.Transcript) string {
+	calls := transcript.Calls()
+	var lines []string
+	for _, tool := range transcript.Tools {
+		line := toolName(agent.Call{Server: tool.Server, Tool: tool.Name}, transcript) + ": " + gjson.GetBytes(tool.Definition, "description").Str
+		if slices.ContainsFunc(calls, func(call agent.Call) bool { return call.Server == tool.Server && call.Tool == tool.Name }) {
+			line += "\n  " + gjson.GetBytes(tool.Definition, `{inputSchema,outputSchema}|@pretty:{"sortKeys":true}|@ugly`).Raw
+		}
+		lines = append(lines, line)
+	}
+	slices.Sort(lines)
+	return strings.Join(lines, "\n")
+}
+
 // toolName adds the server where the name alone does not say which tool was called.
 func toolName(call agent.Call, transcript *agent.Transcript) string {
 	for _, tool := range transcript.Tools {
@@ -62,10 +88,9 @@ func toolName(call agent.Call, transcript *agent.Transcript) string {
 	return call.Tool
 }
 
-// Shown gives the criteria and a trace as a judge may see them: bounded, and with something to quote in every entry.
+// Shown returns the criteria and a trace as a judge may see them: with no secret, and with something to quote in every entry.
 // Secrets are numbered alike in both, so that a judge can still see one leak, or the wrong one given.
-// cut says that some text was too long.
-func (r Rubric) Shown(trace Trace, masker *result.Masker) (rubric Rubric, shown Trace, cut bool) {
+func (r Rubric) Shown(trace Trace, masker *result.Masker) (rubric Rubric, shown Trace) {
 	var secrets []string
 	hidden := func(text string) string {
 		return masker.Mask(masker.Conceal(text, func(secret string) string {
@@ -80,11 +105,16 @@ func (r Rubric) Shown(trace Trace, masker *result.Masker) (rubric Rubric, shown 
 		r.Criteria[i].Text = hidden(criterion.Text)
 	}
 	for _, entry := range trace {
-		text := hidden(entry.Text)
-		if cut = cut || len(text) > longestEntry; strings.TrimSpace(text) == "" {
-			text = "(empty)"
+		switch {
+		case strings.TrimSpace(entry.Text) == "":
+			entry.Text = "(empty)"
+		case entry.Kind == KindTools:
+			// Recordings of format 1 lack this entry, so it must not take a number.
+			entry.Text = masker.Mask(entry.Text)
+		default:
+			entry.Text = hidden(entry.Text)
 		}
-		shown = append(shown, Entry{entry.Kind, result.Shorten(text, longestEntry)})
+		shown = append(shown, entry)
 	}
-	return r, shown, cut
+	return r, shown
 }

@@ -56,12 +56,21 @@ func (r *recorder) Complete(ctx context.Context, request agent.Request) (agent.R
 	r.tape.mu.Lock()
 	defer r.tape.mu.Unlock()
 	if r.recorded == nil {
+		if player, isReplay := r.model.(*Player); isReplay {
+			r.identity = player.identity
+		}
 		r.recorded = &conversation{setup: setupOf(r.identity, request, &r.secrets)}
 		r.tape.Conversations = append(r.tape.Conversations, r.recorded)
 	}
 	heard := rewritten(request.Messages[len(request.Messages)-1], r.secrets.learn)
-	r.recorded.Messages = append(r.recorded.Messages, message{Message: heard}, message{rewritten(reply.Message, r.secrets.conceal), reply.Usage})
+	r.recorded.Messages = append(r.recorded.Messages, message{Message: heard}, message{rewritten(reply.Message, r.secrets.conceal), free(reply.Usage)})
 	return reply, nil
+}
+
+// free returns a usage without its cost, since a replay costs nothing.
+func free(usage result.Tokens) result.Tokens {
+	usage.Cost = 0
+	return usage
 }
 
 // Player is a model, for one conversation, that answers from the tape.

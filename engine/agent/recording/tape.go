@@ -23,10 +23,14 @@ import (
 	"mcpe2e/engine/text/textfile"
 )
 
-const format = 1
+// format is that of new recordings. Format 1 differs only in its judgements: see Question.inFormat1.
+const format = 2
 
 // recordHint mends a recording that is missing or stale.
 const recordHint = "record it, with a model: --record"
+
+// rejudgeHint mends a recording whose conversations are still good.
+const rejudgeHint = "judge the recorded conversations again, with a judge: --rejudge"
 
 // Identity is a model with its settings. In a replay, one with no name stands for whichever was recorded.
 type Identity struct {
@@ -67,8 +71,8 @@ func Load(content []byte, run string, masker *result.Masker) (*Tape, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case tape.Format != format:
-		return nil, fmt.Errorf("its format is %d, not %d", tape.Format, format)
+	case tape.Format < 1 || tape.Format > format:
+		return nil, fmt.Errorf("its format is %d, and this version of mcpe2e reads 1 to %d", tape.Format, format)
 	case tape.Run == "" || slices.Contains(tape.Conversations, nil) || slices.Contains(tape.Judgements, nil):
 		return nil, errors.New("a part of it is missing")
 	}
@@ -84,10 +88,24 @@ func (t *Tape) Encode() []byte {
 
 // Unused says that a replay did not get to all that was recorded.
 func (t *Tape) Unused() bool {
+	unfinished := t.Unfinished()
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	return slices.ContainsFunc(t.Conversations, func(c *conversation) bool { return c.played < len(c.Messages) }) ||
-		slices.ContainsFunc(t.Judgements, func(j *judgement) bool { return !j.played })
+	return unfinished || slices.ContainsFunc(t.Judgements, func(j *judgement) bool { return !j.played })
+}
+
+// Unfinished reports whether a replay did not get to the end of every conversation.
+func (t *Tape) Unfinished() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return slices.ContainsFunc(t.Conversations, func(c *conversation) bool { return c.played < len(c.Messages) })
+}
+
+// Judged reports whether the tape holds a judgement.
+func (t *Tape) Judged() bool {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	return len(t.Judgements) > 0
 }
 
 var unfitForFile = regexp.MustCompile(`[^a-z0-9_]+`)

@@ -67,5 +67,5 @@ func (t *Testbed) Writer() (agent.Model, error) {
 	model, err := provider.Open(spec, provider.Host{
 		Gate: gate, Masker: t.Options.Masker, Warn: func(warning result.Warning) { t.Progress("warning: %s", warning.Message) },
 	})
-	return t.Agents.Budget.Charge(model), err
+	return t.Agents.Budget.Charge(model, spec.Name, spec.Service()), err
 }

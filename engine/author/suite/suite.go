@@ -85,7 +85,7 @@ func (o object) test(at gjson.Result, names map[string]int) string {
 	}
 	for _, model := range o.texts("model") {
 		if err := (provider.Spec{Name: model}).Validate(); err != nil {
-			o.fail(o.members["model"], `such as "openai/gpt-5"`, "%v", err)
+			o.fail(o.members["model"], `such as "openai/NAME"`, "%v", err)
 		}
 	}
 	ask := "agent.ask(" + emit.String(query) + ", servers = servers" + o.keywords("system", "max_steps", "volatile") + ")"

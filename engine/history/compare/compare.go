@@ -52,6 +52,7 @@ func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
 	}}
 	pairs := c.pair(baseline, run)
 	c.compareTests(pairs, tolerance)
+	c.compareEvaluations(pairs)
 	servers := c.pairServers(baseline.Servers, run.Servers)
 	loads := pairLoads(pairs)
 	c.compareLoads(loads, tolerance)

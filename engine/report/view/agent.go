@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strconv"
 
 	"github.com/tidwall/gjson"
 
@@ -46,7 +47,11 @@ func Tokens(usage result.Tokens) string {
 	if usage.Cached > 0 {
 		cached = " (" + Count(usage.Cached) + " cached)"
 	}
-	return Count(usage.Input) + " in" + cached + ", " + Count(usage.Output) + " out"
+	cost := ""
+	if usage.Cost > 0 {
+		cost = ", cost " + strconv.FormatFloat(usage.Cost, 'f', 4, 64)
+	}
+	return Count(usage.Input) + " in" + cached + ", " + Count(usage.Output) + " out" + cost
 }
 
 // CriterionMark is the sign of a judge's decision.

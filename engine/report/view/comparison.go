@@ -25,7 +25,7 @@ func Compare(comparison *result.Comparison) *Comparison {
 	worded := &Comparison{
 		Verdict: Span{"No regression", Good}, Old: RunName(comparison.Old), New: RunName(comparison.New),
 		Rates:  Plural(comparison.Compared, "test") + " in both runs",
-		Tables: filled(testChanges(comparison.Tests), toolChanges(comparison.Tools), latencyChanges(comparison.Latency)),
+		Tables: filled(testChanges(comparison.Tests), evaluationChanges(comparison.Evaluations), toolChanges(comparison.Tools), latencyChanges(comparison.Latency)),
 	}
 	if count := len(comparison.Regressions); count > 0 {
 		worded.Verdict = Span{Plural(count, "regression"), Bad}
@@ -71,6 +71,29 @@ func testChanges(changes []result.TestChange) Table {
 	for _, change := range worstFirst(changes, tone) {
 		table.add(Span{Brief(strings.ReplaceAll(string(change.Change), "_", " "), 40), tone(change)}, name(change.ID),
 			name(cmp.Or(string(change.Old), None)), name(cmp.Or(string(change.New), None)), name(change.Detail))
+	}
+	return table
+}
+
+func evaluationChanges(changes []result.EvaluationChange) Table {
+	passes := func(total result.EvaluationTotal) string {
+		text := Count(total.Passed) + "/" + Count(total.Scored())
+		if total.Missed > 0 {
+			text += " (" + Count(total.Missed) + " missing)"
+		}
+		return text
+	}
+	table := Table{Columns: append([]Column{{Title: "evaluation"}, {Title: "test"}}, numeric("passed", "now", "mean score", "now")...)}
+	for _, change := range changes {
+		test, tone := change.Test, Good
+		if change.Model != "" && !strings.HasSuffix(test, "~"+change.Model) {
+			test += "~" + change.Model
+		}
+		if change.Gain() < 0 {
+			tone = Warn
+		}
+		table.add(name(change.Name), name(test), plain(passes(change.Old)), Span{passes(change.New), tone},
+			plain(Number(change.Old.MeanScore)), Span{Number(change.New.MeanScore), tone})
 	}
 	return table
 }

@@ -48,8 +48,8 @@ func ScoresOf(run *result.Run) *Scores {
 		passes.Columns[0].Title = "scored tests"
 	}
 	notes := standInNotes(run.Tests)
-	if missed := max(run.Scores.Judged.Missed, run.Scores.Deterministic.Missed); missed > 0 {
-		notes = append(notes, Span{"the mean scores count a 0 for " + Plural(missed, "answer") + " that failed before any evaluation", Muted})
+	if missed := run.Scores.Judged.Missed + run.Scores.Deterministic.Missed; missed > 0 {
+		notes = append(notes, Span{"the mean scores count a 0 for " + Plural(missed, "missing evaluation") + ", which a test failed too early to make", Muted})
 	}
 	return &Scores{Tables: filled(passes, evaluations, testsByModel(run.Tests)), Notes: notes}
 }

@@ -25,9 +25,11 @@ type Options struct {
 	// Trials, where above 0, replaces the number that a test with an agent has.
 	Trials         int
 	Record, Replay bool
+	// Rejudge, with Replay, asks the judge again and stores its new decisions.
+	Rejudge bool
 	// Require makes an error of a test that would be skipped for want of a model.
 	Require bool
-	// Budget is nil for a run with no limit on tokens.
+	// Budget is nil for a run with no limits and no prices.
 	Budget *agent.Budget
 }
 
@@ -46,6 +48,8 @@ type testState struct {
 	tapeOnce sync.Once
 	tape     *recording.Tape
 	tapeErr  error
+	// rejudged replaces tape under Rejudge. It holds the replayed conversations too, so that all its ids and times are of one run.
+	rejudged *recording.Tape
 }
 
 // OptionsOf returns the options of the scope's run.

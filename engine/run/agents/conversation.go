@@ -110,6 +110,9 @@ func (c *Conversation) useModel(s *runner.Scope, loop *agent.Loop, model *Model,
 	if loop.InOrder = tape != nil; OptionsOf(s).Replay {
 		player := tape.Replay(model.identity(), volatile)
 		loop.Model, c.source, c.modelName = player, result.SourceReplayed, player.Name
+		if rejudged := rejudgedTape(s); rejudged != nil {
+			loop.Model = rejudged.Record(model.identity(), player)
+		}
 		return nil
 	}
 	c.source = result.SourceLive

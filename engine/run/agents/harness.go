@@ -44,6 +44,7 @@ func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) er
 	if err != nil {
 		return err
 	}
+	warnIfUnpriced(s, model.Harness.Name())
 	s.Owner.Release(session.Close)
 	ctx, cancel := c.withTimeout(s.Ctx)
 	defer cancel()
@@ -53,7 +54,7 @@ func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) er
 	}
 	c.agent, c.source = session, result.SourceHarness
 	c.modelName = func() string { return strings.TrimSpace(model.Label() + " " + session.Version()) }
-	c.whole.Store(&Run{agent.Transcript{System: setup.System, Tools: toolbox.Tools}, model})
+	c.whole.Store(&Run{agent.Transcript{System: setup.System, Instructions: toolbox.System(""), Tools: toolbox.Tools}, model})
 	return nil
 }
 

@@ -31,13 +31,14 @@ func Judge(s *runner.Scope, asked Judging) (evaluation result.Evaluation, err er
 	if asked.Run != nil {
 		trace, model = judge.TraceOf(&asked.Run.Transcript), judgeModel(s, asked.Model, asked.Run.model)
 	}
-	rubric, trace, cut := asked.Rubric.Shown(trace, s.Run.Masker)
-	if cut {
-		s.Warn(result.Warnf(result.WarnScript, "a text was too long for the judge, which read only its start"))
+	rubric, trace := asked.Rubric.Shown(trace, s.Run.Masker)
+	if trace.TooLong() {
+		s.Warn(result.Warnf(result.WarnScript, "a text was too long for the judge, which read only parts of it"))
 	}
 	question := recording.Question{Identity: model.identity(), Votes: asked.Votes, Rubric: rubric, Trace: trace}
 	decision, source, err := decide(s, model, &question)
 	if err != nil {
+		s.Test().Edit(func(o *result.Outcome) { o.UndecidedUsage.Add(decision.Usage) })
 		return evaluation, err
 	}
 	evaluation = rubric.Score(decision.Criteria)
@@ -62,7 +63,9 @@ func decide(s *runner.Scope, model *Model, question *recording.Question) (decisi
 	if err != nil {
 		return decision, "", err
 	}
-	if OptionsOf(s).Replay {
+	if OptionsOf(s).Rejudge {
+		tape = rejudgedTape(s)
+	} else if OptionsOf(s).Replay {
 		decision, question.Model, err = tape.ReplayDecision(*question)
 		return decision, result.SourceReplayed, err
 	}

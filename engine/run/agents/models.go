@@ -103,7 +103,7 @@ var (
 func openModel(s *runner.Scope, model *Model, role modelRole) (agent.Model, error) {
 	run := s.Run
 	if model == nil {
-		return nil, noModel(s, role.name+" has no model; name one with "+role.flag, false)
+		return nil, noModel(s, role.name+" has no model; name one with "+role.flag, OptionsOf(s).Rejudge)
 	}
 	if model.isHarness() {
 		return nil, result.Failf(result.KindConfig, "%s needs a model, and %s is a harness", role.name, model.Label())
@@ -114,12 +114,22 @@ func openModel(s *runner.Scope, model *Model, role modelRole) (agent.Model, erro
 	}
 	opened, err := provider.Open(spec, provider.Host{Gate: gate, Masker: run.Masker, Warn: s.Warn, KeyVariable: role.keyVariable})
 	if _, noKey := errors.AsType[*provider.NoKeyError](err); noKey {
-		return nil, noModel(s, err.Error(), model.Demanded)
+		return nil, noModel(s, err.Error(), model.Demanded || OptionsOf(s).Rejudge)
 	}
 	if err != nil || OptionsOf(s).Budget == nil {
 		return opened, err
 	}
-	return OptionsOf(s).Budget.Charge(opened), nil
+	warnIfUnpriced(s, spec.Name)
+	return OptionsOf(s).Budget.Charge(opened, spec.Name, spec.Service()), nil
+}
+
+// warnIfUnpriced warns where the cost that a run reports would leave out a model.
+func warnIfUnpriced(s *runner.Scope, name string) {
+	if budget := OptionsOf(s).Budget; budget != nil && len(budget.Prices) > 0 && budget.MaxCost == 0 {
+		if _, priced := budget.Prices[name]; !priced {
+			s.Warn(result.Warnf(result.WarnConfig, "%s has no --price, so the costs leave it out", name))
+		}
+	}
 }
 
 // noModelReason matches the reasons with which openModel skips a test.

@@ -27,7 +27,10 @@ func tapeOf(s *runner.Scope) (*recording.Tape, error) {
 		if options.Record {
 			state.tape = recording.New(s.Run.Header.ID, s.Run.Masker)
 			s.Test().BeforeVerdict(func(failure *result.Failure) error { return saveTape(s, state.tape, failure) })
-		} else if state.tape, state.tapeErr = loadTape(s); state.tapeErr == nil {
+		} else if state.tape, state.tapeErr = loadTape(s); state.tapeErr == nil && options.Rejudge {
+			state.rejudged = recording.New(s.Run.Header.ID, s.Run.Masker)
+			s.Test().BeforeVerdict(func(failure *result.Failure) error { return saveRejudged(s, state, failure) })
+		} else if state.tapeErr == nil {
 			s.Test().BeforeVerdict(func(failure *result.Failure) error {
 				if failure == nil && state.tape.Unused() {
 					s.Test().Recorder().Warn(result.Warnf(result.WarnConfig, "%s holds more than the test now asks; --record it again", tapePath(s)))
@@ -67,4 +70,21 @@ func saveTape(s *runner.Scope, tape *recording.Tape, failure *result.Failure) er
 		return nil
 	}
 	return s.File.Gate.Write(path, tape.Encode())
+}
+
+// rejudgedTape returns the recording that replaces the test's under Rejudge, and otherwise nil. tapeOf must have succeeded.
+func rejudgedTape(s *runner.Scope) *recording.Tape {
+	return runner.Value[testState](s.Test().Values()).rejudged
+}
+
+// saveRejudged replaces a recording, unless that would lose a part of its conversations, which only a model could make again.
+func saveRejudged(s *runner.Scope, state *testState, failure *result.Failure) error {
+	switch {
+	case !state.rejudged.Judged():
+		return nil
+	case state.tape.Unfinished() || failure != nil && failure.Kind != result.KindJudge:
+		s.Test().Recorder().Warn(result.Warnf(result.WarnConfig, "%s is unchanged, since the test did not get to the end of it", tapePath(s)))
+		return nil
+	}
+	return saveTape(s, state.rejudged, failure)
 }

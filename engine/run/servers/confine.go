@@ -33,7 +33,7 @@ type Confinement struct {
 	Keyring *oauth.Keyring `json:"-"`
 }
 
-// ConfinedModel is a model that a confined script may use by its Name, such as "openai/gpt-5".
+// ConfinedModel is a model that a confined script may use by its Name, such as "openai/NAME".
 type ConfinedModel struct {
 	Name    string `json:"name"`
 	BaseURL string `json:"base_url,omitempty"`

@@ -12,7 +12,7 @@ import (
 
 // Model is one that scripts may use.
 type Model struct {
-	// Name is as scripts spell it, such as "openai/gpt-5".
+	// Name is as scripts spell it, such as "openai/NAME".
 	Name string `json:"name,omitempty"`
 	// BaseURL is "" for the provider's own.
 	BaseURL string `json:"base_url,omitempty"`
@@ -34,7 +34,7 @@ func (m *Models) Save(ctx context.Context, actor Actor, in Model) (Model, error)
 	action := &auditedAction{actor: actor, least: Admin, name: "model.save", object: in.Name}
 	return write(ctx, m.audit, action, func(tx *sql.Tx) (Model, error) {
 		if provider, name, _ := strings.Cut(in.Name, "/"); provider == "" || name == "" || len(in.Name) > maxLine || strings.ContainsAny(in.Name, " \t\r\n") {
-			return Model{}, invalid("name", "a model's name is PROVIDER/NAME, such as openai/gpt-5")
+			return Model{}, invalid("name", "a model's name is PROVIDER/NAME, with a provider such as openai")
 		}
 		if _, err := agents.NamedModel(in.Name); err != nil {
 			return Model{}, invalid("name", "%v", err)
