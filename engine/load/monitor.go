@@ -120,11 +120,10 @@ func (g *serverGauge) take() usage {
 		return usage{}
 	}
 	cpu, memory, ok := g.read()
-	if !ok {
+	// The total falls when a spawned process is stopped.
+	used := max(cpu-g.cpu, 0)
+	if g.cpu = cpu; !ok {
 		return usage{}
 	}
-	// The total falls when a process ends.
-	used := max(cpu-g.cpu, 0)
-	g.cpu = cpu
 	return usage{known: true, cpu: used, memory: memory}
 }

@@ -28,7 +28,8 @@ type Hooks struct {
 	NewUser func(ctx context.Context, vu int) User
 	// Progress is called about once a second, and at the end, on the goroutine that called Run.
 	Progress func(result.LoadProgress)
-	// ServerUsage gives the CPU time so far, and the memory now, of the server's processes.
+	// ServerUsage gives the CPU time so far, and the memory now, of the server's processes. If none is alive,
+	// ok is false, and the interval that ends there is left out of the server's figures.
 	ServerUsage func() (cpu time.Duration, rssBytes int64, ok bool)
 	// Opened are the times of the sessions that were set up before the load, for its users to share.
 	Opened []time.Duration

@@ -29,6 +29,8 @@ type Endpoint struct {
 	mu     sync.Mutex
 	live   map[*connection]bool
 	closed bool
+	// endedCPU is the processor time of the processes whose connections have left live.
+	endedCPU time.Duration
 }
 
 // NewEndpoint checks a server's settings. It does not connect.
@@ -50,12 +52,16 @@ func NewEndpoint(server Server) (*Endpoint, error) {
 // Server gives the settings that the endpoint was made from.
 func (e *Endpoint) Server() Server { return e.server }
 
-// Usage sums the processor time and resident memory of the server's live processes.
+// Usage sums the processor time of all the server's processes so far, and the resident memory of the live ones.
+// ok reports whether a live one could be measured.
 func (e *Endpoint) Usage() (cpu time.Duration, rssBytes int64, ok bool) {
 	if !e.server.IsStdio() {
 		return 0, 0, false
 	}
-	for _, c := range e.connections() {
+	e.mu.Lock()
+	live, cpu := slices.Collect(maps.Keys(e.live)), e.endedCPU
+	e.mu.Unlock()
+	for _, c := range live {
 		if pipes, isStdio := c.transport.(*stdioTransport); isStdio {
 			itsCPU, itsRSS, known := pipes.process.Usage()
 			cpu, rssBytes, ok = cpu+itsCPU, rssBytes+itsRSS, ok || known
@@ -94,6 +100,9 @@ func (e *Endpoint) dismiss(c *connection) {
 	e.mu.Lock()
 	defer e.mu.Unlock()
 	delete(e.live, c)
+	if pipes, isStdio := c.transport.(*stdioTransport); isStdio {
+		e.endedCPU += pipes.process.ExitCPU()
+	}
 }
 
 func (e *Endpoint) messageLimit() int { return cmp.Or(e.server.MaxMessageBytes, defaultMessageBytes) }

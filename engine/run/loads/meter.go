@@ -34,6 +34,8 @@ type serverMeter struct {
 
 	mu        sync.Mutex
 	endpoints map[*wire.Endpoint]bool
+	// earlierCPU is what the endpoints had used before the load reached them.
+	earlierCPU time.Duration
 }
 
 func (m *serverMeter) watch(connection *servers.Connection) {
@@ -45,8 +47,9 @@ func (m *serverMeter) watch(connection *servers.Connection) {
 	if m.endpoints == nil {
 		m.endpoints = map[*wire.Endpoint]bool{}
 	}
-	if len(m.endpoints) < servers.Most {
-		m.endpoints[connection.Endpoint] = true
+	if !m.endpoints[connection.Endpoint] && len(m.endpoints) < servers.Most {
+		cpu, _, _ := connection.Endpoint.Usage()
+		m.endpoints[connection.Endpoint], m.earlierCPU = true, m.earlierCPU+cpu
 	}
 }
 
@@ -56,6 +59,7 @@ func (m *serverMeter) usage() (cpu time.Duration, rssBytes int64, measured bool)
 	for endpoint := range m.endpoints {
 		sources = append(sources, endpoint.Usage)
 	}
+	cpu = -m.earlierCPU
 	m.mu.Unlock()
 	for _, values := range []*runner.Values{&m.file.Values, &m.file.Run.Values} {
 		for process := range runner.Value[spawnedProcesses](values).Range {
@@ -63,9 +67,8 @@ func (m *serverMeter) usage() (cpu time.Duration, rssBytes int64, measured bool)
 		}
 	}
 	for _, source := range sources {
-		if itsCPU, itsBytes, ok := source(); ok {
-			cpu, rssBytes, measured = cpu+itsCPU, rssBytes+itsBytes, true
-		}
+		itsCPU, itsBytes, ok := source()
+		cpu, rssBytes, measured = cpu+itsCPU, rssBytes+itsBytes, measured || ok
 	}
 	return cpu, rssBytes, measured
 }

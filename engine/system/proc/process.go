@@ -156,7 +156,19 @@ func (p *Process) ExitText() string {
 func (p *Process) Stderr() []string { return p.stderr.lines() }
 
 // Usage is the processor time and resident memory of the whole tree. It is known on Linux, while the tree lives.
-func (p *Process) Usage() (cpu time.Duration, rssBytes int64, ok bool) { return p.tree.usage() }
+// Once the child has exited, cpu is at least its ExitCPU, even if ok is false.
+func (p *Process) Usage() (cpu time.Duration, rssBytes int64, ok bool) {
+	cpu, rssBytes, ok = p.tree.usage()
+	return max(cpu, p.ExitCPU()), rssBytes, ok
+}
+
+// ExitCPU returns the processor time of the child and of the descendants that it waited for, or 0 until it has exited.
+func (p *Process) ExitCPU() time.Duration {
+	if !isClosed(p.exited) || p.cmd.ProcessState == nil {
+		return 0
+	}
+	return p.cmd.ProcessState.UserTime() + p.cmd.ProcessState.SystemTime()
+}
 
 // Stop closes stdin, then asks the whole tree to end, then kills it. It returns when all is over.
 func (p *Process) Stop() {
