@@ -102,7 +102,11 @@ func (a *actor) iterate(s start) (think time.Duration, failed result.Kind) {
 		think = max(think, min(cmp.Or(max(failure.RetryAfter, 0), defaultRetryAfter), LongestLoad))
 	}
 	if r.turnarounds != nil {
-		r.turnarounds.add(r.hold, s.due, r.now()-s.due)
+		took := r.now() - s.due
+		if !r.plan.Reconnects { // Handshakes would slow the start of a probe alone, and so hide a growing queue.
+			took -= it.whole.connecting
+		}
+		r.turnarounds.add(r.hold, s.due, took)
 	}
 
 	spent := effort{

@@ -34,7 +34,9 @@ func serialWithTimeout(timeout time.Duration) script {
 func (r trialRun) search(t *testing.T, search Search, s script) (o *Outcome) {
 	t.Helper()
 	search.Plan = withGroup(search.Plan)
-	search.Plan.Duration = 2 * sec
+	if search.Plan.Duration == 0 {
+		search.Plan.Duration = 2 * sec
+	}
 	search, err := search.Resolve(r.limits)
 	if err != nil {
 		t.Fatal(err)
@@ -139,6 +141,29 @@ func TestCapacityFailsARateAtWhichAQueueGrows(t *testing.T) {
 		search.MinRate = search.MaxRate
 		equal(t, name, trialRun{}.search(t, search, s).Report.Capacity.Rate, 160)
 	}
+}
+
+func TestSlowHandshakesHideNoGrowingQueue(t *testing.T) {
+	connect := func(u *fakeUser, took time.Duration) {
+		time.Sleep(took)
+		u.Connected(took, "")
+	}
+	search := Search{Plan: Plan{VUs: 1000, Duration: 10 * sec}, MinRate: 110, MaxRate: 110}
+	overloaded := serial()
+	o := trialRun{}.search(t, search, func(u *fakeUser) *result.Failure {
+		if u.Number == 0 {
+			connect(u, 2*sec)
+		}
+		return overloaded(u)
+	})
+	equal(t, "slow first handshakes", fmt.Sprint(o.Report.Capacity.Broken), "[a growing queue]")
+
+	search.Plan.Reconnects = true
+	o = trialRun{}.search(t, search, func(u *fakeUser) *result.Failure {
+		connect(u, u.now()/10)
+		return u.call("echo", ms, "")
+	})
+	equal(t, "a queue of handshakes", fmt.Sprint(o.Report.Capacity.Broken), "[a growing queue]")
 }
 
 func TestCapacityWaitsForRecoveryAfterAFailedProbe(t *testing.T) {

@@ -63,6 +63,8 @@ type Plan struct {
 	Probe bool
 	// EveryCall sends each call to Hooks.Calls.
 	EveryCall bool
+	// Reconnects says that each iteration sets up a session of its own.
+	Reconnects bool
 	// Sessions is only shown.
 	Sessions string
 	// TimeLimit is set by Resolve. A load by Iterations that lasts so long is ended, and fails.

@@ -178,7 +178,7 @@ func (b *batch) add(asked Load) (*loadRun, error) {
 		})
 	}
 	plan.Rows, plan.Seed, plan.Sessions = len(mix.Rows), s.Run.Header.Seed, mix.Sessions.String()
-	plan.EveryCall = optionsOf(s).Samples != nil
+	plan.EveryCall, plan.Reconnects = optionsOf(s).Samples != nil, mix.Sessions == SessionPerIteration
 	plan.StartTimeout = wire.Server{}.CallTimeout()
 	if mix.Server != nil {
 		plan.StartTimeout = mix.Server.Config.CallTimeout()
