@@ -13,8 +13,8 @@ const (
 	mostFailed  = 50
 	// longestSampled is the most bytes kept of a call's arguments, and of its error.
 	longestSampled = 1 << 10
-	// mostUnwritten bounds the bytes of the calls that wait for Hooks.Calls, so that a slow disk neither holds up a load nor fills the memory.
-	mostUnwritten = 64 << 20
+	// MostUnwritten bounds the bytes of the calls that wait to be written, so that a slow disk neither holds up a load nor fills the memory.
+	MostUnwritten = 64 << 20
 	// mostPerMessage keeps a worker's message of calls under NATS's default limit of 1 MB, even if every byte is escaped.
 	mostPerMessage = 128 << 10
 )
@@ -153,13 +153,18 @@ func (it *Iteration) describe(measured *sample, call *Call) result.LoadCall {
 func (p *callPicker) flush(into *snapshot) {
 	into.kept.merge(p.kept)
 	for _, call := range p.every {
-		if into.everySize += sizeOf(call); into.everySize > mostUnwritten {
-			into.warnings = addWarnings(into.warnings, loadWarning("--samples lacks some calls, because they came faster than they could be written"))
+		if into.everySize += sizeOf(call); into.everySize > MostUnwritten {
+			into.warnings = addWarnings(into.warnings, CallsLeftOut())
 			break
 		}
 		into.every = append(into.every, call)
 	}
 	p.kept.Slowest, p.kept.Failed, p.every = p.kept.Slowest[:0], p.kept.Failed[:0], p.every[:0]
+}
+
+// CallsLeftOut returns the warning for calls past MostUnwritten.
+func CallsLeftOut() result.Warning {
+	return loadWarning("--samples lacks some calls, because they came faster than they could be written")
 }
 
 // sizeOf estimates the bytes that a call takes, in memory or as JSON.
@@ -170,16 +175,16 @@ func sizeOf(call result.LoadCall) int {
 
 // passOnCalls hands a snapshot's calls to Hooks.Calls or, on a worker, sends them in messages of a bounded size.
 func (r *run) passOnCalls(calls []result.LoadCall) {
+	if r.hooks.Send == nil && len(calls) > 0 {
+		r.hooks.Calls(r.plan.Name, calls)
+		return
+	}
 	for len(calls) > 0 {
 		count := 0
 		for size := 0; count < len(calls) && size < mostPerMessage; count++ {
 			size += sizeOf(calls[count])
 		}
-		if r.hooks.Send != nil {
-			r.hooks.Send(&Interval{Scenario: r.plan.Scenario, Every: calls[:count]})
-		} else {
-			r.hooks.Calls(r.plan.Name, calls[:count])
-		}
+		r.hooks.Send(&Interval{Scenario: r.plan.Scenario, Every: calls[:count]})
 		calls = calls[count:]
 	}
 }

@@ -134,8 +134,13 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, loadOpti
 		if err != nil {
 			return err
 		}
+		flush := func(context.Context) error { return nil }
+		if file, ok := out.(*os.File); ok { // A slow file must not hold up a load's readings.
+			stream := NewStream(file)
+			out, flush = stream, stream.Flush
+		}
 		loadOptions.Samples = loads.NewSampleWriter(out, p.Masker)
-		closeSamples = func() error { return end(loadOptions.Samples.Err()) }
+		closeSamples = func() error { return end(cmp.Or(loadOptions.Samples.Err(), flush(ctx))) }
 	}
 	var console *report.Console
 	if !output.Quiet {
@@ -148,7 +153,7 @@ func (p *Pipeline) runAndReport(ctx context.Context, tests *runner.Run, loadOpti
 
 	run := tests.Execute(ctx, listeners...)
 	p.withholdLabel(run)
-	outputErr := errors.Join(closeEvents(), closeSamples(), output.Write(run, p.Stdout, p.Console(output.Files())))
+	outputErr := errors.Join(closeEvents(), output.Write(run, p.Stdout, p.Console(output.Files())), closeSamples())
 	if p.AlsoWrite != nil {
 		outputErr = errors.Join(outputErr, p.AlsoWrite(p.baseline, run))
 	}

@@ -19,7 +19,7 @@ const (
 	chunkSize = 4096
 )
 
-// Stream is standard output or standard error. What its reader is not ready for waits in memory, so
+// Stream is an output that may be a pipe. What its reader is not ready for waits in memory, so
 // that a stalled pager or log collector holds up neither the tests, nor their reports, nor an interrupt.
 type Stream struct {
 	file *os.File
@@ -64,6 +64,13 @@ func (s *Stream) Write(text []byte) (int, error) {
 		return 0, err
 	}
 	return len(text), nil
+}
+
+// Pending returns how many bytes are waiting for the reader.
+func (s *Stream) Pending() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.pending.Len()
 }
 
 func (s *Stream) takeError() (err error) {

@@ -65,7 +65,11 @@ func (b *batch) runAlone(generate func([]load.Hooks) []*load.Outcome) (err error
 	}
 	defer b.garbage.restore()
 	for i := range hooks {
-		hooks[i].Calls = func(name string, calls []result.LoadCall) { optionsOf(s).Samples.write(s.Test().ID(), name, calls) }
+		hooks[i].Calls = func(name string, calls []result.LoadCall) {
+			if !optionsOf(s).Samples.write(s.Test().ID(), name, calls) {
+				s.Test().Recorder().Warn(load.CallsLeftOut())
+			}
+		}
 		hooks[i].Progress = func(progress result.LoadProgress) {
 			b.garbage.tune()
 			progress.Concurrent = len(b.loads) > 1
