@@ -19,7 +19,7 @@ func LoadSummary(load *result.Load) []Span {
 	if sentence := BendSentence(load); sentence != "" {
 		sentences = append(sentences, Span{sentence, Warn})
 	} else if len(load.Curves) > 0 {
-		sentences = append(sentences, plain("No tool's median time rose much with the load."))
+		sentences = append(sentences, plain("No tool could be shown to slow with the load."))
 	}
 	return sentences
 }
@@ -57,6 +57,8 @@ func outcomeSentence(load *result.Load) string {
 		opening = "The load of " + applied + " was stopped after "
 	} else if !load.Passed {
 		opening = "The server did not pass with " + applied + " in a run of "
+	} else if fellShort(load) {
+		opening = "The server passed, but got less than the load asked for, " + applied + ", in a run of "
 	}
 	figures := []string{"it took " + Number(load.RPS) + " calls a second"}
 	if load.P95Ms != nil {
@@ -75,6 +77,12 @@ func outcomeSentence(load *result.Load) string {
 		sentence += " The script tolerated the failure of " + Plural(load.ToleratedErrors, "call") + "."
 	}
 	return sentence
+}
+
+// fellShort reports whether a load dropped starts, or ran out of iterations before it reached its users or rate.
+func fellShort(load *result.Load) bool {
+	shape := load.Shape
+	return load.Dropped > 0 || shape.Iterations > 0 && (load.DurationMs < shape.RampMs || shape.Rate == 0 && shape.Iterations < int64(shape.VUs))
 }
 
 func searchSentence(capacity *result.Capacity) string {
