@@ -23,9 +23,12 @@ import (
 type sessionServer struct {
 	// bySocket makes it know a session only on the socket that opened it, as replicas behind a plain TCP balancer do.
 	bySocket bool
-	// mostStreams, unless 0, is how many listening streams it gives before it refuses. Below 0 it offers none.
+	// mostStreams, unless 0, is how many listening streams it gives before it refuses.
 	mostStreams int64
-	handshake   time.Duration
+	// refusal, unless 0, is the status of every GET. dropsStreams makes it end each stream at once.
+	refusal      int
+	dropsStreams bool
+	handshake    time.Duration
 
 	sockets                         sync.Map
 	sessions, streams, ended, calls atomic.Int64
@@ -47,10 +50,13 @@ func (s *sessionServer) ServeHTTP(w http.ResponseWriter, r *http.Request) {
 		s.answer(w, r)
 	case r.Method == http.MethodDelete:
 		s.ended.Add(1)
-	case s.mostStreams < 0:
-		w.WriteHeader(http.StatusMethodNotAllowed)
+	case s.refusal != 0:
+		w.WriteHeader(s.refusal)
 	case s.streams.Add(1) > s.mostStreams && s.mostStreams > 0:
-		w.WriteHeader(http.StatusServiceUnavailable)
+		w.WriteHeader(http.StatusConflict)
+	case s.dropsStreams:
+		w.Header().Set("Content-Type", "text/event-stream")
+		fmt.Fprint(w, "retry: 1\n\n")
 	default:
 		w.Header().Set("Content-Type", "text/event-stream")
 		_ = http.NewResponseController(w).Flush()
@@ -133,11 +139,27 @@ func TestUsersHoldAListeningStream(t *testing.T) {
 		t.Error("a stream was opened despite listen = False")
 	}
 	oneLoadTest(t, replicas.start(t)+"load(mix = hit, iterations = 2)", result.KindSessionLost)
+}
 
-	limited := sessionServer{mostStreams: 1}
-	test := oneLoadTest(t, limited.start(t)+`load(mix = hit, iterations = 3, think = "200ms", sessions = "per_iteration")`, "")
-	if !strings.Contains(fmt.Sprint(test.Warnings), "others did not") {
-		t.Errorf("refused streams: got warnings %v", test.Warnings)
+func TestALoadWarnsOfSessionsWithoutAStream(t *testing.T) {
+	t.Parallel()
+	for name, c := range map[string]struct {
+		server   *sessionServer
+		sessions string
+		warns    bool
+	}{
+		"a limit":         {&sessionServer{mostStreams: 1}, "per_iteration", true},
+		"not reopened":    {&sessionServer{mostStreams: 1, dropsStreams: true}, "per_vu", true},
+		"a gateway fails": {&sessionServer{refusal: http.StatusBadGateway}, "per_vu", true},
+		"none on offer":   {&sessionServer{refusal: http.StatusMethodNotAllowed}, "per_vu", false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			test := oneLoadTest(t, c.server.start(t)+fmt.Sprintf(`load(mix = hit, iterations = 4, think = "500ms", sessions = %q)`, c.sessions), "")
+			if strings.Contains(fmt.Sprint(test.Warnings), "without a listening stream") != c.warns {
+				t.Errorf("got warnings %v", test.Warnings)
+			}
+		})
 	}
 }
 
@@ -154,7 +176,7 @@ func TestALoadThatNeedsTooManyFilesIsRefused(t *testing.T) {
 		{&sessionServer{}, everyUserOnce(100), "about 132 open files, and this process may have 100"},
 		{&sessionServer{}, everyUserOnce(40), "listen = False saves"},
 		{&sessionServer{}, everyUserOnce(40) + ", listen = False", ""},
-		{&sessionServer{mostStreams: -1}, "mix = hit, rate = 100, vus = 1000, iterations = 2", ""},
+		{&sessionServer{refusal: http.StatusMethodNotAllowed}, "mix = hit, rate = 100, vus = 1000, iterations = 2", ""},
 	} {
 		path := filepath.Join(t.TempDir(), "a_test.star")
 		if err := os.WriteFile(path, []byte(c.server.start(t)+"load("+c.load+")"), 0o600); err != nil {

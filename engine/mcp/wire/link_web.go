@@ -107,8 +107,9 @@ func (l *webLink) tell(post *webRequest) (*Delivery, error) {
 	}
 	if post.method == methodInitialized && !l.speaksSSE() {
 		answered := make(chan struct{})
+		answer := sync.OnceFunc(func() { close(answered) })
 		l.read(func() {
-			if failure := l.client.keepListening(l.ctx, l.ctx.Done(), func(error) { close(answered) }, func(event sse.Event) { l.deliverEvent(event, "") }); failure != nil {
+			if failure := l.client.keepListening(l.ctx, l.ctx.Done(), func(error) { answer() }, func(event sse.Event) { l.deliverEvent(event, "") }); failure != nil {
 				l.end(failure)
 			}
 		})

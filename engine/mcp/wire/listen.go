@@ -2,11 +2,14 @@ package wire
 
 import (
 	"context"
+	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"mcpe2e/engine/mcp/wire/sse"
+	"mcpe2e/engine/result"
 )
 
 const (
@@ -52,17 +55,24 @@ func (t *streamableTransport) holdStream() {
 	}
 }
 
-// streamAnswered warns when a load meets the limit of a server's streams. A server may offer none at all,
-// so a refusal counts only once another session has been given one.
+// streamAnswered warns when a load's session is refused its stream, at first or on reopening it. A server may
+// offer none at all, so a refusal counts only if it speaks of overload, or once some session has been given one.
 func (t *streamableTransport) streamAnswered(err error) {
-	defer close(t.listening.answered)
+	if !isClosed(t.listening.answered) {
+		defer close(t.listening.answered)
+	}
 	t.listening.held.Store(err == nil)
 	switch client := t.conn.client; {
 	case err == nil:
 		t.endpoint.offersStream.Store(true)
-	case client.load && t.endpoint.offersStream.Load() && !isClosed(t.conn.over):
-		client.observer.Load().warnf("some sessions got a listening stream and others did not, so they would miss notifications: %v", err)
+	case client.load && !isClosed(t.conn.over) && (t.endpoint.offersStream.Load() || isOverload(err)):
+		client.observer.Load().warnf("some sessions were left without a listening stream, so they would miss notifications: %v", err)
 	}
+}
+
+func isOverload(err error) bool {
+	statuses := []int{http.StatusTooManyRequests, http.StatusBadGateway, http.StatusServiceUnavailable, http.StatusGatewayTimeout}
+	return slices.Contains(statuses, result.AsFailure(err, result.KindConnect).Code)
 }
 
 // listenAfterHandshake opens the stream as the official clients do. It takes the socket of the handshake, so calls

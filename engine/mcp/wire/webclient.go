@@ -116,25 +116,29 @@ func (c *webClient) openStream(ctx context.Context, lastEventID string) (*http1.
 	response, err := c.do(ctx, &get)
 	if err == nil && !isEventStream(response) {
 		defer response.Close()
-		return nil, result.Failf(result.KindConnect, "the server opened no event stream: HTTP %d", response.Status)
+		failure := result.Failf(result.KindConnect, "the server opened no event stream: HTTP %d", response.Status)
+		failure.Code = response.Status
+		return nil, failure
 	}
 	return response, err
 }
 
 // keepListening reads the stream of messages that belong to no request, and reopens it until over is closed or
-// the server offers none. It passes answered the outcome of the first attempt. A failure means that the session must end.
+// the server offers none. It passes answered the outcome of each attempt. A failure means that the session must end.
 func (c *webClient) keepListening(ctx context.Context, over <-chan struct{}, answered func(error), receive func(sse.Event)) *result.Failure {
 	var at sse.Position
-	response, err := c.openStream(ctx, "")
-	for answered(err); err == nil; response, err = c.openStream(ctx, at.LastID) {
+	for {
+		response, err := c.openStream(ctx, at.LastID)
+		if answered(err); err != nil {
+			return nil
+		}
 		if errors.Is(c.readStream(response, &at, func(events *sse.Reader) error { return events.Each(receive) }), sse.ErrTooLarge) {
 			return c.endpoint.tooLarge()
 		}
 		if await(over, max(cmp.Or(at.Retry, relistenPause), resumePause)) {
-			break
+			return nil
 		}
 	}
-	return nil
 }
 
 // endSession sends a DELETE if there is a session that the server still knows, and closes the connections.
