@@ -49,7 +49,8 @@ func (f *fuzzer) planWatch(r *template) *task {
 // watchable returns the templates whose data a template's call could change, and that can be read.
 func (f *fuzzer) watchable(r *template) []*template {
 	subjects := []*template{r.subject()}
-	if subjects[0] == nil && r.tool.readOnly && r.works {
+	// A call on an id from a list hits the run's own data only by its place there, which a script cannot rely on.
+	if len(r.sources) == 0 && r.tool.readOnly && r.works {
 		subjects = f.templates
 	}
 	return filter(subjects, func(subject *template) bool { return subject != nil && len(subject.views) > 0 })
