@@ -4,6 +4,7 @@ import (
 	"context"
 	"database/sql"
 	"errors"
+	"slices"
 	"strconv"
 
 	"mcpe2e/engine/history/compare"
@@ -17,26 +18,38 @@ func baselineID(ctx context.Context, q querier, suite, target string) (string, e
 }
 
 // lastGoodRun returns the id of the run that stands in for a baseline where a schedule watches a job's suite on its target:
-// the last that was asked for in the same way, at the target's present address, and passed in full with no regression.
+// the last that was asked for in the same way, and passed with no regression.
 // Failing that it takes one with the same version, variables and models, so that a run with other filters or options
-// cannot hide what the schedule found.
-func lastGoodRun(ctx context.Context, q querier, job Job) (id string, err error) {
-	for _, ignored := range []string{
-		`{"label": null, "seed": null}`,
-		`{"label": null, "seed": null, "match": null, "tags": null, "skip_tags": null, "strict": null, "min_pass_rate": null, "also": null, "workers": null}`,
-	} {
-		id, err = doc[string](ctx, q, nil, `
-			SELECT json_quote(id) FROM jobs
-			WHERE EXISTS (SELECT 1 FROM schedules WHERE schedules.doc ->> '$.run.suite' = ?1 AND schedules.doc ->> '$.run.target' = ?2)
-				AND doc ->> 'status' = ?3 AND doc ->> 'regressed' IS NULL AND doc ->> 'draft' IS NULL AND coalesce(doc ->> '$.request.min_pass_rate', 1) = 1
-				AND json_patch(doc -> 'request', ?5) = json_patch(?4, ?5)
-				AND julianday(doc ->> 'started_at') >= (SELECT julianday(registry.doc ->> 'moved_at') FROM registry WHERE kind = 'target' AND name = ?2)
-			ORDER BY seq DESC LIMIT 1`, job.Request.Suite, job.Request.Target, result.Passed, jsonOf(job.Request), ignored)
-		if id != "" || err != nil {
-			break
+// cannot hide what the schedule found. A new version starts afresh, unless that would hide a regression in a run that passed.
+func lastGoodRun(ctx context.Context, q querier, job Job) (string, error) {
+	names := []string{"label", "seed"}
+	options := slices.Concat(names, []string{"match", "tags", "skip_tags", "strict", "min_pass_rate", "also", "workers"})
+	for _, ignored := range [][]string{names, options} {
+		if good, err := lastPass(ctx, q, job.Request, ignored, false); good.ID != "" || err != nil {
+			return good.ID, err
 		}
 	}
-	return id, err
+	last, err := lastPass(ctx, q, job.Request, append(options, "version"), true)
+	if !last.Regressed {
+		return "", err
+	}
+	return last.HeldTo, err
+}
+
+// lastPass returns the last job that passed in full at the target's present address, and whose request differs from this one
+// only in the ignored fields. It returns the zero Job if there is none, or if the suite has no schedule on the target.
+func lastPass(ctx context.Context, q querier, request RunRequest, ignored []string, evenRegressed bool) (Job, error) {
+	removal := map[string]*string{} // in a JSON patch, null removes a field
+	for _, field := range ignored {
+		removal[field] = nil
+	}
+	return doc[Job](ctx, q, nil, `
+		SELECT doc FROM jobs
+		WHERE EXISTS (SELECT 1 FROM schedules WHERE schedules.doc ->> '$.run.suite' = ?1 AND schedules.doc ->> '$.run.target' = ?2)
+			AND doc ->> 'status' = ?3 AND (?6 OR doc ->> 'regressed' IS NULL) AND doc ->> 'draft' IS NULL
+			AND coalesce(doc ->> '$.request.min_pass_rate', 1) = 1 AND json_patch(doc -> 'request', ?5) = json_patch(?4, ?5)
+			AND julianday(doc ->> 'started_at') >= (SELECT julianday(registry.doc ->> 'moved_at') FROM registry WHERE kind = 'target' AND name = ?2)
+		ORDER BY seq DESC LIMIT 1`, request.Suite, request.Target, result.Passed, jsonOf(request), jsonOf(removal), evenRegressed)
 }
 
 // baseline returns nil where none is set, or it is the run itself. One that is gone is an error, not the lack of one.

@@ -21,9 +21,9 @@ import (
 // story ends jobs of smoke on shop with made-up reports, as the executor ends real ones.
 type story struct {
 	*App
-	t    *testing.T
-	runs int
-	last string
+	t           *testing.T
+	runs, edits int
+	last        string
 }
 
 func newStory(t *testing.T, channels ...string) *story {
@@ -42,13 +42,18 @@ func (s *story) act(step string) {
 	case "baseline":
 		must(0, s.Runs.SetBaseline(ctx, Operator, s.last, true))
 		return
+	case "edit":
+		latest := must(s.Suites.Snapshot(ctx, Operator, "smoke", 0))
+		must(s.Suites.Save(ctx, Operator, SuiteInput{Name: "smoke", Base: latest.Number, Files: latest.Files}))
+		s.edits++
+		return
 	case "set aside":
 		must(0, s.Readiness.SetAside(ctx, Operator, s.standing().Run.ID))
 		return
 	}
 	s.runs++
 	report := runOf(newID(), "smoke", "shop", now().Add(time.Duration(s.runs)*time.Minute), result.Passed, 2)
-	job := Job{ID: report.ID, State: Running, Schedule: "nightly", StartedAt: report.StartedAt, Request: RunRequest{Suite: "smoke", Target: "shop", Version: 1}}
+	job := Job{ID: report.ID, State: Running, Schedule: "nightly", StartedAt: report.StartedAt, Request: RunRequest{Suite: "smoke", Target: "shop", Version: 1 + s.edits}}
 	tool := func(name string) result.Tool {
 		return result.Tool{Name: name, Definition: json.RawMessage(`{"name":"` + name + `"}`), Calls: 20, P50Ms: new(50.0)}
 	}
@@ -135,6 +140,10 @@ func TestEachChangeOfStateMakesOneNotice(t *testing.T) {
 		"a pass rate": {
 			"lenient fails: unknown", "lenient twice: unknown", "fails: not_ready regression", "lenient fails: not_ready", "manual vars: not_ready",
 			"lenient: ready recovery",
+		},
+		"new versions with no baseline": {
+			"passes: ready", "toolless: not_ready regression", "edit: not_ready", "toolless: not_ready", "toolless: not_ready", "passes: ready recovery",
+			"twice: not_ready regression", "edit: not_ready", "shorter: ready recovery",
 		},
 		"a regression and other options": {
 			"passes: ready", "toolless: not_ready regression", "manual lenient toolless: not_ready", "manual workers toolless: not_ready",
