@@ -282,7 +282,7 @@ func TestAnOldPageDoesNotReplaceANewerBaseline(t *testing.T) {
 	form := admin.Page("/runs/" + mine).Form(action)
 	admin.Want(204, "PUT /runs/"+theirs+"/baseline", nil)
 
-	refused := wantPage(t, admin.Post(action, form), 409, "has changed since you opened the page", theirs)
+	refused := wantPage(t, admin.Post(action, form), 409, "The baseline has changed since you opened the page")
 	wantValues(t, admin.Want(200, "GET /runs/"+theirs, nil), "is_baseline", "true")
 	wantPage(t, admin.Post(action, refused.Form(action)), 303)
 	wantValues(t, admin.Want(200, "GET /runs/"+mine, nil), "is_baseline", "true")

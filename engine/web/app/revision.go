@@ -30,7 +30,14 @@ func (e *StaleError) Error() string { return e.Unwrap().Error() }
 
 // Unwrap returns the error that the user is shown.
 func (e *StaleError) Unwrap() error {
-	return fault.Conflict.Errorf("the %s %s has changed since you opened the page, so nothing was done", e.Kind, e.Changes[0].Object)
+	subject := e.Kind + " " + e.Changes[0].Object
+	switch e.Kind {
+	case "baseline":
+		subject = "baseline"
+	case "readiness":
+		subject = "choice of suites for " + e.Changes[0].Object
+	}
+	return fault.Conflict.Errorf("the %s has changed since you opened the page, so nothing was done", subject)
 }
 
 // harmlessVerbs end the names of the actions that neither overwrite an edit nor make a form stale.
