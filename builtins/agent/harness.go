@@ -16,12 +16,16 @@ var harnessFunc = &api.Func{
 	Params: "kind = None, *, acp = None, command = None, model = None, version = None,\n\tallow = None, env = None, workspace = None, label = None",
 	Doc: "A real agent in a model's place: the `kind` `\"claude-code\"` or `\"codex\"`, or the command `acp` of any ACP agent. `command` replaces a kind's usual program. " +
 		"It may use the servers' tools, and of its own only the powers in `allow`: `\"read\"`, `\"edit\"`, `\"execute\"`, `\"fetch\"`. " +
-		"It has an empty home, and works in a scratch folder or in `workspace`. Any version but `version` is an error. Where it is not installed, the test is skipped.",
+		"It has an empty home, and works in a scratch folder or in `workspace`. Any version but `version` is an error. Where it is not installed, the test is skipped. " +
+		"A kind such as `\"codex@1.2.3\"` installs that version with npm, once, and uses it.",
 	Example: `claude = agent.harness("claude-code", model = "sonnet")`,
 }
 
 func newHarness(c *api.Call) (starlark.Value, error) {
-	spec := &harness.Spec{Kind: c.Arg("kind").Text(), Model: c.Arg("model").Text(), Version: c.Arg("version").Text(), Env: c.Arg("env").WordMap()}
+	spec := &harness.Spec{Model: c.Arg("model").Text(), Version: c.Arg("version").Text(), Env: c.Arg("env").WordMap()}
+	if spec.SetKind(c.Arg("kind").Text()); spec.Install && c.Arg("version").Given() {
+		c.Arg("version").Fail("the kind already names a version")
+	}
 	command := c.Arg("command")
 	if acp := c.Arg("acp"); acp.Given() {
 		if c.Arg("kind").Given() || command.Given() {

@@ -19,7 +19,7 @@ import (
 )
 
 // fakeHarnesses are what the test binary becomes under these names.
-var fakeHarnesses = map[string]func(){"claude": fakeClaude, "codex": fakeCodex, "acp-agent": fakeACPAgent}
+var fakeHarnesses = map[string]func(){"claude": fakeClaude, "codex": fakeCodex, "acp-agent": fakeACPAgent, "npm": fakeNPM}
 
 func init() {
 	if fake := fakeHarnesses[filepath.Base(os.Args[0])]; fake != nil {
@@ -56,6 +56,19 @@ func TestHarnesses(t *testing.T) {
 			return nil
 		}
 	})
+}
+
+// fakeNPM installs the fake Codex as any version but 9.9.9, and adds what it was asked for to the file $NPM_LOG.
+func fakeNPM() {
+	wanted := os.Args[len(os.Args)-1]
+	log := must(os.OpenFile(os.Getenv("NPM_LOG"), os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600))
+	must(fmt.Fprintln(log, wanted))
+	must(0, os.MkdirAll("node_modules/.bin", 0o700))
+	if strings.HasSuffix(wanted, "@9.9.9") {
+		fmt.Fprintln(os.Stderr, "No matching version found")
+		os.Exit(1)
+	}
+	must(0, os.Symlink(must(os.Executable()), "node_modules/.bin/codex"))
 }
 
 func must[T any](value T, err error) T {

@@ -73,7 +73,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	flags.BoolVarP(&watching, "watch", "w", false, "stay, and rerun the scripts that a saved file concerns")
 	flags.StringArrayVar(&folders, "watch-path", nil, "watch, and rerun everything on a change below this `DIR`, such as the server's source (repeatable)")
 	flags.StringArrayVar(&f.Models, "model", nil, "run the tests that use an agent on this `PROVIDER/NAME` (repeatable; default: the script's, else $MCPE2E_MODEL)")
-	flags.StringArrayVar(&f.Agents.Harnesses, "harness", nil, "run the tests that use an agent on this `KIND[=MODEL]`: claude-code or codex, or acp=COMMAND (repeatable)")
+	flags.StringArrayVar(&f.Agents.Harnesses, "harness", nil, "run the tests that use an agent on this `KIND[@VERSION][=MODEL]`: claude-code or codex, or acp=COMMAND (repeatable)")
 	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the first model)")
 	flags.IntVar(&f.Agents.Trials, "trials", 0, "run each test that uses an agent `N` times")
 	flags.BoolVar(&f.Agents.Record, "record", false, "store the models' side of each test beside its script")

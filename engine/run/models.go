@@ -16,7 +16,7 @@ import (
 type Agents struct {
 	// None leaves out every model, even one that the environment names.
 	None bool
-	// Harnesses are real agents, each as KIND, KIND=MODEL or acp=COMMAND.
+	// Harnesses are real agents, each as KIND[@VERSION][=MODEL] or acp=COMMAND.
 	Harnesses []string
 	// Trials, where above 0, replaces the number that a test has. MaxTokens is the run's budget, or 0 for none.
 	Trials    int

@@ -54,6 +54,9 @@ type Session struct {
 	// env is what the harness gets beyond the variables that any launcher needs.
 	env map[string]string
 
+	// installation is the folder of a version that mcpe2e installs, and otherwise empty.
+	installation string
+
 	scratch, home, workspace string
 	bridge                   *bridge
 	driver                   driver
@@ -77,7 +80,15 @@ func New(spec *Spec, on Host) (*Session, error) {
 	}
 	maps.Copy(s.env, spec.Env)
 	on.Masker.Add(serverconfig.Credentials(s.env, nil, spec.command(), "")...)
-	if proc.IsMissing(s.process(nil)) {
+	if spec.Install {
+		var err error
+		if s.installation, err = spec.installFolder(); err != nil {
+			return nil, err
+		}
+		if err := on.Gate.Permit(host.RunCommand, strings.Join(spec.installCommand(), " ")); err != nil {
+			return nil, err
+		}
+	} else if proc.IsMissing(s.process(nil)) {
 		return nil, &UnavailableError{spec.Name(), fmt.Sprintf("is not installed: there is no program %q", spec.command()[0])}
 	}
 	if len(s.env) == 0 && kind.keys != nil {
@@ -86,9 +97,14 @@ func New(spec *Spec, on Host) (*Session, error) {
 	return s, nil
 }
 
-// Start makes the harness's folders and bridge, and checks its version. Close must follow, even an error.
+// Start installs the harness if it is to, makes its folders and bridge, and checks its version. Close must follow, even an error.
 func (s *Session) Start(ctx context.Context, brief Brief) (err error) {
 	s.brief = brief
+	if s.spec.Install {
+		if err := s.install(ctx); err != nil {
+			return s.installFailure(ctx, err)
+		}
+	}
 	if err := s.makeFolders(); err != nil {
 		return result.Failf(result.KindSpawn, "cannot make folders for the harness %s: %v", s.spec.Name(), err)
 	}
@@ -101,7 +117,7 @@ func (s *Session) Start(ctx context.Context, brief Brief) (err error) {
 	}
 	if pinned := s.spec.Version; pinned != "" && pinned != s.version {
 		return result.Failf(result.KindConfig, "the harness %s is pinned to version %s, and the one installed is %s", s.spec.Name(), pinned, cmp.Or(s.version, "of no stated version")).
-			WithHint("install that version, or give the command that runs it")
+			WithHint("give the command that runs that version, or for claude-code and codex have it installed: KIND@VERSION")
 	}
 	return nil
 }
@@ -135,6 +151,9 @@ func (s *Session) setDefault(variable, value string) {
 // process describes a run of the harness's command with further arguments.
 func (s *Session) process(args []string) proc.Spec {
 	command := s.spec.command()
+	if s.spec.Install {
+		command = []string{filepath.Join(s.installation, "node_modules", ".bin", command[0])}
+	}
 	return proc.Spec{Command: command[0], Args: slices.Concat(command[1:], args), Env: proc.Environ(false, s.env), Dir: s.workspace, Stdin: true}
 }
 

@@ -5,6 +5,7 @@ package harness
 
 import (
 	"maps"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -35,15 +36,17 @@ type Spec struct {
 	Command []string
 	// Model is empty for the harness's own choice, and Version for any.
 	Model, Version string
-	Env            map[string]string
-	Allow          []Power
+	// Install is set where Version is to be installed, and not only checked.
+	Install bool
+	Env     map[string]string
+	Allow   []Power
 	// Workspace is empty for a scratch folder.
 	Workspace string
 }
 
 // kind is what differs between harnesses.
 type kind struct {
-	program string
+	program, npmPackage string
 	// keys are the variables that can hold its credential. They and settings are passed on to it.
 	keys, settings []string
 	start          func(*Session) driver
@@ -51,18 +54,38 @@ type kind struct {
 
 var kinds = map[string]kind{
 	"claude-code": {
-		program: "claude", start: newClaudeCode,
+		program: "claude", npmPackage: "@anthropic-ai/claude-code", start: newClaudeCode,
 		keys: []string{"ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN"}, settings: []string{"ANTHROPIC_BASE_URL"},
 	},
-	"codex": {program: "codex", start: newCodex, keys: []string{"OPENAI_API_KEY"}, settings: []string{"OPENAI_BASE_URL"}},
-	ACP:     {start: newACPAgent},
+	"codex": {
+		program: "codex", npmPackage: "@openai/codex", start: newCodex,
+		keys: []string{"OPENAI_API_KEY"}, settings: []string{"OPENAI_BASE_URL"},
+	},
+	ACP: {start: newACPAgent},
 }
+
+// SetKind reads "KIND", or "KIND@VERSION" for a version to install.
+func (s *Spec) SetKind(text string) {
+	var version string
+	if s.Kind, version, s.Install = strings.Cut(text, "@"); s.Install {
+		s.Version = version
+	}
+}
+
+// exactVersion leaves out npm's tags, ranges, paths and URLs, with which a run could not be repeated.
+var exactVersion = regexp.MustCompile(`^` + versionNumber.String() + `$`)
 
 // Validate gives a failure of kind config for a spec that could never run.
 func (s *Spec) Validate() error {
 	if _, known := kinds[s.Kind]; !known {
 		return result.Failf(result.KindConfig, "there is no harness called %q", s.Kind).
 			WithHint(suggest.Hint(s.Kind, slices.Sorted(maps.Keys(kinds)), "harnesses"))
+	}
+	if s.Install && (s.Kind == ACP || s.Command != nil) {
+		return result.Failf(result.KindConfig, "a harness with a command of its own cannot be installed").WithHint("name the version in the command")
+	}
+	if s.Install && !exactVersion.MatchString(s.Version) {
+		return result.Failf(result.KindConfig, "%q is not an exact version, as in %s@1.2.3", s.Version, s.Kind)
 	}
 	if s.Kind == ACP && len(s.Command) == 0 {
 		return result.Failf(result.KindConfig, "an ACP harness needs a command").
@@ -76,11 +99,14 @@ func (s *Spec) Validate() error {
 	return nil
 }
 
-// Name is the kind, or an ACP agent's program, followed by any model: "codex/MODEL".
+// Name is the kind, or an ACP agent's program, followed by any version to install and any model: "codex@1.2.3/MODEL".
 func (s *Spec) Name() string {
 	name := s.Kind
 	if s.Kind == ACP {
 		name = s.Command[0][strings.LastIndexAny(s.Command[0], `/\`)+1:]
+	}
+	if s.Install {
+		name += "@" + s.Version
 	}
 	return strings.TrimSuffix(name+"/"+s.Model, "/")
 }

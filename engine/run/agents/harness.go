@@ -13,10 +13,11 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
-// NamedHarness reads "KIND", "KIND=MODEL" or "acp=COMMAND".
+// NamedHarness reads "KIND[@VERSION][=MODEL]" or "acp=COMMAND".
 func NamedHarness(text string) (model *Model, err error) {
 	spec := &harness.Spec{}
-	if spec.Kind, spec.Model, _ = strings.Cut(text, "="); spec.Kind == harness.ACP && spec.Model != "" {
+	text, spec.Model, _ = strings.Cut(text, "=")
+	if spec.SetKind(text); spec.Kind == harness.ACP && spec.Model != "" {
 		if spec.Command, err = serverconfig.SplitCommand(spec.Model); err != nil {
 			return nil, err
 		}
@@ -54,6 +55,9 @@ func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) er
 	}
 	c.agent, c.source = session, result.SourceHarness
 	c.modelName = func() string { return strings.TrimSpace(model.Label() + " " + session.Version()) }
+	if model.Harness.Install && model.Alias == "" {
+		c.modelName = model.Label // which already holds the version
+	}
 	c.whole.Store(&Run{agent.Transcript{System: setup.System, Instructions: toolbox.System(""), Tools: toolbox.Tools}, model})
 	return nil
 }
