@@ -47,3 +47,12 @@ func TestAddressAndAPI(t *testing.T) {
 		}
 	}
 }
+
+func TestARegisteredModelKeepsTheAPIInItsName(t *testing.T) {
+	const name, gateway = "openai:responses/m", "https://gateway.example/v1"
+	variables, _ := Settings(name, gateway, "made-up-key")
+	model, err := Open(Spec{Name: name}, Host{Gate: host.NewGate(host.AllowAll).Seeing(variables), Masker: new(result.Masker)})
+	if got, ok := model.(responses); !ok || got.BaseURL != gateway || got.APIKey != "made-up-key" || got.model != "m" {
+		t.Errorf("got %#v, %v", model, err)
+	}
+}
