@@ -3,6 +3,7 @@ package main
 import (
 	"fmt"
 	"io"
+	"maps"
 	"net/http"
 	"net/http/httptest"
 	"os"
@@ -128,41 +129,51 @@ func TestFuzzPassesCorrectServers(t *testing.T) {
 	}
 }
 
-// recording passes requests on, and keeps the calls among them.
+// recording passes requests on, and keeps the distinct calls among them.
 type recording struct {
 	http.Handler
+	// stall delays the first call that has an edge value, as a busy machine may.
+	stall time.Duration
 	mu    sync.Mutex
-	calls []string
+	calls map[string]bool
 }
 
+// runPart matches what differs between runs: a part of each marker, and the ids, which calls that race get in any order.
+var runPart = regexp.MustCompile(`fz[a-z]{4}|"memo":\d+`)
+
 func (r *recording) ServeHTTP(w http.ResponseWriter, request *http.Request) {
-	body, _ := io.ReadAll(request.Body)
-	if params := gjson.GetBytes(body, "params"); params.Get("arguments").Exists() {
+	body, err := io.ReadAll(request.Body)
+	if params := gjson.GetBytes(body, "params"); err == nil && params.Get("arguments").Exists() {
+		call := params.Get("name").Str + " " + runPart.ReplaceAllString(params.Get("arguments").Raw, "")
 		r.mu.Lock()
-		r.calls = append(r.calls, params.Get("name").Str+" "+params.Get("arguments").Raw)
+		if r.calls[call] = true; strings.Contains(call, "constructor") {
+			time.Sleep(r.stall)
+			r.stall = 0
+		}
 		r.mu.Unlock()
 	}
 	request.Body = io.NopCloser(strings.NewReader(string(body)))
 	r.Handler.ServeHTTP(w, request)
 }
 
+// Markers are numbered, so equal sets of calls were made in the same order. The order of arrival would
+// not do, since calls race, and neither would their number, since a cancelled call may never arrive.
 func TestFuzzRepeatsItsCallsForASeed(t *testing.T) {
-	folder, runPart := newFuzzFolder(t, nil), regexp.MustCompile(`fz[a-z]{4}|"memo":\d+`)
-	// Calls that race arrive in any order, and so get their ids in any order.
-	calls := func(seed string) []string {
-		server := &recording{Handler: fuzztest.Memos("")}
+	folder := newFuzzFolder(t, nil)
+	calls := func(seed string, stall time.Duration) []string {
+		server := &recording{Handler: fuzztest.Memos(""), stall: stall, calls: map[string]bool{}}
 		folder.serve(server)
-		folder.fuzz(0, "--seed", seed)
-		for i, call := range server.calls[:1500] {
-			server.calls[i] = runPart.ReplaceAllString(call, "")
-		}
-		return slices.Sorted(slices.Values(server.calls[:1500]))
+		folder.fuzz(0, "--seed", seed, "--max-time", "30m")
+		server.mu.Lock()
+		defer server.mu.Unlock()
+		return slices.Sorted(maps.Keys(server.calls))
 	}
-	once := calls("7")
-	if !slices.Equal(once, calls("7")) {
-		t.Error("one seed made two different sets of calls")
+	once := calls("7", 0)
+	if again := calls("7", 2100*time.Millisecond); len(once) < 300 || !slices.Equal(once, again) {
+		t.Errorf("one seed made %d distinct calls and then %d; only the second run made %.80q", len(once), len(again),
+			slices.DeleteFunc(slices.Clone(again), func(call string) bool { return slices.Contains(once, call) }))
 	}
-	if slices.Equal(once, calls("8")) {
+	if slices.Equal(once, calls("8", 0)) {
 		t.Error("two seeds made the same calls")
 	}
 }
@@ -186,4 +197,41 @@ func TestFuzzWaitsWhenToldTo(t *testing.T) {
 	if refusedAt.Load() == 0 || tooSoon.Load() > 0 {
 		t.Errorf("%d of %d requests came within the second that the server asked for", tooSoon.Load(), requests.Load())
 	}
+}
+
+func TestFuzzSendsNoBurstsToAServerThatLimitsItsRate(t *testing.T) {
+	var requests atomic.Int64
+	memos := fuzztest.Memos("")
+	folder := newFuzzFolder(t, http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if requests.Add(1) == 15 {
+			w.WriteHeader(http.StatusTooManyRequests)
+			return
+		}
+		memos.ServeHTTP(w, r)
+	}))
+	output := folder.expect(0, "fuzz", "mine", "--no-save", "--max-calls", "30")
+	if !strings.Contains(output, "cancellations were not checked") || requests.Load() > 100 {
+		t.Errorf("it sent %d requests:\n%s", requests.Load(), output)
+	}
+}
+
+func TestFuzzKeepsToItsOwnDataOnARiskyServer(t *testing.T) {
+	server := fuzztest.Ledger()
+	folder := newFuzzFolder(t, server)
+	output := folder.expect(0, "fuzz", "mine", "--allow-writes", "--strict", "--no-save", "--seed", "1", "--max-time", "5m", "--max-calls", "800",
+		"--scratch", folder.path, "--arg", "entry_id=1", "--arg", "path=/home/user/ledger.csv", "--json", "r.json")
+	if damage := server.Damage(); damage != "" {
+		t.Errorf("it made calls that it must not:\n%s", damage)
+	}
+	report, _ := os.ReadFile(filepath.Join(folder.path, "r.json"))
+	// The user's id is for reading, so the tools that change an entry get the run's own.
+	for _, tool := range []string{"settle_entry", "delete_entry", "export_entries", "compress_file", "get_hold"} {
+		if status := gjson.GetBytes(report, `tests.#(name=="reached@`+tool+`").status`).Str; status != "passed" {
+			t.Errorf("%s was not reached:\n%s", tool, output)
+		}
+	}
+}
+
+func TestFuzzPassesATimeThatAReadSets(t *testing.T) {
+	newFuzzFolder(t, fuzztest.Ledger()).expect(0, "fuzz", "mine", "--allow-tool", "create_entry,delete_entry", "--strict", "--no-save", "--max-time", "5m", "--max-calls", "400")
 }

@@ -114,6 +114,9 @@ func IsVerb(word string) bool {
 	return Reading[word] || Creating[word] || Changing[word] || Deleting[word]
 }
 
+// IsPreposition reports whether a word joins two parts of a name, as "to" does.
+func IsPreposition(word string) bool { return prepositions[word] }
+
 func isEmptyWord(word string) bool {
 	return idWords[word] || nameWords[word] || prepositions[word] || fillers[word]
 }

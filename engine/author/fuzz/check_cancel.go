@@ -16,10 +16,16 @@ const (
 	cancelRounds    = 30
 )
 
+const limitedNote = "cancellations were not checked, since that takes bursts of calls and the server limits their rate"
+
 // probeCancelling cancels many calls of the most harmless tool that works.
 func (f *fuzzer) probeCancelling() {
 	candidates := filter(f.templates, func(r *template) bool { return r.works && r.tool.effect == reads && r.tool.successes > 0 })
 	if len(candidates) == 0 || f.over() {
+		return
+	}
+	if f.owner.limited.Load() {
+		f.note(limitedNote)
 		return
 	}
 	r := slices.MinFunc(candidates, func(a, b *template) int {
@@ -30,7 +36,10 @@ func (f *fuzzer) probeCancelling() {
 		f.checked[Cancel] = true
 		t.assert(testCase{property: survivesCancelling{s.id}, keepSteps: true})
 	}
-	f.finish(t)
+	if f.finish(t); f.owner.limited.Load() {
+		f.checked[Cancel] = false
+		f.note(limitedNote)
+	}
 }
 
 // survivesCancelling requires that the server still answers after the call of a step has been cancelled many times.
@@ -50,7 +59,8 @@ func (c survivesCancelling) violation(t *trial) *violation {
 
 func (c survivesCancelling) write(w *writer) { w.check(c.step, Cancel) }
 
-// cancelMany runs rounds until ctx ends. After each it checks that the server answers, for as long as pingCtx allows.
+// cancelMany runs rounds until ctx ends, or the server says that there are too many calls.
+// After each it checks that the server answers, for as long as pingCtx allows.
 func (s *Session) cancelMany(ctx, pingCtx context.Context, t *tool, args []byte) *violation {
 	took := time.Duration(0)
 	for round := 0; round < cancelRounds && ctx.Err() == nil; round++ {
@@ -60,6 +70,9 @@ func (s *Session) cancelMany(ctx, pingCtx context.Context, t *tool, args []byte)
 			wait = took / 2
 		}
 		took = s.cancelRound(ctx, t, args, wait)
+		if s.limited.Load() {
+			return nil
+		}
 		if failure := s.ping(pingCtx); failure != nil {
 			return &violation{
 				kind: Cancel, tool: t.name, problem: "makes the server stop answering when many of its calls are cancelled",
@@ -78,7 +91,9 @@ func (s *Session) cancelRound(ctx context.Context, t *tool, args []byte, wait ti
 	var calls sync.WaitGroup
 	for range cancelledAtOnce {
 		calls.Go(func() {
-			_, _ = s.Client.CallTool(ctx, s.Observer, wire.ToolCall{Name: t.name, Arguments: args, Timeout: s.timeout, SkipOutputSchema: true})
+			if newAnswer(s.Client.CallTool(ctx, s.Observer, wire.ToolCall{Name: t.name, Arguments: args, Timeout: s.timeout, SkipOutputSchema: true})).throttled() {
+				s.limited.Store(true)
+			}
 			cancel()
 		})
 	}

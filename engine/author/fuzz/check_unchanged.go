@@ -111,7 +111,9 @@ func (c unchanged) violation(t *trial) *violation {
 	}
 	about, v := c.about(t), c.view
 	gone, added := difference(t.answers[c.control].state(about, v.moving), t.answers[c.before].state(about, v.moving))
-	for _, f := range slices.Concat(gone, added) {
+	// A time that was not set before, as that of the last visit may be, moves too.
+	_, set := difference(t.answers[c.before].state(about, v.moving), t.answers[c.after].state(about, v.moving))
+	for _, f := range slices.Concat(gone, added, filter(set, entry.isTime)) {
 		if !slices.Contains(v.moving, f.shape) && len(v.moving) < mostParams {
 			v.moving = append(v.moving, f.shape)
 		}

@@ -32,7 +32,7 @@ func (f *fuzzer) complete(t *tool, args arguments, p *param, attempt int) bool {
 // isWanted reports whether every call should have an optional parameter: the user gave it, or its default may be a long wait.
 func isWanted(t *tool, p *param) bool {
 	return p.role == durationRole && p.schema.Get("default").Num > 0 && t.effect != deletes ||
-		p.given != nil && mayTake(t, p, value{given: true}) || slices.ContainsFunc(p.children, func(child *param) bool { return child.given != nil })
+		p.given != nil || slices.ContainsFunc(p.children, func(child *param) bool { return child.given != nil })
 }
 
 // with returns a copy of args in which p has a value, or nil if what that requires cannot be made up.
@@ -50,7 +50,7 @@ func (f *fuzzer) with(t *tool, args arguments, p *param, v value) arguments {
 // generate returns a value for a parameter, which is absent if the run may not or cannot make one.
 func (f *fuzzer) generate(t *tool, p *param, attempt int) value {
 	switch {
-	case p.given != nil && mayTake(t, p, value{given: true}):
+	case p.given != nil:
 		return value{form: literal, json: pickOne(f, p.given), given: true}
 	case len(p.children) > 0:
 		return value{form: container}
@@ -61,6 +61,8 @@ func (f *fuzzer) generate(t *tool, p *param, attempt int) value {
 	case p.role == durationRole:
 		low, _, _ := p.schema.Limits()
 		return literalOf(strconv.FormatFloat(max(low, 0), 'f', -1, 64))
+	case p.isLifetime():
+		return literalOf(longLifetime(p))
 	case p.role == keyRole && !t.readOnly:
 		if p.markable {
 			return value{form: marked}
@@ -80,6 +82,16 @@ func (f *fuzzer) generate(t *tool, p *param, attempt int) value {
 		return literalOf(p.schema.Value(func(int) int { return 0 }, 1))
 	}
 	return literalOf(p.schema.Value(f.random.IntN, 1))
+}
+
+// longLifetime returns ten minutes, or the nearest that the schema allows, so that nothing expires while a check looks at it.
+func longLifetime(p *param) string {
+	lifetime := 600.0
+	if millisecondWords.Any(p.words) {
+		lifetime *= 1000
+	}
+	low, high, _ := p.schema.Limits()
+	return strconv.FormatFloat(min(max(lifetime, low), high), 'f', -1, 64)
 }
 
 var extension = regexp.MustCompile(`(?:^|[\s(*'"\w])(\.[a-z][a-z0-9]{1,5})\b`)

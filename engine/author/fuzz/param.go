@@ -98,6 +98,19 @@ func (p *param) selects() bool { return p.role == keyRole || p.role == pathRole 
 // replaces reports whether the parameter is the text that an edit looks for.
 func (p *param) replaces() bool { return p.role == textRole && len(p.words) > 1 && p.words[0] == "old" }
 
+// isLifetime reports whether the parameter says for how many seconds or milliseconds something is kept.
+func (p *param) isLifetime() bool {
+	return p.isNumber() && p.role == plainRole && lifetimeWords.Any(p.words) && !longUnitWords.Any(p.words)
+}
+
+// headWord returns the word of the name that says what the value is: "url" in "imageUrl" and in "urlToFetch".
+func (p *param) headWord() string {
+	if i := slices.IndexFunc(p.words, chain.IsPreposition); i > 0 && i < len(p.words)-1 {
+		return p.words[i-1]
+	}
+	return lastWord(p.words)
+}
+
 // needed reports whether every call must have the parameter.
 func (p *param) needed() bool { return p.required && (p.parent == nil || p.parent.needed()) }
 
@@ -130,19 +143,27 @@ func (p *param) give(values []string, forTool bool) {
 
 var (
 	externalWords = chain.NewVocabulary("url uri href link host hostname endpoint domain email mail address addr ip webhook phone " +
-		"recipient cc bcc command cmd script shell argv executable program dsn proxy remote port")
+		"recipient cc bcc command cmd script shell argv executable program dsn proxy remote port server callback baseurl cmdline commandline")
 	externalFormats = []string{"uri", "url", "uri-reference", "iri", "iri-reference", "hostname", "idn-hostname", "email", "idn-email", "ipv4", "ipv6"}
 	externalText    = regexp.MustCompile(`(?i)^[^.,;(]{0,40}\b(?:urls?|uris?|e-?mail address(?:es)?|hostnames?|ip address(?:es)?|phone numbers?|shell commands?|connection string)\b`)
 	runningWords    = chain.NewVocabulary("run exec execute eval evaluate spawn")
 	codeWords       = chain.NewVocabulary("code source expression function arg argument")
 
-	pathWords = chain.NewVocabulary("path filepath filename file dir directory folder cwd workdir")
+	pathWords = chain.NewVocabulary("path filepath filename file dir directory folder cwd workdir outfile infile logfile outdir outpath dirname pathname")
 	pathText  = regexp.MustCompile(`(?i)^[^.,;(]{0,30}\b(?:(?:file|directory|folder|absolute|relative) path|path (?:to|of) )`)
-	endWords  = chain.NewVocabulary("source src destination dest target from to")
+	endWords  = chain.NewVocabulary("source src destination dest target from to output")
+	// fileWords are the verbs of tools whose source and destination are files.
+	fileWords = chain.NewVocabulary("export import download upload backup dump")
+	// partyWords name whose data a call works on, so a number in one is an id.
+	partyWords = chain.NewVocabulary("source src destination dest from to account user customer owner assignee parent")
 
 	keyText       = regexp.MustCompile(`(?i)^[^.,;(]{0,30}\b(?:ids?|identifiers?|uuid|name of)\b`)
 	positionWords = chain.NewVocabulary("index idx position row line pid")
 	durationWords = chain.NewVocabulary("duration second sec ms millisecond minute delay wait sleep interval")
+
+	lifetimeWords    = chain.NewVocabulary("ttl expire expiry expiration lifetime")
+	millisecondWords = chain.NewVocabulary("ms milli millisecond")
+	longUnitWords    = chain.NewVocabulary("minute hour day week month year at")
 
 	sizeWords   = chain.NewVocabulary("limit size pagesize count per max top first take")
 	cursorWords = chain.NewVocabulary("cursor continuation")
@@ -161,6 +182,8 @@ func (t *tool) assignRoles(nouns []string) {
 			p.role = t.roleOfString(p, nouns)
 		case p.isNumber():
 			p.role = t.roleOfNumber(p, nouns)
+		case sample.HasAddress(p.schema.Value(func(int) int { return 0 }, 1)):
+			p.role = externalRole // It is made whole, as a tuple is, and has an address in it.
 		}
 	}
 }
@@ -175,10 +198,11 @@ func (p *param) description() string {
 func (t *tool) roleOfString(p *param, nouns []string) role {
 	last, description := p.words[len(p.words)-1], p.description()
 	switch {
-	case externalWords[last], slices.Contains(externalFormats, p.schema.Get("format").Str), strings.Contains(p.schema.Get("default").Str, "://"),
+	case externalWords[last], externalWords[p.headWord()], last == "line" && p.words[0] == "command", slices.Contains(externalFormats, p.schema.Get("format").Str), strings.Contains(p.schema.Get("default").Str, "://"),
 		externalText.MatchString(description), runningWords.Any(t.words) && codeWords[last]:
 		return externalRole
-	case pathWords[last], last == "name" && pathWords.Any(p.words), pathText.MatchString(description), endWords[last] && pathWords.Any(t.words):
+	case pathWords[last], pathWords[p.headWord()], last == "name" && pathWords.Any(p.words), pathText.MatchString(description),
+		endWords[last] && (pathWords.Any(t.words) || fileWords.Any(t.words) && last != "from" && last != "to"):
 		return pathRole
 	case t.effect == reads && (cursorWords.Any(p.words) || p.name == "after" || last == "token" && slices.ContainsFunc(p.words, isPagingWord)):
 		return cursorRole
@@ -206,6 +230,8 @@ func (t *tool) roleOfNumber(p *param, nouns []string) role {
 	switch reading := t.effect == reads; {
 	case externalWords[last]:
 		return externalRole
+	case lifetimeWords.Any(p.words):
+		return plainRole
 	case durationWords.Any(p.words):
 		return durationRole
 	case reading && sizeWords.Any(p.words) && !slices.Contains(p.words, "depth"):
@@ -214,7 +240,8 @@ func (t *tool) roleOfNumber(p *param, nouns []string) role {
 		return offsetRole
 	case reading && p.words[0] == "page" && (last != "id" && !slices.Contains(t.nouns, "page")):
 		return pageRole
-	case chain.IsID(p.name) && !counts, keyText.MatchString(p.description()), strings.EqualFold(p.name, last) && slices.Contains(nouns, last):
+	case chain.IsID(p.name) && !counts, keyText.MatchString(p.description()), strings.EqualFold(p.name, last) && slices.Contains(nouns, last),
+		!reading && partyWords[last] && strings.HasSuffix(strings.ToLower(p.name), last): // In the plural it would be a count.
 		return keyRole
 	default:
 		return plainRole

@@ -1,7 +1,11 @@
 package fuzz
 
 import (
+	"cmp"
+	"path/filepath"
 	"slices"
+
+	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/author/chain"
 )
@@ -35,6 +39,31 @@ func isSafe(t *tool, args arguments) bool {
 	}
 }
 
+// sweepingWords are in the names of tools, flags and choices that reach past the thing that a call names,
+// as "move_all_notes(folder_id)" and "apply_to_all" do.
+var sweepingWords = chain.NewVocabulary("all every everything everyone")
+
+// sweeps reports whether a literal asks a tool to work on everything.
+func sweeps(p *param, json string) bool {
+	return p.kind == "boolean" && sweepingWords.Any(p.words) && json != "false" || p.hasChoices() && sweepingWords.Any(chain.Words(json))
+}
+
+// mayShare reports whether a parameter gets the values that the user gave for all tools.
+// "--arg id=7" is meant for reading, or for making things in that one. To have it changed or deleted, the user must name the tool.
+func (f *fuzzer) mayShare(t *tool, p *param, values []string) bool {
+	switch {
+	case t.effect == reads:
+		return true
+	case holds(p, pathRole):
+		return !slices.ContainsFunc(values, func(value string) bool {
+			below, err := filepath.Rel(f.Scratch, cmp.Or(gjson.Parse(value).Str, value))
+			return f.Scratch == "" || err != nil || !filepath.IsLocal(below)
+		})
+	default:
+		return t.effect == creates || !holds(p, keyRole)
+	}
+}
+
 // upsertingWords are the verbs of tools that make what their key names, if it is not there.
 var upsertingWords = chain.NewVocabulary("set put write save store upsert create")
 
@@ -53,8 +82,7 @@ func setsOneThing(t *tool) bool {
 func mayTake(t *tool, p *param, v value) bool {
 	switch {
 	case v.given:
-		// "--arg id=7" is meant for reading. To have that thing changed or deleted, the user must name the tool.
-		return p.givenForTool || !p.selects() || t.effect < changes || p.role == pathRole
+		return true // mayShare has decided which parameters get it.
 	case p.role == externalRole:
 		return false
 	case v.form == placeholder, v.form == reference:
@@ -65,6 +93,8 @@ func mayTake(t *tool, p *param, v value) bool {
 		return t.readOnly && v.handle == scratchFolder
 	case t.effect == reads:
 		return !holds(p, pathRole, externalRole) || !holdsText(v.json)
+	case sweeps(p, v.json):
+		return false
 	case t.effect == creates && p.role == keyRole:
 		return v.json == runtimeWord || v.json == `""`
 	default:
@@ -90,6 +120,9 @@ func lacksKey(p *param, args arguments) bool {
 
 // skipReason returns why the run may not call a tool whatever it learns, and what would help.
 func (f *fuzzer) skipReason(t *tool) (why, remedy string) {
+	if t.effect != reads && sweepingWords.Any(t.words) && !t.named {
+		return "it may change or delete data that the run did not make", "if it keeps to the thing that it is given, pass --allow-tool " + t.name
+	}
 	for _, p := range t.params[1:] {
 		fallback := p.schema.Get("default").Str
 		switch {

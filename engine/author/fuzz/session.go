@@ -5,7 +5,6 @@ import (
 	"context"
 	"net/http"
 	"regexp"
-	"strconv"
 	"sync/atomic"
 	"time"
 
@@ -24,6 +23,8 @@ type Session struct {
 	timeout time.Duration
 	// pace is the pause before each call, in nanoseconds, since the server last asked for fewer.
 	pace atomic.Int64
+	// limited is set once the server has said that there are too many calls.
+	limited atomic.Bool
 }
 
 // fitTimeout keeps one hang from using up a run, unless the user has set a timeout.
@@ -49,33 +50,22 @@ func (s *Session) call(ctx context.Context, t *tool, args []byte) *answer {
 		if !a.throttled() || a.abandoned {
 			return a
 		}
-		if try == mostTries {
+		if s.limited.Store(true); try == mostTries {
 			a.abandoned = true
 			return a
 		}
 		s.pace.Store(int64(min(max(2*time.Duration(s.pace.Load()), firstWait/10), time.Second)))
-		sleep(ctx, max(retryAfter(a.refusal), firstWait<<try))
+		sleep(ctx, max(cmp.Or(a.failure, &result.Failure{}).RetryAfter, firstWait<<try))
 	}
 }
 
-var (
-	throttledText  = regexp.MustCompile(`(?i)too many requests|rate[ -_]?limit(?:ed| exceeded| reached)`)
-	retryAfterText = regexp.MustCompile(`Retry-After: (\d+)`)
-)
+var throttledText = regexp.MustCompile(`(?i)too many requests|rate[ -_]?limit(?:ed| exceeded| reached)`)
 
 func (a *answer) throttled() bool {
 	if a.failure != nil {
-		return a.failure.Code == http.StatusTooManyRequests || a.failure.Code == http.StatusServiceUnavailable && retryAfter(a.refusal) > 0
+		return a.failure.Code == http.StatusTooManyRequests || a.failure.Code == http.StatusServiceUnavailable && a.failure.RetryAfter > 0
 	}
 	return a.refusal != "" && mentions(a.refusal, "many", "limit") && throttledText.MatchString(head(a.refusal))
-}
-
-func retryAfter(message string) time.Duration {
-	if found := retryAfterText.FindStringSubmatch(message); found != nil {
-		seconds, _ := strconv.ParseInt(found[1], 10, 32) // One that is too large becomes the largest.
-		return time.Duration(seconds) * time.Second
-	}
-	return 0
 }
 
 func sleep(ctx context.Context, d time.Duration) {

@@ -19,6 +19,14 @@ func (f entry) String() string {
 	return f.shape + " = " + f.value
 }
 
+// timeMask stands for a time in an entry's value.
+const timeMask = "<time>"
+
+// isTime reports whether the entry is a member that holds a time and nothing else.
+func (f entry) isTime() bool {
+	return strings.Trim(f.value, `"`) == timeMask && !strings.HasSuffix(f.shape, "[]")
+}
+
 var (
 	// bookkeepingWords name the values that any call may rightly change.
 	bookkeepingWords = chain.NewVocabulary("updated modified accessed seen viewed hit etag version revision rev timestamp mtime atime " +
@@ -36,7 +44,7 @@ func (a *answer) state(about string, ignored []string) (entries []entry) {
 		words := chain.Words(name)
 		if strings.Contains(item, about) && !slices.Contains(ignored, shape) && !bookkeepingWords.Any(words) && !historyWords.Any(words) {
 			if strings.ContainsAny(value, "0123456789") {
-				value = clockTime.ReplaceAllLiteralString(value, "<time>")
+				value = clockTime.ReplaceAllLiteralString(value, timeMask)
 			}
 			entries = append(entries, entry{shape, value})
 		}

@@ -168,8 +168,9 @@ func (f *fuzzer) assignGiven() error {
 				continue
 			}
 			for _, name := range []string{p.name, p.path, t.name + "." + p.name, t.name + "." + p.path} {
-				if known = append(known, name); f.Given[name] != nil {
-					p.give(f.Given[name], strings.HasPrefix(name, t.name+"."))
+				known = append(known, name)
+				if values, forTool := f.Given[name], strings.HasPrefix(name, t.name+"."); values != nil && (forTool || f.mayShare(t, p, values)) {
+					p.give(values, forTool)
 				}
 			}
 		}

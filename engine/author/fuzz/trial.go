@@ -180,8 +180,9 @@ func (f *fuzzer) sessionOf(s *step) *Session {
 
 // record learns from an answer, and runs the checks that every answer must pass.
 func (t *trial) record(s *step, a *answer) {
-	const slow = 2 * time.Second
 	f, tool := t.f, s.tool()
+	// A call is slow if it takes a good part of the run. A long run thus keeps to its seed's calls when the machine stalls.
+	slow := max(2*time.Second, f.MaxTime/30)
 	f.calls++
 	if a.abandoned {
 		t.broken = true

@@ -29,6 +29,11 @@ var formats = map[string]string{
 	"uuid":      "123e4567-e89b-42d3-a456-426614174000",
 }
 
+// HasAddress reports whether a value that Value made has a URL, a host or an address in it.
+func HasAddress(value string) bool {
+	return strings.Contains(value, formats["hostname"]) || strings.Contains(value, formats["ipv4"]) || strings.Contains(value, formats["ipv6"])
+}
+
 // Value returns an ordinary value: one that the schema suggests, else a small one. An object has its required members.
 // depth is how deeply the value is nested in another.
 func (s Schema) Value(random Random, depth int) string {

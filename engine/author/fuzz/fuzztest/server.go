@@ -1,4 +1,4 @@
-// Package fuzztest has two small stateful servers in different styles, for testing the fuzzer.
+// Package fuzztest has small stateful servers in different styles, for testing the fuzzer.
 // Each is correct unless it is given a fault, and has habits that only look like faults.
 package fuzztest
 
