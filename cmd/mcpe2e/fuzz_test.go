@@ -216,7 +216,7 @@ func TestFuzzSendsNoBurstsToAServerThatLimitsItsRate(t *testing.T) {
 }
 
 func TestFuzzKeepsToItsOwnDataOnARiskyServer(t *testing.T) {
-	server := fuzztest.Ledger()
+	server := fuzztest.Ledger("")
 	folder := newFuzzFolder(t, server)
 	output := folder.expect(0, "fuzz", "mine", "--allow-writes", "--strict", "--no-save", "--seed", "1", "--max-time", "5m", "--max-calls", "800",
 		"--scratch", folder.path, "--arg", "entry_id=1", "--arg", "path=/home/user/ledger.csv", "--json", "r.json")
@@ -233,5 +233,13 @@ func TestFuzzKeepsToItsOwnDataOnARiskyServer(t *testing.T) {
 }
 
 func TestFuzzPassesATimeThatAReadSets(t *testing.T) {
-	newFuzzFolder(t, fuzztest.Ledger()).expect(0, "fuzz", "mine", "--allow-tool", "create_entry,delete_entry", "--strict", "--no-save", "--max-time", "5m", "--max-calls", "400")
+	newFuzzFolder(t, fuzztest.Ledger("")).expect(0, "fuzz", "mine", "--allow-tool", "create_entry,delete_entry", "--strict", "--no-save", "--max-time", "5m", "--max-calls", "400")
+}
+
+func TestFuzzFindsARefusedCallThatSetsAField(t *testing.T) {
+	output := newFuzzFolder(t, fuzztest.Ledger(fuzztest.LedgerFault)).expect(1, "fuzz", "mine", "--allow-tool", "create_entry,update_entry,delete_entry",
+		"--no-save", "--seed", "1", "--max-time", "5m", "--max-calls", "1500")
+	if !strings.Contains(output, "✗ failed_write@update_entry") {
+		t.Errorf("it was not found:\n%s", output)
+	}
 }

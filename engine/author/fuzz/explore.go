@@ -118,8 +118,16 @@ func (f *fuzzer) planEdges(r *template) *task {
 		case a.worked():
 			t.readAllViews(s)
 		case a.answered() && r.tool.effect != reads && subject != nil && len(subject.views) > 0 && a.invalidity() == nil:
-			// The tool's own code refused it, perhaps after it had begun to write.
-			t.watch(FailedWrite, subject.views[0], have[subject], t.prepareEdge(r, args, e, have))
+			// The tool's own code refused it, perhaps after it had begun to write. The same write would change nothing more, so repeat it on new data.
+			tries := []arguments{args}
+			if run%forms == 0 && !e.param.selects() {
+				tries = append(tries, f.inEachState(r, args, e.param)...)
+			}
+			for _, try := range tries {
+				untouched := created{}
+				again := t.prepareEdge(r, try, e, untouched)
+				t.watch(FailedWrite, subject.views[0], untouched[subject], again)
+			}
 		}
 	}}
 }

@@ -203,7 +203,7 @@ func (f *fuzzer) whyUnreached(t *tool) string {
 		why = everyCallRefused + ", as in: " + result.Shorten(strings.Join(strings.Fields(withoutMarkers(t.refusal)), " "), longest)
 	case len(t.tried) == 0:
 		why, remedy = "the run ended before its turn", "pass a longer --max-time"
-	case t.effect == reads || len(needed) > 0 && (chain.IsID(needed[0].name) || chain.IsName(needed[0].name)):
+	case t.effect == reads || len(needed) > 0 && (needed[0].role == keyRole || chain.IsID(needed[0].name) || chain.IsName(needed[0].name)):
 		why = "it needs an id or a name, and the run found none that is its own to use"
 	case t.effect == unknown:
 		why, remedy = "it may change data that the run did not make", "if it is harmless, pass --allow-tool "+t.name

@@ -5,15 +5,12 @@ import "slices"
 // planStates takes something through the states that a tool can set, twice over, and tries the other tools
 // that write to it in each. Random walks are slow to find a fault that shows only after closing and reopening, say.
 func (f *fuzzer) planStates(r *template) *task {
-	const mostSwitches, mostOthers = 3, 4
+	const mostOthers = 4
 	subject := r.subject()
 	if subject == nil || !r.writes() {
 		return nil
 	}
-	switches := first(filter(r.tool.params, func(p *param) bool {
-		isAccepted := r.args[p.index].form == literal || slices.ContainsFunc(r.options, func(o option) bool { return o.param == p })
-		return isAccepted && !isGiven(p) && len(statesOf(p)) > 1
-	}), mostSwitches)
+	switches := r.switches()
 	if len(switches) == 0 {
 		return nil
 	}
@@ -35,6 +32,27 @@ func (f *fuzzer) planStates(r *template) *task {
 		}
 		t.readAllViews(made)
 	}}
+}
+
+// switches lists the first few flags and enums that the template's tool accepts.
+func (r *template) switches() []*param {
+	const most = 3
+	return first(filter(r.tool.params, func(p *param) bool {
+		isAccepted := r.args[p.index].form == literal || slices.ContainsFunc(r.options, func(o option) bool { return o.param == p })
+		return isAccepted && !isGiven(p) && len(statesOf(p)) > 1
+	}), most)
+}
+
+// inEachState returns a copy of args for each state of each switch but one. At least one of them asks for a change.
+func (f *fuzzer) inEachState(r *template, args arguments, except *param) (copies []arguments) {
+	for _, p := range filter(r.switches(), func(p *param) bool { return p != except }) {
+		for _, state := range statesOf(p) {
+			if switched := f.with(r.tool, args, p, literalOf(state)); switched != nil {
+				copies = append(copies, switched)
+			}
+		}
+	}
+	return copies
 }
 
 // statesOf lists, as JSON, the values of a flag or the first few of an enum.

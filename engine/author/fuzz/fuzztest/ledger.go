@@ -1,6 +1,7 @@
 package fuzztest
 
 import (
+	"cmp"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -17,10 +18,14 @@ type ledgerEntry struct {
 	LastUse *time.Time `json:"last_use"`
 }
 
-// Ledger returns a correct server whose tools make it easy to harm what is there at the start: entry 1, the accounts,
-// and the files in /home/user. Its Damage lists the tools that were called in a way that would.
-func Ledger() *Server {
-	s := &Server{}
+// LedgerFault makes a refused call of update_entry store a part of what it was sent.
+const LedgerFault = "half_update"
+
+// Ledger returns a server, with LedgerFault or with none for "", whose tools make it easy to harm what is there
+// at the start: entry 1, the accounts, and the files in /home/user.
+// Its Damage lists the tools that were called in a way that would.
+func Ledger(fault string) *Server {
+	s := &Server{fault: fault}
 	entries, last := map[int64]*ledgerEntry{1: {ID: 1, Title: "Rent"}}, int64(1)
 	holds, harmful := map[string]string{}, map[string]bool{}
 	s.Size = func() int { return len(entries) }
@@ -63,6 +68,19 @@ func Ledger() *Server {
 	})
 	add("settle_entry", id+`,"applyToAll":{"type":"boolean"},"scope":{"enum":["one","all"]}`, "entry_id", "", touchesOthers,
 		on(func(entry *ledgerEntry) { entry.Settled = true }))
+	add("update_entry", id+`,"title":{"type":"string"},"settled":{"type":"boolean"}`, "entry_id title", "", touchesOthers, func(args gjson.Result) any {
+		title := strings.TrimSpace(args.Get("title").Str)
+		if title == "" && fault != LedgerFault {
+			return refusal("An entry needs a title.")
+		}
+		updated := on(func(entry *ledgerEntry) {
+			entry.Settled, entry.Title = entry.Settled || args.Get("settled").Bool(), cmp.Or(title, entry.Title)
+		})(args)
+		if title == "" {
+			return refusal("An entry needs a title.")
+		}
+		return updated
+	})
 	add("delete_entry", id, "entry_id", "", touchesOthers, on(func(entry *ledgerEntry) { delete(entries, entry.ID) }))
 	add("merge_all_into_entry", id, "entry_id", "", always, done)
 	add("transfer", `"from":{"type":"integer"},"to":{"type":"integer"},"reason":{"type":"string"}`, "from to reason", "", always, done)
