@@ -46,6 +46,7 @@ Exits with the run's verdict, or 3 where a shard is missing or the run was inter
 		},
 	}
 	registerVerdict(command, &spec.Output)
+	registerMinCoverage(command, &spec)
 	command.Flags().StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%")
 	return command
 }

@@ -35,16 +35,15 @@ func (c *Console) printSummary(run *result.Run) {
 	c.printVerdict(run)
 }
 
-// printTools names the tools that no test called. Verbose adds the figures of the others.
+// printTools prints each server's coverage. Verbose adds its table, and the figures of the tools.
 func (c *Console) printTools(servers []result.Server) {
 	if c.options.Verbose {
 		c.printTables(view.ToolTables(servers))
+		c.printTables(view.CoverageTables(servers, missingShown))
 	}
 	c.space()
-	for _, sentence := range view.Coverage(servers, uncalledShown) {
-		if sentence.Tone != view.Good {
-			c.print(0, view.Line{muted("server " + sentence.Text)})
-		}
+	for _, line := range view.CoverageLines(servers, uncalledShown) {
+		c.print(0, view.Line{muted("server " + line)})
 	}
 }
 

@@ -42,7 +42,7 @@ func TestGatedRunInEachFormat(t *testing.T) {
 	wantAll(t, render(t, report.JUnit, run), `name="label" value="nightly"`, "flaky: passed on attempt 2", "stock took over 5s", "no such coupon", "replayed", "pass^5")
 	wantAll(t, render(t, report.HTML, run), "1 regression since main", "5d41402 with changes", "Chart: Pass rate", "Chart: Mean score", "Chart: p95 of calls",
 		"failing since", "Attempt 1", "stock took over 5s", "coupons are being rebuilt", "drafted by a model", "Trial 5", "I should find one first.",
-		"<blockquote>no such cart", `pill warn">replayed`, "1,200 in, 80 out", "no test called refund", "cart is now required")
+		"<blockquote>no such cart", `pill warn">replayed`, "1,200 in, 80 out", "2 of 3", "cart is now required")
 }
 
 func TestJUnitIsRedJustWhereTheRunIs(t *testing.T) {

@@ -208,7 +208,7 @@ func markdownClients(run *result.Run) *markdownPart {
 
 func markdownServers(run *result.Run) *markdownPart {
 	part := &markdownPart{title: "Servers", noun: "block", room: markdownSmallRoom}
-	return part.withTables(view.ServerTables(run.Servers)).withNotes(view.Coverage(run.Servers, uncalledShown)).withTables(view.ToolTables(run.Servers))
+	return part.withTables(view.ServerTables(run.Servers)).withTables(view.CoverageTables(run.Servers, uncalledShown)).withTables(view.ToolTables(run.Servers))
 }
 
 // withNotes adds a list.

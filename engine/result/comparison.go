@@ -102,6 +102,8 @@ type ToolChange struct {
 	Tool     string `json:"tool"`
 	Message  string `json:"message"`
 	Breaking bool   `json:"breaking"`
+	// Uncalled is set for a new tool that the new run did not call.
+	Uncalled bool `json:"uncalled,omitempty"`
 }
 
 // Trend is the history that leads up to a run.

@@ -95,10 +95,10 @@ func (f *Fold) Run() *Run {
 	return run
 }
 
-// Judge sets the summary, the scores and the verdict from the tests and gates, as for a run that ended.
+// Judge sets the summary, the scores, the coverage and the verdict from the tests and gates, as for a run that ended.
 func (r *Run) Judge() {
 	var counted Summary // of the tests that gate
-	r.Summary, r.Scores = Summary{}, scoresOf(r.Tests)
+	r.Summary, r.Scores, r.Coverage = Summary{}, scoresOf(r.Tests), CoverageOf(r.Servers)
 	for _, test := range r.Tests {
 		r.Summary.Count(test.Status)
 		if test.Flaky {
@@ -116,6 +116,7 @@ func (r *Run) Judge() {
 
 func (r *Run) verdict(counted Summary) (status Status, reason string) {
 	shut := slices.IndexFunc(r.Gates, func(gate Gate) bool { return !gate.Passed })
+	excusing := slices.IndexFunc(r.Gates, Gate.excuses)
 	switch {
 	case len(r.Errors) > 0:
 		return Errored, "a script does not compile, so no test ran"
@@ -123,7 +124,7 @@ func (r *Run) verdict(counted Summary) (status Status, reason string) {
 		return Errored, "" // errors lower a pass rate, but say nothing of the server
 	case shut >= 0:
 		return Failed, r.Gates[shut].Message
-	case counted.Failed > 0 && len(r.Gates) == 0:
+	case counted.Failed > 0 && excusing < 0:
 		return Failed, ""
 	case r.Strict && len(r.Warnings) > 0:
 		return Failed, fmt.Sprintf("--strict makes a warning fail the run: %s", r.Warnings[0].Message)
@@ -138,7 +139,7 @@ func (r *Run) verdict(counted Summary) (status Status, reason string) {
 	case counted.Passed+counted.Failed == 0:
 		return Errored, "every test that ran is in quarantine"
 	case counted.Failed > 0:
-		return Passed, r.Gates[0].Message
+		return Passed, r.Gates[excusing].Message
 	default:
 		return Passed, ""
 	}

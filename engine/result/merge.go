@@ -139,7 +139,7 @@ const ungatedShard = "shard"
 // Regate judges a run that ended by a gate, in place of its own or its shards' gates of that name. nil changes nothing.
 func (r *Run) Regate(gate *Gate) {
 	if gate != nil {
-		r.Gates = slices.DeleteFunc(slices.Clone(r.Gates), func(old Gate) bool { return old.Name == gate.Name || old.Name == ungatedShard })
+		r.Gates = slices.DeleteFunc(slices.Clone(r.Gates), func(old Gate) bool { return old.Name == gate.Name || old.Name == ungatedShard && gate.excuses() })
 		r.Gates = append(r.Gates, *gate)
 		r.Judge()
 	}
@@ -147,13 +147,12 @@ func (r *Run) Regate(gate *Gate) {
 
 // mergeGates keeps every shard's gates. Gates excuse failures, so a shard that failed without any gets a shut one.
 func mergeGates(shards []*Run) (gates []Gate) {
-	if !slices.ContainsFunc(shards, func(run *Run) bool { return len(run.Gates) > 0 }) {
-		return nil
-	}
+	excuses := func(run *Run) bool { return slices.ContainsFunc(run.Gates, Gate.excuses) }
+	excusing := slices.ContainsFunc(shards, excuses)
 	for _, run := range shards {
 		own := run.Gates
-		if len(own) == 0 && run.Status == Failed {
-			own = []Gate{{Name: ungatedShard, Message: "it failed, and had no gate to allow that"}}
+		if excusing && !excuses(run) && run.Status == Failed {
+			own = append(slices.Clip(own), Gate{Name: ungatedShard, Message: "it failed, and had no gate to allow that"})
 		}
 		for _, gate := range own {
 			gate.Message = fmt.Sprintf("shard %d/%d: %s", run.Selection.Shard.Index, run.Selection.Shard.Count, gate.Message)
@@ -191,6 +190,7 @@ func (r *Run) addServer(server Server) {
 		return
 	}
 	known := &r.Servers[at]
+	known.Prompts, known.Resources, known.Templates = known.Prompts.Join(server.Prompts), known.Resources.Join(server.Resources), known.Templates.Join(server.Templates)
 	if known.Tools == nil && server.Tools != nil {
 		known.Tools = []Tool{}
 	}
@@ -207,6 +207,7 @@ func (r *Run) addServer(server Server) {
 			sum.Definition, sum.Digest = tool.Definition, tool.Digest
 		}
 		sum.Calls, sum.Errors, sum.LoadCalls = sum.Calls+tool.Calls, sum.Errors+tool.Errors, sum.LoadCalls+tool.LoadCalls
+		sum.Refusals, sum.Arguments, sum.EnumValues = sum.Refusals+tool.Refusals, sum.Arguments.Join(tool.Arguments), sum.EnumValues.Join(tool.EnumValues)
 	}
 }
 

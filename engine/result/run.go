@@ -86,7 +86,7 @@ type Run struct {
 	Errors []*Failure `json:"errors,omitempty"`
 	// Warnings are those that belong to no one test.
 	Warnings []Warning `json:"warnings,omitempty"`
-	// Gates, where there are any, decide the run in place of "any failure fails it".
+	// Gates must all pass. Any that is not Additional decides the run in place of "any failure fails it".
 	Gates      []Gate      `json:"gates,omitempty"`
 	Comparison *Comparison `json:"comparison,omitempty"`
 	Trend      *Trend      `json:"trend,omitempty"`
@@ -94,6 +94,8 @@ type Run struct {
 	Clients *Clients `json:"clients,omitempty"`
 	// Scores is set where the run had trials, conversations or evaluations.
 	Scores *Scores `json:"scores,omitempty"`
+	// Coverage is derived from Servers.
+	Coverage []Coverage `json:"coverage,omitempty"`
 	// Plan is set in a shard, and lists the tests of all the shards.
 	Plan    []FilePlan `json:"plan,omitempty"`
 	Servers []Server   `json:"servers"`
@@ -125,7 +127,11 @@ type Gate struct {
 	Passed bool   `json:"passed"`
 	// Message is a sentence with the figures.
 	Message string `json:"message"`
+	// Additional is set for a gate that can fail a run, and excuses no failed test.
+	Additional bool `json:"additional,omitempty"`
 }
+
+func (g Gate) excuses() bool { return !g.Additional }
 
 // Summary counts tests by status.
 type Summary struct {
@@ -182,6 +188,12 @@ type Server struct {
 	Target string `json:"target"`
 	// Tools are those that it listed or was asked to call. It is nil where the run never saw its list.
 	Tools []Tool `json:"tools,omitzero"`
+	// Capabilities says which of "tools", "prompts" and "resources" it declares. It is nil in older reports.
+	Capabilities []string `json:"capabilities,omitzero"`
+	// Prompts are by name, and Resources by URI. Templates has only Listed, since a template is used by reading a resource.
+	Prompts   Inventory `json:"prompts,omitzero"`
+	Resources Inventory `json:"resources,omitzero"`
+	Templates Inventory `json:"templates,omitzero"`
 }
 
 // Tool is one of a server's tools, and what a run did with it.
@@ -198,6 +210,11 @@ type Tool struct {
 	P95Ms  *float64 `json:"p95_ms"`
 	// LoadCalls counts calls under load, whose times are in each load.
 	LoadCalls int64 `json:"load_calls,omitempty"`
+	// Refusals counts those of Errors in which the server answered with an error.
+	Refusals int64 `json:"refusals,omitempty"`
+	// Arguments and EnumValues are set once the tool has been called outside a load.
+	Arguments  Inventory `json:"arguments,omitzero"`
+	EnumValues Inventory `json:"enum_values,omitzero"`
 }
 
 // Listed reports whether the server listed the tool.

@@ -52,7 +52,7 @@ func (p *Pipeline) withholdLabel(run *result.Run) {
 	}
 }
 
-// gate judges a run by its pass rate and by its baseline. It changes the run, and returns the same changes as events.
+// gate judges a run by its pass rate, its coverage and its baseline. It changes the run, and returns the same changes as events.
 func (p *Pipeline) gate(run *result.Run) (events []result.Event) {
 	judge := func(gate *result.Gate) {
 		if run.Regate(gate); gate != nil {
@@ -61,6 +61,9 @@ func (p *Pipeline) gate(run *result.Run) (events []result.Event) {
 	}
 	if p.MinPassRate != nil {
 		judge(run.PassRateGate(*p.MinPassRate))
+	}
+	if p.MinCoverage != nil && !p.Watched { // Watch mode reruns only some of the scripts.
+		judge(run.CoverageGate(*p.MinCoverage))
 	}
 	if p.baseline == nil || len(run.Tests) == 0 {
 		return events

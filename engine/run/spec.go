@@ -46,6 +46,8 @@ type Spec struct {
 	Output                    Output
 	// OTLP is the URL of a collector for the run's spans, or "" to follow the OTEL_* variables.
 	OTLP string
+	// MinCoverage, from 0 to 1, fails the run unless it called that share of each server's tools.
+	MinCoverage *float64
 	// Watched marks a run of watch mode, which may have only some of the scripts, and is not kept if it is cancelled.
 	Watched bool
 }

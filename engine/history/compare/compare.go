@@ -58,6 +58,7 @@ func Runs(baseline, run *result.Run, tolerance Tolerance) *result.Comparison {
 	c.compareLoads(loads, tolerance)
 	c.compareLatency(servers, loads, tolerance)
 	c.compareTools(servers)
+	c.noteUncalled(run)
 	if !tolerance.Outages {
 		c.checkRan(run)
 	}

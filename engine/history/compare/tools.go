@@ -80,6 +80,25 @@ func (c *comparer) compareTools(servers []serverPair) {
 	c.regress(sentences...)
 }
 
+const wasAdded = "was added"
+
+// noteUncalled names the new tools that the run did not call as any of their server's identities.
+func (c *comparer) noteUncalled(run *result.Run) {
+	for _, coverage := range result.CoverageOf(run.Servers) {
+		var names []string
+		for i := range c.Tools {
+			change := &c.Tools[i]
+			if change.Message == wasAdded && slices.Contains(coverage.Names, change.Server) && slices.Contains(coverage.Tools.Missing, change.Tool) {
+				change.Uncalled, names = true, append(names, change.Tool)
+			}
+		}
+		if slices.Sort(names); len(names) > 0 {
+			names = slices.Compact(names)
+			c.note("%s has %s that no test called: %s", coverage.Name(), view.Plural(len(names), "new tool"), view.SomeNames(names, mostSentences))
+		}
+	}
+}
+
 // diffTools compares definitions where both reports hold them, and otherwise their digests.
 func diffTools(before, after []result.Tool) []contract.Change {
 	old, now := listedByName(before), listedByName(after)
@@ -99,7 +118,7 @@ func diffTools(before, after []result.Tool) []contract.Change {
 	}
 	for _, is := range after {
 		if _, had := old[is.Name]; is.Listed() && !had {
-			changes = append(changes, contract.Change{Name: is.Name, Message: "was added"})
+			changes = append(changes, contract.Change{Name: is.Name, Message: wasAdded})
 		}
 	}
 	changes = append(changes, contract.DiffTools(oldDefinitions, newDefinitions)...)

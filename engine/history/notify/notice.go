@@ -78,7 +78,8 @@ func Of(run, previous *result.Run, tolerance compare.Tolerance) *Notice {
 
 // withinChance says that a run which no comparison finds worse failed only by trials that came out differently.
 func withinChance(comparison *result.Comparison, run *result.Run) bool {
-	return comparison != nil && len(comparison.Regressions) == 0 && len(run.Gates) == 0 && run.Status == result.Failed &&
+	return comparison != nil && len(comparison.Regressions) == 0 && run.Status == result.Failed &&
+		!slices.ContainsFunc(run.Gates, func(gate result.Gate) bool { return !gate.Additional || !gate.Passed }) &&
 		slices.ContainsFunc(comparison.Tests, func(change result.TestChange) bool { return change.Change == result.RateFell })
 }
 

@@ -95,9 +95,9 @@ func (s *Store) write(ctx context.Context, run *result.Run, status result.Status
 	if err != nil {
 		return err
 	}
-	servers := append([]result.Server{}, run.Servers...)
-	for i := range servers {
-		servers[i].Tools = nil
+	servers := make([]result.Server, len(run.Servers))
+	for i, s := range run.Servers { // What they offer is only in the report.
+		servers[i] = result.Server{Name: s.Name, Product: s.Product, Version: s.Version, Transport: s.Transport, Protocol: s.Protocol, Target: s.Target}
 	}
 	serversJSON, err := json.Marshal(servers)
 	if err != nil {

@@ -29,6 +29,9 @@ type Input struct {
 	items   func() *Input
 	// closed is set where other members are forbidden, and mapping where the schema describes them.
 	closed, mapping bool
+	// hasItems is set where the schema describes the items of a list, and enum holds the values that it allows.
+	hasItems bool
+	enum     []string
 }
 
 // ReadInput reads a tool's input schema. What it cannot read it leaves out.
@@ -57,6 +60,7 @@ func readInput(root gjson.Result, nodes []gjson.Result) *Input {
 			}
 		}
 		items = slices.Concat(items, keywords["items"].Array(), keywords["prefixItems"].Array())
+		input.hasItems, input.enum = len(items) > 0, appendEnum(input.enum, keywords)
 		others := keywords["additionalProperties"]
 		input.closed = input.closed || others.Type == gjson.False || keywords["unevaluatedProperties"].Type == gjson.False
 		input.mapping = input.mapping || len(others.Map()) > 0 || keywords["patternProperties"].Exists()

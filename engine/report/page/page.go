@@ -64,8 +64,7 @@ type document struct {
 }
 
 type serversSection struct {
-	Tables, Tools []view.Table
-	Coverage      []view.Span
+	Tables, Tools, Coverage []view.Table
 }
 
 // Write renders the page.
@@ -98,7 +97,7 @@ func newDocument(run *result.Run) document {
 	return document{
 		Verdict:    newVerdictSection(run, tests, loads),
 		Problems:   newProblemsSection(run),
-		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.Coverage(run.Servers, view.TableRows)},
+		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.CoverageTables(run.Servers, view.TableRows)},
 		Scores:     view.ScoresOf(run),
 		Clients:    view.ClientsOf(run),
 		Tests:      tests,

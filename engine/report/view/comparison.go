@@ -103,6 +103,9 @@ func toolChanges(changes []result.ToolChange) Table {
 		if change.Breaking {
 			return Bad
 		}
+		if change.Uncalled {
+			return Warn
+		}
 		return Plain
 	}
 	table := Table{Columns: []Column{{Title: "tool"}, {Title: "server"}, {Title: "change"}}}
@@ -110,6 +113,8 @@ func toolChanges(changes []result.ToolChange) Table {
 		message := Brief(change.Message, 200)
 		if change.Breaking {
 			message = "breaking: " + message
+		} else if change.Uncalled {
+			message += ", and no test called it"
 		}
 		table.add(name(change.Tool), name(change.Server), Span{message, tone(change)})
 	}

@@ -1,7 +1,6 @@
 package view
 
 import (
-	"slices"
 	"strings"
 
 	"mcpe2e/engine/result"
@@ -36,30 +35,4 @@ func ToolTables(servers []result.Server) []Table {
 		}
 	}
 	return filled(table)
-}
-
-// Coverage says of each server that listed its tools how many were called, and names at most
-// limit of the others. The tone is Good where there are no others.
-func Coverage(servers []result.Server, limit int) (sentences []Span) {
-	for _, server := range servers[:min(len(servers), TableRows)] {
-		listed := slices.DeleteFunc(slices.Clone(server.Tools), func(tool result.Tool) bool { return !tool.Listed() })
-		if len(listed) == 0 {
-			continue
-		}
-		total := len(listed)
-		uncalled := slices.DeleteFunc(listed, called)
-		sentence := Span{Brief(server.Name, 120) + ": " + Count(total-len(uncalled)) + " of " + Plural(total, "tool") + " called", Good}
-		var names []string
-		for _, tool := range uncalled[:min(len(uncalled), limit)] {
-			names = append(names, Brief(tool.Name, 60))
-		}
-		if len(names) > 0 {
-			sentence = plain(sentence.Text + "; no test called " + strings.Join(names, ", "))
-		}
-		if more := len(uncalled) - limit; more > 0 {
-			sentence.Text += " and " + Count(more) + " more"
-		}
-		sentences = append(sentences, sentence)
-	}
-	return sentences
 }

@@ -79,6 +79,7 @@ func (r *Test) Observer(connection *servers.Connection) *wire.Observer {
 }
 
 func (r *Test) trace(connection *servers.Connection, exchange wire.Exchange) {
+	connection.NoteExchange(exchange)
 	entry := result.Exchange{
 		StartMs: result.Ms(exchange.Start.Sub(r.Start)), DurationMs: result.Ms(exchange.Duration),
 		Server: connection.Label, FromServer: exchange.FromServer, Error: exchange.Error,

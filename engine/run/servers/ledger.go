@@ -2,10 +2,12 @@ package servers
 
 import (
 	"maps"
+	"reflect"
 	"slices"
 	"sync"
 	"time"
 
+	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/result/stats"
@@ -38,12 +40,16 @@ type Entry struct {
 	listed bool
 	tools  map[string]*toolEntry
 	// definitions counts the tools whose definitions are kept whole.
-	definitions int
+	definitions                   int
+	prompts, resources, templates result.Inventory
 }
 
 type toolEntry struct {
 	result.Tool
 	timesMs []float64
+	// declared is read from the schema at the first call.
+	declared *schema.Names
+	sent     schema.Names
 }
 
 // NoteSession reports the connection's server the first time that it is seen. session is nil if it did not answer.
@@ -58,7 +64,7 @@ func (c *Connection) NoteSession(session *wire.Session) {
 	}
 	server := result.Server{
 		Name: c.Label, Product: result.Shorten(session.Name, result.LongestValue), Version: result.Shorten(session.Version, result.LongestValue),
-		Transport: session.Transport, Protocol: session.Protocol, Target: target,
+		Transport: session.Transport, Protocol: session.Protocol, Target: target, Capabilities: capabilitiesOf(session),
 	}
 	c.entry.Store(c.ledger.Adopt(server))
 }
@@ -148,6 +154,9 @@ func (c *Connection) NoteCall(name string, took time.Duration, kind result.Kind)
 	defer l.mu.Unlock()
 	tool := entry.tool(name)
 	tool.Calls++
+	if kind == result.KindToolError || kind == result.KindRPCError {
+		tool.Refusals++
+	}
 	if kind != "" {
 		tool.Errors++
 	} else if len(tool.timesMs) < maxTimesPerTool {
@@ -166,21 +175,26 @@ func (l *Ledger) NoteLoad(servers []*Entry, report *result.Load) {
 	}
 }
 
-// Report emits each server again, with its tools.
+// Report emits each server again, with its tools and what else was listed or used.
 func (l *Ledger) Report() {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	for _, entry := range l.entries {
+		server := entry.server
+		server.Prompts, server.Resources, server.Templates = reported(entry.prompts), reported(entry.resources), reported(entry.templates)
 		if !entry.listed {
+			if !reflect.DeepEqual(server, entry.server) {
+				l.emit(result.Event{Type: result.ServerSeen, Server: &server})
+			}
 			continue
 		}
-		server := entry.server
 		server.Tools = []result.Tool{}
 		for _, name := range slices.Sorted(maps.Keys(entry.tools)) {
 			tool := entry.tools[name]
 			if len(tool.timesMs) > 0 {
 				tool.P50Ms, tool.P95Ms = new(stats.Percentile(tool.timesMs, 50)), new(stats.Percentile(tool.timesMs, 95))
 			}
+			tool.Arguments, tool.EnumValues = reportedInputs(tool.declared, tool.sent)
 			if tool.Listed() || tool.Calls > 0 {
 				server.Tools = append(server.Tools, tool.Tool)
 			}
