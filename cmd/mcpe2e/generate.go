@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"mcpe2e/engine/author/generate"
+	"mcpe2e/engine/history/store"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run"
 )
@@ -21,8 +22,8 @@ func draftingCommands(program *run.Program) []*cobra.Command {
 
 type generateFlags struct {
 	draftingFlags
-	kind, from string
-	given      []string
+	kind, from, uncovered string
+	given                 []string
 }
 
 func newGenerateCommand(program *run.Program) *cobra.Command {
@@ -48,6 +49,7 @@ Exit codes: 0 written; 1 the server failed, or a test of the written script did;
 	flags.StringVar(&f.model, "model", "", "have this `PROVIDER/NAME` draft the script")
 	flags.StringVar(&f.kind, "kind", string(generate.Functional), "write this `KIND` of script: "+strings.Join(generate.Kinds, ", "))
 	flags.StringVar(&f.from, "from", "", "freeze the calls of this `RUN`: an id, a label, last, a JSON report, or a proxy's recording")
+	flags.StringVar(&f.uncovered, "uncovered", "", "test only the tools that never succeeded in this `RUN`: an id, a label, last or a JSON report")
 	flags.StringArrayVar(&f.given, "arg", nil, "use this `[TOOL.]NAME=VALUE` for an argument that cannot be made up (repeatable)")
 	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(generate.Kinds, cobra.ShellCompDirectiveNoFileComp))
 	return command
@@ -61,6 +63,8 @@ func (f *generateFlags) check(args []string) error {
 		return fmt.Errorf("--kind: got %q, want one of %s", f.kind, strings.Join(generate.Kinds, ", "))
 	case f.from != "" && (f.model != "" || len(f.given) > 0):
 		return errors.New("--from takes its calls from the run, so it goes with neither --model nor --arg")
+	case f.uncovered != "" && (f.from != "" || f.model != "" || f.kind != string(generate.Functional)):
+		return errors.New("--uncovered writes functional tests from schemas, so it goes with none of --from, --model and --kind")
 	case f.kind == string(generate.Agent) && f.model == "":
 		return errors.New("--kind agent needs --model")
 	case f.out == "":
@@ -77,6 +81,18 @@ func (f *generateFlags) dataName() string {
 		return ""
 	}
 	return strings.TrimSuffix(filepath.Base(f.out), ".star") + ".csv"
+}
+
+// skipCovered applies --uncovered, and reports whether there is anything left to write.
+func (f *generateFlags) skipCovered(ctx context.Context, testbed *generate.Testbed) (left bool, err error) {
+	earlier, err := store.Read(ctx, f.uncovered, true)
+	if err != nil {
+		return false, err
+	}
+	if left, err = testbed.SkipCovered(earlier); err == nil && !left {
+		f.program.Say("Every tool succeeded in run %s, so there is nothing to write.", earlier.ID)
+	}
+	return left, err
 }
 
 func (f *generateFlags) run(ctx context.Context, args []string) error {
@@ -98,6 +114,11 @@ func (f *generateFlags) run(ctx context.Context, args []string) error {
 			return err
 		}
 		if err := f.survey(ctx, testbed); err != nil {
+			return err
+		}
+	}
+	if f.uncovered != "" {
+		if left, err := f.skipCovered(ctx, testbed); !left {
 			return err
 		}
 	}

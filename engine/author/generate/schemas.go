@@ -32,14 +32,14 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 	}
 	script := t.NewScript(fmt.Sprintf("Tests of %s, written by mcpe2e generate from its schemas.", t.Offer.Name))
 	var pieces []piece
-	if kind == Functional {
+	if kind == Functional && t.covered == nil {
 		script.Imports, pieces = []string{`load("@std/catalog.star", "has_tools", "names")`}, t.catalogue()
 	}
 	expect, names := newSieve(t.Server()), namer{}
 	for _, p := range pieces {
 		names[p.name]++
 	}
-	for _, tool := range t.Allowed() {
+	for _, tool := range t.uncovered(t.Allowed()) {
 		if f := found[tool]; f.valid == nil {
 			script.notef("No test calls %s (see --arg): %s", tool, f.problem)
 		} else {
@@ -86,7 +86,7 @@ func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, ex
 func (t *Testbed) dropNeedlessLeads(ctx context.Context, found findings) error {
 	var doubted []*finding
 	var alone []*workflow
-	for _, tool := range t.Allowed() {
+	for _, tool := range t.uncovered(t.Allowed()) {
 		if w := found[tool].valid; w != nil && w.checkedFrom > 0 && !w.feeds(w.calls[w.checkedFrom:]) {
 			doubted, alone = append(doubted, found[tool]), append(alone, &workflow{calls: []call{w.last()}})
 		}
@@ -108,7 +108,7 @@ func (t *Testbed) settle(ctx context.Context, found findings) error {
 	for pass := range 2 {
 		var working []*finding
 		var workflows []*workflow
-		for _, tool := range t.Allowed() {
+		for _, tool := range t.uncovered(t.Allowed()) {
 			if f := found[tool]; f.valid != nil {
 				working, workflows = append(working, f), append(workflows, f.valid)
 			}

@@ -67,7 +67,7 @@ func (t *Testbed) NewScript(title string) *Script {
 	if t.Writes() {
 		script.Defaults = []string{"serial = True"}
 	}
-	if withheld := t.Withheld(); len(withheld) > 0 {
+	if withheld := t.uncovered(t.Withheld()); len(withheld) > 0 {
 		script.notef("Not called, as they are not marked read-only (see --allow-tool): %s.", strings.Join(withheld, ", "))
 	}
 	return script

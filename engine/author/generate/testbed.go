@@ -32,6 +32,8 @@ type Testbed struct {
 	Progress func(format string, args ...any)
 	// readOnly is the environment's guard, or nil. Confine sets it.
 	readOnly *wire.Guard
+	// covered holds the tools that need no test. It is nil unless SkipCovered was called.
+	covered map[string]bool
 }
 
 // File is a script, or data for one.
