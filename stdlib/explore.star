@@ -8,6 +8,7 @@ _MOST_TRIES = 8
 _MOST_INVALID = 6
 _MOST_LEAVES = 200
 _LONGEST_LINE = 15000
+_LONGEST_MESSAGE = 1000
 _LIKELY = 2
 
 def observe(client, tool, args, **options):
@@ -16,12 +17,18 @@ def observe(client, tool, args, **options):
     _show({"tool": tool, "args": args}, reply)
     return reply
 
+def must_refuse(client, tool, args):
+    """Makes a call that must get an error, whatever its words, but not one that shows a crash."""
+    message = client.call(tool, args, expect_error = ".*").error.message
+    sign = probe.crash_sign(message, args)
+    probe.must(not sign, "%s answers with %s" % (tool, sign), "check the arguments first, and say what is wrong with them")
+
 def _show(event, reply):
     line = json.encode(event | {"result": reply.raw})
     print(line if len(line) < _LONGEST_LINE else json.encode(event))
 
-def explore(client, names, given):
-    """Looks for arguments that each named tool takes, and then tries invalid ones.
+def explore(client, names, given, invalid = True):
+    """Looks for arguments that each named tool takes, and then tries invalid ones, unless invalid is False.
 
     given holds values by "NAME" or "TOOL.NAME". The others come from the schemas, and from the answers of other tools.
     """
@@ -33,7 +40,7 @@ def explore(client, names, given):
                 waiting.remove(name)
         if len(waiting) == before:
             break
-    for name, args in working.items():
+    for name, args in working.items() if invalid else []:
         _try_invalid(client, name, client.tool(name)["inputSchema"], args)
 
 def _explore_tool(client, name, given, leaves, tried, working):
@@ -79,7 +86,10 @@ def _try_invalid(client, name, schema, valid):
         args = {key: value for key, value in case["args"].items() if key in valid or re.match(re.escape(key) + "[.:]", case["name"])}
         if probe.schema_error(schema, args) != None:
             reply = probe.attempt(lambda: client.call(name, args, check = False)).value
-            print(json.encode({"tool": name, "args": args, "invalid": case["name"], "refused": reply != None and not reply.ok}))
+            event = {"tool": name, "args": args, "invalid": case["name"], "refused": reply != None and not reply.ok}
+            if event["refused"]:
+                event |= {"result": {"message": reply.error.message[:_LONGEST_MESSAGE]}, "crash": probe.crash_sign(reply.error.message, args)}
+            print(json.encode(event))
 
 def _candidates(tool, schema, given, leaves):
     """Lists valid arguments, likeliest first, each with the tools whose answers supplied them."""

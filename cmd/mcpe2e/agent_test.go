@@ -69,7 +69,7 @@ func notesServer() func(*http.Request) *mcp.Server {
 }
 
 // obedientModel speaks Chat Completions. Asked `tool {args}; tool {args}`, it makes those calls, with
-// $id from the result before, and answers with the last result. Other names of models have faults.
+// $id and $order from the result before, and answers with the last result. Other names of models have faults.
 func obedientModel(w http.ResponseWriter, r *http.Request) {
 	body, _ := io.ReadAll(r.Body)
 	request := gjson.ParseBytes(body)
@@ -95,7 +95,7 @@ func obedientModel(w http.ResponseWriter, r *http.Request) {
 		message["content"] = "No idea."
 	case len(results) < len(orders) && request.Get("tools").Exists():
 		tool, arguments, _ := strings.Cut(orders[len(results)], " ")
-		arguments = strings.ReplaceAll(arguments, "$id", gjson.Get(latest, "id").Str)
+		arguments = strings.NewReplacer("$id", gjson.Get(latest, "id").Str, "$order", gjson.Get(latest, "order").Str).Replace(arguments)
 		message = map[string]any{"role": "assistant", "tool_calls": []any{
 			map[string]any{"id": "call", "type": "function", "function": map[string]string{"name": tool, "arguments": arguments}},
 		}}

@@ -42,7 +42,12 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 		Example: `  mcpe2e discover demo --model openai/NAME --html found.html
   mcpe2e discover https://example.com/mcp --model openai/NAME --prompts 60 --out found_test.star`,
 		Args: cobra.MinimumNArgs(1),
-		RunE: func(command *cobra.Command, args []string) error { return f.run(command.Context(), args) },
+		RunE: func(command *cobra.Command, args []string) error {
+			if err := checkJobs(command, f.Jobs); err != nil {
+				return err
+			}
+			return f.run(command.Context(), args)
+		},
 	}
 	f.draftingFlags.register(command)
 	registerReports(command, &f.Output.Reports)
@@ -50,6 +55,7 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 	_ = flags.MarkHidden("verbose")
 	flags.StringVarP(&f.out, "out", "o", "discovered_test.star", "write the regression tests to this new `FILE` (- for standard output)")
 	flags.StringVar(&f.model, "model", "", "write and answer the requests with this `PROVIDER/NAME` (default: $MCPE2E_MODEL)")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "try at most `N` requests at once (default: the number of cores, and at least 4)")
 	flags.IntVar(&f.search.Prompts, "prompts", 24, "try at most `N` requests")
 	flags.IntVar(&f.search.Rounds, "rounds", 3, "spread them over `N` rounds")
 	flags.IntVar(&f.search.Reruns, "reruns", 2, "count a failure once it has come `N` times more")

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
 	"github.com/spf13/cobra"
 
@@ -26,6 +27,7 @@ type draftingFlags struct {
 	out, model string
 	// modelVariable, where set, names the model that --model does not.
 	modelVariable string
+	modelTimeout  time.Duration
 }
 
 func (f *draftingFlags) register(command *cobra.Command) {
@@ -34,11 +36,15 @@ func (f *draftingFlags) register(command *cobra.Command) {
 	flags.StringArrayVar(&f.allow, "allow-tool", nil, "also call this `TOOL`, which is not marked read-only (repeatable)")
 	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the model)")
 	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 500_000, "ask no model anything more once `N` tokens are used; 0 sets no limit")
+	flags.DurationVar(&f.modelTimeout, "model-timeout", 0, "wait at most this `DURATION` for each reply of a model (default: 5m)")
 	registerModelLimits(command, &f.Agents)
 }
 
 // prepare reads the command line. Its error is a mistake there.
 func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Origin, error) {
+	if f.modelTimeout < 0 {
+		return nil, generate.Origin{}, errors.New("--model-timeout must be above zero")
+	}
 	server, err := f.server(f.program, args)
 	if err != nil {
 		return nil, generate.Origin{}, err
@@ -53,6 +59,7 @@ func (f *draftingFlags) prepare(args []string) (*generate.Testbed, generate.Orig
 		return nil, generate.Origin{}, err
 	}
 	testbed := &generate.Testbed{Progress: f.program.Say, Options: options.Options, Agents: options.Agents}
+	testbed.SetModelTimeout(f.modelTimeout)
 	err = testbed.Confine(server, f.allow, len(f.headers)+len(f.env) > 0)
 	return testbed, generate.OriginOf(server, f.place(filepath.Dir(f.out), f.program.Masker)), err
 }

@@ -61,6 +61,7 @@ func authorModel(folder string) http.HandlerFunc {
 }
 
 // cannedServer has a read-only tool for each line of the file "answers": its name, then its text, which is an error if it starts with "!".
+// The tool "strict" requires an integer n, and answers with its text only without one.
 // In a text, $UUID and $NUMBER are new each time, $LONG is a list of 200 products, and \n ends a line.
 func cannedServer(folder string) func(*http.Request) *mcp.Server {
 	var number atomic.Int64
@@ -69,7 +70,13 @@ func cannedServer(folder string) func(*http.Request) *mcp.Server {
 		for line := range strings.Lines(string(must(os.ReadFile(filepath.Join(folder, "answers"))))) {
 			name, text, _ := strings.Cut(strings.TrimSpace(line), " ")
 			tool := &mcp.Tool{Name: name, Annotations: &mcp.ToolAnnotations{ReadOnlyHint: true}, InputSchema: json.RawMessage(`{"type":"object"}`)}
-			server.AddTool(tool, func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			if name == "strict" {
+				tool.InputSchema = json.RawMessage(`{"type":"object","required":["n"],"properties":{"n":{"type":"integer"}}}`)
+			}
+			server.AddTool(tool, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+				if gjson.GetBytes(request.Params.Arguments, "n").Type == gjson.Number {
+					return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "fine"}}}, nil
+				}
 				fresh := strings.NewReplacer("$UUID", uuid.NewString(), "$NUMBER", fmt.Sprint(number.Add(1)), `\n`, "\n",
 					"$LONG", strings.Repeat(`{"name":"kettle","price":3},`, 200))
 				return &mcp.CallToolResult{IsError: text[0] == '!', Content: []mcp.Content{&mcp.TextContent{Text: fresh.Replace(text)}}}, nil
@@ -82,7 +89,8 @@ func cannedServer(folder string) func(*http.Request) *mcp.Server {
 // hostileText would end a string or a comment, and run code, if it were written into a script as it is.
 const hostileText = "\"\"\"')\nfail('injected')\n# \\ %s \x1b[2J \u2028"
 
-// libraryServer has planted faults: fines always fails, hours gives the wrong time, shelf fails once, and lax takes anything.
+// libraryServer has planted faults: fines always fails, hours gives the wrong time, and lax takes anything.
+// shelf fails on its first call, and on its first after the model's second request.
 // While the file "broken" exists, book has the wrong title. A call of burn leaves the file "burnt".
 func libraryServer(folder string) func(*http.Request) *mcp.Server {
 	type record struct {
@@ -92,7 +100,7 @@ func libraryServer(folder string) func(*http.Request) *mcp.Server {
 	type byID struct {
 		ID string `json:"id"`
 	}
-	server := mcp.NewServer(&mcp.Implementation{Name: "library" + hostileText, Version: "1"}, nil)
+	server := mcp.NewServer(&mcp.Implementation{Name: "library" + hostileText, Version: "1"}, &mcp.ServerOptions{Instructions: "Fines are in cents."})
 	reads := &mcp.ToolAnnotations{ReadOnlyHint: true}
 	add := func(name string, marks *mcp.ToolAnnotations, answer func() (record, error)) {
 		mcp.AddTool(server, &mcp.Tool{Name: name, Annotations: marks}, func(context.Context, *mcp.CallToolRequest, struct{}) (*mcp.CallToolResult, record, error) {
@@ -101,7 +109,7 @@ func libraryServer(folder string) func(*http.Request) *mcp.Server {
 		})
 	}
 	var issued sync.Map
-	var shelved atomic.Bool
+	var shelved, shelvedLater atomic.Bool
 	add("find", reads, func() (record, error) {
 		id := uuid.NewString()
 		issued.Store(id, true)
@@ -110,7 +118,8 @@ func libraryServer(folder string) func(*http.Request) *mcp.Server {
 	add("fines", reads, func() (record, error) { return record{}, errors.New("database is locked" + hostileText) })
 	add("hours", reads, func() (record, error) { return record{Title: "closed"}, nil })
 	add("shelf", reads, func() (record, error) {
-		if !shelved.Swap(true) {
+		_, err := os.Stat(filepath.Join(folder, "asked-2"))
+		if !shelved.Swap(true) || err == nil && !shelvedLater.Swap(true) {
 			return record{}, errors.New("still starting")
 		}
 		return record{Title: "B4"}, nil

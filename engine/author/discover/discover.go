@@ -20,11 +20,19 @@ type Search struct {
 	ModelName string
 	// Prompts are spread over Rounds. A failure counts once it has come Reruns times more.
 	Prompts, Rounds, Reruns int
+	// samples shows the writer some of the server's real data.
+	samples string
 }
 
 // Run searches. Once a round has run, whatever ends the search is in the findings, and no error.
 func (s *Search) Run(ctx context.Context) (*Findings, error) {
 	found := &Findings{Tools: s.Testbed.Allowed()}
+	var err error
+	if s.samples, err = s.Testbed.Samples(ctx); err != nil && ctx.Err() != nil {
+		return nil, err
+	} else if err != nil {
+		s.Testbed.Progress("warning: the requests are written without sample data: %v", err)
+	}
 	for round := 1; round <= s.Rounds && len(found.Probes) < s.Prompts; round++ {
 		roundsLeft := s.Rounds - round + 1
 		err := s.round(ctx, found, round, (s.Prompts-len(found.Probes)+roundsLeft-1)/roundsLeft)

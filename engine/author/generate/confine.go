@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"time"
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/agent/provider"
@@ -49,6 +50,15 @@ func (t *Testbed) Confine(server *servers.Server, allow []string, altered bool) 
 	confinement.Servers, confinement.Use, confinement.ReadOnly = []wire.Server{config}, []string{config.Name}, guard
 	t.readOnly, t.Options.Servers = t.Options.Servers.ReadOnly, servers.Options{Confinement: &confinement}
 	return nil
+}
+
+// SetModelTimeout bounds each request to the writer, the agent and the judge. Zero leaves the default.
+func (t *Testbed) SetModelTimeout(timeout time.Duration) {
+	for _, model := range append(slices.Clone(t.Agents.Models), t.Agents.Judge) {
+		if model != nil {
+			model.Spec.Timeout = timeout
+		}
+	}
 }
 
 // Survey fills in the Offer.

@@ -29,7 +29,8 @@ type Brief struct {
 	DataName string
 }
 
-// Draft has a model write a script, and mend it. Tests that then still fail are kept, and named, since the fault may be the server's.
+// Draft has a model write a script and repair it. Tests that then still fail are kept and named, since the fault may be
+// the server's. So are the failures of earlier drafts. It stops early once the model blames the server or repeats a draft.
 func (t *Testbed) Draft(ctx context.Context, brief Brief) (*Script, error) {
 	found, err := t.explore(ctx, brief.Given)
 	if err != nil {
@@ -37,41 +38,55 @@ func (t *Testbed) Draft(ctx context.Context, brief Brief) (*Script, error) {
 	}
 	shown := found.examples()
 	request := agent.Request{System: guide, Messages: []agent.Message{
-		agent.Prompt(tasks[brief.Kind] + "\n\nThe tools:\n" + t.DescribeTools() + "\n\nCalls that worked:\n" + shown),
+		agent.Prompt(tasks[brief.Kind] + "\n\n" + t.DescribeServer() + "\n\nCalls that worked:\n" + shown),
 	}}
 	if brief.DataName != "" {
 		request.System += "\n" + fmt.Sprintf(dataGuide, emit.String(brief.DataName))
 	}
-	var best *Script
-	var problems []string
-	for attempt := range MostRepairs + 1 {
-		t.Progress("Asking %s for draft %d of at most %d.", brief.ModelName, attempt+1, MostRepairs+1)
+	var all []*attempt
+	var best *attempt
+	for len(all) <= MostRepairs {
+		t.Progress("Asking %s for draft %d of at most %d.", brief.ModelName, len(all)+1, MostRepairs+1)
 		reply, err := brief.Model.Complete(ctx, request)
 		if err != nil && best != nil && ctx.Err() == nil {
-			best.notef("It could be repaired no further: %v", err)
-			return best, nil
+			best.script.notef("It could be repaired no further: %v", err)
+			break
 		} else if err != nil {
 			return nil, err
 		}
-		script := t.scriptOf(brief, reply.Text, shown)
-		var usable bool
-		if problems, usable, err = t.try(ctx, script, brief.Kind); err != nil || len(problems) == 0 {
-			return script, err
+		draft := &attempt{written: block(scriptBlock, reply.Text) + block(dataBlock, reply.Text), script: t.scriptOf(brief, reply.Text, shown)}
+		if draft.written != "" && slices.ContainsFunc(all, func(earlier *attempt) bool { return earlier.written == draft.written }) {
+			t.Progress("The model repeated a draft, so it is asked no further.")
+			break
 		}
-		if usable {
-			best = script
+		if err := t.try(ctx, draft, brief.Kind); err != nil {
+			return nil, err
 		}
-		t.Progress("%d problems, such as: %s", len(problems), strings.SplitN(problems[0], "\n", 2)[0])
-		complaint := strings.Join(problems, "\n\n")
-		shown += "\n" + complaint
-		request.Messages = append(request.Messages, reply.Message, agent.Prompt(complaint+
-			"\n\nReply with the whole script again, mended. Where the test is right and the server is wrong, leave the test as it is."))
+		if all = append(all, draft); draft.usable {
+			best = draft
+		}
+		if len(draft.problems) == 0 {
+			break
+		}
+		t.Progress("%d problems, such as: %s", len(draft.problems), strings.SplitN(draft.problems[0], "\n", 2)[0])
+		shown += draft.answers()
+		const mostProblems = 10
+		complaint := strings.Join(draft.problems[:min(len(draft.problems), mostProblems)], "\n\n")
+		request.Messages = append(request.Messages, reply.Message, agent.Prompt(complaint+"\n\n"+repairGuide))
 	}
 	if best == nil {
-		return nil, result.Failf(result.KindModel, "%s wrote no usable script in %d tries: %s", brief.ModelName, MostRepairs+1, problems[0]).
-			WithHint("try a stronger model, or leave out --model")
+		return nil, t.noneUsable(brief, all)
 	}
-	return best, nil
+	return best.conclude(all), nil
+}
+
+// noneUsable returns the error for drafts of which none can be written. It first reports their failures, which may be the server's.
+func (t *Testbed) noneUsable(brief Brief, all []*attempt) error {
+	for _, note := range (&attempt{script: new(Script)}).conclude(all).Notes {
+		t.Progress("%s", note)
+	}
+	return result.Failf(result.KindModel, "%s wrote no usable script in %d tries: %s", brief.ModelName, len(all), all[len(all)-1].problems[0]).
+		WithHint("try a stronger model, or leave out --model")
 }
 
 var (
@@ -104,10 +119,14 @@ func (t *Testbed) scriptOf(brief Brief, reply, shown string) *Script {
 }
 
 // preamble defines what a kind's task promises. An agent is held to the tools that were let through, since the written script has no guard.
-func (t *Testbed) preamble(kind Kind) string {
+func (t *Testbed) preamble(kind Kind, body string) string {
 	switch kind {
 	case Agent:
-		return "TOOLS = " + emit.Wrapped.Strings(t.Allowed()) + "\n\ndef ask(prompt):\n" + emit.Tab + "return agent.ask(prompt, tools = TOOLS)\n\n"
+		var parameter, argument string
+		if strings.Contains(body, "elicit") { // a script that spells the word declares the capability
+			parameter, argument = ", elicit = None", ", elicit = elicit"
+		}
+		return "TOOLS = " + emit.Wrapped.Strings(t.Allowed()) + "\n\ndef ask(prompt" + parameter + "):\n" + emit.Tab + "return agent.ask(prompt, tools = TOOLS" + argument + ")\n\n"
 	case Load:
 		return loadSize + "\n"
 	default:
@@ -115,44 +134,48 @@ func (t *Testbed) preamble(kind Kind) string {
 	}
 }
 
-// try completes a draft and runs it. It is usable if all that is wrong with it could be the server's fault.
-func (t *Testbed) try(ctx context.Context, script *Script, kind Kind) (problems []string, usable bool, err error) {
+// try completes a draft, runs it, and fills in how it fared.
+func (t *Testbed) try(ctx context.Context, draft *attempt, kind Kind) error {
+	script := draft.script
 	if strings.TrimSpace(script.Body) == "" {
-		return []string{"The reply holds no block fenced as ```python."}, false, nil
+		draft.problems = []string{"The reply holds no block fenced as ```python."}
+		return nil
 	}
-	if problems = t.oversteps(script.Body); len(problems) > 0 {
-		return problems, false, nil
+	if draft.problems = t.oversteps(script.Body); len(draft.problems) > 0 {
+		return nil
 	}
-	script.Body = t.preamble(kind) + script.Body
+	script.Body = t.preamble(kind, script.Body) + script.Body
 	files := []File{{"draft.star", script.Text(Origin{})}}
 	if script.Data.Text != "" {
 		files = append(files, script.Data)
 	}
 	run, err := t.Run(ctx, files...)
 	if err != nil {
-		return nil, false, err
+		return err
 	}
 	for _, failure := range run.Errors {
-		problems = append(problems, "The script does not compile: "+describe(failure))
+		draft.problems = append(draft.problems, "The script does not compile: "+describe(failure, longestShown))
 	}
-	if len(run.Tests) == 0 && len(problems) == 0 {
-		problems = append(problems, "The script has no test.")
+	if len(run.Tests) == 0 && len(draft.problems) == 0 {
+		draft.problems = append(draft.problems, "The script has no test.")
 	}
-	usable = len(problems) == 0
+	draft.tests, draft.usable = run.Tests, len(draft.problems) == 0
 	for _, test := range run.Tests {
-		if problem, serversFault := problemOf(test, kind); problem != "" {
-			problems, usable = append(problems, test.Label()+" "+problem), usable && serversFault
+		switch problem, serversFault := problemOf(test, kind); {
+		case serversFault && draft.blamesServer(test):
+			script.notef("The model says that %s fails through a fault of the server.", test.Label())
+		case problem != "":
+			draft.problems, draft.usable = append(draft.problems, test.Label()+" "+problem), draft.usable && serversFault
 		}
 	}
 	script.noteFailures(run)
-	const mostProblems = 10
-	return problems[:min(len(problems), mostProblems)], usable, nil
+	return nil
 }
 
 func problemOf(test *result.Test, kind Kind) (problem string, serversFault bool) {
 	switch {
 	case test.Error != nil:
-		return "failed: " + describe(test.Error), test.Status == result.Failed && test.Error.Kind != result.KindScript
+		return "failed: " + describe(test.Error, longestShown), test.Status == result.Failed && test.Error.Kind != result.KindScript
 	case test.Status == result.Skipped:
 		return "was skipped, so it checks nothing.", false
 	case len(test.Loads) > 0:
@@ -169,11 +192,13 @@ func problemOf(test *result.Test, kind Kind) (problem string, serversFault bool)
 	return "", false
 }
 
-func describe(failure *result.Failure) string {
-	const longest = 1500
+// longestShown bounds each part of a failure that a model is shown.
+const longestShown = 1500
+
+func describe(failure *result.Failure, longest int) string {
 	lines := []string{result.Shorten(failure.Message, longest)}
 	reply := cmp.Or(failure.Call, &result.Call{}).Reply
-	for _, detail := range [][2]string{{"line", failure.Source}, {"got", failure.Got}, {"want", failure.Want}, {"hint", failure.Hint}, {"answer", reply}} {
+	for _, detail := range [][2]string{{"line", strings.TrimSpace(failure.Source)}, {"got", failure.Got}, {"want", failure.Want}, {"hint", failure.Hint}, {"answer", reply}} {
 		if detail[1] != "" {
 			lines = append(lines, detail[0]+": "+result.Shorten(detail[1], longest))
 		}

@@ -73,11 +73,27 @@ func (s sieve) values(w *writer) []string {
 	switch checks = checks[:min(len(checks), mostChecks)]; {
 	case len(checks) == 0:
 		return s.shape(w)
+	case c.onlyEchoes():
+		return checks
 	case slices.ContainsFunc(checks, expectsValue):
 		return append([]string{reviewMark}, checks...)
 	default:
 		return append([]string{shapeMark}, checks...)
 	}
+}
+
+// onlyEchoes reports whether a call's data holds nothing but values that the call sent.
+func (c call) onlyEchoes() bool {
+	sent, echoed, others := map[string]bool{}, 0, 0
+	walk("", c.args, func(_, _ string, value gjson.Result) { sent[emit.Scalar(value)] = true })
+	walk("", dataOf(c.answer), func(_, _ string, value gjson.Result) {
+		if sent[emit.Scalar(value)] {
+			echoed++
+		} else {
+			others++
+		}
+	})
+	return echoed > 0 && others == 0
 }
 
 // expectsValue tells a check from those by which loosely sees only that something is there.

@@ -1,6 +1,7 @@
 package generate
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"maps"
@@ -19,8 +20,10 @@ type finding struct {
 	// valid ends in a call of the tool that worked. Where it is nil, problem says why.
 	valid   *workflow
 	problem string
-	// refused and accepted are calls that break its schema.
+	// refused and accepted are calls that break its schema. Those that made it crash count as accepted.
 	refused, accepted []call
+	// crash is the sign of such a crash, or "".
+	crash string
 }
 
 // findings are by tool.
@@ -34,7 +37,18 @@ func (t *Testbed) explore(ctx context.Context, given map[string]string) (finding
 	if err := t.checkGiven(given); err != nil {
 		return nil, err
 	}
-	found, tools := findings{}, t.Allowed()
+	return t.exploreTools(ctx, t.Allowed(), given, "")
+}
+
+// Samples calls the read-only tools with valid arguments, and returns the calls that worked with their answers, a line each.
+func (t *Testbed) Samples(ctx context.Context) (string, error) {
+	found, err := t.exploreTools(ctx, t.readOnlyTools(), nil, ", invalid = False")
+	return found.examples(), err
+}
+
+// exploreTools runs explore of @std/explore.star, with options as its further arguments.
+func (t *Testbed) exploreTools(ctx context.Context, tools []string, given map[string]string, options string) (findings, error) {
+	found := findings{}
 	if len(tools) == 0 {
 		return found, nil
 	}
@@ -48,7 +62,7 @@ func (t *Testbed) explore(ctx context.Context, given map[string]string) (finding
 	}
 	script := Script{Imports: []string{`load("@std/explore.star", "explore")`}, Defaults: []string{"serial = True", `timeout = "15m"`}}
 	for i, some := range slices.Collect(slices.Chunk(tools, mostExplored)) {
-		script.Body += define(fmt.Sprintf("test_%d", i), []string{fmt.Sprintf("explore(client, %s, %s)", emit.Wrapped.Strings(some), emit.Wrapped.Bracket("{", values, "}"))})
+		script.Body += define(fmt.Sprintf("test_%d", i), []string{fmt.Sprintf("explore(client, %s, %s%s)", emit.Wrapped.Strings(some), emit.Wrapped.Bracket("{", values, "}"), options)})
 	}
 	run, err := t.runOwn(ctx, script.Text(Origin{}))
 	if err != nil {
@@ -91,10 +105,10 @@ func (f findings) add(line string) {
 	case event.Get("problem").Exists():
 		tool.problem = result.Shorten(event.Get("problem").Str, longestExpected)
 	case event.Get("invalid").Exists():
-		if made.refused, made.remark = true, event.Get("invalid").Str; event.Get("refused").Bool() {
+		if made.refused, made.remark = true, event.Get("invalid").Str; event.Get("refused").Bool() && event.Get("crash").Str == "" {
 			tool.refused = append(tool.refused, made)
 		} else {
-			tool.accepted = append(tool.accepted, made)
+			tool.accepted, tool.crash = append(tool.accepted, made), cmp.Or(tool.crash, event.Get("crash").Str)
 		}
 	default:
 		tool.valid = &workflow{}
@@ -120,7 +134,7 @@ func (w *workflow) lead(calls []call) {
 func (f *finding) invalid(calls []call) *workflow {
 	w := &workflow{calls: slices.Concat(f.valid.calls[:f.valid.checkedFrom], calls)}
 	if !w.feeds(calls) {
-		w.calls = calls
+		w.calls = slices.Clone(calls)
 	}
 	return w
 }

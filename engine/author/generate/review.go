@@ -55,6 +55,8 @@ func (t *Testbed) oversteps(body string) (problems []string) {
 		case *syntax.BinaryExpr:
 			if keyword, isName := node.X.(*syntax.Ident); isName && node.Op == syntax.EQ && slices.Contains(closedKeywords, keyword.Name) {
 				refuse("use %s =", keyword.Name)
+			} else if isName && node.Op == syntax.EQ && keyword.Name == "expect_error" && matchesAnything(node.Y) {
+				refuse("give expect_error a pattern that any error matches, since a crash would pass")
 			}
 		case *syntax.CallExpr:
 			if tool := toolCalled(node); slices.Contains(withheld, tool) {
@@ -64,6 +66,16 @@ func (t *Testbed) oversteps(body string) (problems []string) {
 		return true
 	})
 	return problems
+}
+
+// matchesAnything reports whether an expression is a pattern such as ".*" or ".+".
+func matchesAnything(expression syntax.Expr) bool {
+	literal, isLiteral := expression.(*syntax.Literal)
+	if !isLiteral {
+		return false
+	}
+	matches, _ := regexp.MatchString(fmt.Sprint(literal.Value), "zq xj") // a bad pattern fails when the draft is run
+	return matches
 }
 
 // toolCalled gives the tool that X.call("tool") spells out, or "".
@@ -78,44 +90,65 @@ func toolCalled(call *syntax.CallExpr) (tool string) {
 
 var shownNumber = regexp.MustCompile(`\d+(\.\d+)?`)
 
-// markCopied marks each check that expects a value which the model was shown.
+// markCopied marks each check that expects a value which the model was shown, unless its function sends that value itself.
 func markCopied(body, shown string) string {
 	tree, err := script.Parse(body)
 	if err != nil {
 		return body
 	}
 	lines, numbers := strings.Split(body, "\n"), shownNumber.FindAllString(shown, -1)
-	syntax.Walk(tree, func(node syntax.Node) bool {
-		statement, isExpression := node.(*syntax.ExprStmt)
-		if !isExpression {
-			return true
+	for _, function := range tree.Stmts {
+		sent := sentBy(function)
+		isCopied := func(literal *syntax.Literal) bool {
+			text, isText := literal.Value.(string)
+			return !sent[fmt.Sprint(literal.Value)] &&
+				(isText && len(text) > 1 && strings.Contains(shown, text) || !isText && slices.Contains(numbers, gjson.Parse(literal.Raw).String()))
 		}
-		start, _ := statement.Span()
-		line := lines[start.Line-1]
-		if code := strings.TrimLeft(line, " \t"); strings.HasPrefix(code, "assert") && expectsShown(statement, shown, numbers) && !strings.HasPrefix(code, "assert.call") {
-			if start.Line == 1 || !strings.Contains(lines[start.Line-2], reviewMark) {
+		syntax.Walk(function, func(node syntax.Node) bool {
+			statement, isExpression := node.(*syntax.ExprStmt)
+			if !isExpression {
+				return true
+			}
+			start, _ := statement.Span()
+			line := lines[start.Line-1]
+			code := strings.TrimLeft(line, " \t")
+			marked := start.Line > 1 && strings.HasSuffix(lines[start.Line-2], reviewMark)
+			if !marked && strings.HasPrefix(code, "assert") && !strings.HasPrefix(code, "assert.call") && slices.ContainsFunc(valuesIn(statement), isCopied) {
 				lines[start.Line-1] = strings.TrimSuffix(line, code) + reviewMark + "\n" + line
 			}
-		}
-		return false
-	})
+			return false
+		})
+	}
 	return strings.Join(lines, "\n")
 }
 
-// expectsShown passes over indexes and keys, which only say where to look.
-func expectsShown(node syntax.Node, shown string, numbers []string) (found bool) {
+// sentBy returns the values that a function spells out in the arguments that it sends to tools.
+func sentBy(function syntax.Node) map[string]bool {
+	sent := map[string]bool{}
+	syntax.Walk(function, func(node syntax.Node) bool {
+		if call, isCall := node.(*syntax.CallExpr); isCall && toolCalled(call) != "" {
+			for _, literal := range valuesIn(&syntax.TupleExpr{List: call.Args[1:min(2, len(call.Args))]}) {
+				sent[fmt.Sprint(literal.Value)] = true
+			}
+		}
+		return true
+	})
+	return sent
+}
+
+// valuesIn returns the literals of a node. It passes over indexes and keys, which only say where to look.
+func valuesIn(node syntax.Node) (values []*syntax.Literal) {
 	syntax.Walk(node, func(node syntax.Node) bool {
 		switch node := node.(type) {
 		case *syntax.IndexExpr:
 			return false
 		case *syntax.DictEntry:
-			found = found || expectsShown(node.Value, shown, numbers)
+			values = append(values, valuesIn(node.Value)...)
 			return false
 		case *syntax.Literal:
-			text, isText := node.Value.(string)
-			found = found || isText && len(text) > 1 && strings.Contains(shown, text) || !isText && slices.Contains(numbers, gjson.Parse(node.Raw).String())
+			values = append(values, node)
 		}
 		return true
 	})
-	return found
+	return values
 }

@@ -35,7 +35,7 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 	if kind == Functional && t.covered == nil {
 		script.Imports, pieces = []string{`load("@std/catalog.star", "has_tools", "names")`}, t.catalogue()
 	}
-	expect, names := newSieve(t.Server()), namer{}
+	expect, names, readOnly := newSieve(t.Server()), namer{}, t.readOnlyTools()
 	for _, p := range pieces {
 		names[p.name]++
 	}
@@ -44,6 +44,9 @@ func (t *Testbed) FromSchemas(ctx context.Context, kind Kind, given map[string]s
 			script.notef("No test calls %s (see --arg): %s", tool, f.problem)
 		} else {
 			pieces = append(pieces, f.pieces(script, kind, tool, names, expect)...)
+			if slices.Contains(readOnly, tool) {
+				expect.noteChanges(script, f.valid.last())
+			}
 		}
 	}
 	if pieces, err = t.keepPassing(ctx, script, kind, pieces); err != nil || kind != Load {
@@ -71,11 +74,16 @@ func (f *finding) pieces(script *Script, kind Kind, tool string, names namer, ex
 	}
 	if len(f.refused) > 0 && kind == Functional {
 		name = names.name("test_%s_refuses_bad_arguments", tool)
-		pieces = append(pieces, piece{name, []string{f.invalid(f.refused).function(name, nil)}})
+		exact := f.invalid(f.refused)
+		exact.expectErrors(expect)
+		pieces = append(pieces, piece{name, []string{exact.function(name, nil), f.invalid(f.refused).function(name, nil)}})
 	}
 	if len(f.accepted) > 0 && kind == Functional {
 		name = names.name("test_%s_keeps_to_its_schema", tool)
 		script.notef("%s does not refuse some arguments that break its schema, so %s is in quarantine.", tool, name)
+		if f.crash != "" {
+			script.notef("REVIEW: %s answers such arguments with %s", tool, f.crash)
+		}
 		pieces = append(pieces, piece{name, []string{f.invalid(f.accepted).function(name, nil) +
 			fmt.Sprintf("\ntest(%s, quarantine = \"the server did not refuse these when the script was written\")\n", name)}})
 	}

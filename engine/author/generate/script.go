@@ -53,7 +53,11 @@ func (s *Script) Text(origin Origin) string {
 	if len(origin.Variables) > 0 {
 		comments = append(comments, emit.Comment("Set these variables to run it: "+strings.Join(origin.Variables, ", ")))
 	}
-	parts, defaults := []string{strings.Join(comments, "\n"), strings.Join(s.Imports, "\n")}, s.Defaults
+	imports := s.Imports
+	if strings.Contains(s.Body, emit.Tab+refusedCall) {
+		imports = append(slices.Clip(imports), `load("@std/explore.star", "must_refuse")`)
+	}
+	parts, defaults := []string{strings.Join(comments, "\n"), strings.Join(imports, "\n")}, s.Defaults
 	if origin.Expression != "" {
 		parts, defaults = append(parts, "server = "+origin.Expression), append([]string{"server = server"}, defaults...)
 	}

@@ -6,6 +6,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
@@ -112,7 +113,14 @@ func (t *Testbed) Withheld() []string {
 
 // Writes says whether a tool that may write is let through, so that tests could disturb each other.
 func (t *Testbed) Writes() bool {
-	return slices.ContainsFunc(t.allowed(), func(tool json.RawMessage) bool { return !new(wire.Guard).Allows(tool) })
+	return slices.ContainsFunc(t.allowed(), func(tool json.RawMessage) bool { return !isReadOnly(tool) })
+}
+
+func isReadOnly(tool json.RawMessage) bool { return new(wire.Guard).Allows(tool) }
+
+// readOnlyTools names the tools that are let through and marked read-only.
+func (t *Testbed) readOnlyTools() []string {
+	return namesOf(slices.DeleteFunc(t.allowed(), func(tool json.RawMessage) bool { return !isReadOnly(tool) }))
 }
 
 // CheckGuard refuses a misspelt name among the tools that the user let through.
@@ -137,11 +145,20 @@ func (t *Testbed) RequireTools() error {
 
 const longestDefinition = 4000
 
+// DescribeServer tells a model of the server's instructions, if it has any, and of the tools that are let through.
+func (t *Testbed) DescribeServer() string {
+	tools := "The tools:\n" + t.DescribeTools()
+	if t.Offer.Instructions == "" {
+		return tools
+	}
+	return fmt.Sprintf("The server's instructions to assistants: %q\n\n%s", result.Shorten(t.Offer.Instructions, longestDefinition), tools)
+}
+
 // DescribeTools tells a model of the tools that are let through, a line of JSON each.
 func (t *Testbed) DescribeTools() string {
 	var lines []string
 	for _, tool := range t.allowed() {
-		lines = append(lines, result.Shorten(gjson.GetBytes(tool, "{name,description,inputSchema}|@ugly").Raw, longestDefinition))
+		lines = append(lines, result.Shorten(gjson.GetBytes(tool, "{name,description,annotations,inputSchema}|@ugly").Raw, longestDefinition))
 	}
 	return strings.Join(lines, "\n")
 }

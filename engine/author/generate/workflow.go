@@ -197,11 +197,22 @@ func (w *writer) argument(key string, value gjson.Result) string {
 	return emit.Scalar(value)
 }
 
+// The starts of a call in a written script. refusedCall takes any error but a crash, where no message can be expected.
+const (
+	directCall  = "client.call("
+	refusedCall = "must_refuse(client, "
+)
+
 // statements spells the calls with callee, which ends where the tool's name goes, and checks their answers with check.
 func (w *writer) statements(callee string, check func(*writer) []string) (lines []string) {
 	for i, c := range w.calls {
 		w.at, lines = i, append(lines, w.pauseBefore(i)...)
-		statement := callee + emit.String(c.tool) + ", " + emit.Wrapped.JSON("", c.args, emit.String, w.argument)
+		arguments := emit.String(c.tool) + ", " + emit.Wrapped.JSON("", c.args, emit.String, w.argument)
+		statement := callee + arguments
+		if c.refused && c.complaint == "" && callee == directCall {
+			lines = append(lines, refusedCall+arguments+")  "+emit.Comment(c.remark))
+			continue
+		}
 		if c.refused {
 			lines = append(lines, statement+", expect_error = "+emit.String(cmp.Or(c.complaint, ".*"))+")  "+emit.Comment(c.remark))
 			continue
@@ -216,7 +227,7 @@ func (w *writer) statements(callee string, check func(*writer) []string) (lines 
 
 // function gives the workflow as a function of a client.
 func (w *workflow) function(name string, check func(*writer) []string) string {
-	return define(name, newWriter(w).statements("client.call(", check))
+	return define(name, newWriter(w).statements(directCall, check))
 }
 
 // replay makes the workflows' calls again. It gives them as they then went, or for each that failed, why.
