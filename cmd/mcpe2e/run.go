@@ -22,6 +22,7 @@ func newRunCommand(program *run.Program) *cobra.Command {
 		Use:   "run [PATH...]",
 		Short: "Run test scripts",
 		Long: `Runs the named scripts, and every *_test.star below the named folders (default: this one).
+It also takes each *_test.yaml and *_test.json there that holds test_cases.
 
 Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that does not compile;
 3 no verdict (nothing ran, or a test ended in an error and none failed); 130 interrupted.`,

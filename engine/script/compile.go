@@ -14,6 +14,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -140,7 +141,7 @@ func unreadable(path string, err error) *result.Failure {
 
 // compileText compiles one file without its imports.
 func (c *Compiler) compileText(path, text string) (*Program, *result.Failure) {
-	src := &source{path: path, lines: strings.Split(text, "\n")}
+	src := &source{path: path, lines: strings.Split(text, "\n"), captioned: strings.HasSuffix(text, emit.CaptionedEnd)}
 	ts := scan(text)
 	var err error
 	if src.tree, err = parse(path, text, ts); err != nil {

@@ -9,6 +9,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/script/emit"
 )
 
 const (
@@ -71,6 +72,8 @@ type source struct {
 	path  string
 	lines []string
 	tree  *syntax.File
+	// captioned is set for a script that ends in emit.CaptionedEnd.
+	captioned bool
 
 	indexOnce sync.Once
 	// spans holds, for each place at which the interpreter reports errors, the text concerned.
@@ -83,6 +86,10 @@ type source struct {
 func (s *source) position(at span) result.Position {
 	position := result.Position{File: s.path, Line: at.start.line, Column: at.start.column}
 	if position.Line < 1 || position.Line > len(s.lines) {
+		return position
+	}
+	if s.captioned {
+		position.Column, position.Source = 0, result.Shorten(emit.CaptionOf(s.lines[position.Line-1]), longestLine)
 		return position
 	}
 	position.Source = result.Shorten(s.lines[position.Line-1], longestLine)

@@ -24,11 +24,13 @@ type document struct {
 	// newlines holds the offset of each.
 	newlines []int
 	err      error
+	// imports holds the load statements that a suite's cases need.
+	imports map[string]bool
 }
 
 // parse reads YAML, or JSON that may have comments and trailing commas.
 func parse(file string, raw []byte) (*document, error) {
-	raw, err := yamlfile.AsJSON(file, raw)
+	raw, err := yamlfile.AsTypedJSON(file, raw)
 	if err != nil {
 		return nil, err
 	}
@@ -39,7 +41,7 @@ func parse(file string, raw []byte) (*document, error) {
 	if bytes.Count(text, []byte("["))+bytes.Count(text, []byte("{")) > mostBrackets {
 		return nil, yamlfile.FailAt(file, 1, "the file has over %d lists and objects", mostBrackets)
 	}
-	d := &document{file: file}
+	d := &document{file: file, imports: map[string]bool{}}
 	if d.text, err = hujson.Standardize(append(text, '\n')); err != nil {
 		// The parser's own message may quote a credential.
 		line, column := 1, 1
@@ -130,6 +132,17 @@ func (o object) texts(name string) (texts []string) {
 		texts = append(texts, o.scalar(name, element))
 	}
 	return texts
+}
+
+// list returns the elements of a list, or the one value that stands for a list.
+func (o object) list(name string) []gjson.Result {
+	if o.has(name) && !o.members[name].IsArray() {
+		return []gjson.Result{o.members[name]}
+	}
+	if !o.has(name) {
+		return nil
+	}
+	return elements(o.members[name])
 }
 
 // share reads 0.7 or "70%". It gives 1 where the member is absent.

@@ -35,11 +35,11 @@ var (
 	// settings may stand in a case, or in the suite for all of them.
 	settings     = []string{"model", "system", "tags", "timeout", "max_steps", "threshold", "trials", "pass_rate", "volatile"}
 	suiteMembers = append([]string{"servers", "mcpServers", "test_cases", "name", "description", "inputs", "$schema"}, settings...)
-	caseMembers  = append([]string{"query", "expected", "expected_tools", "name", "description"}, settings...)
+	caseMembers  = append([]string{"name", "description", "setup", "turns", "final_state"}, slices.Concat(turnMembers, settings)...)
 )
 
 // Script gives the Starlark that runs a suite. Each case stands on the line that it has in the
-// file, so that failures name that line.
+// file, so that failures name that line, and they show its query in place of the Starlark.
 func Script(file string, raw []byte) ([]byte, error) {
 	d, err := parse(file, raw)
 	if err != nil {
@@ -52,9 +52,11 @@ func Script(file string, raw []byte) ([]byte, error) {
 		return nil, d.err
 	}
 	statements := map[int][]string{1: {"servers = None"}}
+	named, captions := "{}", map[int][]string{}
 	if suite.has("servers") || suite.has("mcpServers") {
 		// A lone server is the tests' own, which a plain --server replaces.
-		statements[1] = []string{"servers = mcp.servers(" + emit.String(path.Base(file)) + ").values()", "defaults(server = servers[0] if len(servers) == 1 else None)"}
+		named = "mcp.servers(" + emit.String(path.Base(file)) + ")"
+		statements[1] = []string{"servers = named_servers.values()", "defaults(server = servers[0] if len(servers) == 1 else None)"}
 	}
 	names := map[string]int{}
 	for _, value := range elements(cases) {
@@ -64,21 +66,23 @@ func Script(file string, raw []byte) ([]byte, error) {
 				one.members[name] = suite.members[name]
 			}
 		}
-		statements[d.line(value)] = append(statements[d.line(value)], one.test(value, names))
+		line := d.line(value)
+		test, query := one.test(value, names)
+		statements[line], captions[line] = append(statements[line], test), append(captions[line], "query: "+query)
 	}
+	statements[1] = slices.Concat(slices.Sorted(maps.Keys(d.imports)), []string{"named_servers = " + named}, statements[1])
 	lines := make([]string, slices.Max(slices.Collect(maps.Keys(statements))))
 	for line, all := range statements {
-		lines[line-1] = strings.Join(all, "; ")
+		if lines[line-1] = strings.Join(all, "; "); len(captions[line]) == 1 {
+			lines[line-1] = emit.Captioned(lines[line-1], captions[line][0])
+		}
 	}
-	return []byte(strings.Join(lines, "\n") + "\n"), d.err
+	return []byte(strings.Join(lines, "\n") + emit.CaptionedEnd), d.err
 }
 
-// test gives the statement that registers a case. names counts those that cases have had.
-func (o object) test(at gjson.Result, names map[string]int) string {
-	query := o.text("query")
-	if strings.TrimSpace(query) == "" {
-		o.fail(at, "", `the case has no "query"`)
-	}
+// test returns the statement that registers a case, and its first query. names counts those that cases have had.
+func (o object) test(at gjson.Result, names map[string]int) (statement, query string) {
+	body, query := o.body(at)
 	name := strings.Join(strings.Fields(cmp.Or(o.text("name"), query)), " ")
 	if names[name]++; names[name] > 1 {
 		name = fmt.Sprintf("%s (%d)", name, names[name])
@@ -88,23 +92,7 @@ func (o object) test(at gjson.Result, names map[string]int) string {
 			o.fail(o.members["model"], `such as "openai/NAME"`, "%v", err)
 		}
 	}
-	ask := "agent.ask(" + emit.String(query) + ", servers = servers" + o.keywords("system", "max_steps", "volatile") + ")"
-	return fmt.Sprintf("test(lambda: [(%s,) for run in [%s]], name = %s%s)",
-		strings.Join(o.checks(at), ", "), ask, emit.String(name), o.keywords("model", "tags", "timeout", "trials", "pass_rate"))
-}
-
-func (o object) checks(at gjson.Result) (checks []string) {
-	for _, tool := range o.texts("expected_tools") {
-		checks = append(checks, "assert.called(run, "+emit.String(tool)+")")
-	}
-	if o.has("expected") {
-		o.rubric()
-		checks = append(checks, "judge(run, "+emit.OneLine.Strings(o.texts("expected"))+o.keywords("threshold")+")")
-	}
-	if checks == nil {
-		o.fail(at, `add "expected", "expected_tools" or both`, "the case expects nothing")
-	}
-	return checks
+	return fmt.Sprintf("test(lambda: %s, name = %s%s)", body, emit.String(name), o.keywords("model", "tags", "timeout", "trials", "pass_rate")), query
 }
 
 func (o object) rubric() judge.Rubric {

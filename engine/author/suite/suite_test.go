@@ -30,6 +30,12 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"s.yaml", "test_cases: [{query: a, expected: b}]\nmodel: gpt-5", 2, "PROVIDER/NAME"},
 		{"s.yaml", "test_cases:\n  - query: a\n    query: b\n", 3, "not valid YAML"},
 		{"s.yaml", "test_cases:\n  - query: a # 1st\n    expected: Order #12 is paid\n", 3, "for a comment"},
+		{"s.yaml", "test_cases:\n  - turns: [{query: a}]\n", 2, "expects nothing"},
+		{"s.yaml", "test_cases:\n  - query: a\n    turns: [{query: a, expected: b}]\n", 2, "in each turn"},
+		{"s.yaml", "test_cases:\n  - query: a\n    final_state: {tool: b, data: {}}\n", 3, `needs "data"`},
+		{"s.yaml", "test_cases:\n  - query: a\n    expected: b\n    elicit: maybe\n", 4, "accept, decline"},
+		{"s.yaml", "test_cases:\n  - query: a {{crat.id}}\n    expected: b\n    setup: {tool: c, save: cart}\n", 2, `saved as "crat"`},
+		{"s.yaml", "test_cases:\n  - query: a\n    expected: b\n    setup:\n      - tool: c\n        args:\n          id: {{cart.id}}\n", 7, ""},
 		{"s.yaml", "test_cases:\n  - *none\n", 2, "no anchor"},
 		{"s.yaml", "test_cases: []\n---\ntest_cases: []\n", 1, "2 YAML documents"},
 	} {

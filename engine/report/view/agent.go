@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/tidwall/gjson"
 
@@ -91,7 +92,11 @@ func agentLines(test *result.Test) []Line {
 		lines = append(lines, messageLines(conversation.Messages)...)
 	}
 	for _, evaluation := range outcome.Evaluations {
-		if !evaluation.Passed {
+		switch {
+		case evaluation.Passed:
+		case evaluation.Kind == result.Judged && evaluation.Required && outcome.Error != nil && strings.HasSuffix(outcome.Error.Message, evaluation.Reason):
+			unmet = append(unmet, evaluationLines(evaluation)[0]) // the failure above has given the criteria
+		default:
 			unmet = append(unmet, evaluationLines(evaluation)...)
 		}
 	}

@@ -42,5 +42,5 @@ func Reach(header *result.Header) func(*result.Test) bool {
 
 func searchFinds(folder, file string) bool {
 	below, err := filepath.Rel(folder, file)
-	return err == nil && filepath.IsLocal(below) && testfiles.IsTestFile(path.Base(file))
+	return err == nil && filepath.IsLocal(below) && testfiles.MayHoldTests(path.Base(file))
 }

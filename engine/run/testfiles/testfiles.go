@@ -43,7 +43,7 @@ func Discover(paths []string) ([]string, error) {
 				return fmt.Errorf("searching %s: %w", root, err)
 			case entry.IsDir() && path != "." && IsForeignFolder(entry.Name()):
 				return fs.SkipDir
-			case !entry.IsDir() && IsTestFile(entry.Name()):
+			case !entry.IsDir() && (IsTestFile(entry.Name()) || isSuite(filepath.Join(root, path))):
 				add(filepath.Join(root, path))
 			}
 			return nil
@@ -55,7 +55,7 @@ func Discover(paths []string) ([]string, error) {
 	return files, nil
 }
 
-// IsTestFile reports whether a search of a folder takes a file. Editors' lock files start with a dot.
+// IsTestFile reports whether a search of a folder takes a file as a script. Editors' lock files start with a dot.
 func IsTestFile(name string) bool {
 	return strings.HasSuffix(strings.ToLower(name), Suffix) && !strings.HasPrefix(name, ".")
 }

@@ -25,7 +25,12 @@ func IsYAML(file string) bool {
 
 // AsJSON returns a YAML file as JSON with each value on the line that it had, and any other file as it is.
 // Numbers become strings, so that 00742 and 1.10 stay as they were typed.
-func AsJSON(file string, raw []byte) ([]byte, error) {
+func AsJSON(file string, raw []byte) ([]byte, error) { return asJSON(file, raw, false) }
+
+// AsTypedJSON is like AsJSON, but an unquoted number stays a number, as it was typed, if JSON can spell it so: 1.10 does, and 00742 does not.
+func AsTypedJSON(file string, raw []byte) ([]byte, error) { return asJSON(file, raw, true) }
+
+func asJSON(file string, raw []byte, typed bool) ([]byte, error) {
 	if !IsYAML(file) {
 		return raw, nil
 	}
@@ -40,7 +45,7 @@ func AsJSON(file string, raw []byte) ([]byte, error) {
 	if len(documents) != 1 {
 		return nil, FailAt(file, 1, "the file holds %d YAML documents, want one", len(documents))
 	}
-	w := &jsonWriter{file: file, line: 1, anchors: map[string]ast.Node{}}
+	w := &jsonWriter{file: file, typed: typed, line: 1, anchors: map[string]ast.Node{}}
 	w.write(documents[0], 0)
 	return w.out.Bytes(), w.err
 }
@@ -70,6 +75,7 @@ func FailAt(file string, line int, format string, args ...any) *result.Failure {
 // jsonWriter keeps the first thing that is wrong.
 type jsonWriter struct {
 	file    string
+	typed   bool
 	out     bytes.Buffer
 	line    int
 	anchors map[string]ast.Node
@@ -130,6 +136,12 @@ func (w *jsonWriter) write(node ast.Node, depth int) {
 		w.out.WriteString("null")
 	case *ast.BoolNode:
 		w.out.WriteString(strings.ToLower(node.GetToken().Value))
+	case *ast.IntegerNode, *ast.FloatNode:
+		if number := node.GetToken().Value; w.typed && json.Valid([]byte(number)) {
+			w.out.WriteString(number)
+		} else {
+			w.writeString(number)
+		}
 	case *ast.LiteralNode:
 		w.writeString(node.Value.Value)
 	default:

@@ -140,8 +140,8 @@ func (q *Queue) checkRequest(ctx context.Context, db querier, r RunRequest) (int
 	}
 	_, patternErr := regexp.Compile(r.Match)
 	switch labelErr := store.CheckLabel(r.Label); {
-	case !slices.ContainsFunc(slices.Collect(maps.Keys(version.Hashes)), testfiles.IsTestFile):
-		return 0, invalid("suite", "the suite has no script whose name ends in %s", testfiles.Suffix)
+	case !slices.ContainsFunc(slices.Collect(maps.Keys(version.Hashes)), testfiles.MayHoldTests):
+		return 0, invalid("suite", "the suite has no script whose name ends in %s, _test.yaml or _test.json", testfiles.Suffix)
 	case patternErr != nil:
 		return 0, invalid("match", "%v", patternErr)
 	case labelErr != nil:

@@ -222,7 +222,7 @@ func (v *visit) putBuilt(suite, old string, script app.File) (alone bool, err er
 		if _, taken := find(in.Files, script.Path); taken {
 			return fault.BadField("title", "the suite has a file %s already; choose another name", script.Path)
 		}
-		alone = !slices.ContainsFunc(in.Files, func(file app.File) bool { return testfiles.IsTestFile(file.Path) })
+		alone = !slices.ContainsFunc(in.Files, func(file app.File) bool { return testfiles.MayHoldTests(file.Path) })
 		in.Files = append(in.Files, script)
 		return nil
 	})
