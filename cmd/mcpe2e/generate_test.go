@@ -61,7 +61,7 @@ func authorModel(folder string) http.HandlerFunc {
 }
 
 // cannedServer has a read-only tool for each line of the file "answers": its name, then its text, which is an error if it starts with "!".
-// The tool "strict" requires an integer n, and answers with its text only without one.
+// The tool "strict" requires an integer n, and answers with its text only where n is not one.
 // In a text, $UUID and $NUMBER are new each time, $LONG is a list of 200 products, and \n ends a line.
 func cannedServer(folder string) func(*http.Request) *mcp.Server {
 	var number atomic.Int64
@@ -74,7 +74,7 @@ func cannedServer(folder string) func(*http.Request) *mcp.Server {
 				tool.InputSchema = json.RawMessage(`{"type":"object","required":["n"],"properties":{"n":{"type":"integer"}}}`)
 			}
 			server.AddTool(tool, func(_ context.Context, request *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-				if gjson.GetBytes(request.Params.Arguments, "n").Type == gjson.Number {
+				if n := gjson.GetBytes(request.Params.Arguments, "n"); n.Type == gjson.Number && n.Num == float64(n.Int()) {
 					return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: "fine"}}}, nil
 				}
 				fresh := strings.NewReplacer("$UUID", uuid.NewString(), "$NUMBER", fmt.Sprint(number.Add(1)), `\n`, "\n",
