@@ -140,3 +140,12 @@ func TestBuiltTestsKeepTheirNamesInAnyScript(t *testing.T) {
 		wantValues(t, run, `report.tests.#(file=="`+c.name+`_test.star").id`, "~::test_"+c.name)
 	}
 }
+
+func TestASuiteOfYAMLAloneIsRun(t *testing.T) {
+	t.Parallel()
+	_, admin, _ := serveForTest(t)
+	admin.Want(200, "PUT /targets/shop", guardedTarget(t))
+	cases := app.File{Path: "shop_test.yaml", Text: "test_cases:\n  - {name: price, query: How much?, expected_tools: search}\n"}
+	admin.Want(201, "POST /suites/s/versions", app.SuiteInput{Files: []app.File{cases}})
+	wantValues(t, admin.Finish(startRun(admin, app.RunRequest{Suite: "s", Target: "shop"})), "report.tests.#.name", `["price"]`)
+}

@@ -26,7 +26,7 @@ func TestUsableRequests(t *testing.T) {
 		{"prompt": "invented", "tools": ["find"], "expected": "a price"},
 		{"prompt": "...", "expected": "a price"},
 		{"prompt": "unjudgeable", "expected": "..."}]}`)
-	if fmt.Sprint(got) != "[{ new [search] a price}]" {
+	if fmt.Sprint(got) != "[{ new [search] a price false}]" {
 		t.Error(got)
 	}
 }

@@ -94,13 +94,20 @@ func agentLines(test *result.Test) []Line {
 	for _, evaluation := range outcome.Evaluations {
 		switch {
 		case evaluation.Passed:
-		case evaluation.Kind == result.Judged && evaluation.Required && outcome.Error != nil && strings.HasSuffix(outcome.Error.Message, evaluation.Reason):
+		case namesUnmet(outcome.Error, evaluation):
 			unmet = append(unmet, evaluationLines(evaluation)[0]) // the failure above has given the criteria
 		default:
 			unmet = append(unmet, evaluationLines(evaluation)...)
 		}
 	}
 	return append(lines, firstLines(unmet, evaluationLinesShown, "more line")...)
+}
+
+// namesUnmet reports whether a failure's message already gives each criterion that an evaluation did not find met.
+func namesUnmet(failure *result.Failure, evaluation result.Evaluation) bool {
+	return failure != nil && evaluation.Required && len(evaluation.Criteria) > 0 && !slices.ContainsFunc(evaluation.Criteria, func(criterion result.Criterion) bool {
+		return CriterionMark(criterion).Tone != Good && !strings.Contains(failure.Message, strconv.Quote(criterion.Text))
+	})
 }
 
 func labelled(label string, spans ...Span) Line {
