@@ -163,7 +163,7 @@ func TestFuzzRepeatsItsCallsForASeed(t *testing.T) {
 	calls := func(seed string, stall time.Duration) []string {
 		server := &recording{Handler: fuzztest.Memos(""), stall: stall, calls: map[string]bool{}}
 		folder.serve(server)
-		folder.fuzz(0, "--seed", seed, "--max-time", "30m")
+		folder.fuzz(0, "--seed", seed)
 		server.mu.Lock()
 		defer server.mu.Unlock()
 		return slices.Sorted(maps.Keys(server.calls))

@@ -13,8 +13,8 @@ type edge struct {
 	param *param
 	value value
 	name  string
-	// costly is set once it has made a call slow or taken the server down, and it is then not sent again.
-	costly bool
+	// costly is set once it has twice made a call slow, or once left one unanswered, and it is then not sent again.
+	costly, wasSlow bool
 }
 
 // runtimeWord is a member of every JavaScript object, so a server that keeps a map in one finds it there.

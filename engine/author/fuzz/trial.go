@@ -180,9 +180,8 @@ func (f *fuzzer) sessionOf(s *step) *Session {
 
 // record learns from an answer, and runs the checks that every answer must pass.
 func (t *trial) record(s *step, a *answer) {
+	const slow = 2 * time.Second
 	f, tool := t.f, s.tool()
-	// A call is slow if it takes a good part of the run. A long run thus keeps to its seed's calls when the machine stalls.
-	slow := max(2*time.Second, f.MaxTime/30)
 	f.calls++
 	if a.abandoned {
 		t.broken = true
@@ -194,7 +193,8 @@ func (t *trial) record(s *step, a *answer) {
 	if a.Duration > slow || a.silent {
 		tool.costly++
 		if s.edge != nil {
-			s.edge.costly = true
+			// One slow answer may be a stall of the machine, which must not change the calls of a seed.
+			s.edge.costly, s.edge.wasSlow = s.edge.wasSlow || !a.answered(), true
 		}
 	}
 	if s.byStranger {
