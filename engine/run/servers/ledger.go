@@ -64,9 +64,9 @@ func (c *Connection) NoteSession(session *wire.Session) {
 	}
 	server := result.Server{
 		Name: c.Label, Product: result.Shorten(session.Name, result.LongestValue), Version: result.Shorten(session.Version, result.LongestValue),
-		Transport: session.Transport, Protocol: session.Protocol, Target: target, Capabilities: capabilitiesOf(session),
+		Transport: session.Transport, Protocol: session.Protocol, Target: target,
 	}
-	c.entry.Store(c.ledger.Adopt(server))
+	c.entry.Store(c.ledger.adopt(server, session))
 }
 
 func (l *Ledger) noteUnreached(address result.Address) {
@@ -79,16 +79,22 @@ func (l *Ledger) noteUnreached(address result.Address) {
 }
 
 // Adopt returns a server's entry, or nil past the limit. It takes over the tools that a worker saw listed.
-func (l *Ledger) Adopt(server result.Server) *Entry {
+func (l *Ledger) Adopt(server result.Server) *Entry { return l.adopt(server, nil) }
+
+// adopt reads the session, which may be nil, only for a new entry, since a load may open one for every iteration.
+func (l *Ledger) adopt(server result.Server, session *wire.Session) *Entry {
 	key, listed := serverKey{server.Name, server.Product, server.Version, server.Transport, server.Protocol}, server.Tools
 	server.Tools = nil
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	entry := l.entries[key]
 	if entry == nil && len(l.entries) < Most {
+		if session != nil {
+			server.Capabilities = capabilitiesOf(session)
+		}
 		entry = &Entry{server: server, tools: map[string]*toolEntry{}}
 		l.entries[key] = entry
-		l.emit(result.Event{Type: result.ServerSeen, Server: &server})
+		l.emit(result.Event{Type: result.ServerSeen, Server: new(server)})
 	}
 	if entry != nil && listed != nil {
 		entry.listed = true
