@@ -1,9 +1,6 @@
 package result
 
-import (
-	"path"
-	"slices"
-)
+import "slices"
 
 // Scores sum up the tests that had trials, conversations or evaluations.
 type Scores struct {
@@ -35,8 +32,8 @@ type ModelScore struct {
 type EvaluationTotal struct {
 	Count  int `json:"count"`
 	Passed int `json:"passed"`
-	// Missed counts the evaluations that executions failed too early to make, going by the test's other cases, trials
-	// and models. Each is a 0 in MeanScore, which would otherwise rise as more cases fail early.
+	// Missed counts the evaluations that executions failed too early to make, going by the test's code and its other cases,
+	// trials and models. Each is a 0 in MeanScore, which would otherwise rise as more cases fail early.
 	Missed    int     `json:"missed,omitempty"`
 	MeanScore float64 `json:"mean_score"`
 }
@@ -75,16 +72,18 @@ func (t *EvaluationTotal) AddNamed(test *Test, name string) {
 // testFunction is what the cases of a test have in common.
 type testFunction struct{ file, name string }
 
-// functionOf takes the cases of a suite without code, which each have a name, for those of one function.
-func functionOf(test *Test) testFunction {
-	if slices.Contains([]string{".yaml", ".yml", ".json"}, path.Ext(test.File)) {
-		return testFunction{file: test.File}
-	}
-	return testFunction{test.File, test.Name}
-}
+func functionOf(test *Test) testFunction { return testFunction{test.File, test.Name} }
 
 // evaluationCounts counts evaluations of each kind.
 type evaluationCounts struct{ judged, deterministic int }
+
+// withOne returns the counts with at least one evaluation of a kind.
+func (c evaluationCounts) withOne(kind EvaluationKind) evaluationCounts {
+	if kind == Judged {
+		return evaluationCounts{max(c.judged, 1), c.deterministic}
+	}
+	return evaluationCounts{c.judged, max(c.deterministic, 1)}
+}
 
 func countEvaluations(outcome Outcome) (counts evaluationCounts) {
 	for _, evaluation := range outcome.Evaluations {
@@ -98,14 +97,19 @@ func countEvaluations(outcome Outcome) (counts evaluationCounts) {
 }
 
 // expectedEvaluations returns how many evaluations an execution of each function should make: as many as
-// the fewest of one that passed, and at least one of each kind that any execution made.
+// the fewest of one that passed, and at least one of each kind that any execution made or that its code can make.
 func expectedEvaluations(tests []*Test) map[testFunction]evaluationCounts {
 	expected, fewest := map[testFunction]evaluationCounts{}, map[testFunction]evaluationCounts{}
 	for _, test := range tests {
 		function := functionOf(test)
+		for _, kind := range test.Evaluates {
+			expected[function] = expected[function].withOne(kind)
+		}
 		for _, outcome := range test.Outcomes() {
-			made, soFar := countEvaluations(outcome), expected[function]
-			expected[function] = evaluationCounts{max(soFar.judged, min(made.judged, 1)), max(soFar.deterministic, min(made.deterministic, 1))}
+			for _, evaluation := range outcome.Evaluations {
+				expected[function] = expected[function].withOne(evaluation.Kind)
+			}
+			made := countEvaluations(outcome)
 			if outcome.Status != Passed {
 				continue
 			}

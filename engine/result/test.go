@@ -25,6 +25,8 @@ type Test struct {
 	Attempts []Outcome `json:"attempts,omitempty"`
 	Flaky    bool      `json:"flaky,omitempty"`
 	Trials   *Trials   `json:"trials,omitempty"`
+	// Evaluates lists the kinds of evaluation that the test's code can make. It is set only where an execution did not pass.
+	Evaluates []EvaluationKind `json:"evaluates,omitempty"`
 }
 
 // Outcome is what one execution of a test's function gave.

@@ -17,16 +17,14 @@ const (
 	endPieces = 16
 )
 
-// TooLong reports whether a judge would read only parts of some entry.
+// TooLong reports whether a judge would read only parts of some entry. The list of tools does not count: it is
+// long for any large server, shows nothing of what the agent did, and keeps the tools that were called when it is cut.
 func (t Trace) TooLong() bool {
-	return slices.ContainsFunc(t, func(entry Entry) bool { return len(entry.Text) > longestEntry })
+	return slices.ContainsFunc(t, func(entry Entry) bool { return entry.Kind != KindTools && len(entry.Text) > longestEntry })
 }
 
 // cut returns the trace with each long entry cut down to its ends, and to the parts that the criteria or the conversation refer to.
 func (r Rubric) cut(trace Trace) Trace {
-	if !trace.TooLong() {
-		return trace
-	}
 	mentioned := map[string]bool{}
 	mention := func(text string) {
 		for _, term := range termsOf(text) {

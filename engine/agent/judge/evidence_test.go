@@ -96,3 +96,11 @@ func TestTheJudgeIsToldOfToolsAndInstructions(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestALongListOfToolsIsCutWithoutAWarning(t *testing.T) {
+	others := strings.Repeat("other: Does something else.\n", 3000)
+	long := Trace{{KindTools, others + "balance: In cents.\n" + others}, {"tool_call", "balance {}"}}
+	if read := rubric.cut(long)[0].Text; long.TooLong() || len(read) > longestEntry+pieceSize || !strings.Contains(read, "balance: In cents.") {
+		t.Errorf("TooLong is %t, and the judge reads %d bytes", long.TooLong(), len(read))
+	}
+}

@@ -64,6 +64,7 @@ func TestAnswersInOtherShapes(t *testing.T) {
 		reply, text, thinking string
 	}{
 		{chatService, chatEnding(`"Tea."`, "eos"), "Tea.", ""},
+		// Mistral's client-python at 2b92a76, src/mistralai/models/thinkchunk.py.
 		{chatService, chatEnding(`[{"type":"thinking","thinking":[{"type":"text","text":"Hm."}]},{"type":"text","text":"Tea."}]`, "stop"), "Tea.", "Hm."},
 		{responsesService, `{"status":"completed","output":[` + commentary + `,{"type":"message","phase":"final_answer","content":[{"text":"Tea."}]}]}`, "Tea.", "Hm."},
 		{responsesService, `{"status":"completed","output":[` + commentary + `,{"type":"function_call","name":"fail"}]}`, "Hm.", ""},
@@ -86,6 +87,7 @@ func TestAnEmptyAnswerToAPromptWarns(t *testing.T) {
 	}
 }
 
+// The detail is RetryInfo of googleapis, google/rpc/error_details.proto, in the JSON form of Protocol Buffers.
 func TestAWaitNamedInTheBodyIsHeeded(t *testing.T) {
 	const failure = `{"error":{"message":"Quota.","details":[{"@type":"type.googleapis.com/google.rpc.Help"},{"@type":"type.googleapis.com/google.rpc.RetryInfo","retryDelay":"7200s"}]}}`
 	for _, body := range []string{failure, "[" + failure + "]"} {

@@ -56,3 +56,13 @@ func TestARegisteredModelKeepsTheAPIInItsName(t *testing.T) {
 		t.Errorf("got %#v, %v", model, err)
 	}
 }
+
+func TestAHeaderCanHoldTheKey(t *testing.T) {
+	gate := host.NewGate(host.AllowAll).Seeing(map[string]string{"OPENAI_BASE_URL": "https://shop.openai.azure.com/openai/v1"})
+	for header, opens := range map[string]bool{"api-key": true, "OpenAI-Project": false} {
+		_, err := Open(Spec{Name: "openai/m", Headers: map[string]string{header: "made-up-0123456789"}}, Host{Gate: gate, Masker: new(result.Masker)})
+		if (err == nil) != opens {
+			t.Errorf("with %s: got %v", header, err)
+		}
+	}
+}

@@ -113,7 +113,9 @@ func Open(spec Spec, on Host) (agent.Model, error) {
 			e.APIKey, e.bearer = key, name == anthropicTokenVariable
 		}
 	}
-	if e.APIKey = strings.TrimSpace(e.APIKey); e.APIKey == "" && e.official && known.keyVariables != nil {
+	// A header can stand in for the key, as Azure's api-key does.
+	keyInHeader := len(serverconfig.Credentials(nil, e.Headers, nil, "")) > 0
+	if e.APIKey = strings.TrimSpace(e.APIKey); e.APIKey == "" && !keyInHeader && e.official && known.keyVariables != nil {
 		return nil, &NoKeyError{spec.Name, known.keyVariables[0]}
 	}
 	on.Masker.Add(append(serverconfig.Credentials(nil, e.Headers, nil, e.BaseURL), e.APIKey)...)

@@ -71,6 +71,17 @@ func (o *Options) modelsFor(named []runner.Model) (models []*Model) {
 	return models
 }
 
+// Evaluates implements runner.Planner.
+func (o *Options) Evaluates(fn *starlark.Function) (kinds []result.EvaluationKind) {
+	if script.Reaches("judge", fn) {
+		kinds = append(kinds, result.Judged)
+	}
+	if script.Reaches("evaluate", fn) {
+		kinds = append(kinds, result.Deterministic)
+	}
+	return kinds
+}
+
 // Plan implements runner.Planner. A test with no agent runs once, whatever models are named.
 // A replay has no trials, since it could only repeat itself.
 func (o *Options) Plan(fn *starlark.Function, test runner.TestOptions) (models []runner.Model, trials int) {

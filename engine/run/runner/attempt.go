@@ -23,6 +23,12 @@ func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 		return i.attempt(e, shared, skip)
 	}
 
+	defer func() {
+		if d.fn != nil && slices.ContainsFunc(test.Outcomes(), func(o result.Outcome) bool { return o.Error != nil }) {
+			test.Evaluates = run.planner.Evaluates(d.fn)
+		}
+	}()
+
 	if trials := d.Trials; trials > 1 && skip == "" && d.err == nil {
 		var outcomes []result.Outcome
 		required := *cmp.Or(d.PassRate, new(1.0))

@@ -5,6 +5,8 @@ import (
 	"sync"
 
 	"go.starlark.net/starlark"
+
+	"mcpe2e/engine/result"
 )
 
 // Values holds the state that other packages keep for a run, a file or a test: one value of each type.
@@ -28,6 +30,8 @@ type Model interface{ Label() string }
 
 // Planner decides how often a test runs.
 type Planner interface {
+	// Evaluates returns the kinds of evaluation that a test's function can make.
+	Evaluates(fn *starlark.Function) []result.EvaluationKind
 	// Plan returns the models that a test runs on, once each, and its number of trials.
 	Plan(fn *starlark.Function, options TestOptions) (models []Model, trials int)
 }
@@ -37,3 +41,5 @@ type noModels struct{}
 func (noModels) Plan(_ *starlark.Function, options TestOptions) ([]Model, int) {
 	return nil, options.Trials
 }
+
+func (noModels) Evaluates(*starlark.Function) []result.EvaluationKind { return nil }

@@ -162,6 +162,8 @@ func (m model) Label() string { return string(m) }
 // twoModels is an extension that runs every test on two models.
 type twoModels struct{ seen []string }
 
+func (*twoModels) Evaluates(*starlark.Function) []result.EvaluationKind { return nil }
+
 func (*twoModels) Plan(*starlark.Function, runner.TestOptions) ([]runner.Model, int) {
 	return []runner.Model{model("good"), model("bad")}, 0
 }
