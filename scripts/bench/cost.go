@@ -29,7 +29,7 @@ func (b *bench) httpCost(name, path string) {
 	cost := b.compare(name, "echo", []string{b.stub.plain + path}, ours, sdk, mark, wrk)
 	b.ratio(name, cost, sdk, 0.4)
 	b.ratio(name, cost, mark, 1.0/3)
-	b.ratio(name, cost, wrk, 3)
+	b.ratio(name, cost, wrk, 1.5)
 }
 
 func (b *bench) stdioCost() {

@@ -14,7 +14,7 @@ func (b *bench) oneCall() {
 	for range 5 * b.rounds {
 		times = append(times, result.Ms(run(bothCores, nil, script(ours, "one_call.star")...).wall))
 	}
-	b.atMost("a script of one call to the demo server", "%.0f ms", median(times), 100)
+	b.atMost("a script of one call to the demo server", "%.0f ms", median(times), 70)
 }
 
 func (b *bench) manyCases() {
