@@ -110,11 +110,13 @@ func IsSealed(server wire.Server) bool {
 
 // Blame makes a spawn failure of the exit of a sandbox that could not start its server, as that says nothing of the server.
 func Blame(failure *result.Failure) {
-	if failure.Kind != result.KindServerExited || len(failure.Stderr) == 0 || !strings.Contains(failure.Message, "code "+strconv.Itoa(ExitBroken)) {
+	if failure.Kind != result.KindServerExited || !strings.Contains(failure.Message, "code "+strconv.Itoa(ExitBroken)) {
 		return
 	}
-	if why, ours := strings.CutPrefix(failure.Stderr[len(failure.Stderr)-1], Voice); ours {
-		failure.Kind, failure.Message = result.KindSpawn, "the sandbox could not start the server: "+why
+	for _, line := range failure.Stderr {
+		if why, ours := strings.CutPrefix(line, Voice); ours {
+			failure.Kind, failure.Message = result.KindSpawn, "the sandbox could not start the server: "+why
+		}
 	}
 }
 
