@@ -39,7 +39,8 @@ func (s sieve) plainValues(answer gjson.Result) map[string]string {
 	values := map[string]string{}
 	if data := dataOf(answer); data.Exists() {
 		walk(".data", data, func(key, path string, value gjson.Result) {
-			if s.lasts(key, value.String()) && s.lasts("", path) {
+			// A tool may list its environment, where mcpe2e marks each process with a value of its own.
+			if s.lasts(key, value.String()) && s.lasts("", path) && s.lastsAsName(key) && !strings.HasPrefix(key, "MCPE2E_") {
 				values[path] = emit.Scalar(value)
 			}
 		})
