@@ -15,7 +15,7 @@ import (
 	"mcpe2e/engine/run/servers"
 )
 
-const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, elicit = None, volatile = None"
+const setupParams = "*, servers = None, model = None, system = None, tools = None,\n\tmax_steps = 20, max_tokens = None, timeout = None, elicit = None, volatile = None, stubs = None"
 
 // Library holds the agent module, judge and evaluate.
 var Library = api.Library{
@@ -28,7 +28,8 @@ var Library = api.Library{
 			Doc: "Gives a model the prompt and the servers' tools, makes the calls that it wants, and gives the run. " +
 				"`servers` holds clients or servers: by default the test's clients, else its server. `tools` names those to offer, and `[]` offers none. " +
 				"The model is told of tool errors. A dead server, a timeout, or reaching `max_steps` or `max_tokens` fails the test. " +
-				"`elicit` is a plan for all that the servers ask meanwhile. `volatile` lists regular expressions for the values that a replay must expect to be new.",
+				"`elicit` is a plan for all that the servers ask meanwhile. `volatile` lists regular expressions for the values that a replay must expect to be new. " +
+				"`stubs` maps tools to results, or to `agent.stub`s, that the agent gets in place of the server's.",
 			Example: `run = agent.ask("How much is the blue kettle?")`,
 		}, {
 			Name: "session", Returns: "session", Params: setupParams, Run: newSession,
@@ -48,10 +49,10 @@ var Library = api.Library{
 			Name: "scripted", Params: `turns, *, label = "scripted"`, Run: newScripted,
 			Doc:     "A stand-in for a model that takes fixed turns: a string is an answer, a dict of `tool` and `args` a call, and a list of those calls made at once.",
 			Example: `stand_in = agent.scripted([{"tool": "search", "args": {"query": "kettle"}}, "It costs $34.50."])`,
-		}, harnessFunc},
+		}, harnessFunc, simulateFunc, stubFunc, variantFunc},
 	}},
 	Funcs: evaluators,
-	Types: []api.TypeDoc{RunType.Describe(), callType.Describe(), sessionType.Describe(), modelType.Describe(), evaluationType.Describe()},
+	Types: []api.TypeDoc{RunType.Describe(), callType.Describe(), sessionType.Describe(), modelType.Describe(), stubType.Describe(), variantType.Describe(), evaluationType.Describe()},
 }
 
 type session struct {
@@ -104,7 +105,7 @@ func newSession(c *api.Call) (starlark.Value, error) {
 
 func setupOf(c *api.Call) agents.Setup {
 	setup := agents.Setup{
-		Model: modelOf(c.Arg("model")), System: c.Arg("system").Text(),
+		Model: modelOf(c.Arg("model")), System: c.Arg("system").Text(), Stubs: stubsOf(c.Arg("stubs")),
 		MaxSteps: c.Arg("max_steps").Count(), MaxTokens: int64(c.Arg("max_tokens").Count()), Timeout: c.Arg("timeout").Timeout(),
 	}
 	if tools := c.Arg("tools"); tools.Given() {

@@ -19,7 +19,8 @@ var Tests = api.Library{
 		Doc: "Makes any function a test, or sets the options of a `test_*` one. It runs once for each of `cases` (dicts or CSV rows, named by their `key` column) " +
 			"and on each of a list of servers or models. Cases share connections unless `fresh = True`. A `serial` test runs alone. " +
 			"`skip` is a reason not to run it, and `quarantine` a reason not to gate on it. A pass after one of `retries` is reported as flaky. " +
-			"With `trials` it runs so many times, and passes if the share `pass_rate` of them (0 to 1, default 1) does.",
+			"With `trials` it runs so many times, and passes if the share `pass_rate` of them (0 to 1, default 1) does. " +
+			"A test with an agent also runs with each of `variants`, from `agent.variant`.",
 		Example: `test(browse, cases = csv.read("products.csv"), key = "sku", tags = ["smoke"])`,
 	}, {
 		Name: "defaults", Params: "*, " + sharedParams,
@@ -31,10 +32,11 @@ var Tests = api.Library{
 }
 
 // sharedParams are those of both test() and defaults().
-const sharedParams = "server = None, model = None, tags = None, timeout = None, serial = None"
+const sharedParams = "server = None, model = None, tags = None, timeout = None, serial = None, variants = None"
 
 func sharedOptions(c *api.Call) runner.TestOptions {
 	options := runner.TestOptions{Servers: mcp.ServersOf(c.Arg("server")), Models: agent.ModelsOf(c.Arg("model")), Tags: c.Arg("tags").Texts(), Timeout: c.Arg("timeout").Timeout()}
+	options.Variants = agent.VariantsOf(c.Arg("variants"))
 	if serial := c.Arg("serial"); serial.Given() {
 		options.Serial = new(serial.Bool())
 	}

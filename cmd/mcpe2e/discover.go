@@ -24,7 +24,9 @@ const (
 
 type discoverFlags struct {
 	draftingFlags
-	search discover.Search
+	search      discover.Search
+	suggest     bool
+	measurement discover.Measurement
 }
 
 func newDiscoverCommand(program *run.Program) *cobra.Command {
@@ -59,6 +61,9 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 	flags.IntVar(&f.search.Prompts, "prompts", 24, "try at most `N` requests")
 	flags.IntVar(&f.search.Rounds, "rounds", 3, "spread them over `N` rounds")
 	flags.IntVar(&f.search.Reruns, "reruns", 2, "count a failure once it has come `N` times more")
+	flags.BoolVar(&f.suggest, "suggest", false, "propose better descriptions for the tools behind confirmed failures, and measure each")
+	flags.IntVar(&f.measurement.Prompts, "suggest-prompts", 16, "measure the suggestions on `N` new requests")
+	flags.IntVar(&f.measurement.Trials, "suggest-trials", 2, "try each of those `N` times, before and after")
 	return command
 }
 
@@ -68,6 +73,8 @@ func (f *discoverFlags) check() error {
 		return fmt.Errorf("--prompts and --rounds must be from 1 to %d", mostPrompts)
 	case s.Reruns < 0 || s.Reruns > mostReruns:
 		return fmt.Errorf("--reruns must be from 0 to %d", mostReruns)
+	case f.measurement.Prompts < 1 || f.measurement.Prompts > mostPrompts || f.measurement.Trials < 1 || f.measurement.Trials > mostReruns:
+		return fmt.Errorf("--suggest-prompts must be from 1 to %d, and --suggest-trials from 1 to %d", mostPrompts, mostReruns)
 	case f.out == "":
 		return errors.New("--out is empty")
 	case slices.Contains(f.Output.Paths(), f.out):
@@ -102,14 +109,22 @@ func (f *discoverFlags) run(ctx context.Context, args []string) error {
 		return f.program.Fail(ctx, err)
 	}
 	console := f.program.Console(append(f.Output.Paths(), f.out))
-	for _, line := range found.Lines() {
-		fmt.Fprintln(console, view.Printable(f.program.Masker.Mask(line)))
+	show := func(lines []string) {
+		for _, line := range lines {
+			fmt.Fprintln(console, view.Printable(f.program.Masker.Mask(line)))
+		}
 	}
+	show(found.Lines())
 	err = f.Output.Write(result.MaskAll(f.program.Masker, found.Run), os.Stdout, console)
 	if script := f.search.Regressions(found); script != nil {
 		err = errors.Join(err, f.writeScript(script, origin))
 	} else {
 		fmt.Fprintln(os.Stderr, "No failure was confirmed, so no script was written.")
+	}
+	if f.suggest && ctx.Err() == nil {
+		lines, failure := f.search.Suggest(ctx, found, f.measurement)
+		show(lines)
+		err = errors.Join(err, failure)
 	}
 	return f.program.Conclude(found.Run, err)
 }

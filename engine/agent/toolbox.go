@@ -34,9 +34,22 @@ type Tool struct {
 	Definition []byte
 
 	server int
+	// stub is nil for a tool that only its server answers.
+	stub *activeStub
 }
 
-// Toolbox is all that an agent can reach. It does not change once made.
+// isNamed reports whether a name, as "tool" or "server/tool", is this tool's.
+func (t Tool) isNamed(name string) bool { return name == t.Name || name == t.Server+"/"+t.Name }
+
+// entryFor looks a tool up by "server/tool", and failing that by its name alone.
+func entryFor[T any](entries map[string]T, tool Tool) (entry T, found bool) {
+	if entry, found = entries[tool.Server+"/"+tool.Name]; !found {
+		entry, found = entries[tool.Name]
+	}
+	return entry, found
+}
+
+// Toolbox is all that an agent can reach. Its tools do not change once an agent has it.
 type Toolbox struct {
 	Tools   []Tool
 	servers []Server
@@ -56,12 +69,27 @@ func NewToolbox(servers []Server, only []string) (*Toolbox, error) {
 		}
 	}
 	for _, name := range only {
-		if !slices.ContainsFunc(box.Tools, func(t Tool) bool { return name == t.Name || name == t.Server+"/"+t.Name }) {
+		if !slices.ContainsFunc(box.Tools, func(t Tool) bool { return t.isNamed(name) }) {
 			return nil, result.Failf(result.KindAssertion, "the agent's servers have no tool %q", name).WithHint(suggest.Hint(name, known, "tools"))
 		}
 	}
 	box.giveAliases()
 	return box, nil
+}
+
+// checkListed returns an error unless one of the servers lists the tool, whether or not the agent is offered it.
+func (b *Toolbox) checkListed(namedBy, name string) error {
+	var known []string
+	for _, server := range b.servers {
+		for _, definition := range server.Tools {
+			tool := Tool{Server: server.Label, Name: gjson.GetBytes(definition, "name").String()}
+			if tool.isNamed(name) {
+				return nil
+			}
+			known = append(known, tool.Name)
+		}
+	}
+	return result.Failf(result.KindConfig, "%s names the tool %q, which the agent's servers do not offer", namedBy, name).WithHint(suggest.Hint(name, known, "tools"))
 }
 
 const longestAlias = 64
@@ -128,6 +156,10 @@ func (b *Toolbox) Call(ctx context.Context, alias, arguments string) (Call, erro
 	tool := b.Tools[i]
 	if call.Server, call.Tool = tool.Server, tool.Name; call.Arguments[0] != '{' || !json.Valid(call.Arguments) {
 		call.Problem = "the arguments are not a JSON object"
+		return call, nil
+	}
+	if call.Reply, call.Stubbed = tool.stub.answer(call.Arguments); call.Stubbed {
+		call.Sent = true
 		return call, nil
 	}
 	var err error

@@ -2,6 +2,7 @@ package agent
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"mcpe2e/engine/mcp/wire"
@@ -49,9 +50,9 @@ type Step struct {
 type Call struct {
 	Server, Tool string
 	Arguments    []byte
-	// Sent is set where it crossed the wire.
-	Sent  bool
-	Reply wire.Reply
+	// Sent is set where it crossed the wire, or where a stub answered it. Stubbed is then set too.
+	Sent, Stubbed bool
+	Reply         wire.Reply
 	// Problem says why there is no reply.
 	Problem string
 }
@@ -70,7 +71,7 @@ func (t *Transcript) Text() string {
 	return ""
 }
 
-// Calls lists those that crossed the wire.
+// Calls lists those that crossed the wire or that a stub answered.
 func (t *Transcript) Calls() (sent []Call) {
 	for _, step := range t.Steps {
 		for _, call := range step.Calls {
@@ -120,6 +121,7 @@ func (t *Transcript) Report() result.Conversation {
 		return text
 	}
 	conversation := result.Conversation{System: keep(t.System), Tools: []string{}, Usage: t.Usage(), DurationMs: result.Ms(t.Duration)}
+	conversation.Stubbed = slices.ContainsFunc(t.Calls(), func(call Call) bool { return call.Stubbed })
 	for _, tool := range t.Tools {
 		conversation.Tools = append(conversation.Tools, result.Shorten(tool.Name, longestPastThat))
 	}
@@ -141,7 +143,7 @@ func (s Step) Report(keep func(string) string) result.Message {
 		}
 		message.Calls = append(message.Calls, result.AgentCall{
 			Server: call.Server, Tool: result.Shorten(call.Tool, longestPastThat), OK: call.OK(), DurationMs: result.Ms(call.Reply.Duration),
-			Arguments: keep(string(call.Arguments)), Result: keep(string(call.Reply.Result)), Error: keep(problem),
+			Arguments: keep(string(call.Arguments)), Result: keep(string(call.Reply.Result)), Error: keep(problem), Stubbed: call.Stubbed,
 		})
 	}
 	return message

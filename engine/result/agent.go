@@ -35,7 +35,11 @@ const (
 type Conversation struct {
 	Model  string `json:"model"`
 	Source Source `json:"source"`
-	System string `json:"system,omitempty"`
+	// SimulatedUser marks the side of the model that played the user in agent.simulate. Its prompts are the agent's answers.
+	SimulatedUser bool   `json:"simulated_user,omitempty"`
+	System        string `json:"system,omitempty"`
+	// Stubbed is set where a stub answered any of its calls.
+	Stubbed bool `json:"stubbed,omitempty"`
 	// Tools names those that were offered.
 	Tools      []string  `json:"tools"`
 	Messages   []Message `json:"messages"`
@@ -71,6 +75,8 @@ type AgentCall struct {
 	Arguments string `json:"arguments"`
 	Result    string `json:"result"`
 	OK        bool   `json:"ok"`
+	// Stubbed is set where the test supplied the result, and the server was not called.
+	Stubbed bool `json:"stubbed,omitempty"`
 	// Error is what the model was told where the call gave no result, or was never sent.
 	Error      string  `json:"error,omitempty"`
 	DurationMs float64 `json:"duration_ms"`

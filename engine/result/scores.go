@@ -7,6 +7,8 @@ type Scores struct {
 	Score
 	// Models holds the same for each model, in order of first use.
 	Models []ModelScore `json:"models,omitempty"`
+	// Variants compares each variant with the unchanged server. The other figures count only the tokens of tests on a variant.
+	Variants []VariantScore `json:"variants,omitempty"`
 }
 
 // Score is the figures of some tests.
@@ -126,6 +128,10 @@ func expectedEvaluations(tests []*Test) map[testFunction]evaluationCounts {
 }
 
 func (s *Score) addTest(test *Test, usual evaluationCounts) {
+	s.addUsage(test)
+	if test.Variant != "" {
+		return
+	}
 	s.add(test.Tally())
 	for _, outcome := range test.Outcomes() {
 		if made := countEvaluations(outcome); outcome.Status == Failed {
@@ -136,15 +142,10 @@ func (s *Score) addTest(test *Test, usual evaluationCounts) {
 				s.Deterministic.miss()
 			}
 		}
-		s.JudgeUsage.Add(outcome.UndecidedUsage)
 		if outcome.Replayed {
 			s.Replayed++
 		}
-		for _, conversation := range outcome.Conversations {
-			s.Usage.Add(conversation.Usage)
-		}
 		for _, evaluation := range outcome.Evaluations {
-			s.JudgeUsage.Add(evaluation.Usage)
 			if evaluation.Kind == Judged {
 				s.Judged.add(evaluation)
 			} else {
@@ -154,14 +155,26 @@ func (s *Score) addTest(test *Test, usual evaluationCounts) {
 	}
 }
 
+func (s *Score) addUsage(test *Test) {
+	for _, outcome := range test.Outcomes() {
+		s.JudgeUsage.Add(outcome.UndecidedUsage)
+		for _, conversation := range outcome.Conversations {
+			s.Usage.Add(conversation.Usage)
+		}
+		for _, evaluation := range outcome.Evaluations {
+			s.JudgeUsage.Add(evaluation.Usage)
+		}
+	}
+}
+
 // scored says whether a test belongs in the scores, and on which model it ran.
 // One that broke before the evaluations that its other cases made belongs there too.
 func (t *Test) scored(usual evaluationCounts) (model string, scored bool) {
-	model, scored = t.Model, t.Trials != nil || t.Model != "" || t.Broken() && usual != evaluationCounts{}
+	model, scored = t.Model, t.Trials != nil || t.Model != "" || t.Variant != "" || t.Broken() && usual != evaluationCounts{}
 	for _, outcome := range t.Outcomes() {
 		scored = scored || len(outcome.Conversations)+len(outcome.Evaluations) > 0 || outcome.UndecidedUsage.Total() > 0
-		if model == "" && len(outcome.Conversations) > 0 {
-			model = outcome.Conversations[0].Model
+		if i := slices.IndexFunc(outcome.Conversations, func(c *Conversation) bool { return !c.SimulatedUser }); model == "" && i >= 0 {
+			model = outcome.Conversations[i].Model
 		}
 	}
 	return model, scored && t.Status != Skipped
@@ -187,6 +200,9 @@ func scoresOf(tests []*Test) (scores *Scores) {
 			i, scores.Models = len(scores.Models), append(scores.Models, ModelScore{Model: model})
 		}
 		scores.Models[i].addTest(test, usual)
+	}
+	if scores != nil {
+		scores.Variants = variantScores(tests)
 	}
 	return scores
 }

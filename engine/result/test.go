@@ -2,7 +2,7 @@ package result
 
 // Test is the outcome of one test on one case, server and model.
 type Test struct {
-	// ID is the same in every run: "dir/a_test.star::name[case]@server~model".
+	// ID is the same in every run: "dir/a_test.star::name[case]@server+variant~model".
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	File string `json:"file"`
@@ -14,6 +14,8 @@ type Test struct {
 	// Server and Model are set where the test runs on several.
 	Server string `json:"server,omitempty"`
 	Model  string `json:"model,omitempty"`
+	// Variant names the other wording that the test's agents were shown.
+	Variant string `json:"variant,omitempty"`
 	// Quarantine is the reason why the test's verdict does not count towards the run's.
 	Quarantine string `json:"quarantine,omitempty"`
 	// BlockedTests is set for a file's top level that failed, so that the file's tests did not run.
@@ -69,6 +71,9 @@ func (t *Test) Label() string {
 	}
 	if t.Server != "" {
 		label += "@" + t.Server
+	}
+	if t.Variant != "" {
+		label += "+" + t.Variant
 	}
 	if t.Model != "" {
 		label += "~" + t.Model

@@ -33,7 +33,7 @@ func Source(file string, content []byte) ([]byte, error) {
 
 var (
 	// settings may stand in a case, or in the suite for all of them.
-	settings     = []string{"model", "system", "tags", "timeout", "max_steps", "threshold", "trials", "pass_rate", "volatile"}
+	settings     = []string{"model", "system", "tags", "timeout", "max_steps", "threshold", "trials", "pass_rate", "volatile", "variants"}
 	suiteMembers = append([]string{"servers", "mcpServers", "test_cases", "name", "description", "inputs", "$schema"}, settings...)
 	caseMembers  = append([]string{"name", "description", "setup", "turns", "final_state"}, slices.Concat(turnMembers, settings)...)
 )
@@ -92,7 +92,7 @@ func (o object) test(at gjson.Result, names map[string]int) (statement, query st
 			o.fail(o.members["model"], `such as "openai/NAME"`, "%v", err)
 		}
 	}
-	return fmt.Sprintf("test(lambda: %s, name = %s%s)", body, emit.String(name), o.keywords("model", "tags", "timeout", "trials", "pass_rate")), query
+	return fmt.Sprintf("test(lambda: %s, name = %s%s)", body, emit.String(name), o.keywords("model", "tags", "timeout", "trials", "pass_rate", "variants")), query
 }
 
 func (o object) rubric() judge.Rubric {
@@ -114,6 +114,8 @@ func (o object) keywords(names ...string) string {
 		switch name {
 		case "max_steps", "trials":
 			fmt.Fprint(&out, o.count(name))
+		case "variants":
+			out.WriteString(o.variants())
 		case "threshold", "pass_rate":
 			fmt.Fprint(&out, o.share(name))
 		case "model", "tags", "volatile":

@@ -17,23 +17,28 @@ func StandIn(source result.Source) string {
 	return map[result.Source]string{result.SourceReplayed: "replayed", result.SourceScripted: "scripted model"}[source]
 }
 
-// standIns gives the marks of what stood in for a model anywhere in a test.
+const stubbedMark = "stubbed"
+
+// standIns returns the marks of what stood in for a model or a tool anywhere in a test.
 func standIns(test *result.Test) []string {
 	var marks []string
-	add := func(source result.Source) {
-		if mark := StandIn(source); mark != "" && !slices.Contains(marks, mark) {
+	add := func(mark string) {
+		if mark != "" && !slices.Contains(marks, mark) {
 			marks = append(marks, mark)
 		}
 	}
 	for _, outcome := range test.Outcomes() {
 		if outcome.Replayed {
-			add(result.SourceReplayed)
+			add(StandIn(result.SourceReplayed))
 		}
 		for _, conversation := range outcome.Conversations {
-			add(conversation.Source)
+			add(StandIn(conversation.Source))
+			if conversation.Stubbed {
+				add(stubbedMark)
+			}
 		}
 		for _, evaluation := range outcome.Evaluations {
-			add(evaluation.Source)
+			add(StandIn(evaluation.Source))
 		}
 	}
 	return marks
@@ -83,11 +88,13 @@ func agentLines(test *result.Test) []Line {
 		title += " of trial " + Count(trial)
 	}
 	var lines, unmet []Line
-	earlier := max(len(outcome.Conversations)-conversationsShown, 0)
+	// What a simulated user said is in the agent's conversation too.
+	conversations := slices.DeleteFunc(slices.Clone(outcome.Conversations), func(c *result.Conversation) bool { return c.SimulatedUser })
+	earlier := max(len(conversations)-conversationsShown, 0)
 	if earlier > 0 {
 		lines = append(lines, Line{{"(" + Plural(earlier, "earlier conversation") + " left out)", Muted}})
 	}
-	for _, conversation := range outcome.Conversations[earlier:] {
+	for _, conversation := range conversations[earlier:] {
 		lines = append(lines, Line{{title + " with ", Muted}, plain(modelName(conversation.Model, conversation.Source))})
 		lines = append(lines, messageLines(conversation.Messages)...)
 	}
@@ -127,7 +134,11 @@ func messageLines(messages []result.Message) []Line {
 			lines = append(lines, labelled(speaker, plain(Brief(message.Text, 300))))
 		}
 		for _, call := range message.Calls {
-			lines = append(lines, labelled("call", Mark(StatusOf(call.OK)), plain(" "+Brief(call.Tool, 80)+" "+Brief(call.Arguments, 120)),
+			label := "call"
+			if call.Stubbed {
+				label = stubbedMark
+			}
+			lines = append(lines, labelled(label, Mark(StatusOf(call.OK)), plain(" "+Brief(call.Tool, 80)+" "+Brief(call.Arguments, 120)),
 				Span{" → " + Brief(gist(call), 160), Muted}))
 		}
 	}

@@ -9,7 +9,7 @@ func recovered(run *result.Run) (warnings []result.Warning) {
 	var names []string
 	reasons, troubled := map[string]string{}, map[string]bool{}
 	for _, test := range run.Tests {
-		if test.Quarantine == "" || test.Status == result.Skipped {
+		if test.Quarantine == "" || test.Variant != "" || test.Status == result.Skipped {
 			continue
 		}
 		name := test.File + "::" + test.Name

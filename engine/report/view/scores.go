@@ -10,7 +10,7 @@ import (
 
 // Scores are the figures of the tests that had trials, conversations or evaluations, worded.
 type Scores struct {
-	// Tables give passes, evaluations and tokens by model, then each test on each model.
+	// Tables give passes, evaluations and tokens by model, then each test on each model, then the variants.
 	Tables []Table
 	// Notes say which figures no live model stands behind.
 	Notes []Span
@@ -51,7 +51,7 @@ func ScoresOf(run *result.Run) *Scores {
 	if missed := run.Scores.Judged.Missed + run.Scores.Deterministic.Missed; missed > 0 {
 		notes = append(notes, Span{"the mean scores count a 0 for " + Plural(missed, "missing evaluation") + ", which a test failed too early to make", Muted})
 	}
-	return &Scores{Tables: filled(passes, evaluations, testsByModel(run.Tests)), Notes: notes}
+	return &Scores{Tables: filled(passes, evaluations, testsByModel(run.Tests), variantTable(run.Scores.Variants), variantTests(run.Tests)), Notes: notes}
 }
 
 func unlessZero[N int | int64](count N) string {
@@ -73,6 +73,9 @@ func standInNotes(tests []*result.Test) (notes []Span) {
 	}
 	if count := counts[StandIn(result.SourceScripted)]; count > 0 {
 		notes = append(notes, Span{Plural(count, "test") + " used a scripted model, which says nothing about a real one", Warn})
+	}
+	if count := counts[stubbedMark]; count > 0 {
+		notes = append(notes, Span{Plural(count, "test") + " had stubbed results, which say nothing about the server's own", Warn})
 	}
 	return notes
 }

@@ -38,7 +38,9 @@ func Remarks(test *result.Test) []Span {
 	} else if len(test.Attempts) > 0 {
 		remarks = append(remarks, Span{Plural(len(test.Attempts)+1, "attempt"), Muted})
 	}
-	if test.Quarantine != "" {
+	if test.Quarantine != "" && test.Variant != "" {
+		remarks = append(remarks, Span{"experiment", Muted})
+	} else if test.Quarantine != "" {
 		remarks = append(remarks, Span{"in quarantine", Warn})
 	}
 	return append(remarks, Origins(test)...)

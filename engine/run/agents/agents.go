@@ -104,6 +104,14 @@ func (o *Options) Plan(fn *starlark.Function, test runner.TestOptions) (models [
 	}
 }
 
+// Variants implements runner.Planner. A variant can change only a test that has an agent.
+func (o *Options) Variants(fn *starlark.Function, test runner.TestOptions) []runner.Variant {
+	if len(test.Variants) == 0 || !script.Reaches("agent", append([]starlark.Value{fn}, test.Cases...)...) {
+		return nil
+	}
+	return test.Variants
+}
+
 // The limits on what a report keeps. Past the first two, a conversation keeps only its figures.
 const (
 	maxWholeConversations = 20

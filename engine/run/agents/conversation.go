@@ -30,6 +30,7 @@ type Setup struct {
 	Timeout   time.Duration
 	// Volatile matches the values that a replay must expect to be new.
 	Volatile []*regexp.Regexp
+	Stubs    agent.Stubs
 }
 
 // Run is a conversation, or one turn of it. It does not change.
@@ -37,6 +38,16 @@ type Run struct {
 	agent.Transcript
 	// model is nil in a replay for which no model was named.
 	model *Model
+	// turns is nil for a single turn.
+	turns []*Run
+}
+
+// Turns returns a run for each prompt.
+func (r *Run) Turns() []*Run {
+	if r.turns == nil && len(r.Steps) > 0 {
+		return []*Run{r}
+	}
+	return r.turns
 }
 
 // Dialogue answers what servers ask during the calls of one turn.
@@ -49,10 +60,12 @@ type Dialogue interface {
 
 // Conversation is an agent with its history.
 type Conversation struct {
-	agent   agent.Agent
-	actor   *runner.Actor
-	timeout time.Duration
-	source  result.Source
+	agent    agent.Agent
+	actor    *runner.Actor
+	timeout  time.Duration
+	source   result.Source
+	role     modelRole
+	volatile []*regexp.Regexp
 	// modelName is a function because a replay learns it from the recording.
 	modelName func() string
 	startMs   float64
@@ -77,24 +90,29 @@ func Converse(s *runner.Scope, setup Setup) (*Conversation, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, startMs: result.Ms(s.Test().Elapsed())}
+	c := &Conversation{actor: s.Actor, timeout: setup.Timeout, role: agentRole, volatile: setup.Volatile, startMs: result.Ms(s.Test().Elapsed())}
 	if !s.UnderLoad {
 		c.preview = previewer(s, c)
 	}
 	if model.isHarness() {
 		return c, c.useHarness(s, model, setup)
 	}
+	return c, c.useLoop(s, model, setup)
+}
+
+// useLoop makes a model the conversation's agent.
+func (c *Conversation) useLoop(s *runner.Scope, model *Model, setup Setup) (err error) {
 	loop := &agent.Loop{MaxSteps: setup.MaxSteps, MaxTokens: setup.MaxTokens, Watch: c.previewReply}
 	if err := c.useModel(s, loop, model, setup.Volatile); err != nil {
-		return nil, err
+		return err
 	}
 	if loop.Toolbox, err = c.toolbox(s, setup); err != nil {
-		return nil, err
+		return err
 	}
 	loop.System, loop.ModelName = loop.Toolbox.System(setup.System), c.modelName()
 	c.agent = loop
-	c.whole.Store(&Run{agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model})
-	return c, nil
+	c.whole.Store(&Run{Transcript: agent.Transcript{System: loop.System, Tools: loop.Toolbox.Tools}, model: model})
+	return nil
 }
 
 // useModel sets the loop's model: a script, a recording or a provider's.
@@ -116,7 +134,7 @@ func (c *Conversation) useModel(s *runner.Scope, loop *agent.Loop, model *Model,
 		return nil
 	}
 	c.source = result.SourceLive
-	if loop.Model, err = openModel(s, model, agentRole); err == nil && tape != nil {
+	if loop.Model, err = openModel(s, model, c.role); err == nil && tape != nil {
 		loop.Model = tape.Record(model.identity(), loop.Model)
 	}
 	return err
@@ -135,11 +153,11 @@ func (c *Conversation) toolbox(s *runner.Scope, setup Setup) (*agent.Toolbox, er
 	}
 	servers := make([]agent.Server, len(clients))
 	for i, client := range clients {
-		if servers[i], err = agentServer(s, client, c); err != nil {
+		if servers[i], err = agentServer(s, client, c, setup.Stubs); err != nil {
 			return nil, err
 		}
 	}
-	return agent.NewToolbox(servers, setup.Tools)
+	return newToolbox(s, servers, setup)
 }
 
 // Ask returns the turn that follows a prompt. Whatever happened is reported, even beside an error.
@@ -167,9 +185,10 @@ func (c *Conversation) Ask(s *runner.Scope, prompt string, dialogue Dialogue) (*
 	turn, whole := *c.Whole(), *c.Whole()
 	turn.Steps, turn.Duration = slices.Insert(steps, 0, asked), time.Since(start)
 	whole.Steps, whole.Duration, c.broken = slices.Concat(whole.Steps, turn.Steps), whole.Duration+turn.Duration, err != nil
+	turn.turns, whole.turns = nil, append(slices.Clip(whole.turns), &turn)
 	c.whole.Store(&whole)
 	report := whole.Report()
-	report.Model, report.Source, report.StartMs = c.modelName(), c.source, c.startMs
+	report.Model, report.Source, report.StartMs, report.SimulatedUser = c.modelName(), c.source, c.startMs, c.role == userRole
 	c.reported = reportConversation(s, c.reported, report)
 	return &turn, err
 }

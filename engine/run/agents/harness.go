@@ -58,7 +58,7 @@ func (c *Conversation) useHarness(s *runner.Scope, model *Model, setup Setup) er
 	if model.Harness.Install && model.Alias == "" {
 		c.modelName = model.Label // which already holds the version
 	}
-	c.whole.Store(&Run{agent.Transcript{System: setup.System, Instructions: toolbox.System(""), Tools: toolbox.Tools}, model})
+	c.whole.Store(&Run{Transcript: agent.Transcript{System: setup.System, Instructions: toolbox.System(""), Tools: toolbox.Tools}, model: model})
 	return nil
 }
 

@@ -74,11 +74,13 @@ func agentModel(s *runner.Scope, named *Model) (*Model, error) {
 
 // judgeModel returns one judge for all of a test's models: failing any other, the first of them. It may return nil.
 func judgeModel(s *runner.Scope, named, judged *Model) *Model {
-	if model := cmp.Or(named, OptionsOf(s).Judge); model != nil {
-		return model
-	}
+	return cmp.Or(named, OptionsOf(s).Judge, firstProviderModel(s, judged))
+}
+
+// firstProviderModel returns the first of the test's models that is neither a script nor a harness, else the agent's own if that is neither.
+func firstProviderModel(s *runner.Scope, own *Model) *Model {
 	declared, _ := s.Test().Models()
-	for _, choices := range [][]*Model{OptionsOf(s).modelsFor(declared), {judged, OptionsOf(s).Fallback}} {
+	for _, choices := range [][]*Model{OptionsOf(s).modelsFor(declared), {own, OptionsOf(s).Fallback}} {
 		for _, model := range choices {
 			if model != nil && !model.isScripted() && !model.isHarness() {
 				return model
@@ -88,7 +90,7 @@ func judgeModel(s *runner.Scope, named, judged *Model) *Model {
 	return nil
 }
 
-// modelRole says whether a model acts as the agent or as the judge.
+// modelRole says whether a model acts as the agent, the judge or a simulated user.
 type modelRole struct{ name, flag, keyVariable string }
 
 // JudgeKeyVariable holds a key for the judge alone.
@@ -96,6 +98,7 @@ const JudgeKeyVariable = "MCPE2E_JUDGE_API_KEY"
 
 var (
 	agentRole = modelRole{name: "the agent", flag: "--model"}
+	userRole  = modelRole{name: "the user", flag: "user_model = or --judge-model"}
 	judgeRole = modelRole{name: "the judge", flag: "--judge-model", keyVariable: JudgeKeyVariable}
 )
 

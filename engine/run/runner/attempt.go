@@ -17,9 +17,10 @@ func (i *instance) run(slot result.Slot, turn *turn) *result.Test {
 	if skip == "" {
 		run.stream.Emit(result.Event{Type: result.TestStarted, Slot: &slot, TestID: test.ID})
 	}
+	defer test.SettleVariant(d.Quarantine)
 	once := func(trial int, shared *pool, mayStillPass bool) result.Outcome {
 		e := newExecution(d.file, test, slot, turn)
-		e.declared, e.model, e.trial, e.mayStillPass = &d.TestOptions, i.model, trial, mayStillPass
+		e.declared, e.model, e.variant, e.trial, e.mayStillPass = &d.TestOptions, i.model, i.variant, trial, mayStillPass
 		return i.attempt(e, shared, skip)
 	}
 

@@ -22,6 +22,7 @@ type TestOptions struct {
 	KeyColumn string
 	Servers   []*servers.Server
 	Models    []Model
+	Variants  []Variant
 	Tags      []string
 	Timeout   time.Duration
 	Serial    *bool
@@ -41,6 +42,9 @@ func (o TestOptions) withDefaults(defaults TestOptions) TestOptions {
 	}
 	if o.Models == nil {
 		o.Models = defaults.Models
+	}
+	if o.Variants == nil {
+		o.Variants = defaults.Variants
 	}
 	o.Tags = slices.Compact(slices.Sorted(slices.Values(slices.Concat(defaults.Tags, o.Tags))))
 	o.Timeout = cmp.Or(o.Timeout, defaults.Timeout)

@@ -40,6 +40,7 @@ type execution struct {
 	snapshots *snapshot.Attempt
 	// model is nil where the test names none.
 	model         Model
+	variant       Variant
 	trial         int
 	values        Values
 	beforeVerdict []func(*result.Failure) error

@@ -28,15 +28,22 @@ func (v *Values) set(pointer any) { v.byType.Store(reflect.TypeOf(pointer), poin
 // Model is something that a test can run on besides a server. The runner only puts its label in ids.
 type Model interface{ Label() string }
 
+// Variant is a change that a test also runs with, as an experiment. The runner only puts its label in ids.
+type Variant interface{ Label() string }
+
 // Planner decides how often a test runs.
 type Planner interface {
 	// Evaluates returns the kinds of evaluation that a test's function can make.
 	Evaluates(fn *starlark.Function) []result.EvaluationKind
 	// Plan returns the models that a test runs on, once each, and its number of trials.
 	Plan(fn *starlark.Function, options TestOptions) (models []Model, trials int)
+	// Variants returns the variants that a test runs with, besides running unchanged.
+	Variants(fn *starlark.Function, options TestOptions) []Variant
 }
 
 type noModels struct{}
+
+func (noModels) Variants(*starlark.Function, TestOptions) []Variant { return nil }
 
 func (noModels) Plan(_ *starlark.Function, options TestOptions) ([]Model, int) {
 	return nil, options.Trials

@@ -12,13 +12,14 @@ import (
 	"mcpe2e/engine/script"
 )
 
-// instance is a test on one case, server and model. Each instance has its own verdict.
+// instance is a test on one case, server, model and variant. Each instance has its own verdict.
 type instance struct {
 	definition *definition
 	// row is nil for a test without cases.
 	row     starlark.Value
 	caseKey string
 	model   Model
+	variant Variant
 	// serverName and modelName are set where the test runs on several.
 	serverName, modelName string
 	pool                  *pool
@@ -45,7 +46,7 @@ func (f *File) plan(globals starlark.StringDict) (selected []*instance, whole *r
 	return selected, whole
 }
 
-// instances multiplies a definition by its servers, models and cases. One that cannot run becomes a
+// instances multiplies a definition by its servers, models, variants and cases. One that cannot run becomes a
 // single instance, which reports why.
 func (d *definition) instances() []*instance {
 	targets := d.file.Run.Directory.ForTests(d.Servers)
@@ -75,6 +76,7 @@ func (d *definition) instances() []*instance {
 		models = []Model{nil}
 	}
 	var instances []*instance
+	variants := append([]Variant{nil}, d.file.Run.planner.Variants(d.fn, d.TestOptions)...)
 	for i, server := range targets {
 		for _, model := range models {
 			test := instance{definition: d, pool: &pool{server: server}, model: model}
@@ -84,7 +86,9 @@ func (d *definition) instances() []*instance {
 			if len(models) > 1 {
 				test.modelName = model.Label()
 			}
-			instances = append(instances, test.onCases(keys)...)
+			for _, test.variant = range variants {
+				instances = append(instances, test.onCases(keys)...)
+			}
 		}
 	}
 	return instances
@@ -141,6 +145,9 @@ func (i *instance) identity() *result.Test {
 	test := &result.Test{Name: d.Name, File: d.file.Path, Line: d.line, Tags: d.Tags, Server: i.serverName, Model: i.modelName, Quarantine: d.Quarantine}
 	if i.row != nil {
 		test.Case = &result.Case{Key: i.caseKey}
+	}
+	if i.variant != nil {
+		test.Variant, test.Quarantine = i.variant.Label(), "a variant is an experiment"
 	}
 	test.ID = d.file.Path + "::" + test.Label()
 	return test

@@ -190,3 +190,5 @@ func TestAnExtensionPlansTestsKeepsItsStateAndHasASayInTheVerdict(t *testing.T) 
 	want(t, verdicts(run), "a_test.star::test_a~good passed", "a_test.star::test_a~bad error")
 	want(t, extension.seen, "good", "bad")
 }
+
+func (*twoModels) Variants(*starlark.Function, runner.TestOptions) []runner.Variant { return nil }

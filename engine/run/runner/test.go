@@ -16,6 +16,8 @@ type Test interface {
 	TopLevel() bool
 	// Models returns all the models that the script names for the test, and the one that this execution runs on.
 	Models() (named []Model, own Model)
+	// Variant returns nil for a test that runs unchanged.
+	Variant() Variant
 	// Elapsed returns the time since the test began.
 	Elapsed() time.Duration
 	// Values holds other packages' state for this execution.
@@ -36,6 +38,7 @@ type Test interface {
 func (e *execution) ID() string                        { return e.test.ID }
 func (e *execution) Label() string                     { return e.test.Label() }
 func (e *execution) TopLevel() bool                    { return e.topLevel }
+func (e *execution) Variant() Variant                  { return e.variant }
 func (e *execution) Elapsed() time.Duration            { return time.Since(e.record.Start) }
 func (e *execution) Values() *Values                   { return &e.values }
 func (e *execution) Recorder() record.Recorder         { return e.record }
