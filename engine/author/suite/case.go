@@ -28,6 +28,8 @@ type caseWriter struct {
 	clauses []string
 	// saved lists the names of the set-up results so far. The variable of each is saved_INDEX.
 	saved []string
+	// hasSetup makes {{NAME}} a reference even where nothing is saved, so that a forgotten "save" is an error.
+	hasSetup bool
 	// checks counts the case's checks.
 	checks int
 }
@@ -38,7 +40,7 @@ func (w *caseWriter) bind(variable, expression string) {
 
 // body returns the expression that runs a case, and the query that names it.
 func (o object) body(at gjson.Result) (expression, query string) {
-	w, options := new(caseWriter), o.keywords("system", "max_steps", "volatile")
+	w, options := &caseWriter{hasSetup: o.has("setup")}, o.keywords("system", "max_steps", "volatile")
 	var last []string
 	if o.has("turns") || o.has("setup") || o.has("final_state") {
 		query, last = w.conversation(o, at, options), []string{"None"}

@@ -19,9 +19,9 @@ var (
 	reference = regexp.MustCompile(`\{\{\s*(\w+)((?:\.[^.{}\s]+)*)\s*\}\}`)
 )
 
-// text returns a string as Starlark, with its references filled in. In a case that has saved nothing, braces are plain text.
+// text returns a string as Starlark, with its references filled in. In a case with no set-up, braces are plain text.
 func (w *caseWriter) text(o object, at gjson.Result, text string) string {
-	if len(w.saved) == 0 {
+	if !w.hasSetup {
 		return emit.String(text)
 	}
 	var parts []string
@@ -60,7 +60,7 @@ func (w *caseWriter) value(o object, value gjson.Result) string {
 		return emit.String(name)
 	}
 	return emit.OneLine.JSON("", value, key, func(_ string, leaf gjson.Result) string {
-		if match := reference.FindStringSubmatch(leaf.Str); match != nil && match[0] == leaf.Str && len(w.saved) > 0 {
+		if match := reference.FindStringSubmatch(leaf.Str); match != nil && match[0] == leaf.Str && w.hasSetup {
 			return w.referent(o, value, match)
 		}
 		if leaf.Str != "" {

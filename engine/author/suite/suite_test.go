@@ -27,6 +27,7 @@ func TestMistakesNameTheirLine(t *testing.T) {
 		{"s.yaml", "test_cases:\n  - query: a\n    expected: b\n  - expected: b\n", 4, `no "query"`},
 		{"s.yaml", "test_cases:\n  - query: |\n      a\n      b\n    expected: <important>b\n", 5, "</important>"},
 		{"s.yaml", "# note\ntrials: many\ntest_cases: [{query: a, expected: b}]", 2, "whole number"},
+		{"s.yaml", `test_cases: [{setup: {tool: add}, query: a, final_state: {tool: get, args: {id: "{{cart.id}}"}, error: gone}}]`, 1, `saved as "cart"`},
 		{"s.yaml", "test_cases: [{query: a, expected: b}]\nmodel: gpt-5", 2, "PROVIDER/NAME"},
 		{"s.yaml", "test_cases:\n  - query: a\n    query: b\n", 3, "not valid YAML"},
 		{"s.yaml", "test_cases:\n  - query: a # 1st\n    expected: Order #12 is paid\n", 3, "for a comment"},
