@@ -167,7 +167,9 @@ func called(c *api.Call) error {
 
 func notCalled(c *api.Call) error {
 	run, pattern := agentlib.RunType.Of(c.Arg("run")), patternOf(c)
-	if err := pattern.unoffered(run, result.KindScript); err != nil {
+	// A variant that hides a tool is one way to keep the agent from it. The unchanged test shows that the check can fail.
+	variant, _ := c.Scope.Test().Variant().(*agent.Variant)
+	if err := pattern.unoffered(run, result.KindScript); err != nil && !variant.Hides(pattern.tool) {
 		return err
 	}
 	for _, step := range run.Steps {

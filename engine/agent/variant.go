@@ -27,6 +27,11 @@ type Variant struct {
 // Label returns the name by which ids tell the variant from others.
 func (v *Variant) Label() string { return v.Name }
 
+// Hides reports whether the variant hides a tool of this name, on any server. A nil variant hides none.
+func (v *Variant) Hides(tool string) bool {
+	return v != nil && slices.ContainsFunc(v.Hide, func(name string) bool { return name == tool || strings.HasSuffix(name, "/"+tool) })
+}
+
 // Apply changes a new toolbox. Naming a tool or an argument that does not exist is an error,
 // since the variant would otherwise seem to make no difference.
 func (v *Variant) Apply(box *Toolbox) error {

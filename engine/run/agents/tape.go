@@ -65,11 +65,17 @@ func saveTape(s *runner.Scope, tape *recording.Tape, failure *result.Failure) er
 	}
 	if failure == nil {
 		passes.Store(path, true)
-	} else if failure.Kind != result.KindAssertion && failure.Kind != result.KindJudge {
+	} else if !worthRecording(s, failure) {
 		s.Test().Recorder().Warn(result.Warnf(result.WarnConfig, "not recorded, since the test did not get to its verdict"))
 		return nil
 	}
 	return s.File.Gate.Write(path, tape.Encode())
+}
+
+// worthRecording reports whether a failed test's conversations are kept. On a variant, any failure but an error is a result of the
+// experiment, such as an index into calls that were not made, and the lack of its recording would be an error in every replay.
+func worthRecording(s *runner.Scope, failure *result.Failure) bool {
+	return failure.Kind == result.KindAssertion || failure.Kind == result.KindJudge || s.Test().Variant() != nil && failure.Kind.Status() == result.Failed
 }
 
 // rejudgedTape returns the recording that replaces the test's under Rejudge, and otherwise nil. tapeOf must have succeeded.
