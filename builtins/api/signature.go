@@ -10,6 +10,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/mutation"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/text/suggest"
 )
@@ -81,7 +82,12 @@ func (s *signature) invoke(thread *starlark.Thread, args starlark.Tuple, kwargs 
 	if err := c.bind(args, kwargs); err != nil {
 		return nil, err
 	}
-	if value, err = run(c); value == nil && err == nil {
+	if tape := mutation.TapeOf(c.Scope); tape != nil {
+		value, err = c.onTape(tape, run)
+	} else {
+		value, err = run(c)
+	}
+	if value == nil && err == nil {
 		value = starlark.None
 	}
 	return value, err

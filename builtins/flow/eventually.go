@@ -9,6 +9,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/builtins/assert"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/mutation"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/script"
 )
@@ -18,8 +19,11 @@ func eventually(c *api.Call) (starlark.Value, error) {
 	s.Check()
 	deadline := time.Now().Add(timeout)
 	rewind, progress := s.MarkSnapshots(), s.Progress
+	tape := mutation.TapeOf(s)
+	rewindTape := tape.Mark()
 	for tries := 1; ; tries++ {
 		rewind()
+		rewindTape()
 		s.Progress = progress // how many tries it takes must not matter to a baseline
 		checksBefore := s.Checks
 		value, err := s.Try(fn)
@@ -47,7 +51,7 @@ func eventually(c *api.Call) (starlark.Value, error) {
 			failure = result.Failf(result.KindAssertion, "the function returned %s", value)
 		}
 		left := time.Until(deadline)
-		if left <= 0 {
+		if left <= 0 || tape.Replaying() {
 			failure.Message = fmt.Sprintf("still failing after %s and %d tries: %s", timeout, tries, failure.Message)
 			return nil, failure
 		}

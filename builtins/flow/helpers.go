@@ -8,6 +8,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/mutation"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/system/tracing"
 )
@@ -117,5 +118,9 @@ func (f fixture) CallInternal(thread *starlark.Thread, args starlark.Tuple, kwar
 	if err := starlark.UnpackPositionalArgs(f.Name(), args, kwargs, 0); err != nil {
 		return nil, err
 	}
-	return f.Value(runner.ScopeOf(thread))
+	s := runner.ScopeOf(thread)
+	if err := mutation.TapeOf(s).UseFixture(s, f.Fixture); err != nil {
+		return nil, err
+	}
+	return f.Value(s)
 }

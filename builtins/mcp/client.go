@@ -33,7 +33,7 @@ var ClientType = &api.Type[client]{
 		sessionText("instructions", "The server's advice to models, or `\"\"`.", func(s *wire.Session) string { return s.Instructions }),
 	},
 	Methods: []clientMethod{{
-		Name: "call", Returns: "result", Params: "tool, args = None, *, " + workParams + ", validate = None, task = None", Run: callTool,
+		Name: "call", Returns: "result", Params: "tool, args = None, *, " + workParams + ", validate = None, task = None", Run: replayable(callTool),
 		Doc: "Calls a tool and gives its result. Any failure fails the test. `expect_error` demands a tool or JSON-RPC error whose message matches it, " +
 			"and `check = False` hands such an error back as `.error`. A CSV row as `args` is converted by the tool's input schema. " +
 			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither, nor warns of a name that looks misspelt. " +
@@ -49,13 +49,13 @@ var ClientType = &api.Type[client]{
 		listMethod("resources", wire.Resources, "resources/list", "Lists the resources.", `uris = [r["uri"] for r in client.resources()]`),
 		listMethod("resource_templates", wire.ResourceTemplates, "resources/templates/list", "Lists the resource templates.", `assert.len(client.resource_templates(), 1)`),
 		{
-			Name: "read", Returns: "result", Params: "uri, *, " + workParams, Run: readResource,
+			Name: "read", Returns: "result", Params: "uri, *, " + workParams, Run: replayable(readResource),
 			Doc:     "Reads a resource. The result's `.content` lists its contents.",
 			Example: `catalog = client.read("shop://catalog").data`,
 		},
 		listMethod("prompts", wire.Prompts, "prompts/list", "Lists the prompts.", `names = [p["name"] for p in client.prompts()]`),
 		{
-			Name: "prompt", Returns: "result", Params: "name, args = None, *, " + workParams, Run: getPrompt,
+			Name: "prompt", Returns: "result", Params: "name, args = None, *, " + workParams, Run: replayable(getPrompt),
 			Doc:     "Gets a prompt. The result's `.content` lists the content of its messages, and `.raw[\"messages\"]` has their roles.",
 			Example: `assert.contains(client.prompt("recommend", {"category": "kitchen"}).text, "kitchen")`,
 		}, {
@@ -63,7 +63,7 @@ var ClientType = &api.Type[client]{
 			Doc:     "Lists the completions of an argument. `ref` is a prompt's name or a resource's URI template, and `context` a dict of the arguments already chosen.",
 			Example: `assert.contains(client.complete("recommend", "category", "k"), "kitchen")`,
 		}, {
-			Name: "request", Returns: "result", Params: "method, params = None, *, " + workParams, Run: request,
+			Name: "request", Returns: "result", Params: "method, params = None, *, " + workParams, Run: replayable(request),
 			Doc:     "Sends any request, and gives its result.",
 			Example: `assert.eq(client.request("no/such", check = False).error.code, -32601)`,
 		}, {

@@ -33,7 +33,7 @@ var Library = api.Library{
 			Doc:     "The built-in demo server, a small shop. Each connection has a process and a shop of its own.",
 			Example: `defaults(server = mcp.demo())`,
 		}, {
-			Name: "connect", Returns: "client", Params: "target = None, *, " + serverParams + ", " + standingParams, Run: connect,
+			Name: "connect", Returns: "client", Params: "target = None, *, " + serverParams + ", " + standingParams, Run: replayableConnect,
 			Doc: "Gives a client, which connects on first use and closes when its test ends. " +
 				"It takes what `mcp.server` takes. With no target it is a further connection to the test's server. " +
 				"`elicit` is the plan of each call that has none, or False to declare no elicitation. `roots` lists folders or URIs. " +

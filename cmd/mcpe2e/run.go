@@ -71,6 +71,7 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	flags.StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%, rather than only if all do")
 	registerMinCoverage(command, &f.Spec)
 	flags.IntVar(&f.LoadLimits.MaxVUs, "max-vus", 0, "refuse a load of more than `N` users")
+	registerMutation(command, &f.Mutation)
 	flags.DurationVar(&f.LoadLimits.MaxDuration, "max-duration", 0, "refuse a load that is longer than this")
 	flags.BoolVarP(&watching, "watch", "w", false, "stay, and rerun the scripts that a saved file concerns")
 	flags.StringArrayVar(&folders, "watch-path", nil, "watch, and rerun everything on a change below this `DIR`, such as the server's source (repeatable)")

@@ -30,6 +30,7 @@ func (c *Console) printSummary(run *result.Run) {
 		c.space()
 		c.print(0, comparisonLines(run.Comparison, summaryRows)...)
 	}
+	c.printMutation(run)
 	c.printBroken(run)
 	c.printClients(run)
 	c.printVerdict(run)

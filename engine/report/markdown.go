@@ -62,6 +62,7 @@ func Markdown(w io.Writer, run *result.Run) error {
 		markdownFailures(run),
 		markdownTrend(run),
 		markdownLoads(run),
+		markdownMutation(run),
 		markdownWarnings(run),
 		markdownServers(run),
 	} {

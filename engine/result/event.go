@@ -41,6 +41,8 @@ const (
 	TrendDrawn EventType = "trend"
 	// ClientsJudged carries Clients, after the last test of a run of check.
 	ClientsJudged EventType = "clients"
+	// Mutated carries Mutation, after the last test of a run with --mutate.
+	Mutated EventType = "mutation"
 	// RunEnded comes last, with End. A stream without it is never a pass.
 	RunEnded EventType = "run_end"
 )
@@ -74,6 +76,7 @@ type Event struct {
 	Comparison *Comparison    `json:"comparison,omitempty"`
 	Trend      *Trend         `json:"trend,omitempty"`
 	Clients    *Clients       `json:"clients,omitempty"`
+	Mutation   *Mutation      `json:"mutation,omitempty"`
 	End        *End           `json:"end,omitempty"`
 }
 

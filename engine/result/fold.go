@@ -19,6 +19,7 @@ type Fold struct {
 	comparison *Comparison
 	trend      *Trend
 	clients    *Clients
+	mutation   *Mutation
 	end        *End
 	lastMs     float64
 	// planned counts the tests known so far, and running holds the ids of those that have started and not ended.
@@ -60,6 +61,8 @@ func (f *Fold) Add(event Event) {
 		f.trend = event.Trend
 	case event.Type == ClientsJudged:
 		f.clients = event.Clients
+	case event.Type == Mutated:
+		f.mutation = event.Mutation
 	case event.Type == Warned && event.Warning != nil:
 		f.warnings = append(f.warnings, *event.Warning)
 	case event.Type == RunEnded:
@@ -71,7 +74,7 @@ func (f *Fold) Add(event Event) {
 func (f *Fold) Run() *Run {
 	run := &Run{
 		Format: Format, Header: f.header, DurationMs: f.lastMs, Errors: f.errors, Warnings: f.warnings,
-		Gates: f.gates, Comparison: f.comparison, Trend: f.trend, Clients: f.clients,
+		Gates: f.gates, Comparison: f.comparison, Trend: f.trend, Clients: f.clients, Mutation: f.mutation,
 		Servers: append([]Server{}, f.servers...), Tests: make([]*Test, len(f.placed)),
 	}
 	run.Plan = slices.SortedFunc(slices.Values(f.plan), func(a, b FilePlan) int { return cmp.Compare(a.File, b.File) })

@@ -44,6 +44,7 @@ func Merge(shards []*Run) (*Run, error) {
 		for _, server := range shard.Servers {
 			merged.addServer(server)
 		}
+		merged.Mutation = JoinMutations([]*Mutation{merged.Mutation, shard.Mutation})
 		merged.setUnreached(slices.Concat(merged.Unreached, shard.Unreached))
 	}
 	// Each shard has a seed of its own unless one was given. The one to keep is that which repeats a failure.

@@ -92,6 +92,8 @@ type Run struct {
 	Trend      *Trend      `json:"trend,omitempty"`
 	// Clients is set in a run of check.
 	Clients *Clients `json:"clients,omitempty"`
+	// Mutation is set in a run with --mutate.
+	Mutation *Mutation `json:"mutation,omitempty"`
 	// Scores is set where the run had trials, conversations or evaluations.
 	Scores *Scores `json:"scores,omitempty"`
 	// Coverage is derived from Servers.

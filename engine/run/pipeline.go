@@ -88,6 +88,7 @@ func (p *Pipeline) Execute(ctx context.Context) error {
 		}
 		return events
 	}
+	p.mutate(&options.Options)
 	tests, err := runner.New(options.Options)
 	if err != nil {
 		return err

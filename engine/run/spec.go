@@ -43,6 +43,7 @@ type Spec struct {
 	LoadLimits                load.Limits
 	Agents                    Agents
 	Cluster                   Cluster
+	Mutation                  Mutation
 	Output                    Output
 	// OTLP is the URL of a collector for the run's spans, or "" to follow the OTEL_* variables.
 	OTLP string

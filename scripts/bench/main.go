@@ -29,7 +29,7 @@ var parts = []part{
 	{"json", (*bench).jsonCost}, {"sse", (*bench).eventsCost}, {"stdio", (*bench).stdioCost},
 	{"tls", (*bench).tlsCost}, {"schema", (*bench).schemaCost},
 	{"users", (*bench).manyUsers}, {"crowd", (*bench).crowd}, {"memory", (*bench).longRun}, {"cores", (*bench).twoCores}, {"accuracy", (*bench).knownDelay},
-	{"start", (*bench).oneCall}, {"cases", (*bench).manyCases}, {"fuzz", (*bench).fuzzRate},
+	{"start", (*bench).oneCall}, {"cases", (*bench).manyCases}, {"fuzz", (*bench).fuzzRate}, {"mutation", (*bench).mutationRate},
 }
 
 // bench holds the settings, and the rows of both tables so far.

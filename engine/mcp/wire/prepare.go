@@ -30,6 +30,16 @@ func (c *Client) Stderr() []string {
 	return proc.StderrAt(c.endpoint.server.URL)
 }
 
+// LatestSession returns the session of the latest handshake, even after Close, or nil. It does not ask the server.
+func (c *Client) LatestSession() *Session {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.latest == nil {
+		return nil
+	}
+	return c.latest.session.Load()
+}
+
 // ListedTool returns a tool of the latest listing, or nil, without asking the server.
 func (c *Client) ListedTool(name string) *Tool {
 	if conn := c.ready.Load(); conn != nil {

@@ -60,6 +60,7 @@ type document struct {
 	Comparison *view.Comparison
 	Scores     *view.Scores
 	Clients    *view.Clients
+	Mutation   *view.Mutation
 	Trend      *trendSection
 }
 
@@ -100,6 +101,7 @@ func newDocument(run *result.Run) document {
 		Servers:    serversSection{view.ServerTables(run.Servers), view.ToolTables(run.Servers), view.CoverageTables(run.Servers, view.TableRows)},
 		Scores:     view.ScoresOf(run),
 		Clients:    view.ClientsOf(run),
+		Mutation:   view.MutationOf(run, view.TableRows),
 		Tests:      tests,
 		Loads:      loads,
 		Comparison: comparison,

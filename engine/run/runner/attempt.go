@@ -79,14 +79,19 @@ func (i *instance) attempt(e *execution, shared *pool, skip string) result.Outco
 			return &Skip{Reason: skip}
 		case d.err != nil:
 			return d.err
-		default:
-			return s.RunWorkflow(d.workflow)
+		case s.Run.Replayer != nil:
+			s.Run.Replayer.Record(s)
 		}
+		return s.RunWorkflow(d.workflow)
 	})
 	e.pause()
 	e.endOwner(&owner)
 	for _, last := range lease.release() {
 		e.endOwner(last)
 	}
-	return e.outcome()
+	outcome := e.outcome()
+	if replayer := d.file.Run.Replayer; replayer != nil && outcome.Status == result.Passed {
+		replayer.Replay(e.scope, i.rerun(e))
+	}
+	return outcome
 }

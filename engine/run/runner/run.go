@@ -59,7 +59,8 @@ type Options struct {
 	// Each package finds its own through Run.Values. One of them may be a Planner.
 	Extensions []any
 	// Review, where set, is called once all tests have ended, and returns events to add to it.
-	Review func(*result.Run) []result.Event
+	Review   func(*result.Run) []result.Event
+	Replayer Replayer
 }
 
 // Run is one execution of a set of scripts.

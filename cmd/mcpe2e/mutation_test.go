@@ -1,0 +1,8 @@
+package main
+
+import "testing"
+
+func TestMutation(t *testing.T) {
+	t.Parallel()
+	runArchives(t, "mutation")
+}
