@@ -7,16 +7,19 @@ products = csv.read("products.csv", types = {"price": "float"})
 def browse(client, row):
     """Search finds the product at its price."""
     found = client.call("search", {"query": row["name"]})
-    assert.subset(found.data["items"][0], {"sku": row["sku"], "price": row["price"]})
+    assert.subset(found.data["items"][0], {"sku": row["sku"], "name": row["name"], "price": row["price"]})
+    assert.len(found.data["items"], found.data["total"])
 
 def buy(client, row):
     """Two of a product go into a cart, and are paid for."""
     step("cart")
     cart = client.call("add_to_cart", {"sku": row["sku"], "quantity": 2}).data
+    assert.eq(cart["items"], [{"sku": row["sku"], "name": row["name"], "price": row["price"], "quantity": 2}])
     step("pay")
     order = client.call("checkout", {"cart": cart["id"]}).data
     assert.eq(order["status"], "paid")
     assert.close(order["total"], 2 * row["price"], 0.005)
+    assert.eq(cart["total"], order["total"])
 
 test(browse, cases = products, key = "sku", tags = ["smoke"])
 test(buy, cases = products, key = "sku")

@@ -38,7 +38,7 @@ def test_progress_and_timeout(client):
 def test_resources_and_prompts(client):
     documents = client.resources()
     assert.len(documents, 7)
-    assert.true(client.read(documents[0]["uri"]).text)
+    assert.contains(client.read(documents[0]["uri"]).text, "Architecture")
     assert.contains([t["uriTemplate"] for t in client.resource_templates()], "demo://resource/dynamic/text/{resourceId}")
     assert.eq(client.read("demo://nothing", check = False).error.code, -32602)
     assert.contains(names(client.prompts()), "args-prompt")

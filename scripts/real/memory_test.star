@@ -7,18 +7,20 @@ defaults(server = memory)
 WRITES = 20
 
 def create(client, name):
-    created = client.call("create_entities", {"entities": [{"name": name, "entityType": "part", "observations": []}]})
-    assert.eq(created.data["entities"][0]["name"], name)
+    entities = {"entities": [{"name": name, "entityType": "part", "observations": []}]}
+    assert.eq(client.call("create_entities", entities).data, entities)
 
 def stored(client):
     return client.call("read_graph").data["entities"]
 
 def test_remembers_and_forgets(client):
     create(client, "Gear")
-    client.call("add_observations", {"observations": [{"entityName": "Gear", "contents": ["has 12 teeth"]}]})
-    assert.subset(client.call("search_nodes", {"query": "TEETH"}).data, {"entities": [{"name": "Gear"}]})
+    added = client.call("add_observations", {"observations": [{"entityName": "Gear", "contents": ["has 12 teeth"]}]})
+    assert.eq(added.data["results"], [{"entityName": "Gear", "addedObservations": ["has 12 teeth"]}])
+    found = client.call("search_nodes", {"query": "TEETH"})
+    assert.eq(found.data, {"entities": [{"name": "Gear", "entityType": "part", "observations": ["has 12 teeth"]}], "relations": []})
     client.call("add_observations", {"observations": [{"entityName": "Cog", "contents": ["x"]}]}, expect_error = "Cog not found")
-    client.call("delete_entities", {"entityNames": ["Gear"]})
+    assert.true(client.call("delete_entities", {"entityNames": ["Gear"]}).data["success"])
     assert.eq(stored(client), [])
 
 def test_serial_writes_are_all_stored(client):

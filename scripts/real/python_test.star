@@ -6,6 +6,7 @@ def test_converts_time():
     client = mcp.connect(clock)
     converted = client.call("convert_time", {"source_timezone": "UTC", "time": "12:00", "target_timezone": "Asia/Tokyo"}).data
     assert.matches(converted["target"]["datetime"], r"T21:00:00\+09:00$")
+    assert.subset(converted, {"source": {"timezone": "UTC", "is_dst": False}, "target": {"timezone": "Asia/Tokyo", "is_dst": False}, "time_difference": "+9.0h"})
     client.call("get_current_time", {"timezone": "Nowhere/City"}, expect_error = "(?i)timezone")
 
 def test_commits():

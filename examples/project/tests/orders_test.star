@@ -4,7 +4,8 @@ def test_cart_has_the_price(client):
     assert.eq(new_cart(client)["total"], kettle()["price"])
 
 def checkout(client):
-    assert.eq(client.call("checkout", {"cart": new_cart(client)["id"]}).data["status"], "paid")
+    order = client.call("checkout", {"cart": new_cart(client)["id"]}).data
+    assert.subset(order, {"status": "paid", "total": kettle()["price"]})
 
 test(checkout, tags = ["writes"])
 
