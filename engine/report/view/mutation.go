@@ -74,7 +74,7 @@ func survivorsOf(changes []result.AnswerChange) (survivors []Survivor) {
 		if diverged {
 			sentence += " (it changes a later request, which is not a check)"
 		}
-		survivors = append(survivors, Survivor{sentence, fmt.Sprintf("%s:%d", first.Position.File, first.Position.Line), Brief(first.Check, 400)})
+		survivors = append(survivors, Survivor{OneLine(sentence), fmt.Sprintf("%s:%d", Brief(first.Position.File, 300), first.Position.Line), Brief(first.Check, 400)})
 	}
 	return survivors
 }
