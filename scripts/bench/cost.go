@@ -15,6 +15,7 @@ const (
 	ours = "mcpe2e"
 	sdk  = "Go SDK"
 	mark = "mcp-go"
+	bare = "net/http"
 	wrk  = "wrk"
 )
 
@@ -26,7 +27,7 @@ func (b *bench) jsonCost()   { b.httpCost("HTTP, JSON replies", "/json") }
 func (b *bench) eventsCost() { b.httpCost("HTTP, SSE replies", "/events") }
 
 func (b *bench) httpCost(name, path string) {
-	cost := b.compare(name, "echo", []string{b.stub.plain + path}, ours, sdk, mark, wrk)
+	cost := b.compare(name, "echo", []string{b.stub.plain + path}, ours, sdk, mark, bare, wrk)
 	b.ratio(name, cost, sdk, 0.4)
 	b.ratio(name, cost, mark, 1.0/3)
 	b.ratio(name, cost, wrk, 1.5)
@@ -58,7 +59,7 @@ func (b *bench) compare(name, tool string, target []string, clients ...string) m
 		}
 	}
 	cost, cells := map[string]float64{}, []string{name}
-	for _, client := range []string{ours, sdk, mark, wrk} {
+	for _, client := range []string{ours, sdk, mark, bare, wrk} {
 		cell := ""
 		if runs[client] != nil {
 			cost[client] = median(runs[client])
@@ -78,7 +79,7 @@ func (b *bench) costOf(client, tool string, target []string) float64 {
 	case wrk:
 		argv = []string{"wrk", "-t1", "-c" + users, fmt.Sprint("-d", b.duration.Seconds()), "-s", workFile("wrk.lua"), target[0], "--", tool}
 	default:
-		peer := map[string]string{sdk: "sdk", mark: "mcp-go"}[client]
+		peer := map[string]string{sdk: "sdk", mark: "mcp-go", bare: bare}[client]
 		argv = append([]string{built("peers"), "-users", users, "-duration", b.duration.String(), "-tool", tool, peer}, target...)
 	}
 	took := run(clientCore, []string{"SSL_CERT_FILE=" + b.stub.certificate}, argv...)

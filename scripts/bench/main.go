@@ -90,7 +90,7 @@ func (b *bench) atMost(figure, format string, measured, ceiling float64) {
 func (b *bench) markdown() string {
 	return fmt.Sprintf("Measured on %d cores of %s/%s with %s. CPU times are medians of %d runs of %v.\n",
 		runtime.NumCPU(), runtime.GOOS, runtime.GOARCH, runtime.Version(), b.rounds, b.duration) +
-		table(b.costs, "µs of client CPU a call", ours, sdk, mark, wrk) + table(b.targets, "figure", "measured", "target", "verdict")
+		table(b.costs, "µs of client CPU a call", ours, sdk, mark, bare, wrk) + table(b.targets, "figure", "measured", "target", "verdict")
 }
 
 func row(cells ...string) string { return "| " + strings.Join(cells, " | ") + " |\n" }

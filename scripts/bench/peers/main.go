@@ -1,6 +1,6 @@
 // Command peers does the benchmarks' work with another MCP client, and prints how many calls it made.
 //
-//	peers [flags] sdk|mcp-go URL
+//	peers [flags] sdk|mcp-go|net/http URL
 //	peers [flags] sdk COMMAND...
 package main
 
@@ -8,6 +8,7 @@ import (
 	"context"
 	"flag"
 	"fmt"
+	"io"
 	"log"
 	"net/http"
 	"os/exec"
@@ -39,7 +40,7 @@ func main() {
 	pool := http.DefaultTransport.(*http.Transport)
 	pool.MaxIdleConns, pool.MaxIdleConnsPerHost = 0, 2**users
 
-	connect := map[string]func(context.Context, []string) (caller, error){"sdk": connectSDK, "mcp-go": connectMark}[flag.Arg(0)]
+	connect := map[string]func(context.Context, []string) (caller, error){"sdk": connectSDK, "mcp-go": connectMark, "net/http": connectBare}[flag.Arg(0)]
 	if !isURL(target) {
 		shared, err := connect(ctx, target)
 		connect = func(context.Context, []string) (caller, error) { return shared, err }
@@ -99,4 +100,21 @@ func connectMark(ctx context.Context, target []string) (caller, error) {
 		}
 		return reply.Content[0].(mark.TextContent).Text, nil
 	}, err
+}
+
+// connectBare sends a fixed body with net/http and parses no JSON, which is the least that a client built on it can cost.
+func connectBare(_ context.Context, target []string) (caller, error) {
+	body := fmt.Sprintf(`{"jsonrpc":"2.0","id":1,"method":"tools/call","params":{"name":%q,"arguments":{"message":%q}}}`, *tool, message)
+	return func(context.Context, map[string]any) (string, error) {
+		response, err := http.Post(target[0], "application/json", strings.NewReader(body))
+		if err != nil {
+			return "", err
+		}
+		defer response.Body.Close()
+		reply, err := io.ReadAll(response.Body)
+		if text := string(reply); !strings.Contains(text, message) {
+			return text, err
+		}
+		return message, err
+	}, nil
 }
