@@ -66,7 +66,7 @@ func (s *Scope) SetDefaults(options TestOptions) error {
 	}
 	s.File.defaults = options.withDefaults(s.File.defaults)
 	if options.Timeout > 0 {
-		s.test.clock.restart(options.Timeout)
+		s.test.clock.Restart(options.Timeout)
 	}
 	s.Actor.Server = s.test.soleServer()
 	return nil

@@ -9,12 +9,16 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/clock"
 	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/run/snapshot"
 	"mcpe2e/engine/script"
 	"mcpe2e/engine/system/tracing"
 )
+
+// DefaultTimeout is how long a test may take, loads apart.
+const DefaultTimeout = 2 * time.Minute
 
 // execution is one running of a test's function, or of a file's top level.
 type execution struct {
@@ -26,7 +30,7 @@ type execution struct {
 	// declared holds the servers and models that the script gave the test, before the command line replaced them.
 	declared *TestOptions
 	record   *record.Test
-	clock    *clock
+	clock    *clock.Clock
 	scope    *Scope
 	span     *tracing.Span
 
@@ -70,12 +74,12 @@ func (e *execution) soleServer() *servers.Server {
 // perform runs body under the timeout, and notes how it ended.
 func (e *execution) perform(timeout time.Duration, owner *Owner, actor *Actor, body func(*Scope) error) {
 	e.span = e.file.Run.Tracer.Test(e.file.Run.Header.ID, e.test)
-	ctx, clock := startClock(e.span.Context(e.file.Run.ctx), timeout)
-	defer clock.stop()
+	ctx, timer := clock.Start(e.span.Context(e.file.Run.ctx), timeout)
+	defer timer.Stop()
 	if e.topLevel {
 		actor.Server, actor.Connect = e.soleServer(), (&lease{owner: owner}).connect
 	}
-	e.clock = clock
+	e.clock = timer
 	e.scope = (&Scope{Recorder: e.record, Ctx: ctx, Run: e.file.Run, File: e.file, Actor: actor, Owner: owner, Place: InTest, test: e}).withThread()
 	defer e.scope.Close()
 	if e.debugger().Pause != nil && !e.mayStillPass {

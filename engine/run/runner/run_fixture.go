@@ -65,7 +65,7 @@ func (r *runFixture) make(user *Scope, own *Fixture) (value starlark.Value, _ er
 	e := newExecution(file, &r.test, user.test.slot, nil)
 	file.topLevel, r.setUp, r.globals = e, e, script.Digests(own.Fn.Function)
 	e.topLevel, e.declared.Servers = true, slices.Concat(user.test.declared.Servers, user.File.defaults.Servers)
-	e.perform(max(user.test.clock.limit, DefaultTimeout), &file.owner, e.newActor(), func(s *Scope) (err error) {
+	e.perform(max(user.test.clock.Limit(), DefaultTimeout), &file.owner, e.newActor(), func(s *Scope) (err error) {
 		s.fixtures = user.fixtures
 		value, err = own.make(s.Fork(s.Ctx, InFixture))
 		return err

@@ -8,6 +8,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/clock"
 	"mcpe2e/engine/run/record"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script"
@@ -60,7 +61,7 @@ func newSession(e *execution, actor *Actor, place Place) *Session {
 	s.scope = Scope{Recorder: e.record, Ctx: run.ctx, Run: run, File: e.file, Actor: actor, Owner: &s.owner, Place: place, test: e}
 	s.scope.trying = true // there is no verdict for a soft check to wait for
 	// Nothing runs under this clock, but loads and defaults() expect one.
-	_, e.clock = startClock(run.ctx, math.MaxInt64)
+	_, e.clock = clock.Start(run.ctx, math.MaxInt64)
 	e.scope = &s.scope
 	return s
 }
@@ -89,7 +90,7 @@ func (s *Session) Do(ctx context.Context, print func(string), fn func(*Scope, *s
 
 // End runs the clean-ups that the session registered, and closes what it opened.
 func (s *Session) End(print func(string)) result.Outcome { //nolint:revive // It is Starlark's print.
-	defer s.scope.test.clock.stop()
+	defer s.scope.test.clock.Stop()
 	return s.Do(s.scope.Run.ctx, print, func(scope *Scope, _ *script.Thread) error {
 		scope.test.scope = scope
 		scope.test.endOwner(&s.owner)

@@ -43,7 +43,7 @@ func (e *execution) Elapsed() time.Duration            { return time.Since(e.rec
 func (e *execution) Values() *Values                   { return &e.values }
 func (e *execution) Recorder() record.Recorder         { return e.record }
 func (e *execution) Edit(change func(*result.Outcome)) { e.record.Edit(change) }
-func (e *execution) Alone(fn func())                   { e.clock.uncounted(func() { e.turn.runAlone(fn) }) }
+func (e *execution) Alone(fn func())                   { e.clock.Uncounted(func() { e.turn.runAlone(fn) }) }
 
 func (e *execution) Models() (named []Model, own Model) {
 	if e.topLevel {
