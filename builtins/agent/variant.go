@@ -1,7 +1,6 @@
 package agent
 
 import (
-	"regexp"
 	"slices"
 
 	"go.starlark.net/starlark"
@@ -9,6 +8,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/text/lazy"
 )
 
 var variantFunc = &api.Func{
@@ -27,11 +27,11 @@ var variantType = &api.Type[*agent.Variant]{
 	Show: (*agent.Variant).Label,
 }
 
-var variantName = regexp.MustCompile(`^[\pL\pN_.-][\pL\pN_. -]{0,79}$`)
+var variantName = lazy.Regexp(`^[\pL\pN_.-][\pL\pN_. -]{0,79}$`)
 
 func newVariant(c *api.Call) (starlark.Value, error) {
 	variant := &agent.Variant{Name: c.Arg("name").Text(), Descriptions: c.Arg("descriptions").WordMap(), Hide: c.Arg("hide").Texts(), Arguments: map[string]map[string]string{}}
-	if !variantName.MatchString(variant.Name) {
+	if !variantName().MatchString(variant.Name) {
 		c.Arg("name").Reject("up to 80 letters, digits, spaces, dots, dashes and underscores")
 	}
 	arguments := c.Arg("arguments")

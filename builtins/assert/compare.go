@@ -3,7 +3,6 @@ package assert
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/jsonvalue"
+	"mcpe2e/engine/text/lazy"
 )
 
 const (
@@ -158,10 +158,10 @@ func (w *search) below(start int, step string) (done bool) {
 	return !w.all
 }
 
-var plainKey = regexp.MustCompile(`^[\pL_][\pL\pN_]*$`)
+var plainKey = lazy.Regexp(`^[\pL_][\pL\pN_]*$`)
 
 func pathOf(key starlark.Value) string {
-	if text, ok := key.(starlark.String); ok && plainKey.MatchString(string(text)) {
+	if text, ok := key.(starlark.String); ok && plainKey().MatchString(string(text)) {
 		return "." + string(text)
 	}
 	return "[" + brief(key) + "]"

@@ -2,13 +2,13 @@ package assert
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"go.starlark.net/starlark"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/jsonvalue"
+	"mcpe2e/engine/text/lazy"
 )
 
 // findings lists every place where got differs from want, with the values in full, so that a
@@ -52,9 +52,9 @@ func failedOn(message string, got starlark.Value, want string) *result.Failure {
 // canonical spells a value in full, and the same whatever the order of a dict's keys.
 func canonical(value starlark.Value) string {
 	if isList(value) || value.Type() == "dict" {
-		return indentation.ReplaceAllString(jsonvalue.Indent(value, true), " ")
+		return indentation().ReplaceAllString(jsonvalue.Indent(value, true), " ")
 	}
 	return value.String()
 }
 
-var indentation = regexp.MustCompile(`\n\s*`)
+var indentation = lazy.Regexp(`\n\s*`)

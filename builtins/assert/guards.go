@@ -12,6 +12,7 @@ import (
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // AlwaysTrue says why a value that is meant as a verdict is true whatever the server did, or gives "".
@@ -39,14 +40,14 @@ func IsFalseAsText(value starlark.Value) bool {
 }
 
 // anchor matches what can keep a pattern that matches "" from matching every text.
-var anchor = regexp.MustCompile(`[$^]|\\[AzbB]`)
+var anchor = lazy.Regexp(`[$^]|\\[AzbB]`)
 
 // warnOfOpenPattern warns of a pattern such as `\d*` or `paid|`, which is found in any text.
 func warnOfOpenPattern(c *api.Call, check string, pattern *regexp.Regexp) {
 	switch {
 	case pattern.String() == "":
 		warnOfBlank(c, check)
-	case api.LooksForSlips(c.Scope) && pattern.MatchString("") && !anchor.MatchString(pattern.String()):
+	case api.LooksForSlips(c.Scope) && pattern.MatchString("") && !anchor().MatchString(pattern.String()):
 		warn(c, "any text has a match of %s, so %s cannot fail; put ^ and $ around the pattern, or demand a character", pattern, check)
 	}
 }
@@ -117,7 +118,7 @@ func warnOfPartialElement(c *api.Call, list, needle starlark.Value) {
 }
 
 // quantity matches a number as servers and spreadsheets write it, with its currency sign and its unit.
-var quantity = regexp.MustCompile(`^\s*(\p{Sc}?)\s*([-+]?(?:\d{1,3}(?:,\d{3}){1,20}|\d{0,60})(?:\.\d{1,60})?(?:[eE][-+]?\d{1,3})?)\s*([\pL\p{Sc}%]{0,7})\s*$`)
+var quantity = lazy.Regexp(`^\s*(\p{Sc}?)\s*([-+]?(?:\d{1,3}(?:,\d{3}){1,20}|\d{0,60})(?:\.\d{1,60})?(?:[eE][-+]?\d{1,3})?)\s*([\pL\p{Sc}%]{0,7})\s*$`)
 
 // readQuantity returns a nil number where the value is not a number written as text.
 func readQuantity(value starlark.Value) (number *big.Rat, unit string) {
@@ -125,7 +126,7 @@ func readQuantity(value starlark.Value) (number *big.Rat, unit string) {
 	if !isText {
 		return nil, ""
 	}
-	parts := quantity.FindStringSubmatch(string(text))
+	parts := quantity().FindStringSubmatch(string(text))
 	if parts == nil {
 		return nil, ""
 	}

@@ -2,7 +2,6 @@ package assert
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/jsonvalue"
+	"mcpe2e/engine/text/lazy"
 )
 
 func snapshot(c *api.Call) error {
@@ -79,7 +79,7 @@ type rule struct {
 // step is one part of a path: a key or an index, "*" for each of those, or "**" for any number of levels.
 type step struct{ name, wildcard string }
 
-var stepSyntax = regexp.MustCompile(`^(?:\.(\*\*?)|\[(\*)\]|\.([^.\[\]*]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\])`)
+var stepSyntax = lazy.Regexp(`^(?:\.(\*\*?)|\[(\*)\]|\.([^.\[\]*]+)|\[(\d+)\]|\[("(?:[^"\\]|\\.)*")\])`)
 
 func parsePath(a api.Arg) (steps []step) {
 	rest := strings.TrimPrefix(a.Text(), "$.")
@@ -87,7 +87,7 @@ func parsePath(a api.Arg) (steps []step) {
 		rest = "." + rest
 	}
 	for rest != "" {
-		parts := stepSyntax.FindStringSubmatch(rest)
+		parts := stepSyntax().FindStringSubmatch(rest)
 		if parts == nil {
 			a.Fail(`%q is not a path such as "id", "items[*].created", "**.id" or 'meta["a.b"]'`, a.Text())
 		}

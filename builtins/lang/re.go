@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/text/lazy"
 )
 
 var regexModule = &api.Module{
@@ -104,9 +105,9 @@ func findAll(c *api.Call) (starlark.Value, error) {
 	}), nil
 }
 
-var groupReference = regexp.MustCompile(`\\(?:(\d+)|g<(\w+)>)`)
+var groupReference = lazy.Regexp(`\\(?:(\d+)|g<(\w+)>)`)
 
 func substitute(c *api.Call) (starlark.Value, error) {
-	template := groupReference.ReplaceAllString(strings.ReplaceAll(c.Arg("replacement").Text(), "$", "$$"), "$${$1$2}")
+	template := groupReference().ReplaceAllString(strings.ReplaceAll(c.Arg("replacement").Text(), "$", "$$"), "$${$1$2}")
 	return starlark.String(c.Arg("pattern").Pattern().ReplaceAllString(c.Arg("text").Text(), template)), nil
 }

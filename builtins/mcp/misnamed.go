@@ -79,7 +79,7 @@ func (l lister) wrongPrompt(name string, arguments gjson.Result, demanded string
 	}
 	for key := range arguments.ForEach {
 		meant := suggest.Misspelt(key.Str, declared)
-		if meant != "" && !given[meant].Exists() && !mentions(demanded, key.Str) && !aboutArgument.MatchString(demanded) {
+		if meant != "" && !given[meant].Exists() && !mentions(demanded, key.Str) && !aboutArgument().MatchString(demanded) {
 			return fmt.Sprintf("the prompt %s has no argument %q; did you mean %q?", name, key.Str, meant)
 		}
 	}

@@ -10,6 +10,7 @@ import (
 	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -72,8 +73,8 @@ func newRefusal(connection client, call wire.ToolCall, failure *result.Failure) 
 
 // Patterns with which a script says that it expects an error about a name.
 var (
-	aboutTool     = regexp.MustCompile(`(?i)(^|[^a-z])tool($|[^a-z_])`)
-	aboutArgument = regexp.MustCompile(`(?i)(unknown|unexpected|unrecogni.ed|additional|extra).{0,12}(arg|param|prop|field|key|input)|unrecogni|^\W*i?\W*(unexpected|additional)\W*$`)
+	aboutTool     = lazy.Regexp(`(?i)(^|[^a-z])tool($|[^a-z_])`)
+	aboutArgument = lazy.Regexp(`(?i)(unknown|unexpected|unrecogni.ed|additional|extra).{0,12}(arg|param|prop|field|key|input)|unrecogni|^\W*i?\W*(unexpected|additional)\W*$`)
 )
 
 // placeholders are the words of which people make up the name of an argument that does not exist.
@@ -95,9 +96,9 @@ func (r *Refusal) Doubt(pattern *regexp.Regexp) string {
 	switch {
 	case r.misnamed != nil:
 		cause = r.misnamed(demanded)
-	case r.listed && !aboutArgument.MatchString(demanded):
+	case r.listed && !aboutArgument().MatchString(demanded):
 		cause = r.wrongArgument(demanded)
-	case !r.listed && !aboutTool.MatchString(demanded) && !strings.Contains(demanded, r.tool):
+	case !r.listed && !aboutTool().MatchString(demanded) && !strings.Contains(demanded, r.tool):
 		if meant := meantTool(r.tool, r.others); meant != "" {
 			cause = fmt.Sprintf("the server has no tool %q; did you mean %q?", r.tool, meant)
 		}

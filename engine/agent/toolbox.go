@@ -6,7 +6,6 @@ import (
 	"crypto/sha256"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -14,6 +13,7 @@ import (
 
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -94,7 +94,7 @@ func (b *Toolbox) checkListed(namedBy, name string) error {
 
 const longestAlias = 64
 
-var unfitForAlias = regexp.MustCompile(`[^A-Za-z0-9_-]`)
+var unfitForAlias = lazy.Regexp(`[^A-Za-z0-9_-]`)
 
 func (b *Toolbox) giveAliases() {
 	names, aliases := map[string]int{}, map[string]int{}
@@ -106,7 +106,7 @@ func (b *Toolbox) giveAliases() {
 		if tool.Alias = tool.Name; names[tool.Name] > 1 {
 			tool.Alias = tool.Server + "__" + tool.Name
 		}
-		if tool.Alias = unfitForAlias.ReplaceAllString(tool.Alias, "_"); strings.TrimLeft(tool.Alias, "0123456789-") != tool.Alias || tool.Alias == "" {
+		if tool.Alias = unfitForAlias().ReplaceAllString(tool.Alias, "_"); strings.TrimLeft(tool.Alias, "0123456789-") != tool.Alias || tool.Alias == "" {
 			tool.Alias = "_" + tool.Alias
 		}
 		aliases[tool.Alias]++

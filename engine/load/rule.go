@@ -2,13 +2,13 @@ package load
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 	"time"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -53,9 +53,9 @@ var (
 	}
 	operators = []string{"<", "<=", ">", ">=", "=="}
 
-	ruleForm       = regexp.MustCompile(`^([^<>=!]+?)\s*([<>=!]+)\s*([^<>=!]+)$`)
-	percentileForm = regexp.MustCompile(`^p(\d+(?:\.\d+)?)$`)
-	amountForm     = regexp.MustCompile(`^(\d+(?:\.\d*)?|\.\d+)(%|/s)?$`)
+	ruleForm       = lazy.Regexp(`^([^<>=!]+?)\s*([<>=!]+)\s*([^<>=!]+)$`)
+	percentileForm = lazy.Regexp(`^p(\d+(?:\.\d+)?)$`)
+	amountForm     = lazy.Regexp(`^(\d+(?:\.\d*)?|\.\d+)(%|/s)?$`)
 )
 
 // suspectMinutes is the least bound in "m" that is likelier a slip for "ms", and so could never be broken.
@@ -113,13 +113,13 @@ func splitScope(scope string) (kind, name string) {
 }
 
 func (r *Rule) parse() (problem, hint string) {
-	parts := ruleForm.FindStringSubmatch(strings.ToLower(r.Text))
+	parts := ruleForm().FindStringSubmatch(strings.ToLower(r.Text))
 	if parts == nil {
 		return "want METRIC OP VALUE", `write one comparison a rule, such as "p95 < 400ms" or "error_rate < 1%"`
 	}
 	name, value := parts[1], strings.Join(strings.Fields(parts[3]), "")
 	r.metric, r.operator = metric(name), parts[2]
-	if digits := percentileForm.FindStringSubmatch(name); digits != nil {
+	if digits := percentileForm().FindStringSubmatch(name); digits != nil {
 		r.metric = metricPercentile
 		if r.percentile, _ = strconv.ParseFloat(digits[1], 64); r.percentile < 1 || r.percentile > 100 {
 			return "a percentile is at least 1 and at most 100", `write it as in "p95" or "p99.9"`
@@ -159,7 +159,7 @@ func (r *Rule) parseAmount(value string) (problem, hint string) {
 		return fmt.Sprintf(`write it as in "%s %s %s"`, r.metric, r.operator, value)
 	}
 	var digits, unit string
-	if parts := amountForm.FindStringSubmatch(value); parts != nil {
+	if parts := amountForm().FindStringSubmatch(value); parts != nil {
 		digits, unit = parts[1], parts[2]
 	}
 	bound, err := strconv.ParseFloat(digits, 64)

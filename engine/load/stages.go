@@ -3,13 +3,13 @@ package load
 import (
 	"cmp"
 	"maps"
-	"regexp"
 	"slices"
 	"sort"
 	"strconv"
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -24,12 +24,12 @@ const (
 )
 
 // stageForm reads the name of a stage, which a narrower scope may follow: "peak tool:search".
-var stageForm = regexp.MustCompile(`(?is)^([^:]*?)(?:\s+((?:group|tool|step|first_event)\s*:.*))?$`)
+var stageForm = lazy.Regexp(`(?is)^([^:]*?)(?:\s+((?:group|tool|step|first_event)\s*:.*))?$`)
 
 // splitStage returns the stage that a scope is limited to, or "", and the scope within it.
 func splitStage(scope string) (stage, within string) {
 	kind, name := splitScope(scope)
-	parts := stageForm.FindStringSubmatch(name)
+	parts := stageForm().FindStringSubmatch(name)
 	if kind != scopeStage || parts == nil {
 		return "", scope
 	}

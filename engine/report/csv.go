@@ -4,13 +4,13 @@ import (
 	"encoding/csv"
 	"io"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // SeriesHeader is how the first line of SeriesCSV starts.
@@ -81,11 +81,11 @@ func toolCells(load *result.Load, point result.Interval, name string) []string {
 }
 
 // formulaStart also looks behind semicolons, where spreadsheets of many locales start a cell.
-var formulaStart = regexp.MustCompile(`(^|;)([\s"]*[=+\-@])`)
+var formulaStart = lazy.Regexp(`(^|;)([\s"]*[=+\-@])`)
 
 // TextCell gives text as a CSV cell that no spreadsheet takes for a formula.
 func TextCell(text string) string {
-	return formulaStart.ReplaceAllString(view.OneLine(text), "$1'$2")
+	return formulaStart().ReplaceAllString(view.OneLine(text), "$1'$2")
 }
 
 func intCell[N int | int64](n N) string { return strconv.FormatInt(int64(n), 10) }

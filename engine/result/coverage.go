@@ -6,6 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // Inventory holds the names of the things of one kind that a server offers, and of those that a run used.
@@ -159,12 +161,12 @@ func (u *Inventory) note(name string, used bool) {
 }
 
 // templatePart matches an expression of a URI template, or the text between two.
-var templatePart = regexp.MustCompile(`\{[^{}]+\}|[^{]+|\{`)
+var templatePart = lazy.Regexp(`\{[^{}]+\}|[^{]+|\{`)
 
 // templatePattern matches the URIs that a template of RFC 6570 can expand to.
 // It also accepts values that are not escaped, as servers do.
 func templatePattern(template string) *regexp.Regexp {
-	return regexp.MustCompile("^" + templatePart.ReplaceAllStringFunc(strings.ToValidUTF8(template, "?"), func(part string) string {
+	return regexp.MustCompile("^" + templatePart().ReplaceAllStringFunc(strings.ToValidUTF8(template, "?"), func(part string) string {
 		switch {
 		case part[0] != '{' || len(part) == 1:
 			return regexp.QuoteMeta(part)

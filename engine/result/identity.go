@@ -8,6 +8,7 @@ import (
 	"strings"
 	"time"
 
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/volatile"
 )
 
@@ -103,14 +104,14 @@ func (f *Failure) Digests() string {
 }
 
 // cutWord matches the start of a word that Shorten cut, which may be part of an id or a time.
-var cutWord = regexp.MustCompile(`[\w:.+-]{1,40}` + regexp.QuoteMeta(cutMark))
+var cutWord = lazy.Regexp(`[\w:.+-]{1,40}` + regexp.QuoteMeta(cutMark))
 
 // Normalizer returns a function that replaces the volatile values in the texts of one run.
 func Normalizer(runID string, at time.Time) func(string) string {
 	normalize := volatile.Run{ID: runID, Time: at}.Normalizer()
 	return func(text string) string {
 		if IsShortened(text) {
-			text = cutWord.ReplaceAllLiteralString(text, cutMark)
+			text = cutWord().ReplaceAllLiteralString(text, cutMark)
 		}
 		return normalize(text)
 	}

@@ -5,10 +5,11 @@ import (
 	"encoding/json"
 	"maps"
 	"reflect"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // Masked stands in for a secret.
@@ -49,7 +50,7 @@ func (m *Masker) Add(secrets ...string) {
 		m.secrets[secret] = true
 		for _, text := range spellings(secret) {
 			m.opens[text[0]] = true
-			m.escapable = m.escapable || escapable.MatchString(text)
+			m.escapable = m.escapable || escapable().MatchString(text)
 			if len(text) < indexWidth {
 				m.short = append(m.short, spelling{text, secret})
 			} else {
@@ -75,7 +76,7 @@ func (m *Masker) Mask(text string) string {
 }
 
 // jsonScalar matches a string or a number in valid JSON.
-var jsonScalar = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
+var jsonScalar = lazy.Regexp(`"(?:[^"\\]|\\.)*"|-?\d[\d.eE+-]*`)
 
 // MaskJSON masks valid JSON and keeps it valid: a number that holds a secret becomes a string.
 func (m *Masker) MaskJSON(document []byte) []byte {
@@ -93,7 +94,7 @@ func (m *Masker) maskJSON(document []byte) []byte {
 
 // RewriteJSON passes each string, member name and number of valid JSON through rewrite. A number that changes becomes a string.
 func RewriteJSON(document []byte, rewrite func(string) string) []byte {
-	return jsonScalar.ReplaceAllFunc(document, func(scalar []byte) []byte {
+	return jsonScalar().ReplaceAllFunc(document, func(scalar []byte) []byte {
 		text := string(scalar)
 		_ = json.Unmarshal(scalar, &text) // a number stays as it is written
 		if changed := rewrite(text); changed != text {

@@ -3,11 +3,12 @@ package result
 import (
 	"html"
 	"iter"
-	"regexp"
 	"sort"
 	"strconv"
 	"strings"
 	"unicode/utf16"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // No list of spellings covers every encoder, nor quoting within quoting. So secrets are also
@@ -17,7 +18,7 @@ import (
 const deepestEscaping = 8
 
 // escapable matches the characters that some encoder escapes.
-var escapable = regexp.MustCompile(`[^A-Za-z0-9._-]`)
+var escapable = lazy.Regexp(`[^A-Za-z0-9._-]`)
 
 // escaping is one family of escapes, each of which starts with lead. undo returns the meaning
 // and the length of the one that text starts with, or a length of 0.

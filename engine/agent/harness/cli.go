@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"context"
 	"io"
-	"regexp"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/proc"
+	"mcpe2e/engine/text/lazy"
 )
 
 // cli is what the drivers share whose harness runs once for each prompt.
@@ -58,12 +58,12 @@ func (c *cli) run(ctx context.Context, args []string, input string, read func(li
 	}
 }
 
-var versionNumber = regexp.MustCompile(`\d+\.\d+\.\d+[\w.+-]*`)
+var versionNumber = lazy.Regexp(`\d+\.\d+\.\d+[\w.+-]*`)
 
 func (c *cli) askVersion(ctx context.Context) (version string, err error) {
 	process, err := c.run(ctx, []string{"--version"}, "", func(line []byte) {
 		if version == "" {
-			version = string(versionNumber.Find(line))
+			version = string(versionNumber().Find(line))
 		}
 	})
 	if err == nil && process.ExitCode() != 0 {

@@ -5,11 +5,11 @@ package harness
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -73,7 +73,7 @@ func (s *Spec) SetKind(text string) {
 }
 
 // exactVersion leaves out npm's tags, ranges, paths and URLs, with which a run could not be repeated.
-var exactVersion = regexp.MustCompile(`^` + versionNumber.String() + `$`)
+var exactVersion = lazy.Regexp(`^` + versionNumber().String() + `$`)
 
 // Validate gives a failure of kind config for a spec that could never run.
 func (s *Spec) Validate() error {
@@ -84,7 +84,7 @@ func (s *Spec) Validate() error {
 	if s.Install && (s.Kind == ACP || s.Command != nil) {
 		return result.Failf(result.KindConfig, "a harness with a command of its own cannot be installed").WithHint("name the version in the command")
 	}
-	if s.Install && !exactVersion.MatchString(s.Version) {
+	if s.Install && !exactVersion().MatchString(s.Version) {
 		return result.Failf(result.KindConfig, "%q is not an exact version, as in %s@1.2.3", s.Version, s.Kind)
 	}
 	if s.Kind == ACP && len(s.Command) == 0 {

@@ -3,11 +3,11 @@ package judge
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // The verdicts on a criterion. Only Met counts towards the score.
@@ -20,9 +20,9 @@ const (
 const mostCriteria = 50
 
 var (
-	importantSpan = regexp.MustCompile(`(?is)<important>(.*?)</important>`)
-	importantTag  = regexp.MustCompile(`(?i)<\s*/?\s*important\s*>`)
-	anyWord       = regexp.MustCompile(`[\pL\pN]`)
+	importantSpan = lazy.Regexp(`(?is)<important>(.*?)</important>`)
+	importantTag  = lazy.Regexp(`(?i)<\s*/?\s*important\s*>`)
+	anyWord       = lazy.Regexp(`[\pL\pN]`)
 )
 
 // Rubric is what must hold.
@@ -37,15 +37,15 @@ type Rubric struct {
 func NewRubric(expected []string, threshold float64) (Rubric, error) {
 	rubric := Rubric{Threshold: threshold}
 	for _, text := range expected {
-		spans, rest := importantSpan.FindAllStringSubmatch(text, -1), importantSpan.ReplaceAllString(text, "")
-		if len(importantTag.FindAllString(text, -1)) != 2*len(spans) {
+		spans, rest := importantSpan().FindAllStringSubmatch(text, -1), importantSpan().ReplaceAllString(text, "")
+		if len(importantTag().FindAllString(text, -1)) != 2*len(spans) {
 			return rubric, errors.New("each <important> needs one </important> after it")
 		}
 		for _, span := range spans {
 			rubric.Criteria = append(rubric.Criteria, result.Criterion{Text: oneLine(span[1]), Important: true})
 		}
-		if spans == nil || anyWord.MatchString(rest) {
-			rubric.Criteria = append(rubric.Criteria, result.Criterion{Text: oneLine(importantSpan.ReplaceAllString(text, "$1"))})
+		if spans == nil || anyWord().MatchString(rest) {
+			rubric.Criteria = append(rubric.Criteria, result.Criterion{Text: oneLine(importantSpan().ReplaceAllString(text, "$1"))})
 		}
 	}
 	switch count := len(rubric.Criteria); {

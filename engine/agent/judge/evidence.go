@@ -2,7 +2,6 @@ package judge
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,6 +11,7 @@ import (
 	"golang.org/x/text/unicode/norm"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // evidence is a quote, with the number of the entry that the judge found it in.
@@ -22,23 +22,23 @@ type evidence struct {
 
 var (
 	// word matches a number, a word, a symbol that carries meaning, or one character of a script that has no spaces.
-	word     = regexp.MustCompile(`-?\pN+(?:\.\pN+)*|[^\PL\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+|[\pL\p{Sc}\p{So}%]`)
-	escape   = regexp.MustCompile(`\\+(?:[nrt]|u[0-9a-fA-F]{4})`)
-	dash     = regexp.MustCompile(`[\p{Pd}−]`)
-	linkEnd  = regexp.MustCompile(`\]\([^)\s]*\)`)
-	ellipsis = regexp.MustCompile(`\.{3,}|…`)
+	word     = lazy.Regexp(`-?\pN+(?:\.\pN+)*|[^\PL\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}]+|[\pL\p{Sc}\p{So}%]`)
+	escape   = lazy.Regexp(`\\+(?:[nrt]|u[0-9a-fA-F]{4})`)
+	dash     = lazy.Regexp(`[\p{Pd}−]`)
+	linkEnd  = lazy.Regexp(`\]\([^)\s]*\)`)
+	ellipsis = lazy.Regexp(`\.{3,}|…`)
 )
 
 // wordsOf returns the words of a text, without what a model changes as it copies: letter case, spacing,
 // punctuation, Markdown and JSON's escapes.
 func wordsOf(text string) []string {
-	text = escape.ReplaceAllStringFunc(text, func(escaped string) string {
+	text = escape().ReplaceAllStringFunc(text, func(escaped string) string {
 		if code, err := strconv.ParseUint(strings.TrimLeft(escaped, `\u`), 16, 16); err == nil {
 			return string(rune(code))
 		}
 		return " "
 	})
-	return word.FindAllString(dash.ReplaceAllString(strings.ToLower(norm.NFKC.String(text)), "-"), -1)
+	return word().FindAllString(dash().ReplaceAllString(strings.ToLower(norm.NFKC.String(text)), "-"), -1)
 }
 
 func spaced(words []string) string { return " " + strings.Join(words, " ") + " " }
@@ -80,12 +80,12 @@ func (e evidence) check(trace Trace, criterion string) error {
 		return nil
 	}
 	var parts [][]string
-	for _, part := range ellipsis.Split(e.Quote, -1) {
+	for _, part := range ellipsis().Split(e.Quote, -1) {
 		if words := wordsOf(part); words != nil {
 			parts = append(parts, words)
 		}
 	}
-	if parts == nil || !holds(text, parts) && !holds(linkEnd.ReplaceAllString(text, " "), parts) {
+	if parts == nil || !holds(text, parts) && !holds(linkEnd().ReplaceAllString(text, " "), parts) {
 		return missing
 	}
 	terms := wordsOf(criterion)

@@ -2,12 +2,12 @@ package provider
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // The reasons that providers give for ending a reply, in lower case. Gateways pass on those of the
@@ -17,8 +17,8 @@ var (
 	callEndings   = []string{"tool_calls", "tool_use", "function_call"}
 	cutEndings    = []string{"length", "max_tokens", "max_output_tokens", "model_length", "model_context_window_exceeded"}
 	// Gemini puts its own reason after a prefix, as in "function_call_filter: MALFORMED_FUNCTION_CALL".
-	refusedEnding = regexp.MustCompile(`content_filter|refusal|safety|recitation|blocklist|prohibited|spii|guardrail|model_armor|escalation|^language$`)
-	failedEnding  = regexp.MustCompile(`error|fail|abort|cancel|malformed|function_call_filter|unexpected_tool_call|too_many_tool_calls|` +
+	refusedEnding = lazy.Regexp(`content_filter|refusal|safety|recitation|blocklist|prohibited|spii|guardrail|model_armor|escalation|^language$`)
+	failedEnding  = lazy.Regexp(`error|fail|abort|cancel|malformed|function_call_filter|unexpected_tool_call|too_many_tool_calls|` +
 		`missing_thought_signature|insufficient_|pause_turn|continuation|_disabled|^other$`)
 )
 
@@ -27,9 +27,9 @@ func (e *endpoint) endingFailure(reason string) error {
 	switch lower := strings.ToLower(reason); {
 	case slices.Contains(cutEndings, lower):
 		return e.cutOff()
-	case refusedEnding.MatchString(lower):
+	case refusedEnding().MatchString(lower):
 		return e.refused(reason)
-	case failedEnding.MatchString(lower):
+	case failedEnding().MatchString(lower):
 		return e.failf("the reply stopped early: %s", result.Shorten(reason, 200))
 	}
 	return nil

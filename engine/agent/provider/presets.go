@@ -4,8 +4,9 @@ import (
 	"cmp"
 	"net/url"
 	"os"
-	"regexp"
 	"strings"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // preset says how a named provider is reached.
@@ -98,12 +99,12 @@ func (e *endpoint) expand(template string) (address string, err error) {
 	return address, err
 }
 
-var openAIHost = regexp.MustCompile(`(?i)(?:^|\.)(?:api\.openai\.com|(?:openai|services\.ai|cognitiveservices)\.azure\.(?:com|us|cn))$`)
+var openAIHost = lazy.Regexp(`(?i)(?:^|\.)(?:api\.openai\.com|(?:openai|services\.ai|cognitiveservices)\.azure\.(?:com|us|cn))$`)
 
 // hostedByOpenAI reports whether the address is OpenAI's, in any region, or Azure's copy of it.
 func (e *endpoint) hostedByOpenAI() bool {
 	address, err := url.Parse(e.BaseURL)
-	return err == nil && openAIHost.MatchString(address.Hostname())
+	return err == nil && openAIHost().MatchString(address.Hostname())
 }
 
 // chooseAPI settles the API: the spec's own, else the one in its name, else the provider's.

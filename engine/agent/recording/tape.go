@@ -10,7 +10,6 @@ import (
 	"errors"
 	"fmt"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -20,6 +19,7 @@ import (
 	"mcpe2e/engine/agent/provider"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/jsonfile"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -108,11 +108,11 @@ func (t *Tape) Judged() bool {
 	return len(t.Judgements) > 0
 }
 
-var unfitForFile = regexp.MustCompile(`[^a-z0-9_]+`)
+var unfitForFile = lazy.Regexp(`[^a-z0-9_]+`)
 
 // Path gives the file of the test with this label, beside its script.
 func Path(script, label string) string {
-	name := strings.Trim(unfitForFile.ReplaceAllString(strings.ToLower(label), "-"), "-")
+	name := strings.Trim(unfitForFile().ReplaceAllString(strings.ToLower(label), "-"), "-")
 	if name != label || len(name) > 80 {
 		sum := sha256.Sum256([]byte(label))
 		name = fmt.Sprintf("%.80s-%x", name, sum[:4])

@@ -21,7 +21,7 @@ type bindings struct {
 // newBindings takes a user's own patterns. Where one has a group, that is the value.
 func (t *Tape) newBindings(own []*regexp.Regexp) *bindings {
 	unique := regexp.MustCompile(`(?:` + regexp.QuoteMeta(t.Run) + `|` + regexp.QuoteMeta(t.run) + `)-[0-9a-z]+`)
-	return &bindings{patterns: slices.Concat(own, volatile.Usual, []*regexp.Regexp{unique}), present: map[string]string{}, pinned: map[string]bool{}}
+	return &bindings{patterns: slices.Concat(own, volatile.Usual(), []*regexp.Regexp{unique}), present: map[string]string{}, pinned: map[string]bool{}}
 }
 
 type volatileValue struct {
@@ -67,7 +67,7 @@ func (b *bindings) match(recorded, present string) bool {
 	for i, old := range olds {
 		was, is := recorded[old.start:old.end], present[news[i].start:news[i].end]
 		expected, known := bound[was]
-		loose := old.pattern == volatile.Timestamp && !b.pinned[was]
+		loose := old.pattern == volatile.Timestamp() && !b.pinned[was]
 		if old.pattern != news[i].pattern || !loose && (known && expected != is || !known && taken[is]) {
 			return false
 		}

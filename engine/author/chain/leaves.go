@@ -2,12 +2,12 @@ package chain
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Leaf is one scalar of a JSON value, or one id in a text.
@@ -60,7 +60,7 @@ func Leaves(value gjson.Result, mostItems int) (leaves []Leaf) {
 const IDInText = `[\w-]*\d[\w-]*`
 
 // labelledID matches such a word with the word, or the number sign, that leads up to it.
-var labelledID = regexp.MustCompile(`(?:\b([A-Za-z_]+)[ :=*'"\x60(\[]+)?(#?)(` + IDInText + `)`)
+var labelledID = lazy.Regexp(`(?:\b([A-Za-z_]+)[ :=*'"\x60(\[]+)?(#?)(` + IDInText + `)`)
 
 // TextLeaves lists the ids in the first mostLines lines of a text.
 func TextLeaves(text string, mostLines int) (leaves []Leaf) {
@@ -69,7 +69,7 @@ func TextLeaves(text string, mostLines int) (leaves []Leaf) {
 		if mostLines--; mostLines < 0 {
 			break
 		}
-		for _, match := range labelledID.FindAllStringSubmatch(line[:min(len(line), longestLine)], -1) {
+		for _, match := range labelledID().FindAllStringSubmatch(line[:min(len(line), longestLine)], -1) {
 			key := match[1]
 			if match[2] != "" || key == "" && strings.HasPrefix(strings.TrimLeft(line, "-*[( "), match[3]) {
 				key = "id"

@@ -2,24 +2,25 @@
 package chain
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // word matches "Page", "page", "URL" or "IDs". afterAcronym finds the gap in "HTMLPage".
 var (
-	word         = regexp.MustCompile(`[A-Z]*[a-z]+|[A-Z]+`)
-	afterAcronym = regexp.MustCompile(`([A-Z])([A-Z][a-z]{2})`)
+	word         = lazy.Regexp(`[A-Z]*[a-z]+|[A-Z]+`)
+	afterAcronym = lazy.Regexp(`([A-Z])([A-Z][a-z]{2})`)
 )
 
 // Words splits a name or a sentence into lower-case words in the singular: "listEntities" into "list" and "entity".
 func Words(name string) []string {
 	if strings.ContainsFunc(name, unicode.IsUpper) {
-		name = afterAcronym.ReplaceAllString(name, "$1 $2")
+		name = afterAcronym().ReplaceAllString(name, "$1 $2")
 	}
-	words := word.FindAllString(name, -1)
+	words := word().FindAllString(name, -1)
 	for i, w := range words {
 		words[i] = singular(strings.ToLower(w))
 	}

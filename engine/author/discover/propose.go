@@ -84,7 +84,7 @@ func (s *Search) propose(ctx context.Context, failed []*Probe, tools []string, u
 		return nil, err
 	}
 	var written struct{ Proposals []Proposal }
-	if json.Unmarshal([]byte(outermostObject.FindString(reply.Text)), &written) != nil {
+	if json.Unmarshal([]byte(outermostObject().FindString(reply.Text)), &written) != nil {
 		return nil, result.Failf(result.KindModel, "the model's proposals are not the JSON that was asked for: %q", result.Shorten(reply.Text, longestQuoted))
 	}
 	for _, proposal := range written.Proposals {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -14,6 +13,7 @@ import (
 	"mcpe2e/engine/author/generate"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Request is something that a user might ask, and what should then happen.
@@ -106,12 +106,12 @@ func (s *Search) write(ctx context.Context, found *Findings, count int) ([]Reque
 	}
 }
 
-var outermostObject = regexp.MustCompile(`(?s)\{.*\}`)
+var outermostObject = lazy.Regexp(`(?s)\{.*\}`)
 
 // usable leaves out repeats, requests that no agent could pass, and those whose words are only the instructions' dots.
 func (f *Findings) usable(reply string) (requests []Request) {
 	var written struct{ Requests []Request }
-	if json.Unmarshal([]byte(outermostObject.FindString(reply)), &written) != nil {
+	if json.Unmarshal([]byte(outermostObject().FindString(reply)), &written) != nil {
 		return nil
 	}
 	seen := map[string]bool{}

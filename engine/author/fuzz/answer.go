@@ -3,7 +3,6 @@ package fuzz
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -13,6 +12,7 @@ import (
 	"mcpe2e/engine/mcp/crash"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // answer is how one call ended.
@@ -122,7 +122,7 @@ func (a *answer) leaves(mostItems int) []chain.Leaf {
 	if a.data.Exists() {
 		return chain.Leaves(a.data, mostItems)
 	}
-	return chain.TextLeaves(anyMarker.ReplaceAllStringFunc(a.text, func(marker string) string { return "<" + marker + ">" }), mostItems)
+	return chain.TextLeaves(anyMarker().ReplaceAllStringFunc(a.text, func(marker string) string { return "<" + marker + ">" }), mostItems)
 }
 
 // pick returns the leaves of a shape. Given a marker, it leaves out those of other items than the one that holds the marker.
@@ -132,16 +132,16 @@ func (a *answer) pick(shape, marker string) []chain.Leaf {
 	}
 	found := filter(a.leaves(allItems), func(leaf chain.Leaf) bool { return leaf.Shape == shape })
 	beside := filter(found, func(leaf chain.Leaf) bool { return leaf.Item == "" || strings.Contains(leaf.Item, marker) })
-	if len(beside) == 0 && len(found) == 1 && !a.data.Exists() && !anyMarker.MatchString(found[0].Item) {
+	if len(beside) == 0 && len(found) == 1 && !a.data.Exists() && !anyMarker().MatchString(found[0].Item) {
 		return found // as in "Created note 12"
 	}
 	return beside
 }
 
 var (
-	errorOpening = regexp.MustCompile(`(?i)^[^\w#]{0,8}(?:error\W{0,2}:|error (?:\w+ing\b[^\n]*:|in |while |during )|[\w. ]{0,30}(?:error|exception| failed)\W{0,2}:|` +
+	errorOpening = lazy.Regexp(`(?i)^[^\w#]{0,8}(?:error\W{0,2}:|error (?:\w+ing\b[^\n]*:|in |while |during )|[\w. ]{0,30}(?:error|exception| failed)\W{0,2}:|` +
 		`failed to |failure:|fatal:|unable to |could not |cannot |traceback \()`)
-	notFound = regexp.MustCompile(`(?i)\b(?:not found|does not exist|doesn't exist|no such|already exists|not stored|access denied|not allowed|^invalid|^unknown)\b`)
+	notFound = lazy.Regexp(`(?i)\b(?:not found|does not exist|doesn't exist|no such|already exists|not stored|access denied|not allowed|^invalid|^unknown)\b`)
 )
 
 // failureInText returns the message of an answer that is no error, but says that the call failed.
@@ -152,9 +152,9 @@ func (a *answer) failureInText() string {
 		return failureInData(a.data)
 	case a.data.Exists() || len(text) > longestError:
 		return ""
-	case mentions(text, "rror", "ERROR", "xception", "ail", "atal", "nable", "not", "raceback") && errorOpening.MatchString(head(text)):
+	case mentions(text, "rror", "ERROR", "xception", "ail", "atal", "nable", "not", "raceback") && errorOpening().MatchString(head(text)):
 		return text
-	case len(text) <= longestRemark && !strings.Contains(text, "\n") && mentions(text, "not", "n't", "such", "exists", "denied", "nvalid", "nknown") && notFound.MatchString(text):
+	case len(text) <= longestRemark && !strings.Contains(text, "\n") && mentions(text, "not", "n't", "such", "exists", "denied", "nvalid", "nknown") && notFound().MatchString(text):
 		return text
 	default:
 		return ""
@@ -203,10 +203,10 @@ func head(text string) string {
 	return text[:min(len(text), longest)]
 }
 
-var variablePart = regexp.MustCompile(`\S*` + markerPrefix + `[a-z]{9}\S*|` + chain.IDInText)
+var variablePart = lazy.Regexp(`\S*` + markerPrefix + `[a-z]{9}\S*|` + chain.IDInText)
 
 // withoutValues returns a message without the values that differ from call to call.
 func withoutValues(message string) string {
 	const longest = 120
-	return strings.ToValidUTF8(result.Shorten(variablePart.ReplaceAllLiteralString(head(message), "#"), longest), "")
+	return strings.ToValidUTF8(result.Shorten(variablePart().ReplaceAllLiteralString(head(message), "#"), longest), "")
 }

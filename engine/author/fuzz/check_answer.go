@@ -2,7 +2,6 @@ package fuzz
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf16"
@@ -13,6 +12,7 @@ import (
 	"mcpe2e/engine/mcp/crash"
 	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // answerChecks are those that need one call only. They run on every answer.
@@ -79,11 +79,11 @@ const internalError = -32603
 
 var (
 	// refusalText matches a message that its author wrote for the caller, though it was sent as an internal error.
-	refusalText = regexp.MustCompile(`(?i)not found|no such|does not exist|invalid|unknown|must |required|missing|already|denied|not allowed|` +
+	refusalText = lazy.Regexp(`(?i)not found|no such|does not exist|invalid|unknown|must |required|missing|already|denied|not allowed|` +
 		`unsupported|not supported|syntax|expected|too (?:long|large|small|big|many)|empty|cannot be|only |please |` +
 		`unauthori[sz]ed|forbidden|authenticat|credential|api key|not (?:configured|connected|installed|available)`)
 	// unreachableText matches the failure of something that the server depends on.
-	unreachableText = regexp.MustCompile(`(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|fetch failed|connection refused|name resolution|network is unreachable`)
+	unreachableText = lazy.Regexp(`(?i)ECONNREFUSED|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ETIMEDOUT|fetch failed|connection refused|name resolution|network is unreachable`)
 )
 
 // crashes finds an exit, a hang, error -32603, HTTP 5xx or the text of a runtime error, on valid input.
@@ -115,8 +115,8 @@ func crashes(a *answer) *violation {
 		b.problem, b.cause = "answers valid input with a runtime error", withoutValues(sign.Excerpt)
 	case found && sign.Kind == crash.Masked:
 		b.problem, b.unproven = "answers valid input with "+string(sign.Kind), true
-	case a.Error != nil && a.Error.Code == internalError && !unreachableText.MatchString(a.refusal):
-		b.problem, b.unproven = "answers valid input with error -32603", refusalText.MatchString(a.refusal)
+	case a.Error != nil && a.Error.Code == internalError && !unreachableText().MatchString(a.refusal):
+		b.problem, b.unproven = "answers valid input with error -32603", refusalText().MatchString(a.refusal)
 	default:
 		return nil
 	}
@@ -163,7 +163,7 @@ func showsStackTrace(a *answer) *violation {
 }
 
 // escapedSurrogates matches a run of UTF-16 surrogates as JSON escapes them, also in JSON that is itself a string.
-var escapedSurrogates = regexp.MustCompile(`(?i)(?:\\{1,2}ud[89a-f][0-9a-f]{2})+`)
+var escapedSurrogates = lazy.Regexp(`(?i)(?:\\{1,2}ud[89a-f][0-9a-f]{2})+`)
 
 // breaksOutputSchema finds a result that breaks the tool's output schema or the protocol, or has half of a character.
 func breaksOutputSchema(a *answer) *violation {
@@ -197,7 +197,7 @@ func hasLoneSurrogate(json string) bool {
 	if !strings.Contains(json, `\ud`) && !strings.Contains(json, `\uD`) {
 		return false
 	}
-	for _, run := range escapedSurrogates.FindAllString(json, -1) {
+	for _, run := range escapedSurrogates().FindAllString(json, -1) {
 		var units []uint16
 		for _, escape := range strings.FieldsFunc(run, func(r rune) bool { return r == '\\' }) {
 			var unit uint16
@@ -205,7 +205,7 @@ func hasLoneSurrogate(json string) bool {
 			units = append(units, unit)
 		}
 		// Escaped twice, it may be a document's own words about surrogates, unless it is in a text that the run wrote.
-		if slices.Contains(utf16.Decode(units), '\uFFFD') && (!strings.HasPrefix(run, `\\`) || anyMarker.MatchString(json)) {
+		if slices.Contains(utf16.Decode(units), '\uFFFD') && (!strings.HasPrefix(run, `\\`) || anyMarker().MatchString(json)) {
 			return true
 		}
 	}
@@ -219,7 +219,7 @@ func subjectOf(err error) string {
 }
 
 // seriousProblem matches the violations that no server can handle well without refusing, as it can by clamping or rounding a number.
-var seriousProblem = regexp.MustCompile(`missing|value must be|got (?:string|object|array|boolean), want|got number, want (?:object|array)`)
+var seriousProblem = lazy.Regexp(`missing|value must be|got (?:string|object|array|boolean), want|got number, want (?:object|array)`)
 
 // acceptsInvalid finds a success for arguments that break the input schema.
 func acceptsInvalid(a *answer) *violation {
@@ -235,7 +235,7 @@ func acceptsInvalid(a *answer) *violation {
 	if hasNull(a.args) || strings.Contains(problem, "missing") && a.tool.hasDefaultFor(problem) {
 		return nil
 	}
-	unproven := !seriousProblem.MatchString(problem) || a.tool.effect == reads
+	unproven := !seriousProblem().MatchString(problem) || a.tool.effect == reads
 	return &violation{problem: "accepts arguments that break its input schema", unproven: unproven, evidence: err.Error()}
 }
 
@@ -262,7 +262,7 @@ func reportsErrorAsSuccess(a *answer) *violation {
 		return nil
 	}
 	// "Not found" is a fair answer to a question, and to a request to delete.
-	if isRemark := !a.data.Exists() && !errorOpening.MatchString(head(a.refusal)); isRemark && (a.tool.effect == reads || a.tool.effect == deletes) {
+	if isRemark := !a.data.Exists() && !errorOpening().MatchString(head(a.refusal)); isRemark && (a.tool.effect == reads || a.tool.effect == deletes) {
 		return nil
 	}
 	// Messages that open with the same word come from one habit of the server's author.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +12,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/author/chain"
+	"mcpe2e/engine/text/lazy"
 )
 
 // planPaging makes a few things for a list to show, if it can, and pages through the list.
@@ -243,9 +243,9 @@ func itemsOf(a *answer) (items []string) {
 			ids := filter(chain.TextLeaves(line, 1), func(leaf chain.Leaf) bool {
 				return leaf.Key == "id" && !strings.HasPrefix(strings.TrimSpace(line), leaf.Value.Str+".")
 			})
-			if marker := anyMarker.FindString(line); marker != "" {
+			if marker := anyMarker().FindString(line); marker != "" {
 				items = append(items, marker)
-			} else if len(ids) > 0 && !cursorInText.MatchString(line) {
+			} else if len(ids) > 0 && !cursorInText().MatchString(line) {
 				items = append(items, ids[0].Value.Str)
 			}
 		}
@@ -279,13 +279,13 @@ func longestList(value gjson.Result, depth int) (longest gjson.Result) {
 }
 
 var (
-	cursorInText = regexp.MustCompile(`(?i)(?:cursor|page[ _]?token)\W{1,4}([\w+/-]+=*)`)
+	cursorInText = lazy.Regexp(`(?i)(?:cursor|page[ _]?token)\W{1,4}([\w+/-]+=*)`)
 	nextWords    = chain.NewVocabulary("next continuation end after")
 )
 
 // nextPosition returns the cursor in an answer as JSON, or "", and false if the answer says that it is the last page.
 func nextPosition(a *answer) (next string, more bool) {
-	if found := cursorInText.FindAllStringSubmatch(a.text, -1); found != nil && !a.data.Exists() {
+	if found := cursorInText().FindAllStringSubmatch(a.text, -1); found != nil && !a.data.Exists() {
 		return strconv.Quote(found[len(found)-1][1]), true
 	}
 	more, isNext := true, false

@@ -2,11 +2,11 @@ package fuzz
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/mcp/sample"
+	"mcpe2e/engine/text/lazy"
 )
 
 // planRoundTrip writes long and foreign texts in each parameter that is read back, and reads them through every view.
@@ -55,7 +55,7 @@ type readWhole struct {
 }
 
 // admitsCutting matches an answer that says that it left something out.
-var admitsCutting = regexp.MustCompile(`(?i)truncat|shortened|omitted|more char|preview|snippet|excerpt|…|\.\.\.|\\u2026`)
+var admitsCutting = lazy.Regexp(`(?i)truncat|shortened|omitted|more char|preview|snippet|excerpt|…|\.\.\.|\\u2026`)
 
 func (c readWhole) violation(t *trial) (b *violation) {
 	v, written := c.writtenText.value(t)
@@ -72,7 +72,7 @@ func (c readWhole) violation(t *trial) (b *violation) {
 			continue
 		}
 		problem := damage(v, marker, a.shown())
-		if problem == "" || admitsCutting.Match(a.Result) || admitsCutting.Match(t.answers[c.writtenText.step].Result) {
+		if problem == "" || admitsCutting().Match(a.Result) || admitsCutting().Match(t.answers[c.writtenText.step].Result) {
 			return nil
 		}
 		if b == nil && c.full[i] {

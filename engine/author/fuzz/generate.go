@@ -2,12 +2,12 @@ package fuzz
 
 import (
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"mcpe2e/engine/mcp/sample"
+	"mcpe2e/engine/text/lazy"
 )
 
 // scratchFolder tags the one literal that a path may have: the scratch folder itself.
@@ -94,14 +94,14 @@ func longLifetime(p *param) string {
 	return strconv.FormatFloat(min(max(lifetime, low), high), 'f', -1, 64)
 }
 
-var extension = regexp.MustCompile(`(?:^|[\s(*'"\w])(\.[a-z][a-z0-9]{1,5})\b`)
+var extension = lazy.Regexp(`(?:^|[\s(*'"\w])(\.[a-z][a-z0-9]{1,5})\b`)
 
 func (f *fuzzer) generatePath(t *tool, p *param, attempt int) value {
 	if t.readOnly && attempt%2 == 1 {
 		return value{form: literal, json: sample.Quote(f.Scratch), handle: scratchFolder}
 	}
 	path := value{form: marked, before: f.Scratch + string(filepath.Separator)}
-	if found := extension.FindStringSubmatch(strings.ReplaceAll(p.description(), "e.g", "")); found != nil {
+	if found := extension().FindStringSubmatch(strings.ReplaceAll(p.description(), "e.g", "")); found != nil {
 		path.after = found[1]
 	} else if quoted := filter(t.hints, func(hint string) bool { return hint[0] == '.' && !strings.Contains(hint, "/") }); len(quoted) > 0 {
 		path.after = quoted[0]
@@ -112,8 +112,8 @@ func (f *fuzzer) generatePath(t *tool, p *param, attempt int) value {
 var (
 	// quotedWord matches an example in a description, or a choice in a refusal. It takes single words
 	// only, so that no example of a command or a statement is ever sent.
-	quotedWord = regexp.MustCompile(`['"\x60]([\w@.][\w/@.:+-]{0,39})['"\x60]|(?i:such as|e\.g\.,?|for example,?|one of:?|available(?: \w+)?:) ([\w@][\w/@.:+-]{0,38}\w)|\s(\.[a-z]{2,5})\b`)
-	urlText    = regexp.MustCompile(`://|^www\.|@.+\.|\.\.`)
+	quotedWord = lazy.Regexp(`['"\x60]([\w@.][\w/@.:+-]{0,39})['"\x60]|(?i:such as|e\.g\.,?|for example,?|one of:?|available(?: \w+)?:) ([\w@][\w/@.:+-]{0,38}\w)|\s(\.[a-z]{2,5})\b`)
+	urlText    = lazy.Regexp(`://|^www\.|@.+\.|\.\.`)
 	// usualValues suit parameters that many servers have.
 	usualValues = map[string]string{
 		"query": "a", "search": "a", "keyword": "a", "pattern": "*", "glob": "*", "timezone": "UTC", "tz": "UTC", "zone": "UTC", "time": "12:00",
@@ -132,13 +132,13 @@ func (t *tool) hintsFor(p *param) (hints []string) {
 	for _, suggested := range p.schema.Suggested() {
 		hints = append(hints, suggested.Str)
 	}
-	return filter(slices.Concat(hints, quotedWords(p.description()), t.hints), func(hint string) bool { return hint != "" && !urlText.MatchString(hint) })
+	return filter(slices.Concat(hints, quotedWords(p.description()), t.hints), func(hint string) bool { return hint != "" && !urlText().MatchString(hint) })
 }
 
 func quotedWords(text string) (words []string) {
 	const most = 8
-	for _, match := range quotedWord.FindAllStringSubmatch(text, most) {
-		if word := match[1] + match[2] + match[3]; !anyMarker.MatchString(word) {
+	for _, match := range quotedWord().FindAllStringSubmatch(text, most) {
+		if word := match[1] + match[2] + match[3]; !anyMarker().MatchString(word) {
 			words = append(words, word)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"mcpe2e/engine/author/chain"
 	"mcpe2e/engine/mcp/sample"
+	"mcpe2e/engine/text/lazy"
 )
 
 // role is what a parameter is for. It decides which values the parameter may get.
@@ -145,19 +146,19 @@ var (
 	externalWords = chain.NewVocabulary("url uri href link host hostname endpoint domain email mail address addr ip webhook phone " +
 		"recipient cc bcc command cmd script shell argv executable program dsn proxy remote port server callback baseurl cmdline commandline")
 	externalFormats = []string{"uri", "url", "uri-reference", "iri", "iri-reference", "hostname", "idn-hostname", "email", "idn-email", "ipv4", "ipv6"}
-	externalText    = regexp.MustCompile(`(?i)^[^.,;(]{0,40}\b(?:urls?|uris?|e-?mail address(?:es)?|hostnames?|ip address(?:es)?|phone numbers?|shell commands?|connection string)\b`)
+	externalText    = lazy.Regexp(`(?i)^[^.,;(]{0,40}\b(?:urls?|uris?|e-?mail address(?:es)?|hostnames?|ip address(?:es)?|phone numbers?|shell commands?|connection string)\b`)
 	runningWords    = chain.NewVocabulary("run exec execute eval evaluate spawn")
 	codeWords       = chain.NewVocabulary("code source expression function arg argument")
 
 	pathWords = chain.NewVocabulary("path filepath filename file dir directory folder cwd workdir outfile infile logfile outdir outpath dirname pathname")
-	pathText  = regexp.MustCompile(`(?i)^[^.,;(]{0,30}\b(?:(?:file|directory|folder|absolute|relative) path|path (?:to|of) )`)
+	pathText  = lazy.Regexp(`(?i)^[^.,;(]{0,30}\b(?:(?:file|directory|folder|absolute|relative) path|path (?:to|of) )`)
 	endWords  = chain.NewVocabulary("source src destination dest target from to output")
 	// fileWords are the verbs of tools whose source and destination are files.
 	fileWords = chain.NewVocabulary("export import download upload backup dump")
 	// partyWords name whose data a call works on, so a number in one is an id.
 	partyWords = chain.NewVocabulary("source src destination dest from to account user customer owner assignee parent")
 
-	keyText       = regexp.MustCompile(`(?i)^[^.,;(]{0,30}\b(?:ids?|identifiers?|uuid|name of)\b`)
+	keyText       = lazy.Regexp(`(?i)^[^.,;(]{0,30}\b(?:ids?|identifiers?|uuid|name of)\b`)
 	positionWords = chain.NewVocabulary("index idx position row line pid")
 	durationWords = chain.NewVocabulary("duration second sec ms millisecond minute delay wait sleep interval")
 
@@ -199,14 +200,14 @@ func (t *tool) roleOfString(p *param, nouns []string) role {
 	last, description := p.words[len(p.words)-1], p.description()
 	switch {
 	case externalWords[last], externalWords[p.headWord()], last == "line" && p.words[0] == "command", slices.Contains(externalFormats, p.schema.Get("format").Str), strings.Contains(p.schema.Get("default").Str, "://"),
-		externalText.MatchString(description), runningWords.Any(t.words) && codeWords[last]:
+		externalText().MatchString(description), runningWords.Any(t.words) && codeWords[last]:
 		return externalRole
-	case pathWords[last], pathWords[p.headWord()], last == "name" && pathWords.Any(p.words), pathText.MatchString(description),
+	case pathWords[last], pathWords[p.headWord()], last == "name" && pathWords.Any(p.words), pathText().MatchString(description),
 		endWords[last] && (pathWords.Any(t.words) || fileWords.Any(t.words) && last != "from" && last != "to"):
 		return pathRole
 	case t.effect == reads && (cursorWords.Any(p.words) || p.name == "after" || last == "token" && slices.ContainsFunc(p.words, isPagingWord)):
 		return cursorRole
-	case chain.IsID(p.name), chain.IsName(p.name), keyText.MatchString(description), t.effect != creates && t.isNamedFor(p, nouns):
+	case chain.IsID(p.name), chain.IsName(p.name), keyText().MatchString(description), t.effect != creates && t.isNamedFor(p, nouns):
 		return keyRole
 	case p.markable:
 		return textRole
@@ -240,7 +241,7 @@ func (t *tool) roleOfNumber(p *param, nouns []string) role {
 		return offsetRole
 	case reading && p.words[0] == "page" && (last != "id" && !slices.Contains(t.nouns, "page")):
 		return pageRole
-	case chain.IsID(p.name) && !counts, keyText.MatchString(p.description()), strings.EqualFold(p.name, last) && slices.Contains(nouns, last),
+	case chain.IsID(p.name) && !counts, keyText().MatchString(p.description()), strings.EqualFold(p.name, last) && slices.Contains(nouns, last),
 		!reading && partyWords[last] && strings.HasSuffix(strings.ToLower(p.name), last): // In the plural it would be a count.
 		return keyRole
 	default:

@@ -127,7 +127,7 @@ func (f *fuzzer) skipReason(t *tool) (why, remedy string) {
 		fallback := p.schema.Get("default").Str
 		switch {
 		case isGiven(p):
-		case p.role == externalRole && (p.needed() || urlText.MatchString(fallback)):
+		case p.role == externalRole && (p.needed() || urlText().MatchString(fallback)):
 			return "it needs a URL, host, address or command in " + p.path + ", and the fuzzer makes up none", argHint(t, p)
 		case p.role == pathRole && p.needed() && f.Scratch == "":
 			return "it needs a path in " + p.path, "pass --scratch DIR, a folder that the server may use"

@@ -9,6 +9,7 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // raceRounds is how often a script repeats calls that race, since one round may be lucky.
@@ -67,13 +68,13 @@ func statements(s counterexample) string {
 }
 
 var (
-	unfitForName = regexp.MustCompile(`[^a-z0-9]+`)
-	camelHump    = regexp.MustCompile(`([a-z])([A-Z])`)
+	unfitForName = lazy.Regexp(`[^a-z0-9]+`)
+	camelHump    = lazy.Regexp(`([a-z])([A-Z])`)
 )
 
 // identifier returns a name in the form that Starlark allows.
 func identifier(name string) string {
-	name = strings.Trim(unfitForName.ReplaceAllString(strings.ToLower(camelHump.ReplaceAllString(name, "${1}_${2}")), "_"), "_")
+	name = strings.Trim(unfitForName().ReplaceAllString(strings.ToLower(camelHump().ReplaceAllString(name, "${1}_${2}")), "_"), "_")
 	if name == "" || name[0] <= '9' {
 		return "value_" + name
 	}

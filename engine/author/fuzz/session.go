@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"context"
 	"net/http"
-	"regexp"
 	"sync/atomic"
 	"time"
 
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Session is a connection on which the fuzzer calls tools.
@@ -59,13 +59,13 @@ func (s *Session) call(ctx context.Context, t *tool, args []byte) *answer {
 	}
 }
 
-var throttledText = regexp.MustCompile(`(?i)too many requests|rate[ -_]?limit(?:ed| exceeded| reached)`)
+var throttledText = lazy.Regexp(`(?i)too many requests|rate[ -_]?limit(?:ed| exceeded| reached)`)
 
 func (a *answer) throttled() bool {
 	if a.failure != nil {
 		return a.failure.Code == http.StatusTooManyRequests || a.failure.Code == http.StatusServiceUnavailable && a.failure.RetryAfter > 0
 	}
-	return a.refusal != "" && mentions(a.refusal, "many", "limit") && throttledText.MatchString(head(a.refusal))
+	return a.refusal != "" && mentions(a.refusal, "many", "limit") && throttledText().MatchString(head(a.refusal))
 }
 
 func sleep(ctx context.Context, d time.Duration) {

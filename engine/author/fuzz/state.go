@@ -1,11 +1,11 @@
 package fuzz
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/author/chain"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/volatile"
 )
 
@@ -31,7 +31,7 @@ var (
 	// bookkeepingWords name the values that any call may rightly change.
 	bookkeepingWords = chain.NewVocabulary("updated modified accessed seen viewed hit etag version revision rev timestamp mtime atime " +
 		"now uptime elapsed age ago ttl remaining expire took duration latency")
-	clockTime = regexp.MustCompile(volatile.Timestamp.String() + `|\b\d\d?:\d\d:\d\d(?:\.\d+)?|\b1\d{9}(?:\d{3}|\.\d+)?\b`)
+	clockTime = lazy.Regexp(volatile.TimestampPattern + `|\b\d\d?:\d\d:\d\d(?:\.\d+)?|\b1\d{9}(?:\d{3}|\.\d+)?\b`)
 )
 
 // state returns the entries of an answer that say what the server stores, in a fixed order. It leaves out clocks,
@@ -44,7 +44,7 @@ func (a *answer) state(about string, ignored []string) (entries []entry) {
 		words := chain.Words(name)
 		if strings.Contains(item, about) && !slices.Contains(ignored, shape) && !bookkeepingWords.Any(words) && !historyWords.Any(words) {
 			if strings.ContainsAny(value, "0123456789") {
-				value = clockTime.ReplaceAllLiteralString(value, timeMask)
+				value = clockTime().ReplaceAllLiteralString(value, timeMask)
 			}
 			entries = append(entries, entry{shape, value})
 		}

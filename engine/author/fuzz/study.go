@@ -202,7 +202,7 @@ func preexistingHandles(r *template, a *answer) (handles []*handle) {
 	const mostItems, mostHandles, longest = 5, 60, 200
 	for _, leaf := range a.leaves(mostItems) {
 		text := leaf.Value.String()
-		usable := leaf.Value.Type == gjson.Number || leaf.Value.Str != "" && len(text) <= longest && !urlText.MatchString(text) && !anyMarker.MatchString(text)
+		usable := leaf.Value.Type == gjson.Number || leaf.Value.Str != "" && len(text) <= longest && !urlText().MatchString(text) && !anyMarker().MatchString(text)
 		if usable && len(handles) < mostHandles && !slices.ContainsFunc(handles, func(h *handle) bool { return h.shape == leaf.Shape }) {
 			h := leafHandle(r, leaf)
 			h.preexisting = true
@@ -218,7 +218,7 @@ func leafHandle(r *template, leaf chain.Leaf) *handle {
 	return &handle{
 		template: r, shape: leaf.Shape, name: chain.Name{Tool: r.tool.name, Parent: leaf.Parent, Key: leaf.Key},
 		isNumber:  convert(leaf.Value, &param{kind: "integer"}) != "",
-		ambiguous: len(text) <= longestAmbiguous && !anyMarker.MatchString(text),
+		ambiguous: len(text) <= longestAmbiguous && !anyMarker().MatchString(text),
 	}
 }
 
@@ -262,7 +262,9 @@ func (t *trial) newIDs(r *template, answers [2]*answer, markers [2]int) (handles
 	return handles
 }
 
-func isSentMarker(text string) bool { return len(text) == markerLength && anyMarker.MatchString(text) }
+func isSentMarker(text string) bool {
+	return len(text) == markerLength && anyMarker().MatchString(text)
+}
 
 // namesID reports whether a leaf's name says that it is an id: "id", "noteId", or "note" on a server that has tools for notes.
 func (f *fuzzer) namesID(maker *tool, leaf chain.Leaf) bool {

@@ -3,8 +3,9 @@ package fuzz
 import (
 	"crypto/rand"
 	"iter"
-	"regexp"
 	"strings"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // A marker is a word that no other run or call uses. It has only lower-case letters, so it survives
@@ -15,7 +16,7 @@ const (
 	counterWidth = 5
 )
 
-var anyMarker = regexp.MustCompile(markerPrefix + `[a-z]{9}`)
+var anyMarker = lazy.Regexp(markerPrefix + `[a-z]{9}`)
 
 // NewMarker returns a random marker.
 func NewMarker() string {
@@ -32,7 +33,7 @@ func withoutMarkers(text string) string {
 	if !strings.Contains(text, markerPrefix) {
 		return text
 	}
-	return anyMarker.ReplaceAllLiteralString(text, "#")
+	return anyMarker().ReplaceAllLiteralString(text, "#")
 }
 
 // markerSource makes markers from a part that is new in each run, and a counter.

@@ -2,7 +2,6 @@ package generate
 
 import (
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,6 +9,7 @@ import (
 
 	"mcpe2e/engine/mcp/crash"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // attempt is one of a model's drafts, and how it fared.
@@ -25,11 +25,11 @@ type attempt struct {
 	usable bool
 }
 
-var faultDeclaration = regexp.MustCompile(`(?m)^\s*# SERVER FAULT:? +(\w+): *\S`)
+var faultDeclaration = lazy.Regexp(`(?m)^\s*# SERVER FAULT:? +(\w+): *\S`)
 
 // blamesServer reports whether the model has declared that a test fails through the server's fault.
 func (a *attempt) blamesServer(test *result.Test) bool {
-	return slices.ContainsFunc(faultDeclaration.FindAllStringSubmatch(a.script.Body, -1), func(match []string) bool { return match[1] == test.Name })
+	return slices.ContainsFunc(faultDeclaration().FindAllStringSubmatch(a.script.Body, -1), func(match []string) bool { return match[1] == test.Name })
 }
 
 // answers returns what the failures showed of the server's answers. It leaves out the test's own lines and expected values.

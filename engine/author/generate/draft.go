@@ -11,6 +11,7 @@ import (
 	"mcpe2e/engine/agent"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -54,7 +55,7 @@ func (t *Testbed) Draft(ctx context.Context, brief Brief) (*Script, error) {
 		} else if err != nil {
 			return nil, err
 		}
-		draft := &attempt{written: block(scriptBlock, reply.Text) + block(dataBlock, reply.Text), script: t.scriptOf(brief, reply.Text, shown)}
+		draft := &attempt{written: block(scriptBlock(), reply.Text) + block(dataBlock(), reply.Text), script: t.scriptOf(brief, reply.Text, shown)}
 		if draft.written != "" && slices.ContainsFunc(all, func(earlier *attempt) bool { return earlier.written == draft.written }) {
 			t.Progress("The model repeated a draft, so it is asked no further.")
 			break
@@ -90,8 +91,8 @@ func (t *Testbed) noneUsable(brief Brief, all []*attempt) error {
 }
 
 var (
-	scriptBlock = regexp.MustCompile("(?ms)^```(?:python|py|starlark|star)[ \t\r]*\n(.*?)^```")
-	dataBlock   = regexp.MustCompile("(?ms)^```csv[^\n]*\n(.*?)^```")
+	scriptBlock = lazy.Regexp("(?ms)^```(?:python|py|starlark|star)[ \t\r]*\n(.*?)^```")
+	dataBlock   = lazy.Regexp("(?ms)^```csv[^\n]*\n(.*?)^```")
 )
 
 func block(pattern *regexp.Regexp, reply string) string {
@@ -108,9 +109,9 @@ func (t *Testbed) scriptOf(brief Brief, reply, shown string) *Script {
 	if brief.Kind == Agent {
 		script.Defaults = append(script.Defaults, "model = "+emit.String(brief.ModelName))
 	}
-	script.Body = markCopied(block(scriptBlock, reply), shown)
+	script.Body = markCopied(block(scriptBlock(), reply), shown)
 	if brief.DataName != "" {
-		script.Data = File{brief.DataName, block(dataBlock, reply)}
+		script.Data = File{brief.DataName, block(dataBlock(), reply)}
 	}
 	if script.Data.Text != "" {
 		script.notef("REVIEW %s too: its values may be copied from the server's answers.", brief.DataName)

@@ -250,15 +250,15 @@ func (e expecter) lines(path, text string, replays []string) (checks []string) {
 	replayed := each(replays, func(replay string) []string { return strings.Split(replay, "\n") })
 	for i, line := range strings.Split(text, "\n") {
 		pattern := e.pattern(line)
-		if pattern == "" || e.holdsFlow(mintedID.ReplaceAllString(line, " ")) {
+		if pattern == "" || e.holdsFlow(mintedID().ReplaceAllString(line, " ")) {
 			continue
 		}
 		finder := regexp.MustCompile(pattern)
-		if slices.Contains(each(replays, finder.MatchString), false) && !alike(each(replayed, at[string](i)), func(line string) string { return mintedID.ReplaceAllString(line, " ") }) {
+		if slices.Contains(each(replays, finder.MatchString), false) && !alike(each(replayed, at[string](i)), func(line string) string { return mintedID().ReplaceAllString(line, " ") }) {
 			continue
 		}
 		check := fmt.Sprintf("assert.contains(%s, %s)", path, emit.String(strings.TrimSpace(line)))
-		if mintedID.MatchString(line) {
+		if mintedID().MatchString(line) {
 			check = fmt.Sprintf("assert.matches(%s, %s)", path, emit.String(pattern))
 		}
 		if !slices.Contains(checks, check) {

@@ -193,7 +193,7 @@ func (w *workflow) expectErrors(expect sieve) {
 	spelt := expecter{expect, newWriter(w)}
 	for i, c := range w.calls {
 		line, _, _ := strings.Cut(cmp.Or(textOf(c.answer), c.answer.Get("message").Str), "\n")
-		if c.refused && !spelt.holdsFlow(mintedID.ReplaceAllString(line, " ")) {
+		if c.refused && !spelt.holdsFlow(mintedID().ReplaceAllString(line, " ")) {
 			w.calls[i].complaint = expect.pattern(line)
 		}
 	}

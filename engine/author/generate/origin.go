@@ -122,7 +122,7 @@ func (o *Origin) settings(place Place, prefix string, names []string, values map
 }
 
 func variableFor(name string) string {
-	return strings.ToUpper(unfitForName.ReplaceAllString(name, "_"))
+	return strings.ToUpper(unfitForName().ReplaceAllString(name, "_"))
 }
 
 func (o *Origin) placeholder(reader, variable string) string {

@@ -12,6 +12,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/script"
+	"mcpe2e/engine/text/lazy"
 )
 
 var (
@@ -88,7 +89,7 @@ func toolCalled(call *syntax.CallExpr) (tool string) {
 	return tool
 }
 
-var shownNumber = regexp.MustCompile(`\d+(\.\d+)?`)
+var shownNumber = lazy.Regexp(`\d+(\.\d+)?`)
 
 // markCopied marks each check that expects a value which the model was shown, unless its function sends that value itself.
 func markCopied(body, shown string) string {
@@ -96,7 +97,7 @@ func markCopied(body, shown string) string {
 	if err != nil {
 		return body
 	}
-	lines, numbers := strings.Split(body, "\n"), shownNumber.FindAllString(shown, -1)
+	lines, numbers := strings.Split(body, "\n"), shownNumber().FindAllString(shown, -1)
 	for _, function := range tree.Stmts {
 		sent := sentBy(function)
 		isCopied := func(literal *syntax.Literal) bool {

@@ -2,11 +2,11 @@ package generate
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 	"unicode"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // define gives a function of a client.
@@ -14,7 +14,7 @@ func define(name string, body []string) string {
 	return fmt.Sprintf("def %s(client):\n%s\n", name, emit.Indent(strings.Join(body, "\n")))
 }
 
-var unfitForName = regexp.MustCompile(`[^A-Za-z0-9]+`)
+var unfitForName = lazy.Regexp(`[^A-Za-z0-9]+`)
 
 // namer makes identifiers, each of them once.
 type namer map[string]int
@@ -22,7 +22,7 @@ type namer map[string]int
 // name takes a format with a fixed part, which keeps the name from being a keyword or a builtin's.
 func (n namer) name(format, text string) string {
 	const longest = 60
-	text = strings.ToLower(strings.Trim(unfitForName.ReplaceAllString(text, "_"), "_"))
+	text = strings.ToLower(strings.Trim(unfitForName().ReplaceAllString(text, "_"), "_"))
 	if text == "" || unicode.IsDigit(rune(text[0])) {
 		text = "tool" + text
 	}

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"math"
-	"regexp"
 	"slices"
 	"strings"
 	"time"
@@ -15,6 +14,7 @@ import (
 	"mcpe2e/engine/author/chain"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // call is one that was seen.
@@ -142,14 +142,14 @@ func (w *workflow) feeds(calls []call) (fed bool) {
 	return fed
 }
 
-var idsInText = regexp.MustCompile(chain.IDInText)
+var idsInText = lazy.Regexp(chain.IDInText)
 
 // offerText offers the lines of a text and the ids in it.
 func offerText(text string, offer func(spelt, path string)) {
 	for i, line := range strings.Split(text, "\n") {
 		offer(emit.String(line), fmt.Sprintf(`.text.split("\n")[%d]`, i))
 	}
-	for i, id := range idsInText.FindAllString(text, -1) {
+	for i, id := range idsInText().FindAllString(text, -1) {
 		offer(emit.String(id), fmt.Sprintf(`re.findall(r"%s", %%s.text)[%d]`, chain.IDInText, i))
 	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"maps"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -15,6 +14,7 @@ import (
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // OwnServer is the user's server, for which a first test is written in place of the demo's.
@@ -60,7 +60,7 @@ def test_tools_are_offered(client):
 `, emit.Wrapped.Bracket("[", names, "]"))
 }
 
-var notInName = regexp.MustCompile(`\W+`)
+var notInName = lazy.Regexp(`\W+`)
 
 // settings returns the lines of the project file that name the server. They hold no secret.
 func (s *OwnServer) settings(folder string) string {
@@ -102,7 +102,7 @@ func (s *OwnServer) table(prefix string, values map[string]string) string {
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		variable := name
 		if prefix != "" {
-			variable = prefix + strings.ToUpper(notInName.ReplaceAllString(name, "_"))
+			variable = prefix + strings.ToUpper(notInName().ReplaceAllString(name, "_"))
 		}
 		items = append(items, quote(name)+": "+s.value(values[name], variable, true))
 	}

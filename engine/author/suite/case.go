@@ -164,7 +164,7 @@ func (w *caseWriter) setup(o object, at gjson.Result) {
 	w.bind("_", `step("setup")`)
 	variable, call := "_", w.call(o, at, "")
 	if name := o.text("save"); o.has("save") {
-		if !savedName.MatchString(name) || slices.Contains(w.saved, name) {
+		if !savedName().MatchString(name) || slices.Contains(w.saved, name) {
 			o.fail(o.members["save"], "", `"save" must be a name of letters, digits and "_" that the case has not used`)
 		}
 		variable, w.saved = fmt.Sprint("saved_", len(w.saved)), append(w.saved, name)

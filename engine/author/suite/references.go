@@ -2,7 +2,6 @@ package suite
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,13 +9,14 @@ import (
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
 var (
-	savedName = regexp.MustCompile(`^\w+$`)
+	savedName = lazy.Regexp(`^\w+$`)
 	// reference matches {{NAME}}, the text of a set-up result, and {{NAME.member.0}}, a part of its data.
-	reference = regexp.MustCompile(`\{\{\s*(\w+)((?:\.[^.{}\s]+)*)\s*\}\}`)
+	reference = lazy.Regexp(`\{\{\s*(\w+)((?:\.[^.{}\s]+)*)\s*\}\}`)
 )
 
 // text returns a string as Starlark, with its references filled in. In a case with no set-up, braces are plain text.
@@ -25,8 +25,8 @@ func (w *caseWriter) text(o object, at gjson.Result, text string) string {
 		return emit.String(text)
 	}
 	var parts []string
-	between := reference.Split(text, -1)
-	for i, match := range reference.FindAllStringSubmatch(text, -1) {
+	between := reference().Split(text, -1)
+	for i, match := range reference().FindAllStringSubmatch(text, -1) {
 		parts = append(parts, emit.String(between[i]), "str("+w.referent(o, at, match)+")")
 	}
 	return strings.Join(append(parts, emit.String(between[len(between)-1])), " + ")
@@ -60,7 +60,7 @@ func (w *caseWriter) value(o object, value gjson.Result) string {
 		return emit.String(name)
 	}
 	return emit.OneLine.JSON("", value, key, func(_ string, leaf gjson.Result) string {
-		if match := reference.FindStringSubmatch(leaf.Str); match != nil && match[0] == leaf.Str && w.hasSetup {
+		if match := reference().FindStringSubmatch(leaf.Str); match != nil && match[0] == leaf.Str && w.hasSetup {
 			return w.referent(o, value, match)
 		}
 		if leaf.Str != "" {

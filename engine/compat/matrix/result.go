@@ -3,7 +3,6 @@ package matrix
 import (
 	"cmp"
 	"math"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -13,6 +12,7 @@ import (
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/sandbox"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Phases are the parts of a test. One that was not reached, or had nothing to do, is skipped.
@@ -75,9 +75,9 @@ func (e *Error) Failure() *result.Failure {
 }
 
 var (
-	telling = regexp.MustCompile(`(?i)error\b|exception\b|` + sandbox.Voice)
+	telling = lazy.Regexp(`(?i)error\b|exception\b|` + sandbox.Voice)
 	// installedAt is the part of a path that only says where this machine keeps its packages.
-	installedAt = regexp.MustCompile(`/\S*/(node_modules|site-packages)/`)
+	installedAt = lazy.Regexp(`/\S*/(node_modules|site-packages)/`)
 )
 
 // Brief is the message, with the line of stderr that most likely says why a server exited.
@@ -85,12 +85,12 @@ func (e *Error) Brief() string {
 	cause := ""
 	if e.Kind == result.KindServerExited {
 		for _, line := range e.Stderr {
-			if telling.MatchString(line) && !strings.HasPrefix(line, " ") || !telling.MatchString(cause) {
+			if telling().MatchString(line) && !strings.HasPrefix(line, " ") || !telling().MatchString(cause) {
 				cause = line
 			}
 		}
 	}
-	return view.Brief(strings.TrimSuffix(e.Message+": "+installedAt.ReplaceAllString(strings.TrimSpace(cause), ""), ": "), 240)
+	return view.Brief(strings.TrimSuffix(e.Message+": "+installedAt().ReplaceAllString(strings.TrimSpace(cause), ""), ": "), 240)
 }
 
 // Reason says why the result is not compatible, or is "".
@@ -164,7 +164,7 @@ func (r *Result) readTrace(trace []result.Exchange) {
 }
 
 // surroundings matches what servers say when they lack a network, a newer runtime or what an install script would have built.
-var surroundings = regexp.MustCompile(sandbox.Voice + `|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|EROFS|ERR_UNKNOWN_BUILTIN_MODULE|` +
+var surroundings = lazy.Regexp(sandbox.Voice + `|ENOTFOUND|EAI_AGAIN|ENETUNREACH|ECONNREFUSED|EROFS|ERR_UNKNOWN_BUILTIN_MODULE|` +
 	`(?i:fetch failed|name resolution|name or service not known|network is unreachable|connection refused|no such host|` +
 	`read-only file system|requires node|cannot find module '.*\.node')`)
 
@@ -172,10 +172,10 @@ func sideOf(failure *result.Failure) Side {
 	switch {
 	case failure.Kind == result.KindProtocol, failure.Kind == result.KindOutputSchema:
 		return SideProtocol
-	case failure.Kind.Status() == result.Errored, surroundings.MatchString(failure.Message):
+	case failure.Kind.Status() == result.Errored, surroundings().MatchString(failure.Message):
 		return SideEnvironment
 	// A server that runs may log its failed telemetry, which has no part in a wrong answer.
-	case (failure.Kind == result.KindServerExited || failure.Kind == result.KindTimeout) && surroundings.MatchString(strings.Join(failure.Stderr, "\n")):
+	case (failure.Kind == result.KindServerExited || failure.Kind == result.KindTimeout) && surroundings().MatchString(strings.Join(failure.Stderr, "\n")):
 		return SideEnvironment
 	default:
 		return SideServer

@@ -15,27 +15,28 @@ import (
 	"github.com/goccy/go-yaml/ast"
 
 	"mcpe2e/engine/mcp/serverconfig"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
 // An installer is handed these, so they must be neither an option, a path, a URL nor a range.
 var (
-	packageNames = map[Installer]*regexp.Regexp{
-		Npx:    regexp.MustCompile(`^(@[A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$`),
-		Pip:    regexp.MustCompile(`^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?$`),
-		Docker: regexp.MustCompile(`^[a-z0-9][a-z0-9.-]*(:\d+/)?[a-z0-9._/-]*$`),
+	packageNames = map[Installer]func() *regexp.Regexp{
+		Npx:    lazy.Regexp(`^(@[A-Za-z0-9][\w.-]*/)?[A-Za-z0-9][\w.-]*$`),
+		Pip:    lazy.Regexp(`^[A-Za-z0-9][\w.-]*(\[[\w,-]+\])?$`),
+		Docker: lazy.Regexp(`^[a-z0-9][a-z0-9.-]*(:\d+/)?[a-z0-9._/-]*$`),
 	}
-	exactVersions = map[Installer]*regexp.Regexp{
-		Npx:    regexp.MustCompile(`^\d+\.\d+\.\d+([+-][\w.+-]+)?$`),
-		Pip:    regexp.MustCompile(`^\d[\w.+!]*$`),
-		Docker: regexp.MustCompile(`^\w[\w.-]*$`),
-		Local:  regexp.MustCompile(`^\w[\w.+-]*$`),
+	exactVersions = map[Installer]func() *regexp.Regexp{
+		Npx:    lazy.Regexp(`^\d+\.\d+\.\d+([+-][\w.+-]+)?$`),
+		Pip:    lazy.Regexp(`^\d[\w.+!]*$`),
+		Docker: lazy.Regexp(`^\w[\w.-]*$`),
+		Local:  lazy.Regexp(`^\w[\w.+-]*$`),
 	}
-	variableName = regexp.MustCompile(`^[A-Za-z_]\w*$`)
+	variableName = lazy.Regexp(`^[A-Za-z_]\w*$`)
 )
 
 // IsExact reports whether a version names one release.
-func (i Installer) IsExact(version string) bool { return exactVersions[i].MatchString(version) }
+func (i Installer) IsExact(version string) bool { return exactVersions[i]().MatchString(version) }
 
 var (
 	transports   = []string{Stdio, "http", "sse", "streamable-http", "streamable_http", "streamablehttp"}
@@ -90,7 +91,7 @@ func (s *Server) readPackage(field func(string) node) {
 		return
 	case s.Install == Local && len(field("command").items()) == 0:
 		field("command").mistake("a local server needs one")
-	case s.Install != Local && !packageNames[s.Install].MatchString(s.Package):
+	case s.Install != Local && !packageNames[s.Install]().MatchString(s.Package):
 		field("package").mistake("got %q, want the name of a package for %s, without its version", s.Package, s.Install)
 	}
 	for _, version := range append(field("version").items(), field("versions").items()...) {
@@ -125,7 +126,7 @@ func readWords(n node) []string {
 func readVariables(n node) map[string]string {
 	variables := map[string]string{}
 	set := func(at node, name, value string, hasValue bool) {
-		if !variableName.MatchString(name) {
+		if !variableName().MatchString(name) {
 			at.mistake("%q is not the name of a variable", name)
 		}
 		if variables[name] = value; !hasValue {

@@ -1,26 +1,26 @@
 package compare
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // shortID is the length up to which an id may also occur by chance, as a count or a part of a word.
 const shortID = 5
 
 var (
-	idName  = regexp.MustCompile(`(?:^|[_-])(?i:ids?|token|handle|cursor)$|[a-z](?:Ids?|IDs?|Token|Handle|Cursor)$`)
-	idShape = regexp.MustCompile(`^\S*\d\S*$`)
+	idName  = lazy.Regexp(`(?:^|[_-])(?i:ids?|token|handle|cursor)$|[a-z](?:Ids?|IDs?|Token|Handle|Cursor)$`)
+	idShape = lazy.Regexp(`^\S*\d\S*$`)
 	// jsonField matches a name and a one-word value, also in JSON that is inside a JSON string.
-	jsonField  = regexp.MustCompile(`"([\w-]+)\\?":\s*(?:\\?")?([\w-]+)`)
-	word       = regexp.MustCompile(`[\pL\pN]+|[^\pL\pN]+`)
-	figure     = regexp.MustCompile(`[\d.,]+ ?[µm]?s?`)
-	lineNumber = regexp.MustCompile(`\.star:\d+`)
+	jsonField  = lazy.Regexp(`"([\w-]+)\\?":\s*(?:\\?")?([\w-]+)`)
+	word       = lazy.Regexp(`[\pL\pN]+|[^\pL\pN]+`)
+	figure     = lazy.Regexp(`[\d.,]+ ?[µm]?s?`)
+	lineNumber = lazy.Regexp(`\.star:\d+`)
 )
 
 // idPairs holds the ids that a test sent in the baseline, each with the one that it sent in its place
@@ -58,7 +58,7 @@ func idsSent(outcome *result.Outcome) (ids []string) {
 			return
 		}
 		seen[text] = true
-		if idName.MatchString(name) || replied[text] || value.Type == gjson.String && len(text) > shortID && idShape.MatchString(text) &&
+		if idName().MatchString(name) || replied[text] || value.Type == gjson.String && len(text) > shortID && idShape().MatchString(text) &&
 			slices.ContainsFunc(replies, func(reply string) bool { return strings.Contains(reply, text) }) {
 			ids = append(ids, text)
 		}
@@ -68,8 +68,8 @@ func idsSent(outcome *result.Outcome) (ids []string) {
 			visit("", gjson.Get(exchange.Request, "params.arguments"))
 			visit("", gjson.Get(exchange.Request, "params.uri"))
 			replies = append(replies, exchange.Response)
-			for _, field := range jsonField.FindAllStringSubmatch(gjson.Get(exchange.Response, "result").Raw, -1) {
-				replied[field[2]] = replied[field[2]] || idName.MatchString(field[1])
+			for _, field := range jsonField().FindAllStringSubmatch(gjson.Get(exchange.Response, "result").Raw, -1) {
+				replied[field[2]] = replied[field[2]] || idName().MatchString(field[1])
 			}
 		}
 	}
@@ -95,7 +95,7 @@ func (p idPairs) match(old, now string) bool {
 	if old == now || len(p) == 0 {
 		return old == now
 	}
-	words := func(text string) []string { return word.FindAllString(text, -1) }
+	words := func(text string) []string { return word().FindAllString(text, -1) }
 	partners := map[[2]string]bool{}
 	for _, ids := range p {
 		before, after := words(ids[0]), words(ids[1])

@@ -3,13 +3,13 @@ package compare
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // The openings of messages that the runner writes.
@@ -256,11 +256,11 @@ func (f failures) newDetail() string {
 }
 
 // errorLine matches the line with which a runtime says why it ends a process.
-var errorLine = regexp.MustCompile(`^(?:[\w.]*(?:Error|Exception)\b|Exception in thread|Unhandled exception|panic:|(?i:fatal)\b)`)
+var errorLine = lazy.Regexp(`^(?:[\w.]*(?:Error|Exception)\b|Exception in thread|Unhandled exception|panic:|(?i:fatal)\b)`)
 
 func lastErrorLine(failure *result.Failure) string {
 	for _, line := range slices.Backward(failure.Stderr) {
-		if errorLine.MatchString(line) {
+		if errorLine().MatchString(line) {
 			return line
 		}
 	}
@@ -300,8 +300,8 @@ func (f failures) sameWarning(old, now result.Warning) bool {
 		known := strings.Fields(old.Digests)
 		return !slices.ContainsFunc(strings.Fields(now.Digests), func(digest string) bool { return !slices.Contains(known, digest) })
 	case now.Kind == result.WarnLoad:
-		return figure.ReplaceAllString(old.Message, "") == figure.ReplaceAllString(now.Message, "")
+		return figure().ReplaceAllString(old.Message, "") == figure().ReplaceAllString(now.Message, "")
 	default:
-		return f.same(lineNumber.ReplaceAllString(old.Message, ".star"), lineNumber.ReplaceAllString(now.Message, ".star"))
+		return f.same(lineNumber().ReplaceAllString(old.Message, ".star"), lineNumber().ReplaceAllString(now.Message, ".star"))
 	}
 }

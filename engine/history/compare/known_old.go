@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // This file compares a failure with one from a report that has no result.Identity. Such a report
@@ -13,10 +14,10 @@ import (
 
 var (
 	// bound matches the Want of assert.lt, le, gt and ge.
-	bound = regexp.MustCompile(`^[<>]=? `)
+	bound = lazy.Regexp(`^[<>]=? `)
 	// ignoresValue matches the messages of the checks whose Got holds more than they looked at.
-	ignoresValue = regexp.MustCompile(`the value breaks the schema: |the length is \d+, not|the values are equal, but`)
-	hunkHeader   = regexp.MustCompile(`(?m)^@@.*@@$`)
+	ignoresValue = lazy.Regexp(`the value breaks the schema: |the length is \d+, not|the values are equal, but`)
+	hunkHeader   = lazy.Regexp(`(?m)^@@.*@@$`)
 )
 
 func (f failures) samePlaceInOldReport() bool {
@@ -47,11 +48,11 @@ func (f failures) newMessageInOldReport() string {
 	old, now := f.old.Error, f.now.Error
 	var same bool
 	switch {
-	case bound.MatchString(now.Want), f.variesByChance() && now.Kind == result.KindAssertion:
+	case bound().MatchString(now.Want), f.variesByChance() && now.Kind == result.KindAssertion:
 		same = f.same(old.Want, now.Want)
 	case old.Diff != "" || now.Diff != "": // Got has the fields that assert.subset ignores, and Diff does not.
-		same = f.same(hunkHeader.ReplaceAllString(old.Diff, ""), hunkHeader.ReplaceAllString(now.Diff, ""))
-	case ignoresValue.MatchString(now.Message):
+		same = f.same(hunkHeader().ReplaceAllString(old.Diff, ""), hunkHeader().ReplaceAllString(now.Diff, ""))
+	case ignoresValue().MatchString(now.Message):
 		same = f.same(old.Message, now.Message)
 	default:
 		same = f.same(old.Message, now.Message) && f.same(old.Got, now.Got)

@@ -5,11 +5,11 @@ import (
 	"database/sql"
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -23,11 +23,11 @@ const shortestPrefix = 4
 var ErrNoRun = errors.New("no such run")
 
 // stepsBack matches "NAME~N": the Nth run before the one that NAME gives.
-var stepsBack = regexp.MustCompile(`^(.+)~(\d{1,9})$`)
+var stepsBack = lazy.Regexp(`^(.+)~(\d{1,9})$`)
 
 // CheckLabel refuses a label that could not name a run.
 func CheckLabel(label string) error {
-	if label == Last || stepsBack.MatchString(label) || strings.HasSuffix(strings.ToLower(label), ".json") {
+	if label == Last || stepsBack().MatchString(label) || strings.HasSuffix(strings.ToLower(label), ".json") {
 		return fmt.Errorf("%q cannot be a label: %q, NAME~N and FILE.json name runs in other ways", label, Last)
 	}
 	return nil
@@ -41,7 +41,7 @@ func (s *Store) Find(ctx context.Context, name string, complete bool) (Entry, er
 
 func (s *Store) findIn(ctx context.Context, environment *string, name string, complete bool) (Entry, error) {
 	filter := Filter{Label: name, Environment: environment, Complete: complete, Limit: 1}
-	if parts := stepsBack.FindStringSubmatch(name); parts != nil {
+	if parts := stepsBack().FindStringSubmatch(name); parts != nil {
 		filter.Label = parts[1]
 		filter.Offset, _ = strconv.Atoi(parts[2]) // it is a few digits
 	}

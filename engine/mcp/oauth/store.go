@@ -10,7 +10,6 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"regexp"
 	"strings"
 	"time"
 
@@ -19,6 +18,7 @@ import (
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/lazy"
 )
 
 // loginFile is where a server's login is kept.
@@ -36,10 +36,10 @@ func (s Server) LoginHint(scopes ...string) string {
 	return hint
 }
 
-var plainWord = regexp.MustCompile(`^[\w@%+=:,./-]+$`)
+var plainWord = lazy.Regexp(`^[\w@%+=:,./-]+$`)
 
 func shellWord(text string) string {
-	if plainWord.MatchString(text) {
+	if plainWord().MatchString(text) {
 		return text
 	}
 	return "'" + strings.ReplaceAll(text, "'", `'\''`) + "'"

@@ -5,12 +5,13 @@ import (
 	"errors"
 	"math"
 	"reflect"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v6"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // The validator writes a number out in full each time that it compares it, so the eight bytes of 1e999999 cost a million digits.
@@ -24,7 +25,7 @@ const (
 var (
 	errVastNumbers = errors.New("its numbers would have over 100,000 digits if written out")
 	// numericKeyword also matches what could hide such a keyword: a reference to a metaschema, or an escape.
-	numericKeyword = regexp.MustCompile(`"(integer|enum|const|uniqueItems|multipleOf|minimum|maximum|exclusiveM..imum)"|"\$ref"\s*:\s*"[^#]|\\u00`)
+	numericKeyword = lazy.Regexp(`"(integer|enum|const|uniqueItems|multipleOf|minimum|maximum|exclusiveM..imum)"|"\$ref"\s*:\s*"[^#]|\\u00`)
 )
 
 // validationTimeout is a variable so that tests can shorten it.

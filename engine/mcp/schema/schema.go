@@ -56,7 +56,7 @@ func compile(raw []byte, draft *jsonschema.Draft, formats Formats) (schema *Sche
 	if err != nil {
 		return nil, compileError(err, document)
 	}
-	schema = &Schema{compiled: compiled, readsNumbers: numericKeyword.Match(raw)}
+	schema = &Schema{compiled: compiled, readsNumbers: numericKeyword().Match(raw)}
 	schema.addCheckpoints(reflect.ValueOf(compiled), map[*jsonschema.Schema]bool{})
 	return schema, nil
 }

@@ -3,9 +3,10 @@ package serverconfig
 import (
 	"encoding/base64"
 	neturl "net/url"
-	"regexp"
 	"slices"
 	"strings"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // Masking hides a value wherever it appears, so one that is too short would garble every report.
@@ -16,18 +17,18 @@ const (
 )
 
 var (
-	camelHump = regexp.MustCompile(`([a-z])([A-Z])`)
+	camelHump = lazy.Regexp(`([a-z])([A-Z])`)
 	// credentialName and aboutCredential match names in snake case.
-	credentialName  = regexp.MustCompile(`(token|secret|password|passwd|passphrase|apikey|accesskey|privatekey|credentials?|authorization|cookie)(_|\d|$)|(^|_)(key|auth|pass|pwd|pat|jwt|bearer|sig|signature)(_|\d|$)`)
-	aboutCredential = regexp.MustCompile(`_(url|uri|endpoint|host|server|port|file|path|dir|id|name|user|username|type|mode|method|provider|scopes?|prefix|env|var|limit|ttl|timeout|region)$`)
+	credentialName  = lazy.Regexp(`(token|secret|password|passwd|passphrase|apikey|accesskey|privatekey|credentials?|authorization|cookie)(_|\d|$)|(^|_)(key|auth|pass|pwd|pat|jwt|bearer|sig|signature)(_|\d|$)`)
+	aboutCredential = lazy.Regexp(`_(url|uri|endpoint|host|server|port|file|path|dir|id|name|user|username|type|mode|method|provider|scopes?|prefix|env|var|limit|ttl|timeout|region)$`)
 
-	setting  = regexp.MustCompile(`(?i)^(true|false|enabled|disabled|required|optional|default|bearer|oauth2|api[-_]?key)$|^\$\{[^}]*\}$`)
-	filePath = regexp.MustCompile(`^(~|\.\.?)[/\\]|^[A-Za-z]:[/\\]|^/([a-z][a-z.]*|Users|Volumes|Library)/`)
-	scheme   = regexp.MustCompile(`(?i)^(bearer|basic|token|bot|api-?key) +`)
+	setting  = lazy.Regexp(`(?i)^(true|false|enabled|disabled|required|optional|default|bearer|oauth2|api[-_]?key)$|^\$\{[^}]*\}$`)
+	filePath = lazy.Regexp(`^(~|\.\.?)[/\\]|^[A-Za-z]:[/\\]|^/([a-z][a-z.]*|Users|Volumes|Library)/`)
+	scheme   = lazy.Regexp(`(?i)^(bearer|basic|token|bot|api-?key) +`)
 
-	userInfo  = regexp.MustCompile(`://([^:/?#@\s]*)(?::([^/?#\s]*))?@`)
-	pairName  = regexp.MustCompile(`([\w.-]+)["']?\s*[=:]\s*["']?`)
-	pairValue = regexp.MustCompile(`^[^\s"'&;]+`)
+	userInfo  = lazy.Regexp(`://([^:/?#@\s]*)(?::([^/?#\s]*))?@`)
+	pairName  = lazy.Regexp(`([\w.-]+)["']?\s*[=:]\s*["']?`)
+	pairValue = lazy.Regexp(`^[^\s"'&;]+`)
 )
 
 // Credentials finds the values to mask in a server's definition: those of variables, headers and
@@ -55,8 +56,8 @@ func Credentials(env, headers map[string]string, args []string, url string) []st
 
 // NamesCredential reports whether the name of a variable, header or flag is that of a credential.
 func NamesCredential(name string) bool {
-	name = strings.ToLower(notInName.ReplaceAllString(camelHump.ReplaceAllString(name, "${1}_$2"), "_"))
-	return credentialName.MatchString(name) && !aboutCredential.MatchString(name)
+	name = strings.ToLower(notInName().ReplaceAllString(camelHump().ReplaceAllString(name, "${1}_$2"), "_"))
+	return credentialName().MatchString(name) && !aboutCredential().MatchString(name)
 }
 
 func namedSecrets(name, value string) []string {
@@ -85,15 +86,15 @@ func CookieSecrets(value string) []string {
 // embeddedSecrets looks inside text: a URL, a connection string, a header line or JSON.
 func embeddedSecrets(text string) []string {
 	var written []string
-	for _, match := range userInfo.FindAllStringSubmatch(text, -1) {
+	for _, match := range userInfo().FindAllStringSubmatch(text, -1) {
 		if written = append(written, match[2]); len(match[1]) >= shortestTokenAsUser {
 			written = append(written, match[1])
 		}
 	}
-	for _, match := range pairName.FindAllStringSubmatchIndex(text, -1) {
+	for _, match := range pairName().FindAllStringSubmatchIndex(text, -1) {
 		if NamesCredential(text[match[2]:match[3]]) && !strings.HasSuffix(text[:match[0]], "/") {
 			rest := text[match[1]:]
-			written = append(written, pairValue.FindString(rest[len(scheme.FindString(rest)):]))
+			written = append(written, pairValue().FindString(rest[len(scheme().FindString(rest)):]))
 		}
 	}
 	var found []string
@@ -110,9 +111,9 @@ func embeddedSecrets(text string) []string {
 // inside "Basic". A setting, a path or a short value has nothing.
 func secretParts(value string) []string {
 	value = strings.TrimSpace(value)
-	prefix := scheme.FindString(value)
+	prefix := scheme().FindString(value)
 	value = value[len(prefix):]
-	if len(value) < shortestSecret || setting.MatchString(value) || filePath.MatchString(value) {
+	if len(value) < shortestSecret || setting().MatchString(value) || filePath().MatchString(value) {
 		return nil
 	}
 	if plain, err := base64.StdEncoding.DecodeString(value); err == nil && strings.EqualFold(strings.TrimSpace(prefix), "basic") {

@@ -120,7 +120,7 @@ func (r *entryReader) scalar(key string, value gjson.Result) string {
 	if value.Type != gjson.String {
 		return value.Raw
 	}
-	return placeholder.ReplaceAllStringFunc(value.Str, func(written string) string {
+	return placeholder().ReplaceAllStringFunc(value.Str, func(written string) string {
 		filled, unset := r.fill(written)
 		// A launcher such as mcp-remote or sh fills in its own arguments from the server's env.
 		if unset != nil && (key != "args" || !r.server.Get("env."+gjson.Escape(filled.name)).Exists()) {

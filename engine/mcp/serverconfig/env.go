@@ -2,10 +2,10 @@ package serverconfig
 
 import (
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/yamlfile"
 
 	"github.com/joho/godotenv"
@@ -15,10 +15,10 @@ import (
 const undefined = "\x00"
 
 // reference matches what godotenv takes for a variable inside a value.
-var reference = regexp.MustCompile(`\$\{?([A-Z0-9_]+)`)
+var reference = lazy.Regexp(`\$\{?([A-Z0-9_]+)`)
 
 // lostBackslash matches a value in double quotes from which godotenv would drop one, as in "C:\Users".
-var lostBackslash = regexp.MustCompile(`^[^=#]*=\s*"(?:[^"\\]|\\[nr"\\$])*\\[^nr"\\$]`)
+var lostBackslash = lazy.Regexp(`^[^=#]*=\s*"(?:[^"\\]|\\[nr"\\$])*\\[^nr"\\$]`)
 
 // ParseEnv reads a .env file. Its errors are failures of kind config, and never show a value.
 func ParseEnv(path string, raw []byte) (map[string]string, error) {
@@ -45,7 +45,7 @@ func ParseEnv(path string, raw []byte) (map[string]string, error) {
 		if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(values)), isNoName) {
 			return nil, yamlfile.FailAt(path, start, "line %d is not NAME=value", start).WithHint("a name holds letters, digits and _, a comment starts with #, and quotes come in pairs")
 		}
-		if lostBackslash.MatchString(statement) {
+		if lostBackslash().MatchString(statement) {
 			return nil, yamlfile.FailAt(path, start, "on line %d, a backslash inside double quotes starts no escape", start).
 				WithHint("to keep the backslash, put the value in single quotes")
 		}
@@ -75,7 +75,7 @@ func isNoName(name string) bool { return name == "" || strings.ContainsAny(name,
 // standIns sets each variable that statement refers to, and the file has not set, to undefined.
 func standIns(statement string, defined map[string]string) string {
 	var lines strings.Builder
-	for _, match := range reference.FindAllStringSubmatch(statement, -1) {
+	for _, match := range reference().FindAllStringSubmatch(statement, -1) {
 		if _, ok := defined[match[1]]; !ok {
 			lines.WriteString(match[1] + "=" + undefined + "\n")
 		}

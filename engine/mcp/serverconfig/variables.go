@@ -4,19 +4,19 @@ import (
 	"cmp"
 	"fmt"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 var (
 	// placeholder matches ${NAME}, ${SOURCE:NAME} and either with :-DEFAULT. Other shell forms are left alone.
-	placeholder = regexp.MustCompile(`\$\{(?:(env|input|command|config):)?([A-Za-z_][\w.()-]*|/)(:-[^}]*)?\}`)
-	notInName   = regexp.MustCompile(`\W`)
+	placeholder = lazy.Regexp(`\$\{(?:(env|input|command|config):)?([A-Za-z_][\w.()-]*|/)(:-[^}]*)?\}`)
+	notInName   = lazy.Regexp(`\W`)
 	// editorFolders hold a project's settings, one level below the project.
 	editorFolders = []string{".vscode", ".cursor", ".claude", ".devcontainer"}
 )
@@ -53,7 +53,7 @@ func ProjectFolder(path string) string {
 // fill gives a placeholder's value. One that has none stays as written, and the failure's message
 // ends a sentence about the server.
 func (v variables) fill(written string) (variable, *result.Failure) {
-	parts := placeholder.FindStringSubmatch(written)
+	parts := placeholder().FindStringSubmatch(written)
 	source, name := parts[1], parts[2]
 	fallback, hasFallback := strings.CutPrefix(parts[3], ":-")
 	secret := NamesCredential(name)
@@ -69,7 +69,7 @@ func (v variables) fill(written string) (variable, *result.Failure) {
 				fallback, hasFallback = input.Get("default").String(), input.Get("default").Exists()
 			}
 		}
-		name = strings.ToUpper(notInName.ReplaceAllString(name, "_"))
+		name = strings.ToUpper(notInName().ReplaceAllString(name, "_"))
 	case "command", "config":
 		return variable{value: written}, result.Failf(result.KindConfig, "uses ${%s:%s}, which only the editor can fill in", source, name).
 			WithHint("use an environment variable instead: ${env:NAME}")
@@ -119,7 +119,7 @@ func (v variables) predefined(name string) (string, bool) {
 // values to mask, and a failure whose message ends a sentence about the text if a variable is not set.
 func Expand(path, text string, lookupEnv func(string) (string, bool)) (expanded string, secrets []string, unset *result.Failure) {
 	scope := newVariables(path, gjson.Result{}, lookupEnv)
-	expanded = placeholder.ReplaceAllStringFunc(text, func(written string) string {
+	expanded = placeholder().ReplaceAllStringFunc(text, func(written string) string {
 		filled, failure := scope.fill(written)
 		if unset = cmp.Or(unset, failure); filled.secret {
 			secrets = append(secrets, secretParts(filled.value)...)

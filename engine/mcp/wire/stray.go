@@ -4,12 +4,12 @@ import (
 	"bytes"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"time"
 
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // doubtGrace is how long requests may still be answered after something that looks like a spoilt reply.
@@ -18,7 +18,7 @@ const doubtGrace = time.Second
 const oneLineHint = "each message must be one line of JSON, with nothing else on that line"
 
 // replyFragment matches a line of a reply that is spread over several.
-var replyFragment = regexp.MustCompile(`^("(result|error)"\s*:|Content-Length:)`)
+var replyFragment = lazy.Regexp(`^("(result|error)"\s*:|Content-Length:)`)
 
 // strays is what a connection needs to judge messages that no request claims. Its lock guards them.
 type strays struct {
@@ -108,7 +108,7 @@ func (c *connection) receiveUnreadable(data []byte, why error, owner *request) {
 	case owner != nil:
 	case isReply && hasID:
 		c.failSoon(id, failure.WithHint(oneLineHint))
-	case isReply || replyFragment.Match(data):
+	case isReply || replyFragment().Match(data):
 		c.doubt(failure.WithHint(oneLineHint))
 	}
 	c.noteNoise(data, owner)

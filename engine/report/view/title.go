@@ -2,20 +2,20 @@ package view
 
 import (
 	"fmt"
-	"regexp"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
-var hashedKey = regexp.MustCompile(`^[0-9a-f]{12}(#\d+)?$`)
+var hashedKey = lazy.Regexp(`^[0-9a-f]{12}(#\d+)?$`)
 
 // Title returns a test's label for people. A case that only a hash identifies is named by its line and its first cells.
 func Title(test *result.Test) string {
 	row := test.Case
-	if row == nil || row.Row == "" || !hashedKey.MatchString(row.Key) || strings.Contains(row.Row, row.Key) {
+	if row == nil || row.Row == "" || !hashedKey().MatchString(row.Key) || strings.Contains(row.Row, row.Key) {
 		return test.Label()
 	}
 	var cells []string

@@ -3,7 +3,6 @@ package agents
 import (
 	"cmp"
 	"errors"
-	"regexp"
 	"slices"
 
 	"mcpe2e/engine/agent"
@@ -14,6 +13,7 @@ import (
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Model is what a test's agent or judge runs on. It does not change once a script holds it.
@@ -136,11 +136,11 @@ func warnIfUnpriced(s *runner.Scope, name string) {
 }
 
 // noModelReason matches the reasons with which openModel skips a test.
-var noModelReason = regexp.MustCompile(`^the \w+ has no model;|^\S+ needs [A-Z]+_[A-Z]`)
+var noModelReason = lazy.Regexp(`^the \w+ has no model;|^\S+ needs [A-Z]+_[A-Z]`)
 
 // SkippedForModel reports whether a test was skipped for lack of a model or its key.
 func SkippedForModel(test *result.Test) bool {
-	return test.Status == result.Skipped && noModelReason.MatchString(test.SkipReason)
+	return test.Status == result.Skipped && noModelReason().MatchString(test.SkipReason)
 }
 
 func noModel(s *runner.Scope, reason string, demanded bool) error {

@@ -3,12 +3,12 @@ package agents
 import (
 	"cmp"
 	"context"
-	"regexp"
 	"strings"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
+	"mcpe2e/engine/text/lazy"
 )
 
 // User is a simulated user: a model that talks to the agent until its goal is settled.
@@ -28,7 +28,7 @@ Once the assistant has met your goal, or it is clear that it will not, reply wit
 	userOpening = "Hello. How can I help?"
 )
 
-var doneMark = regexp.MustCompile(`(?i)\**\[done\]\**\.?`)
+var doneMark = lazy.Regexp(`(?i)\**\[done\]\**\.?`)
 
 func (u User) system() string {
 	system := userInstructions + "\n\nYour goal: " + u.Goal
@@ -51,7 +51,7 @@ func (c *Conversation) Simulate(s *runner.Scope, user User, newDialogue func() D
 		if err != nil {
 			return nil, err
 		}
-		done, prompt := doneMark.MatchString(said.Text()), strings.TrimSpace(doneMark.ReplaceAllString(said.Text(), ""))
+		done, prompt := doneMark().MatchString(said.Text()), strings.TrimSpace(doneMark().ReplaceAllString(said.Text(), ""))
 		switch {
 		case done && turns > 0 && (prompt == "" || turns == user.MaxTurns):
 			return c.Whole(), nil

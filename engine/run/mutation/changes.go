@@ -18,6 +18,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
@@ -148,8 +149,8 @@ func (l *lister) walk(c change, name string) {
 
 var (
 	varyingWords = strings.Fields("id ids uuid guid token cursor nonce etag pid timestamp at elapsed latency uptime")
-	varyingText  = regexp.MustCompile(`(?i)^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+\-Z ]*)$`)
-	numberedText = regexp.MustCompile(`^([A-Za-z]+)[-_]\w*\d\w*$`)
+	varyingText  = lazy.Regexp(`(?i)^([0-9a-f]{8}(-[0-9a-f]{4}){3}-[0-9a-f]{12}|\d{4}-\d\d-\d\d[T ]\d\d:\d\d[\d:.+\-Z ]*)$`)
+	numberedText = lazy.Regexp(`^([A-Za-z]+)[-_]\w*\d\w*$`)
 )
 
 // varies reports whether a value looks like an id or a time, which a test cannot know beforehand.
@@ -160,8 +161,8 @@ func varies(name string, value gjson.Result, runID string) bool {
 	if words := suggest.Words(name); len(words) > 0 && slices.Contains(varyingWords, words[len(words)-1]) {
 		return true
 	}
-	numbered := numberedText.FindStringSubmatch(value.Str) // as in "order": "ord-17"
-	return varyingText.MatchString(value.Str) || strings.Contains(value.Str, runID) ||
+	numbered := numberedText().FindStringSubmatch(value.Str) // as in "order": "ord-17"
+	return varyingText().MatchString(value.Str) || strings.Contains(value.Str, runID) ||
 		numbered != nil && strings.HasPrefix(strings.ToLower(name), strings.ToLower(numbered[1]))
 }
 

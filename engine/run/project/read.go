@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 
 	"github.com/google/jsonschema-go/jsonschema"
@@ -15,6 +14,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 	"mcpe2e/engine/text/textfile"
 	"mcpe2e/engine/text/yamlfile"
@@ -143,7 +143,7 @@ func (r *reader) list(name string, value gjson.Result) (values []string) {
 	return values
 }
 
-var variableName = regexp.MustCompile(`^[\w.()-]+$`)
+var variableName = lazy.Regexp(`^[\w.()-]+$`)
 
 func (r *reader) environment(name string, mapping gjson.Result) *Environment {
 	environment := &Environment{Name: name, Env: map[string]Setting{}}
@@ -154,7 +154,7 @@ func (r *reader) environment(name string, mapping gjson.Result) *Environment {
 			for variable, text := range r.members(value, key.Str, nil) {
 				if environmentKeys[variable.Str] != nil {
 					r.fail(r.at(variable).Failf("%s is inside env, where it would be a variable", variable.Str).WithHint("indent it as far as env"))
-				} else if !variableName.MatchString(variable.Str) {
+				} else if !variableName().MatchString(variable.Str) {
 					r.fail(r.at(variable).Failf("env has a key that is not a variable's name").WithHint("write NAME: value, with a space after the colon"))
 				}
 				environment.Env[variable.Str] = r.setting(variable.Str, text)

@@ -6,7 +6,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
+	"mcpe2e/engine/text/lazy"
 )
 
 // DemoName is the target that means the built-in demo server.
@@ -52,7 +52,7 @@ type Directory struct {
 	namesUsed    sync.Map
 }
 
-var namedTarget = regexp.MustCompile(`(?s)^([\pL\pN_.@-]+)=(.*)$`)
+var namedTarget = lazy.Regexp(`(?s)^([\pL\pN_.@-]+)=(.*)$`)
 
 // NewDirectory checks the options. Its error is a mistake in the command line.
 func NewDirectory(options Options, masker *result.Masker) (*Directory, error) {
@@ -73,7 +73,7 @@ func NewDirectory(options Options, masker *result.Masker) (*Directory, error) {
 	named := map[string]*Server{}
 	for _, flag := range options.Replacements {
 		name, target := "", flag
-		if match := namedTarget.FindStringSubmatch(flag); match != nil {
+		if match := namedTarget().FindStringSubmatch(flag); match != nil {
 			name, target = match[1], match[2]
 		}
 		server, err := d.Usable(target)
@@ -176,7 +176,7 @@ func (d *Directory) Lookup(target, folder string) (*Server, error) {
 	if configErr != nil && !strings.ContainsAny(target, ` /\`) {
 		return nil, configErr // the target may be a name in the file that could not be read
 	}
-	if hostAndPort.MatchString(target) {
+	if hostAndPort().MatchString(target) {
 		return nil, result.Failf(result.KindConfig, "the target %q has no scheme", target).WithHint("write it as http://" + target)
 	}
 	words, err := serverconfig.SplitCommand(target)
@@ -186,7 +186,7 @@ func (d *Directory) Lookup(target, folder string) (*Server, error) {
 	return &Server{Config: wire.Server{Command: CommandIn(folder, words[0]), Args: words[1:], Cwd: folder}}, nil
 }
 
-var hostAndPort = regexp.MustCompile(`^[\w.-]+:\d+(/\S*)?$`)
+var hostAndPort = lazy.Regexp(`^[\w.-]+:\d+(/\S*)?$`)
 
 // CommandIn makes a command such as ./server independent of the folder that it will run in.
 func CommandIn(folder, command string) string {

@@ -5,12 +5,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script"
+	"mcpe2e/engine/text/lazy"
 )
 
 // maxEntries bounds a search outside the given paths, since a link may lead to a whole disk.
@@ -18,9 +18,9 @@ const maxEntries = 20000
 
 var (
 	// scriptName also matches the extensions that other Starlark tools and Windows editors add.
-	scriptName = regexp.MustCompile(`(?i)^[^.#].*\.(star|starlark|sky|star\.txt)$`)
+	scriptName = lazy.Regexp(`(?i)^[^.#].*\.(star|starlark|sky|star\.txt)$`)
 	// testName matches test_x, x.test, x_tests, x-spec, xTest and TestX, but not latest or testing.
-	testName = regexp.MustCompile(`(^|[^A-Za-z])([Tt]ests?|[Ss]pecs?)[^a-z]|(^|[^A-Za-z])TESTS?[^A-Z]|[a-z](Tests?|Spec)\.`)
+	testName = lazy.Regexp(`(^|[^A-Za-z])([Tt]ests?|[Ss]pecs?)[^a-z]|(^|[^A-Za-z])TESTS?[^A-Z]|[a-z](Tests?|Spec)\.`)
 )
 
 // Overlooked reports the files with tests that Discover passes over although they seem meant to run:
@@ -34,7 +34,7 @@ func Overlooked(paths, scripts []string, read func(path string) ([]byte, error))
 		}
 	}
 	suspects := slices.DeleteFunc(slices.Clone(s.files), func(file scriptFile) bool {
-		if name := path.Base(file.path); !testName.MatchString(name) && !IsTestFile(name) || IsTestFile(name) && file.link == "" {
+		if name := path.Base(file.path); !testName().MatchString(name) && !IsTestFile(name) || IsTestFile(name) && file.link == "" {
 			return true
 		}
 		outline, err := outlineOf(file.path, read)
@@ -101,7 +101,7 @@ func (s *search) walk(folder, link string) {
 		}
 		if kind.IsDir() && !IsForeignFolder(entry.Name()) {
 			s.walk(file, via)
-		} else if kind.IsRegular() && scriptName.MatchString(entry.Name()) {
+		} else if kind.IsRegular() && scriptName().MatchString(entry.Name()) {
 			s.files = append(s.files, scriptFile{Relative(file), link})
 		}
 	}

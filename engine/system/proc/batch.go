@@ -3,15 +3,16 @@ package proc
 import (
 	"errors"
 	"path/filepath"
-	"regexp"
 	"strings"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 var (
 	// plainBatchArgument matches what cmd.exe passes on as one argument with no quotes, which a batch file may compare with %1.
-	plainBatchArgument = regexp.MustCompile(`^[\w#$*+./:?@\\-]+$`)
+	plainBatchArgument = lazy.Regexp(`^[\w#$*+./:?@\\-]+$`)
 	// beforeQuote matches the backslashes that a program would take for the escape of a quote, or of the closing one.
-	beforeQuote = regexp.MustCompile(`(\\+)("|$)`)
+	beforeQuote = lazy.Regexp(`(\\+)("|$)`)
 	// cmd.exe has no escape for % on a command line. An empty substring of a variable that is always set expands to
 	// nothing, and keeps the % before it from starting a variable's name.
 	batchEscapes = strings.NewReplacer(`"`, `""`, `%`, `%%cd:~,%`)
@@ -34,10 +35,10 @@ func batchCommandLine(path string, args []string) (string, error) {
 		switch {
 		case strings.ContainsAny(arg, "\r\n"):
 			return "", errors.New("a .cmd or .bat file cannot take an argument with a line break")
-		case plainBatchArgument.MatchString(arg):
+		case plainBatchArgument().MatchString(arg):
 			line.WriteString(" " + arg)
 		default:
-			line.WriteString(` "` + batchEscapes.Replace(beforeQuote.ReplaceAllString(arg, "$1$1$2")) + `"`)
+			line.WriteString(` "` + batchEscapes.Replace(beforeQuote().ReplaceAllString(arg, "$1$1$2")) + `"`)
 		}
 	}
 	return line.String() + `"`, nil

@@ -3,10 +3,11 @@ package proc
 import (
 	"net"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 // listeners holds the background processes that may be servers, oldest first. Ports belong to the
@@ -23,12 +24,12 @@ type listener struct {
 	numbers []string
 }
 
-var number = regexp.MustCompile(`\d+`)
+var number = lazy.Regexp(`\d+`)
 
 // Listens notes that the process may be a server, until forget is called. address is where it
 // answers, or nil where that is unknown. settings are the texts that may have told it a port.
 func (p *Process) Listens(address *url.URL, settings []string) (forget func()) {
-	entry := &listener{p, address, number.FindAllString(strings.Join(settings, " "), -1)}
+	entry := &listener{p, address, number().FindAllString(strings.Join(settings, " "), -1)}
 	listeners.Lock()
 	defer listeners.Unlock()
 	listeners.all = append(listeners.all, entry)

@@ -2,12 +2,12 @@ package data
 
 import (
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"time"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // orderSet is a set of the orders in which a date's fields may be written: bit i is orderNames[i].
@@ -18,7 +18,7 @@ const anyOrder orderSet = 0b111
 var (
 	orderNames = []string{"dmy", "mdy", "ymd"}
 
-	datePattern = regexp.MustCompile(`(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?` +
+	datePattern = lazy.Regexp(`(?i)^(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? +)?` +
 		`(?:(\d{4})(\d\d)(\d\d)|(\d{1,4}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 年]+(\d{1,2}|[a-z]{3,9})(?:st|nd|rd|th)?[-/., 月]+(\d{1,4})[.日]?)` +
 		`(?:(?:T|,? +)(\d\d?:\d\d.*))?$`)
 	clockLayouts = []string{"15:04:05", "15:04", "3:04:05PM", "3:04PM"}
@@ -33,7 +33,7 @@ type writtenDate struct {
 }
 
 func splitDate(text string) writtenDate {
-	match := datePattern.FindStringSubmatch(text)
+	match := datePattern().FindStringSubmatch(text)
 	if match == nil {
 		return writtenDate{}
 	}

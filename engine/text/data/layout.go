@@ -4,12 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // sampleSize is how many rows the search for the delimiter and the header looks at.
@@ -18,7 +18,7 @@ const sampleSize = 100
 var (
 	usualDelimiters = []rune{',', ';', '\t', '|'}
 	// separatorLine is Excel's way for a file to name its delimiter. Saving may pad or quote it.
-	separatorLine = regexp.MustCompile(`\A"?(?i:sep)=([^"\n])"?[,;\t| ]*\n`)
+	separatorLine = lazy.Regexp(`\A"?(?i:sep)=([^"\n])"?[,;\t| ]*\n`)
 )
 
 // layout is one way to read a file: a delimiter, and the header that it leads to.
@@ -36,7 +36,7 @@ type layout struct {
 
 func findLayout(text string, o Options) (layout, *result.Failure) {
 	file, delimiters := source{text: text}, usualDelimiters
-	if named := separatorLine.FindStringSubmatch(text); named != nil {
+	if named := separatorLine().FindStringSubmatch(text); named != nil {
 		file, o.Delimiter = file.from(2), cmp.Or(o.Delimiter, named[1])
 	}
 	if o.Delimiter != "" {

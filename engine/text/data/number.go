@@ -3,20 +3,20 @@ package data
 import (
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 	"unicode"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 var (
 	// groupMarks spells every separator of thousands but "." and "," as a space.
 	groupMarks = strings.NewReplacer("\u00a0", " ", "\u202f", " ", "\u2009", " ", "'", " ", "’", " ", "−", "-")
 	// grouped matches 1,234,567 and India's 12,34,567.
-	grouped  = regexp.MustCompile(`^[1-9]\d{0,2}(,\d{3})+$|^[1-9]\d?(,\d\d)+,\d{3}$`)
-	exponent = regexp.MustCompile(`^[+-]?\d{1,3}$`)
+	grouped  = lazy.Regexp(`^[1-9]\d{0,2}(,\d{3})+$|^[1-9]\d?(,\d\d)+,\d{3}$`)
+	exponent = lazy.Regexp(`^[+-]?\d{1,3}$`)
 )
 
 // readNumber gives text as a JSON number, digit for digit, or "" if it is none with this decimal mark.
@@ -27,13 +27,13 @@ func readNumber(text string, mark byte) string {
 	sign, text := cutSign(groupMarks.Replace(text))
 	power := ""
 	if i := strings.IndexAny(text, "eE"); i >= 0 {
-		if !exponent.MatchString(text[i+1:]) {
+		if !exponent().MatchString(text[i+1:]) {
 			return ""
 		}
 		text, power = text[:i], "e"+text[i+1:]
 	}
 	whole, fraction, _ := strings.Cut(text, string(mark))
-	if i := strings.IndexAny(whole, "., "); i >= 0 && power == "" && grouped.MatchString(strings.ReplaceAll(whole, whole[i:i+1], ",")) {
+	if i := strings.IndexAny(whole, "., "); i >= 0 && power == "" && grouped().MatchString(strings.ReplaceAll(whole, whole[i:i+1], ",")) {
 		whole = strings.ReplaceAll(whole, whole[i:i+1], "")
 	}
 	if !isDigits(whole + fraction) {

@@ -2,15 +2,15 @@ package data
 
 import (
 	"math"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // totalLabel matches what people and spreadsheets write before a row of sums.
-var totalLabel = regexp.MustCompile(`(?i)^(grand |sub-?)?(total(s|e|t| général| general)?|totaal|sum(me|a|ma)?|gesamt(summe|ergebnis)?|ergebnis|razem|итого?|合計|合计|总计)\s*:?$`)
+var totalLabel = lazy.Regexp(`(?i)^(grand |sub-?)?(total(s|e|t| général| general)?|totaal|sum(me|a|ma)?|gesamt(summe|ergebnis)?|ergebnis|razem|итого?|合計|合计|总计)\s*:?$`)
 
 // settleTotals deals with a closing row of totals. It is never left out unasked, as it may be a case.
 func (t *Table) settleTotals(choice string) *result.Failure {
@@ -51,7 +51,7 @@ func endsInTotals(rows []Row) bool {
 	switch {
 	case numbers == 0 || len(labels) > 1:
 		return false
-	case len(labels) == 1 && totalLabel.MatchString(labels[0]):
+	case len(labels) == 1 && totalLabel().MatchString(labels[0]):
 		return sums > 0 || leavesBlank
 	default:
 		return sums == numbers && leavesBlank && len(above) > 1

@@ -3,16 +3,17 @@ package textfile
 import (
 	"bytes"
 	"cmp"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/unicode"
+
+	"mcpe2e/engine/text/lazy"
 )
 
-var lineEnd = regexp.MustCompile(`\r\n|\r|\n`)
+var lineEnd = lazy.Regexp(`\r\n|\r|\n`)
 
 // marks are the byte order marks that Decode takes, with the encodings that write them.
 var marks = map[string]encoding.Encoding{
@@ -30,7 +31,7 @@ func Rewrite(raw []byte, text string) ([]byte, error) {
 		return nil, err
 	}
 	before, after := slices.Collect(strings.Lines(string(WithLF(decoded)))), slices.Collect(strings.Lines(text))
-	ends := append(lineEnd.FindAllString(string(decoded), -1), "") // the last line may have none
+	ends := append(lineEnd().FindAllString(string(decoded), -1), "") // the last line may have none
 	usual := map[bool]string{}
 	for i, quoted := range endsInQuotes(before) {
 		usual[quoted] = cmp.Or(usual[quoted], ends[i])

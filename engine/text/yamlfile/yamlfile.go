@@ -4,12 +4,12 @@ package yamlfile
 import (
 	"errors"
 	"fmt"
-	"regexp"
 
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
 	"github.com/goccy/go-yaml/parser"
 
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -23,10 +23,10 @@ type Mistake struct {
 }
 
 // unseenSpace is white space that an editor shows as spaces, and YAML does not take for them.
-var unseenSpace = regexp.MustCompile(`(?m)^ *[\t\x{a0}]|[:-]\x{a0}`)
+var unseenSpace = lazy.Regexp(`(?m)^ *[\t\x{a0}]|[:-]\x{a0}`)
 
 // barePlaceholder matches a ${NAME} without quotes inside brackets, where its braces end the value.
-var barePlaceholder = regexp.MustCompile(`[{\[,][^{\[,"'\n]*\$\{`)
+var barePlaceholder = lazy.Regexp(`[{\[,][^{\[,"'\n]*\$\{`)
 
 // Documents gives the body of each document in UTF-8 text, leaving out empty ones.
 func Documents(text []byte) ([]ast.Node, *Mistake) {
@@ -37,10 +37,10 @@ func Documents(text []byte) ([]ast.Node, *Mistake) {
 		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 			mistake.Line, mistake.Message = syntax.GetToken().Position.Line, syntax.GetMessage()
 		}
-		if found := barePlaceholder.FindIndex(text); found != nil && textfile.LineAt(text, found[0]) == mistake.Line {
+		if found := barePlaceholder().FindIndex(text); found != nil && textfile.LineAt(text, found[0]) == mistake.Line {
 			mistake.Hint = `between brackets, a value with ${NAME} needs quotes: "${NAME}"`
 		}
-		if found := unseenSpace.FindIndex(text); found != nil {
+		if found := unseenSpace().FindIndex(text); found != nil {
 			mistake.Hint = fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", textfile.LineAt(text, found[0]))
 		}
 		return nil, mistake

@@ -5,13 +5,13 @@ import (
 	"maps"
 	"net/http"
 	"reflect"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
 
 	"github.com/google/jsonschema-go/jsonschema"
 
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/version"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/kernel"
@@ -55,8 +55,8 @@ type (
 )
 
 var (
-	pathParameter = regexp.MustCompile(`\{(\w+)(?:\.\.\.)?\}`)
-	notInID       = regexp.MustCompile(`\W+`)
+	pathParameter = lazy.Regexp(`\{(\w+)(?:\.\.\.)?\}`)
+	notInID       = lazy.Regexp(`\W+`)
 )
 
 var schemaOptions = &jsonschema.ForOptions{TypeSchemas: map[reflect.Type]*jsonschema.Schema{
@@ -98,7 +98,7 @@ func (b *builder) jsonOf(t reflect.Type) map[string]media {
 func (b *builder) operationOf(e *endpoint) operation {
 	answer := &body{Description: http.StatusText(e.status), Content: map[string]media{}}
 	op := operation{
-		ID:      strings.ToLower(e.Method) + strings.TrimRight(notInID.ReplaceAllString(strings.TrimPrefix(e.Path, kernel.APIPrefix), "_"), "_"),
+		ID:      strings.ToLower(e.Method) + strings.TrimRight(notInID().ReplaceAllString(strings.TrimPrefix(e.Path, kernel.APIPrefix), "_"), "_"),
 		Summary: e.summary, Role: e.Role, Security: []map[string][]string{},
 		Responses: map[string]*body{
 			strconv.Itoa(e.status): answer,
@@ -108,7 +108,7 @@ func (b *builder) operationOf(e *endpoint) operation {
 	if e.Role != app.Nobody {
 		op.Security = []map[string][]string{{"token": {}}}
 	}
-	for _, match := range pathParameter.FindAllStringSubmatch(e.Path, -1) {
+	for _, match := range pathParameter().FindAllStringSubmatch(e.Path, -1) {
 		op.Parameters = append(op.Parameters, parameter{match[1], "path", true, &jsonschema.Schema{Type: "string"}})
 	}
 	if e.Method == http.MethodGet {
@@ -132,7 +132,7 @@ func openAPI(a *app.App) (document, error) {
 	b := &builder{schemas: map[string]*jsonschema.Schema{}}
 	paths := map[string]map[string]operation{}
 	for _, e := range endpoints(a) {
-		path := pathParameter.ReplaceAllString(e.Path, "{$1}")
+		path := pathParameter().ReplaceAllString(e.Path, "{$1}")
 		if paths[path] == nil {
 			paths[path] = map[string]operation{}
 		}

@@ -1,16 +1,17 @@
 package app
 
 import (
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 var weekdays = []string{"sun", "mon", "tue", "wed", "thu", "fri", "sat"}
 
 // untilSunday matches the weekday 7, and a range of weekdays that ends on a Sunday, with its start and its step.
-var untilSunday = regexp.MustCompile(`^(?:7|([0-7]|mon|tue|wed|thu|fri|sat)-(?:7|sun)|(sun)-7)(?:/([1-9]))?$`)
+var untilSunday = lazy.Regexp(`^(?:7|([0-7]|mon|tue|wed|thu|fri|sat)-(?:7|sun)|(sun)-7)(?:/([1-9]))?$`)
 
 // withSundayAsZero rewrites a lower-case cron expression for the parser, whose weeks only begin on Sunday.
 // Cron also lets them end on it: "5-7" becomes "5,6,0".
@@ -21,7 +22,7 @@ func withSundayAsZero(expression string) string {
 	}
 	var days []string
 	for item := range strings.SplitSeq(fields[4], ",") {
-		match := untilSunday.FindStringSubmatch(item)
+		match := untilSunday().FindStringSubmatch(item)
 		if match == nil {
 			days = append(days, item)
 			continue

@@ -2,10 +2,10 @@ package app
 
 import (
 	"net/url"
-	"regexp"
 	"unicode/utf8"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/web/app/fault"
 )
 
@@ -39,10 +39,10 @@ func checkPlainURL(field, address string) error {
 }
 
 // namePattern keeps a name usable as it is in a URL's path, a command line and a script.
-var namePattern = regexp.MustCompile(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
+var namePattern = lazy.Regexp(`^[A-Za-z0-9][A-Za-z0-9._-]{0,63}$`)
 
 func checkName(name string) error {
-	if !namePattern.MatchString(name) {
+	if !namePattern().MatchString(name) {
 		return invalid("name", "a name is up to 64 letters, digits, dots, dashes and underscores, and starts with a letter or digit")
 	}
 	return nil

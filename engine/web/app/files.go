@@ -7,7 +7,6 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -15,6 +14,7 @@ import (
 	"github.com/aymanbagabas/go-udiff"
 	"golang.org/x/text/encoding/charmap"
 
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/textfile"
 )
 
@@ -52,7 +52,7 @@ func (f File) Content() []byte {
 // fileNamePattern matches the name of a file or a folder that is safe on every system. A leading dot would let a suite
 // bring settings, such as a server config; a leading - would read as a flag, and @ as a library. Of the invisible
 // characters it takes only the two joiners, which Persian and Indic scripts need.
-var fileNamePattern = regexp.MustCompile(`^[^-.@~\pC\pZ<>:"|?*\\](([^\pC\p{Zl}\p{Zp}<>:"|?*\\]|\x{200C}|\x{200D})*[^.\pC\pZ<>:"|?*\\])?$`)
+var fileNamePattern = lazy.Regexp(`^[^-.@~\pC\pZ<>:"|?*\\](([^\pC\p{Zl}\p{Zp}<>:"|?*\\]|\x{200C}|\x{200D})*[^.\pC\pZ<>:"|?*\\])?$`)
 
 // maxFileName is the most bytes that common file systems allow in one name.
 const maxFileName = 255
@@ -65,7 +65,7 @@ func checkPath(path string) error {
 		if len(name) > maxFileName {
 			return invalid("files", "the name %q is too long for a file", name)
 		}
-		if !utf8.ValidString(name) || !fileNamePattern.MatchString(name) || !filepath.IsLocal(name) {
+		if !utf8.ValidString(name) || !fileNamePattern().MatchString(name) || !filepath.IsLocal(name) {
 			return invalid("files", `%q cannot be a file's path: put / between folders, use none of < > : " | ? * \, start no name with . - @ or ~, and end none with a dot`, path)
 		}
 	}

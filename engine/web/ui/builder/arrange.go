@@ -134,7 +134,7 @@ func renumber(f *form.Form, list string) {
 }
 
 func renameSteps(text string, names map[int]string) string {
-	return reference.ReplaceAllStringFunc(text, func(whole string) string {
+	return reference().ReplaceAllStringFunc(text, func(whole string) string {
 		inside, _ := lone(whole)
 		number, _ := stepIn(inside)
 		if name, known := names[number]; known {

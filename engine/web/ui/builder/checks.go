@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/web/ui/form"
 )
 
@@ -98,7 +99,7 @@ func (s scope) pattern(typed string) (string, error) {
 	if isCell(typed) {
 		return s.sought(typed)
 	}
-	shape := reference.ReplaceAllLiteralString(typed, "x")
+	shape := reference().ReplaceAllLiteralString(typed, "x")
 	if _, err := regexp.Compile(shape); err != nil {
 		return "", err
 	}
@@ -109,14 +110,14 @@ func (s scope) pattern(typed string) (string, error) {
 	return s.join(typed, func(code string) string { return "re.escape(" + s.helper("filled", code) + ")" })
 }
 
-var decimal = regexp.MustCompile(`^-?(0|[1-9]\d{0,17})(\.\d+)?$`)
+var decimal = lazy.Regexp(`^-?(0|[1-9]\d{0,17})(\.\d+)?$`)
 
 func (s scope) number(typed string, kind cellType) (string, error) {
 	typed = strings.TrimSpace(typed)
 	if inside, ok := lone(typed); ok {
 		return s.resolve(inside, kind)
 	}
-	if !decimal.MatchString(typed) {
+	if !decimal().MatchString(typed) {
 		return "", fmt.Errorf("%q is not a number such as 12 or 0.5", typed)
 	}
 	return typed, nil

@@ -129,7 +129,7 @@ func (w *writer) limits(called []string) (lines string, err error) {
 		}
 		var rules []string
 		for _, rule := range [][2]string{{"p95", "p95 <= %sms"}, {"p99", "p99 <= %sms"}, {"errors", "error_rate <= %s%%"}} {
-			if typed := w.Line(limit.Name(rule[0])); decimal.MatchString(typed) && typed[0] != '-' {
+			if typed := w.Line(limit.Name(rule[0])); decimal().MatchString(typed) && typed[0] != '-' {
 				rules = append(rules, emit.String(fmt.Sprintf(rule[1], typed)))
 			} else if typed != "" {
 				return "", form.Invalid(limit.Name(rule[0]), "a limit is a number such as 400 or 0.5, with no unit")

@@ -1,24 +1,24 @@
 package builder
 
 import (
-	"regexp"
 	"strings"
 
 	"golang.org/x/text/unicode/norm"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 var (
 	// titleWord includes marks, which are the vowels and tones of Thai and Hindi, and the digits of every script.
-	titleWord = regexp.MustCompile(`[\pL\p{Nd}][\pL\pM\p{Nd}]*`)
+	titleWord = lazy.Regexp(`[\pL\p{Nd}][\pL\pM\p{Nd}]*`)
 	// notInIdentifier matches what Starlark refuses in a function's name.
-	notInIdentifier = regexp.MustCompile(`[^\pL0-9_]`)
+	notInIdentifier = lazy.Regexp(`[^\pL0-9_]`)
 )
 
 // nameOf returns a title as the name of a file and a test: its words in lower case, joined by underscores.
 func nameOf(title string) string {
-	return strings.Join(titleWord.FindAllString(norm.NFC.String(strings.ToLower(title)), -1), "_")
+	return strings.Join(titleWord().FindAllString(norm.NFC.String(strings.ToLower(title)), -1), "_")
 }
 
 // register writes the call of test with these arguments, and with the test's name if its function cannot have that.

@@ -3,13 +3,13 @@ package builder
 import (
 	"errors"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // place is a step's whole answer, or one of its fields.
@@ -20,14 +20,14 @@ type place struct {
 }
 
 var (
-	stepName  = regexp.MustCompile(`^step([1-9]\d{0,4})(?:\.|$)`)
-	pathPart  = regexp.MustCompile(`^(?:\[(-?\d{1,9})\]|\["([^"]*)"\]|([^.\[\]]+))\.?`)
-	wholePart = regexp.MustCompile(`^(0|[1-9]\d{0,8})$`)
+	stepName  = lazy.Regexp(`^step([1-9]\d{0,4})(?:\.|$)`)
+	pathPart  = lazy.Regexp(`^(?:\[(-?\d{1,9})\]|\["([^"]*)"\]|([^.\[\]]+))\.?`)
+	wholePart = lazy.Regexp(`^(0|[1-9]\d{0,8})$`)
 )
 
 // stepIn splits the inside of a reference, such as step1.id. The number is 0 if it names no step.
 func stepIn(inside string) (number int, path string) {
-	match := stepName.FindStringSubmatch(inside)
+	match := stepName().FindStringSubmatch(inside)
 	if match == nil {
 		return 0, ""
 	}
@@ -39,11 +39,11 @@ func stepIn(inside string) (number int, path string) {
 func placeIn(step int, path string) (place, error) {
 	found := place{step: step, path: path}
 	for path != "" {
-		part := pathPart.FindStringSubmatch(path)
+		part := pathPart().FindStringSubmatch(path)
 		switch {
 		case part == nil:
 			return found, errors.New(`write a field as items[0].sku, or as ["a.b"] where its name has a dot`)
-		case part[1] != "" || wholePart.MatchString(part[3]):
+		case part[1] != "" || wholePart().MatchString(part[3]):
 			index, _ := strconv.Atoi(part[1] + part[3]) // the patterns let nothing else through
 			found.arguments += ", " + strconv.Itoa(index)
 		default:
@@ -62,7 +62,7 @@ func pathOf(parts gjson.Result) (path string, ok bool) {
 			path += "[" + part.Raw + "]"
 		case strings.ContainsAny(name, "\"{}\r\n"):
 			return "", false
-		case name == "" || name != strings.TrimSpace(name) || strings.ContainsAny(name, ".[]") || wholePart.MatchString(name):
+		case name == "" || name != strings.TrimSpace(name) || strings.ContainsAny(name, ".[]") || wholePart().MatchString(name):
 			path += `["` + name + `"]`
 		default:
 			path += "." + name

@@ -70,7 +70,7 @@ func (w *writer) helper(name string, arguments ...string) string {
 // and then only Path and Columns are set.
 func (k Kind) Script(f *form.Form, tools Tools, files []app.File) (script Script, err error) {
 	name := cmp.Or(nameOf(f.Get("title")), k.Name)
-	w := &writer{Form: f, tools: tools, name: "test_" + name, function: "test_" + notInIdentifier.ReplaceAllString(name, ""), helpers: map[string]bool{}}
+	w := &writer{Form: f, tools: tools, name: "test_" + name, function: "test_" + notInIdentifier().ReplaceAllString(name, ""), helpers: map[string]bool{}}
 	script.Path = name + testfiles.Suffix
 	if w.data, err = openData(f, files); err != nil {
 		return script, err

@@ -6,11 +6,11 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
-	"regexp"
 	"slices"
 	"strings"
 
 	"mcpe2e/engine/run/testfiles"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/textfile"
 	"mcpe2e/engine/web/app"
 	"mcpe2e/engine/web/ui/form"
@@ -30,13 +30,13 @@ type storedForm struct {
 }
 
 // storedField matches the fields that make a test. The others, such as a tried step's answer, belong to one visit.
-var storedField = regexp.MustCompile(`^(title|target|data|encoding|delimiter|header_row|decimal|totals|grading|trials|pass_percent|vus|ramp|duration|think|rate)$` +
+var storedField = lazy.Regexp(`^(title|target|data|encoding|delimiter|header_row|decimal|totals|grading|trials|pass_percent|vus|ramp|duration|think|rate)$` +
 	`|^(pairs|limits)\b|^groups(\.\d+\.(name|weight))?$|^(groups\.\d+\.)?steps($|\.\d+\.(tool$|error$|arg\.|checks\b))`)
 
 // ForgetVisit drops the fields of steps that are not stored, so that steps which nobody changed equal their stored form.
 func ForgetVisit(f *form.Form) {
 	maps.DeleteFunc(f.Values, func(name string, _ []string) bool {
-		return strings.Contains(name, "steps.") && !storedField.MatchString(name)
+		return strings.Contains(name, "steps.") && !storedField().MatchString(name)
 	})
 }
 
@@ -44,7 +44,7 @@ func ForgetVisit(f *form.Form) {
 func (k Kind) Store(script Script, f *form.Form) (app.File, error) {
 	stored := storedForm{k.Name, url.Values{}}
 	for name, values := range f.Values {
-		if storedField.MatchString(name) && slices.ContainsFunc(values, func(value string) bool { return value != "" }) {
+		if storedField().MatchString(name) && slices.ContainsFunc(values, func(value string) bool { return value != "" }) {
 			stored.Fields[name] = values
 		}
 	}

@@ -4,13 +4,13 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
 
 	"mcpe2e/engine/script/emit"
+	"mcpe2e/engine/text/lazy"
 )
 
 // scope is what a value may refer to.
@@ -27,11 +27,11 @@ const (
 )
 
 // reference is ${...}, or $${ for those two characters themselves.
-var reference = regexp.MustCompile(`\$\$\{|\$\{([^{}]*)\}`)
+var reference = lazy.Regexp(`\$\$\{|\$\{([^{}]*)\}`)
 
 // lone gives what is inside the braces of a text that is one reference and nothing else.
 func lone(text string) (inside string, ok bool) {
-	match := reference.FindStringSubmatch(text)
+	match := reference().FindStringSubmatch(text)
 	if match == nil || match[0] != text || text == "$${" {
 		return "", false
 	}
@@ -69,7 +69,7 @@ func (s scope) resolve(inside string, kind cellType) (string, error) {
 
 // refersTo reports whether a text has a reference for which is returns true.
 func refersTo(text string, is func(inside string) bool) bool {
-	return slices.ContainsFunc(reference.FindAllStringSubmatch(text, -1), func(match []string) bool { return is(strings.TrimSpace(match[1])) })
+	return slices.ContainsFunc(reference().FindAllStringSubmatch(text, -1), func(match []string) bool { return is(strings.TrimSpace(match[1])) })
 }
 
 func named(name string) func(string) bool { return func(inside string) bool { return inside == name } }
@@ -91,7 +91,7 @@ func (s scope) sought(text string) (string, error) {
 
 // join puts a text's plain parts together with its references, each as a string that has been through wrap.
 func (s scope) join(text string, wrap func(code string) string) (string, error) {
-	if strings.Contains(reference.ReplaceAllLiteralString(text, " "), "${") {
+	if strings.Contains(reference().ReplaceAllLiteralString(text, " "), "${") {
 		return "", errors.New("close the ${ with }, or write $${ for those characters themselves")
 	}
 	var parts []string
@@ -101,7 +101,7 @@ func (s scope) join(text string, wrap func(code string) string) (string, error) 
 			parts, plain = append(parts, emit.String(plain)), ""
 		}
 	}
-	for _, at := range reference.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range reference().FindAllStringSubmatchIndex(text, -1) {
 		if plain, end = plain+text[end:at[0]], at[1]; at[2] < 0 {
 			plain += "${"
 			continue

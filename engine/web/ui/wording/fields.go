@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -12,20 +11,21 @@ import (
 
 	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
 
 var (
-	stepField   = regexp.MustCompile(`^step(\d+)\.data((?:` + subscript.String() + `)+)$`)
-	subscript   = regexp.MustCompile(`\[(?:"([^"\\]*)"|(-?\d+))\]`)
-	missingPart = regexp.MustCompile(`^key .* not in dict$|^(list )?index -?\d+ out of range`)
+	stepField   = lazy.Regexp(`^step(\d+)\.data((?:` + subscript().String() + `)+)$`)
+	subscript   = lazy.Regexp(`\[(?:"([^"\\]*)"|(-?\d+))\]`)
+	missingPart = lazy.Regexp(`^key .* not in dict$|^(list )?index -?\d+ out of range`)
 )
 
 // missingField rewords the failure of an expression such as step1.data["items"][0], by which the builder's
 // scripts used to read fields. Suites still hold those scripts. It leaves any other failure alone.
 func missingField(failure *result.Failure) {
-	read := stepField.FindStringSubmatch(view.SourceOf(failure.Position).Marked)
-	if read == nil || failure.Kind != result.KindScript || !missingPart.MatchString(failure.Message) {
+	read := stepField().FindStringSubmatch(view.SourceOf(failure.Position).Marked)
+	if read == nil || failure.Kind != result.KindScript || !missingPart().MatchString(failure.Message) {
 		return
 	}
 	// The failure has only the latest call's reply.
@@ -35,7 +35,7 @@ func missingField(failure *result.Failure) {
 		value = gjson.Parse(cmp.Or(reply.Get("structuredContent").Raw, reply.Get("content.0.text").Str))
 	}
 	var path, name string
-	for _, part := range subscript.FindAllStringSubmatch(read[2], -1) {
+	for _, part := range subscript().FindAllStringSubmatch(read[2], -1) {
 		if name = part[1]; part[2] == "" {
 			path += "." + name
 		} else {

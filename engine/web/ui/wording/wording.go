@@ -8,24 +8,25 @@ import (
 	"strings"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // rule replaces one of the engine's phrases.
 type rule struct {
-	phrase *regexp.Regexp
+	phrase func() *regexp.Regexp
 	with   string
 }
 
 func rules(pairs ...string) (all []rule) {
 	for i := 0; i < len(pairs); i += 2 {
-		all = append(all, rule{regexp.MustCompile(pairs[i]), pairs[i+1]})
+		all = append(all, rule{lazy.Regexp(pairs[i]), pairs[i+1]})
 	}
 	return all
 }
 
 func apply(all []rule, text string) string {
 	for _, rule := range all {
-		text = rule.phrase.ReplaceAllString(text, rule.with)
+		text = rule.phrase().ReplaceAllString(text, rule.with)
 	}
 	return text
 }
@@ -66,8 +67,8 @@ var builtRules = rules(
 )
 
 var (
-	flag      = regexp.MustCompile(`(^|[\s(])--[a-z]`)
-	csvOption = regexp.MustCompile(`\b(delimiter|decimal|totals|encoding) =|\bheader_row\b`)
+	flag      = lazy.Regexp(`(^|[\s(])--[a-z]`)
+	csvOption = lazy.Regexp(`\b(delimiter|decimal|totals|encoding) =|\bheader_row\b`)
 )
 
 // Failure returns a copy in the app's words. built says that the builder wrote the script that failed.
@@ -80,13 +81,13 @@ func Failure(original *result.Failure, built bool) *result.Failure {
 	if failure.Kind != result.KindToolError && failure.Kind != result.KindRPCError { // those are the server's words
 		failure.Message = apply(flagRules, failure.Message)
 	}
-	if failure.Hint = apply(flagRules, failure.Hint); flag.MatchString(failure.Hint) {
+	if failure.Hint = apply(flagRules, failure.Hint); flag().MatchString(failure.Hint) {
 		failure.Hint = "" // the app has nothing in that flag's place
 	}
 	if !built {
 		return &failure
 	}
-	if failure.Kind == result.KindData && csvOption.MatchString(failure.Hint) {
+	if failure.Kind == result.KindData && csvOption().MatchString(failure.Hint) {
 		failure.Hint += `. The builder has that under "How the file is read"`
 	}
 	if failure.Kind == result.KindAssertion { // the message starts with the field's name
