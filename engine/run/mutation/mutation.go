@@ -20,8 +20,9 @@ const (
 	mostChanges   = 2000
 	leastChanges  = 50
 	replayedBytes = 100 << 20
-	// replayTimeout stops a loop that a change has made endless.
+	// replayTimeout stops a loop that a change has made endless. A test gets no more changes after mostTimeouts of those.
 	replayTimeout = 10 * time.Second
+	mostTimeouts  = 3
 )
 
 // Mutator is the runner.Replayer of a run with --mutate.
@@ -68,7 +69,7 @@ func (m *Mutator) Replay(s *runner.Scope, rerun runner.Rerun) {
 	for _, e := range test.entries {
 		test.byKey[e.key] = append(test.byKey[e.key], e)
 	}
-	measured, reason := m.measure(s, test)
+	measured, reason := m.measure(test, s.Test().ID(), s.Run.Header.ID, s.Run.Masker)
 	if reason != "" {
 		measured = &result.Mutation{NotMeasured: []result.UnmeasuredTest{{ID: s.Test().ID(), Reason: reason}}}
 	}
@@ -76,11 +77,11 @@ func (m *Mutator) Replay(s *runner.Scope, rerun runner.Rerun) {
 }
 
 // measure returns what one test catches, or else the reason why that cannot be known.
-func (m *Mutator) measure(s *runner.Scope, test *replayer) (_ *result.Mutation, reason string) {
+func (m *Mutator) measure(test *replayer, testID, runID string, masker *result.Masker) (_ *result.Mutation, reason string) {
 	if test.unsupported != "" {
 		return nil, "it uses " + test.unsupported + "(), which cannot be replayed"
 	}
-	changes, leftOut, size := m.changesOf(test.entries, s.Run.Header.ID)
+	changes, leftOut, size := m.changesOf(test.entries, runID)
 	if reason := test.control(); reason != "" {
 		return nil, reason
 	}
@@ -88,16 +89,18 @@ func (m *Mutator) measure(s *runner.Scope, test *replayer) (_ *result.Mutation, 
 	limit := min(max(replayedBytes/max(size, 1), leastChanges), mostChanges)
 	caught, tried := map[changeKey]bool{}, map[changeKey]bool{}
 	checked := false
+	refused := 0 // It costs about as much to hold a change to the schema as to replay it.
 	for _, c := range changes {
 		if caught[c.key()] {
 			continue
 		}
-		if measured.Replays == limit {
-			measured.Sampled = []string{s.Test().ID()}
+		if measured.Replays == limit || refused == limit || test.timeouts == mostTimeouts {
+			measured.Sampled = []string{testID}
 			break
 		}
 		reply, fits := c.apply()
 		if !fits {
+			refused++
 			continue
 		}
 		measured.Replays++
@@ -108,7 +111,7 @@ func (m *Mutator) measure(s *runner.Scope, test *replayer) (_ *result.Mutation, 
 			outcome = result.ChangeMissed // The script tripped over the made-up item, as it would not over a real one.
 		}
 		if caught[c.key()] = outcome == result.ChangeCaught; caught[c.key()] || !tried[c.key()] {
-			measured.Changes = append(measured.Changes, c.describe(outcome, s.Run.Masker))
+			measured.Changes = append(measured.Changes, c.describe(outcome, masker))
 		}
 		tried[c.key()] = true
 	}
@@ -120,7 +123,7 @@ func (m *Mutator) measure(s *runner.Scope, test *replayer) (_ *result.Mutation, 
 		return nil, reason
 	}
 	if !checked {
-		measured.CatchNothing = []string{s.Test().ID()}
+		measured.CatchNothing = []string{testID}
 	}
 	return measured, ""
 }
@@ -130,12 +133,14 @@ type replayer struct {
 	*recording
 	rerun runner.Rerun
 	byKey map[string][]*entry
+	// timeouts counts the replays that were stopped.
+	timeouts int
 }
 
 // control replays the test with nothing changed, and returns "" if it passes.
 func (r *replayer) control() (reason string) {
 	outcome, failure := r.run(&replay{})
-	if outcome == result.ChangeMissed {
+	if outcome == result.ChangeMissed && failure == nil {
 		return ""
 	}
 	return "its replay fails with nothing changed: " + result.Shorten(cmp.Or(failure, errDiverged).Message, 200)
@@ -157,7 +162,10 @@ func (r *replayer) run(state *replay) (result.ChangeOutcome, *result.Failure) {
 		return body()
 	})
 	switch {
-	case state.diverged.Load() || timedOut,
+	case timedOut || failure != nil && failure.Kind == result.KindTimeout: // A clean-up has a timeout of its own.
+		r.timeouts++
+		return result.ChangeMissed, failure
+	case state.diverged.Load(),
 		state.divergedInCleanup.Load() && (failure == nil || strings.HasPrefix(failure.Message, "clean-up failed")):
 		return result.ChangeDiverged, failure
 	case failure != nil:

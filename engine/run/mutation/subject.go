@@ -17,6 +17,9 @@ type subject struct {
 	name, code string
 	// places lists where the result holds the value, in the order of the blocks.
 	places []place
+	// decoded and members cache the value for adopt, which may be called for thousands of blocks.
+	decoded any
+	members []child
 }
 
 // place holds a subject, or a part of one. Servers send their data twice, as structuredContent and as text,
@@ -79,10 +82,14 @@ func subjectsOf(answer *Answer) (subjects []*subject) {
 // adopt adds a text block to the subject's places if it repeats the subject, one of its members, or the item of a
 // member's list at the block's own index. The last two are how SDKs send values that are not objects.
 func (s *subject) adopt(p place, text gjson.Result) bool {
-	repeats := func(value gjson.Result, part ...step) bool {
+	if s.decoded == nil {
+		s.decoded, s.members = s.value.Value(), children(s.value)
+	}
+	isJSON, decoded := gjson.Valid(text.Str), gjson.Parse(text.Str).Value()
+	repeats := func(value any, part ...step) bool {
 		switch {
-		case value.Type == gjson.String && value.Str == text.Str:
-		case gjson.Valid(text.Str) && reflect.DeepEqual(value.Value(), gjson.Parse(text.Str).Value()):
+		case value == text.Str:
+		case isJSON && reflect.DeepEqual(value, decoded):
 			p.text = text.Str
 		default:
 			return false
@@ -91,28 +98,47 @@ func (s *subject) adopt(p place, text gjson.Result) bool {
 		s.places = append(s.places, p)
 		return true
 	}
-	return repeats(s.value) || slices.ContainsFunc(children(s.value), func(c child) bool {
-		return repeats(c.value, c.step) || c.value.IsArray() && repeats(c.value.Get(fmt.Sprint(p.block[1].index)), c.step, p.block[1])
+	object, _ := s.decoded.(map[string]any)
+	list, _ := s.decoded.([]any)
+	return repeats(s.decoded) || slices.ContainsFunc(s.members, func(c child) bool {
+		value, own := object[c.name], p.block[1]
+		if c.isItem {
+			value = list[c.index]
+		}
+		items, _ := value.([]any)
+		return repeats(value, c.step) || own.index < len(items) && repeats(items[own.index], c.step, own)
 	})
 }
 
 // change returns the result with the subject's value at a path replaced by other JSON, or removed if that is "".
 func (s *subject) change(whole string, path []step, with string) string {
-	for _, p := range slices.Backward(s.places) { // Removing a block moves those after it.
+	var list step
+	removed := map[int]bool{}
+	for _, p := range s.places {
 		shared := min(len(path), len(p.part))
 		if !slices.Equal(path[:shared], p.part[:shared]) {
 			continue
 		}
 		switch rest := path[shared:]; {
 		case len(path) < len(p.part) || len(rest) == 0 && with == "":
-			whole = splice(whole, p.block, "")
+			list, removed[p.block[1].index] = p.block[0], true
 		case p.text != "":
 			whole = splice(whole, p.at, quote(splice(p.text, rest, with)))
 		default:
 			whole = splice(whole, slices.Concat(p.at, rest), with)
 		}
 	}
-	return whole
+	if len(removed) == 0 {
+		return whole
+	}
+	// The blocks are removed in one pass, since an emptied list may have had thousands.
+	var kept []string
+	for i, block := range gjson.Get(whole, list.name).Array() {
+		if !removed[i] {
+			kept = append(kept, block.Raw)
+		}
+	}
+	return splice(whole, []step{list}, "["+strings.Join(kept, ",")+"]")
 }
 
 func quote(text string) string {
