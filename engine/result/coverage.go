@@ -170,7 +170,7 @@ func templatePattern(template string) *regexp.Regexp {
 		switch {
 		case part[0] != '{' || len(part) == 1:
 			return regexp.QuoteMeta(part)
-		case strings.Contains("#./;?&", part[1:2]):
+		case strings.ContainsAny(part[1:2], "#./;?&"):
 			return "(?:" + regexp.QuoteMeta(part[1:2]) + ".*)?"
 		case part[1] == '+' || strings.HasSuffix(part, "*}"):
 			return ".+"

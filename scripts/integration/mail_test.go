@@ -30,7 +30,7 @@ func TestNoticesGoThroughMailpitOverTLS(t *testing.T) {
 				"--smtp-auth-file", write(t, "users", "tests:a-mail-password\n"))
 			inbox := "http://" + addressOf(t, mailpit, "127.0.0.1") + "/api/v1"
 			read := func(path string) gjson.Result {
-				_, body := readAll(http.Get(inbox + path)) //nolint:bodyclose // readAll closes it.
+				_, body := readAll(http.Get(inbox + path))
 				return gjson.Parse(body)
 			}
 			channel := app.Channel{

@@ -66,13 +66,13 @@ func (p provider) send(call, format string, args ...any) {
 	method, path, _ := strings.Cut(call, " ")
 	request := must(http.NewRequest(method, p.api+path, strings.NewReader(fmt.Sprintf(format, args...))))
 	request.Header.Set("Content-Type", "application/json")
-	if status, body := readAll(p.browser.Do(request)); status != http.StatusOK { //nolint:bodyclose // readAll closes it.
+	if status, body := readAll(p.browser.Do(request)); status != http.StatusOK {
 		p.t.Fatalf("%s: status %d: %s", call, status, body)
 	}
 }
 
 func readAll(response *http.Response, err error) (status int, body string) {
-	defer must(response, err).Body.Close() //nolint:bodyclose // This closes it.
+	defer must(response, err).Body.Close()
 	return response.StatusCode, string(must(io.ReadAll(response.Body)))
 }
 
@@ -135,7 +135,7 @@ func TestSignInThroughGlewlwyd(t *testing.T) {
 			}
 			return nil
 		}
-		status, body := readAll(user.browser.Get(c.url + kernel.SingleSignOnPath + "?next=/api/v1/session")) //nolint:bodyclose // readAll closes it.
+		status, body := readAll(user.browser.Get(c.url + kernel.SingleSignOnPath + "?next=/api/v1/session"))
 		if status != c.status || !strings.Contains(body, c.want) {
 			t.Errorf("%s: got status %d, want %d and %s: %s", c.user, status, c.status, c.want, body)
 		}

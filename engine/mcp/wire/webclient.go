@@ -130,7 +130,7 @@ func (c *webClient) keepListening(ctx context.Context, over <-chan struct{}, ans
 	for {
 		response, err := c.openStream(ctx, at.LastID)
 		if answered(err); err != nil {
-			return nil
+			return nil //nolint:nilerr // A session goes on without the stream.
 		}
 		if errors.Is(c.readStream(response, &at, func(events *sse.Reader) error { return events.Each(receive) }), sse.ErrTooLarge) {
 			return c.endpoint.tooLarge()

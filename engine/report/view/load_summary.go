@@ -53,11 +53,12 @@ func outcomeSentence(load *result.Load) string {
 		applied = "a peak of " + applied
 	}
 	opening := "The server held " + applied + " in a run of "
-	if load.Stopped != "" {
+	switch {
+	case load.Stopped != "":
 		opening = "The load of " + applied + " was stopped after "
-	} else if !load.Passed {
+	case !load.Passed:
 		opening = "The server did not pass with " + applied + " in a run of "
-	} else if fellShort(load) {
+	case fellShort(load):
 		opening = "The server passed, but got less than the load asked for, " + applied + ", in a run of "
 	}
 	figures := []string{"it took " + Number(load.RPS) + " calls a second"}

@@ -180,7 +180,7 @@ func (m *Mutator) Result(run *result.Run) *result.Mutation {
 	var parts []*result.Mutation
 	for _, test := range run.Tests {
 		measured, found := m.measured.Load(test.ID)
-		reason := ""
+		var reason string
 		switch {
 		case test.Status == result.Skipped:
 			continue
