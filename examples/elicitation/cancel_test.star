@@ -5,20 +5,25 @@ defaults(server = [
     mcp.demo(name = "stateless", protocol = "2026-07-28"),
 ])
 
+ONE_KETTLE = {"items": [{"sku": "00742", "name": "Blue Kettle", "price": 34.5, "quantity": 1}], "total": 34.5}
+
 def place_order(client):
     cart = client.call("add_to_cart", {"sku": "00742"}).data
-    return {"order": client.call("checkout", {"cart": cart["id"]}).data["order"]}
+    receipt = client.call("checkout", {"cart": cart["id"]}).data
+    assert.subset(receipt, {"status": "paid", "total": cart["total"]})
+    return {"order": receipt["order"]}
 
 def test_confirming_cancels(client):
     order = place_order(client)
     result = client.call("cancel_order", order, elicit = elicit.accept({"confirm": True}))
     assert.eq(result.data, {"status": "cancelled", "reason": "changed my mind"})  # the form's default
     assert.contains(result.elicitations[0]["message"], order["order"])
+    assert.eq(client.call("get_order", order).data["status"], "cancelled")
 
 def test_declining_keeps_the_order(client):
     order = place_order(client)
     client.call("cancel_order", order, elicit = elicit.decline())
-    assert.eq(client.call("get_order", order).data["status"], "paid")
+    assert.subset(client.call("get_order", order).data, dict(ONE_KETTLE, status = "paid"))
 
 def test_a_function_reads_the_form(client):
     def last_reason(question):

@@ -23,7 +23,9 @@ def test_tools(client):
     step("structured")
     assert.eq(client.call("get-structured-content", {"location": "Chicago"}).data, {"temperature": 36, "conditions": "Light rain / drizzle", "humidity": 82})
     step("image")
-    assert.subset(client.call("get-tiny-image").content, [{"type": "text"}, {"type": "image", "mimeType": "image/png"}, {"type": "text"}])
+    content = client.call("get-tiny-image").content
+    assert.subset(content, [{"type": "text"}, {"type": "image", "mimeType": "image/png"}, {"type": "text", "text": "The image above is the MCP logo."}])
+    assert.matches(content[1]["data"], "^iVBORw0KGgo")  # the PNG signature in base64
     step("errors")
     client.call("get-sum", {"a": "2", "b": 3}, expect_error = "Input validation error")
     client.call("get-summ", expect_error = "Tool get-summ not found")
@@ -32,6 +34,7 @@ def test_tools(client):
 def test_progress_and_timeout(client):
     done = client.call("trigger-long-running-operation", {"duration": 0.3, "steps": 3})
     assert.eq([(p["progress"], p["total"]) for p in done.progress], [(1, 3), (2, 3), (3, 3)])
+    assert.contains(done.text, "operation completed")
     assert.fails(lambda: client.call("trigger-long-running-operation", {"duration": 5, "steps": 1}, timeout = "200ms"), kind = "timeout")
     assert.eq(client.call("echo", {"message": "after"}).text, "Echo: after")
 
@@ -46,9 +49,9 @@ def test_resources_and_prompts(client):
     assert.eq(client.complete("completable-prompt", "department", "E"), ["Engineering"])
 
 def test_logs(client):
-    client.call("toggle-simulated-logging")
+    assert.contains(client.call("toggle-simulated-logging").text, "Started")
     assert.contains(client.wait_for("notifications/message")["params"], "level")
-    client.call("toggle-simulated-logging")
+    assert.contains(client.call("toggle-simulated-logging").text, "Stopped")
 
 def add(client, row):
     assert.eq(client.call("get-sum", row).text, row["answer"])

@@ -27,10 +27,10 @@ def test_serial_writes_are_all_stored(client):
     """The control for the next test."""
     for n in range(WRITES):
         create(client, "part %d" % n)
-    assert.len(stored(client), WRITES)
+    assert.eq(stored(client), [{"name": "part %d" % n, "entityType": "part", "observations": []} for n in range(WRITES)])
 
 def test_parallel_exposes_lost_writes(client):
-    """Every write is acknowledged, yet the check that passes above fails: a real fault of this version."""
+    """Every write is acknowledged, yet some are not stored: a real fault of this version."""
     parallel(lambda n: create(client, "part %d" % n), range(WRITES))
     lost = assert.fails(lambda: assert.len(stored(client), WRITES), kind = "assertion")
     print(lost.message)

@@ -16,5 +16,7 @@ def test_commits():
     client = mcp.connect(git)
     assert.contains(client.call("git_status", {"repo_path": repo}).text, "notes.txt")
     client.call("git_add", {"repo_path": repo, "files": ["notes.txt"]})
-    client.call("git_commit", {"repo_path": repo, "message": "Add notes"})
+    committed = client.call("git_commit", {"repo_path": repo, "message": "Add notes"})
+    assert.contains(committed.text, exec(["git", "rev-parse", "HEAD"], cwd = repo).stdout.strip())
+    assert.eq(exec(["git", "show", "HEAD:notes.txt"], cwd = repo).stdout, "first\n")
     assert.eq(exec(["git", "log", "--format=%s"], cwd = repo).stdout, "Add notes\n")

@@ -33,9 +33,9 @@ def test_roots():
 def test_subscription(client):
     uri = client.resources()[0]["uri"]
     client.subscribe(uri)
-    client.call("toggle-subscriber-updates")
+    assert.contains(client.call("toggle-subscriber-updates").text, "Started")
     assert.eq(client.wait_for("notifications/resources/updated")["params"]["uri"], uri)
-    client.call("toggle-subscriber-updates")
+    assert.contains(client.call("toggle-subscriber-updates").text, "Stopped")
     client.unsubscribe(uri)
 
 def test_task(client):

@@ -19,16 +19,17 @@ def test_sessions_of_one_process_are_apart():
 
 def test_connections_have_their_own_state():
     first, second = mcp.connect(memory), mcp.connect(memory)
-    first.call("create_entities", {"entities": [{"name": "Gear", "entityType": "part", "observations": []}]})
-    assert.len(first.call("read_graph").data["entities"], 1)
-    assert.eq(second.call("read_graph").data["entities"], [])
+    entities = [{"name": "Gear", "entityType": "part", "observations": []}]
+    assert.eq(first.call("create_entities", {"entities": entities}).data["entities"], entities)
+    assert.eq(first.call("read_graph").data, {"entities": entities, "relations": []})
+    assert.eq(second.call("read_graph").data, {"entities": [], "relations": []})
 
 def leaves_no_process(ctx):
     """The old server outlives the end of its input, and so does the new one while it sends logs."""
     mark = ctx.unique()
     client = mcp.connect(env = {"LEAK_MARK": mark})
     if "toggle-simulated-logging" in [tool["name"] for tool in client.tools()]:
-        client.call("toggle-simulated-logging")
+        assert.contains(client.call("toggle-simulated-logging").text, "Started")
 
     def marked():
         return exec(["sh", "-c", 'grep -lszxF "LEAK_MARK=$0" /proc/[0-9]*/environ', mark], check = False).stdout.split()

@@ -1,7 +1,9 @@
 load("shop.star", "kettle", "new_cart")
 
 def test_cart_has_the_price(client):
-    assert.eq(new_cart(client)["total"], kettle()["price"])
+    cart = new_cart(client)
+    assert.eq(cart["items"], [{"sku": kettle()["sku"], "name": "Blue Kettle", "price": kettle()["price"], "quantity": 1}])
+    assert.eq(cart["total"], kettle()["price"])
 
 def checkout(client):
     order = client.call("checkout", {"cart": new_cart(client)["id"]}).data
