@@ -12,11 +12,11 @@ import (
 	"maps"
 	"math"
 	"net/netip"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"time"
+
+	"mcpe2e/engine/text/lazy"
 )
 
 type format struct {
@@ -82,7 +82,7 @@ func Check(name string, value any) error {
 
 // matches returns a test of a whole text, in any letter case. It compiles its pattern on first use.
 func matches(pattern string) func(string) bool {
-	compiled := sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?i)\A(?:` + pattern + `)\z`) })
+	compiled := lazy.Regexp(`(?i)\A(?:` + pattern + `)\z`)
 	return func(text string) bool { return compiled().MatchString(text) }
 }
 
