@@ -53,8 +53,9 @@ fuzz:
 test-browser:
 	go test -vet=off -tags browser -run Browser ./cmd/mcpe2e ./engine/report
 
+# The linter's cache holds absolute paths, so one that is shared with another checkout reports findings in that one's files.
 lint: $(GOLANGCI_LINT)
-	$(GOLANGCI_LINT) run
+	GOLANGCI_LINT_CACHE=$(GOLANGCI_LINT_HOME)/cache $(GOLANGCI_LINT) run
 
 vet:
 	go vet -tags browser,integration,profile ./...
