@@ -11,8 +11,8 @@ import (
 func Reference() string {
 	var page strings.Builder
 	page.WriteString("# Builtins\n\n<!-- Generated from the declarations in builtins/ by `make docs`. -->\n\n" +
-		"Scripts are [Starlark](https://github.com/google/starlark-go/blob/master/doc/spec.md) with these additions. " +
-		"A duration is a string (`\"250ms\"`, `\"1m30s\"`) or a number of seconds. Parameters after `*` are keywords.\n\n")
+		"Scripts are written in [Starlark](https://github.com/google/starlark-go/blob/master/doc/spec.md), a small dialect of Python. This page lists what mcpe2e adds to it, none of which needs an import. " +
+		"A duration is a string (`\"250ms\"`, `\"1m30s\"`) or a number of seconds. Parameters after `*` must be passed by name.\n\n")
 	for _, library := range libraries {
 		fmt.Fprintf(&page, "- [%s](#%s)\n", library.Title, strings.ReplaceAll(strings.ToLower(library.Title), " ", "-"))
 	}

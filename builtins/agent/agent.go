@@ -22,32 +22,32 @@ var Library = api.Library{
 	Title: "Agents and judges",
 	Modules: []*api.Module{{
 		Name: "agent",
-		Doc:  "Puts a model in front of servers. Without a model, a test that needs one is skipped.",
+		Doc:  "Tests servers through a model that calls their tools. A test that needs a model is skipped if none is set.",
 		Funcs: []*api.Func{{
 			Name: "ask", Returns: "run", Params: "prompt, " + setupParams, Run: ask,
-			Doc: "Gives a model the prompt and the servers' tools, makes the calls that it wants, and gives the run. " +
-				"`servers` holds clients or servers: by default the test's clients, else its server. `tools` names those to offer, and `[]` offers none. " +
-				"The model is told of tool errors. A dead server, a timeout, or reaching `max_steps` or `max_tokens` fails the test. " +
-				"`elicit` is a plan for all that the servers ask meanwhile. `volatile` lists regular expressions for the values that a replay must expect to be new. " +
-				"`stubs` maps tools to results, or to `agent.stub`s, that the agent gets in place of the server's.",
+			Doc: "Sends a model the prompt and the servers' tools, makes the tool calls that it asks for, and returns the run. " +
+				"`servers` lists clients or servers; the default is the test's clients, or else its server. `tools` names the tools to offer, and `[]` offers none. " +
+				"The model sees tool errors and can react to them. A dead server, a timeout, or reaching `max_steps` or `max_tokens` fails the test. " +
+				"`elicit` is a plan that answers the servers' questions during the run. `volatile` lists regular expressions for values that differ on every run, so that a recording still replays. " +
+				"`stubs` maps tool names to results, or to `agent.stub`s, that the agent gets instead of the server's answer.",
 			Example: `run = agent.ask("How much is the blue kettle?")`,
 		}, {
 			Name: "session", Returns: "session", Params: setupParams, Run: newSession,
-			Doc:     "Starts a conversation of several turns. The keywords are those of `agent.ask`, and the limits and the `elicit` plan hold afresh for each turn.",
+			Doc:     "Starts a conversation of several turns. The keywords are those of `agent.ask`, and the limits and the `elicit` plan apply to each turn separately.",
 			Example: `chat = agent.session(system = "You are a shop assistant.")`,
 		}, {
 			Name: "model", Run: newModel,
 			Params: "name, *, base_url = None, api_key = None, api = None, headers = None, timeout = None,\n\ttemperature = None, max_output_tokens = None, effort = None, extra = None, label = None",
-			Doc: "A model with settings. `name` is `\"PROVIDER/NAME\"` (openai, anthropic, google or ollama), or with `base_url` whatever that endpoint calls it. " +
-				"`api` is `\"chat\"`, `\"responses\"` or `\"messages\"`. `extra` is a dict of further members of each request. `label` names it in reports and ids.",
+			Doc: "Returns a model with settings. `name` is `\"PROVIDER/NAME\"` (openai, anthropic, google or ollama), or with `base_url` whatever that endpoint calls it. " +
+				"`api` is `\"chat\"`, `\"responses\"` or `\"messages\"`. `extra` is a dict of extra fields for each request. `label` names it in reports and ids.",
 			Example: `local = agent.model("qwen3", base_url = "http://localhost:8080/v1", temperature = 0)`,
 		}, {
 			Name: "sample", Params: "request, *, model = None", Run: sample,
-			Doc:     "Answers a server's request for sampling with a model, by default the test's. It takes text alone, and joins several messages into one prompt.",
+			Doc:     "Answers a server's sampling request (a request to run a model) with a model, by default the test's. It supports only text, and joins several messages into one prompt.",
 			Example: `client = mcp.connect(sampling = agent.sample)`,
 		}, {
 			Name: "scripted", Params: `turns, *, label = "scripted"`, Run: newScripted,
-			Doc:     "A stand-in for a model that takes fixed turns: a string is an answer, a dict of `tool` and `args` a call, and a list of those calls made at once.",
+			Doc:     "Returns a fake model that plays fixed turns. A string is an answer, a dict of `tool` and `args` is a tool call, and a list of such dicts is several calls at once.",
 			Example: `stand_in = agent.scripted([{"tool": "search", "args": {"query": "kettle"}}, "It costs $34.50."])`,
 		}, harnessFunc, simulateFunc, stubFunc, variantFunc},
 	}},
@@ -63,13 +63,13 @@ type session struct {
 
 var sessionType = &api.Type[session]{
 	Name: "session",
-	Doc:  "What `agent.session` gives.",
+	Doc:  "What `agent.session` returns.",
 	Held: func(s session) []starlark.Value { return servers.PlanFunctions(s.plan) },
 	Fields: []api.Field[session]{
 		api.Plain("run", "All the turns so far, as one run.", func(s session) starlark.Value { return RunType.New(s.Whole()) }),
 	},
 	Methods: []api.Method[session]{{
-		Name: "ask", Returns: "run", Params: "prompt, *, elicit = None", Doc: "Takes the next turn, and gives the run of that turn alone.", Example: `turn = chat.ask("And the red one?")`,
+		Name: "ask", Returns: "run", Params: "prompt, *, elicit = None", Doc: "Sends the next prompt, and returns the run of only that turn.", Example: `turn = chat.ask("And the red one?")`,
 		Run: func(s session, c *api.Call) (starlark.Value, error) {
 			return takeTurn(c, s.Conversation, promptOf(c), cmp.Or(mcp.PlanOf(c.Arg("elicit")), s.plan))
 		},

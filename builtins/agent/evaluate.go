@@ -13,13 +13,13 @@ import (
 
 var evaluators = []*api.Func{{
 	Name: "judge", Returns: "evaluation", Params: "run_or_text, expected, *, model = None, required = True, threshold = 1, votes = 1", Run: judgeRun,
-	Doc: "Has a model decide `expected`, a sentence or a list of criteria, against all that happened, and gives the evaluation. " +
-		"It passes where the share `threshold` of the criteria is met, and all that stands in `<important>…</important>`. " +
-		"With several `votes`, a criterion needs more than half. Not passing fails the test unless `required = False`.",
+	Doc: "Asks a judge model whether the run or text meets `expected`, which is a sentence or a list of criteria, and returns the evaluation. " +
+		"It passes if at least the fraction `threshold` of the criteria is met, including everything inside `<important>…</important>`. " +
+		"With several `votes`, a criterion needs a majority. If it does not pass, the test fails, unless `required = False`.",
 	Example: `judge(run, "The answer gives the price that the search returned.")`,
 }, {
 	Name: "evaluate", Returns: "evaluation", Params: "name, passed, *, score = None, required = True, reason = None", Run: evaluate,
-	Doc:     "Records an evaluation that code made, with a `score` from 0 to 1. Reports total these apart from a judge's. Not passing fails the test unless `required = False`.",
+	Doc:     "Records an evaluation that your own code made, with a `score` from 0 to 1. Reports total these separately from a judge's. If it does not pass, the test fails, unless `required = False`.",
 	Example: `evaluate("few calls", len(run.calls) <= 3, required = False)`,
 }}
 
@@ -27,11 +27,11 @@ type evaluation = result.Evaluation
 
 var evaluationType = &api.Type[evaluation]{
 	Name: "evaluation",
-	Doc:  "What `judge` and `evaluate` give. It is true where `.passed` is.",
+	Doc:  "The result of `judge` and `evaluate`. It is true if `.passed` is true.",
 	Fields: []api.Field[evaluation]{
 		api.Plain("passed", "The verdict.", func(e evaluation) starlark.Bool { return starlark.Bool(e.Passed) }),
 		api.Plain("score", "From 0 to 1: for a judge, the share of the criteria that are met.", func(e evaluation) starlark.Float { return starlark.Float(e.Score) }),
-		api.Plain("reason", "Why.", func(e evaluation) starlark.String { return starlark.String(e.Reason) }),
+		api.Plain("reason", "The reason for the verdict.", func(e evaluation) starlark.String { return starlark.String(e.Reason) }),
 		api.Plain("criteria", "Structs of `text`, `important`, `verdict` (`\"met\"`, `\"unmet\"` or `\"unknown\"`), `reason` and `evidence` (a list of quotes).",
 			func(e evaluation) *starlark.List { return api.List(e.Criteria, criterionOf) }),
 	},

@@ -14,9 +14,9 @@ import (
 var harnessFunc = &api.Func{
 	Name: "harness", Run: newHarness,
 	Params: "kind = None, *, acp = None, command = None, model = None, version = None,\n\tallow = None, env = None, workspace = None, label = None",
-	Doc: "A real agent in a model's place: the `kind` `\"claude-code\"` or `\"codex\"`, or the command `acp` of any ACP agent. `command` replaces a kind's usual program. " +
-		"It may use the servers' tools, and of its own only the powers in `allow`: `\"read\"`, `\"edit\"`, `\"execute\"`, `\"fetch\"`. " +
-		"It has an empty home, and works in a scratch folder or in `workspace`. Any version but `version` is an error. Where it is not installed, the test is skipped. " +
+	Doc: "Returns a harness: a real agent program to use instead of a model. Give the `kind` `\"claude-code\"` or `\"codex\"`, or as `acp` the command of any ACP agent. `command` replaces the kind's usual program. " +
+		"The agent may use the servers' tools. Its own tools are limited to those in `allow`: `\"read\"`, `\"edit\"`, `\"execute\"`, `\"fetch\"`. " +
+		"It has an empty home folder, and works in a temporary folder or in `workspace`. If `version` is given, any other version is an error. If the agent is not installed, the test is skipped. " +
 		"A kind such as `\"codex@1.2.3\"` installs that version with npm, once, and uses it.",
 	Example: `claude = agent.harness("claude-code", model = "sonnet")`,
 }

@@ -16,9 +16,9 @@ import (
 
 var modelType = &api.Type[*agents.Model]{
 	Name: "model",
-	Doc:  "What `agent.model`, `agent.harness` and `agent.scripted` give. A string `\"PROVIDER/NAME\"` does wherever one is wanted.",
+	Doc:  "The result of `agent.model`, `agent.harness` and `agent.scripted`. A string `\"PROVIDER/NAME\"` is accepted wherever a model is expected.",
 	Fields: []api.Field[*agents.Model]{
-		api.Plain("name", "Its label, else its name.", func(m *agents.Model) starlark.String { return starlark.String(m.Label()) }),
+		api.Plain("name", "Its label, or its name if it has no label.", func(m *agents.Model) starlark.String { return starlark.String(m.Label()) }),
 	},
 	Show: (*agents.Model).Label,
 }

@@ -21,7 +21,7 @@ var RunType = withTurns(&api.Type[run]{
 	Fields: []api.Field[run]{
 		api.Plain("text", "The last answer.", func(r run) starlark.String { return starlark.String(r.Text()) }),
 		api.Plain("prompt", "The first prompt.", firstPrompt),
-		api.Plain("calls", "The calls that crossed the wire or that a stub answered, in order.", func(r run) *starlark.List { return api.List(r.Calls(), callType.New) }),
+		api.Plain("calls", "The tool calls that were sent to a server or answered by a stub, in order.", func(r run) *starlark.List { return api.List(r.Calls(), callType.New) }),
 		api.Plain("steps", "How many replies the model gave.", func(r run) starlark.Int { return starlark.MakeInt(r.Replies()) }),
 		api.Plain("usage", "A struct of `input_tokens`, `output_tokens`, `cached_tokens` and `total_tokens`.", usageOf),
 		api.Plain("duration_ms", "How long it took.", func(r run) starlark.Float { return starlark.Float(result.Ms(r.Duration)) }),
@@ -59,9 +59,9 @@ var callType = &api.Type[agent.Call]{
 		api.Plain("tool", "The server's own name for the tool.", func(c agent.Call) starlark.String { return starlark.String(c.Tool) }),
 		api.Plain("server", "The server's name.", func(c agent.Call) starlark.String { return starlark.String(c.Server) }),
 		{Name: "args", Doc: "The dict of arguments.", Get: func(c agent.Call) (starlark.Value, error) { return api.FromJSON(c.Arguments) }},
-		api.Plain("result", "The result, as `client.call` gives it.", func(c agent.Call) starlark.Value { return mcp.NewResult("tools/call", c.Reply) }),
-		api.Plain("stubbed", "True where a stub answered, and the server was not called.", func(c agent.Call) starlark.Bool { return starlark.Bool(c.Stubbed) }),
-		api.Plain("ok", "False where the server answered with an error.", func(c agent.Call) starlark.Bool { return starlark.Bool(c.OK()) }),
+		api.Plain("result", "The result, as `client.call` returns it.", func(c agent.Call) starlark.Value { return mcp.NewResult("tools/call", c.Reply) }),
+		api.Plain("stubbed", "True if a stub answered, and the server was not called.", func(c agent.Call) starlark.Bool { return starlark.Bool(c.Stubbed) }),
+		api.Plain("ok", "False if the server answered with an error.", func(c agent.Call) starlark.Bool { return starlark.Bool(c.OK()) }),
 	},
 	Show: func(c agent.Call) string { return c.Tool + "(" + result.Shorten(c.Arguments, 200) + ")" },
 }

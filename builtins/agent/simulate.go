@@ -13,8 +13,8 @@ import (
 var simulateFunc = &api.Func{
 	Name: "simulate", Returns: "run", Run: simulate,
 	Params: "goal, *, persona = None, user_model = None, max_turns = 8,\n\t" + strings.TrimPrefix(setupParams, "*, "),
-	Doc: "Has a model play a user with a `goal` and a `persona`, who talks to the agent until the goal is met or out of reach, and returns all the turns as one run. " +
-		"The agent sees neither. A user who is not done after `max_turns` fails the test. The other keywords are those of `agent.session`.",
+	Doc: "Has a model play a user with a `goal` and a `persona`. The user talks to the agent until the goal is met or cannot be met. Returns all the turns as one run. " +
+		"The agent sees neither the goal nor the persona. The test fails if the user is not done after `max_turns`. The other keywords are those of `agent.session`.",
 	Example: `run = agent.simulate("Learn the price of a kettle. If asked, you want the blue one.", persona = "In a hurry.")`,
 }
 

@@ -9,7 +9,7 @@ import (
 
 var stubFunc = &api.Func{
 	Name: "stub", Params: "result = None, *, error = None, times = None", Run: newStub,
-	Doc: "An answer in a tool's place, for `stubs =`: a `result` (text, or data that is sent as JSON) or the message of a tool `error`. " +
+	Doc: "Returns a fake answer of a tool, for `stubs =`: a `result` (text, or data that is sent as JSON) or the message of a tool `error`. " +
 		"With `times` it answers only that many calls of a conversation, and the server answers the rest.",
 	Example: `busy_once = agent.stub(error = "The shop is busy. Try again.", times = 1)`,
 }

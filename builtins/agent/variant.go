@@ -13,7 +13,7 @@ import (
 
 var variantFunc = &api.Func{
 	Name: "variant", Params: "name, *, descriptions = None, arguments = None, instructions = None, hide = None", Run: newVariant,
-	Doc: "Other wording to try on an agent, for `variants =` of `test` or `defaults`. `descriptions` maps tools to descriptions, and `arguments` maps tools to dicts that describe their arguments. " +
+	Doc: "Returns different wording of a server to try on an agent, for `variants =` of `test` or `defaults`. `descriptions` maps tools to descriptions, and `arguments` maps tools to dicts that describe their arguments. " +
 		"`instructions` replaces the servers' own, and `hide` names tools to leave out. The report compares each variant with the unchanged server.",
 	Example: `clearer = agent.variant("clearer", descriptions = {"search": "Finds products and their prices."})`,
 }

@@ -11,11 +11,11 @@ import (
 // Error is a failure that a script has in hand.
 var Error = &Type[*result.Failure]{
 	Name: "error",
-	Doc:  "A failure that the script took in hand, with `check = False` or `assert.fails`.",
+	Doc:  "A failure that the script caught, with `check = False` or `assert.fails`.",
 	Fields: []Field[*result.Failure]{
 		Plain("kind", "Such as `\"tool_error\"`, `\"rpc_error\"` or `\"timeout\"`.", func(f *result.Failure) starlark.String { return starlark.String(f.Kind) }),
-		Plain("message", "For a tool or JSON-RPC error, the server's own words.", func(f *result.Failure) starlark.String { return starlark.String(f.Message) }),
-		Plain("code", "The JSON-RPC error code or the HTTP status, else None.", func(f *result.Failure) starlark.Value {
+		Plain("message", "What went wrong. For a tool or JSON-RPC error, this is the server's own message.", func(f *result.Failure) starlark.String { return starlark.String(f.Message) }),
+		Plain("code", "The JSON-RPC error code or the HTTP status, or None if there is neither.", func(f *result.Failure) starlark.Value {
 			if f.Code == 0 && f.Kind != result.KindRPCError {
 				return starlark.None
 			}

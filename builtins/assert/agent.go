@@ -21,14 +21,14 @@ import (
 // agentChecks are the checks on what an agent called.
 var agentChecks = []*api.Func{
 	Check("called", "run, tool, args = None, times = None, server = None, ok = True", called,
-		"The agent called the tool, with at least these `args`, and exactly so many `times` where that is given. "+
+		"Checks that the agent called the tool with at least these `args` and, if `times` is given, exactly that many times. "+
 			"Only calls that succeeded count; with `ok = False` only those that failed, and with `ok = None` both.",
 		`assert.called(run, "search", args = {"query": "kettle"})`),
 	Check("not_called", "run, tool, args = None, server = None", notCalled,
-		"The agent did not even try to call the tool, or not with these `args`. A tool that it was never offered, or a misspelt argument, is refused, since that check could not fail.",
+		"Checks that the agent never tried to call the tool, or never with these `args`. Naming a tool that the agent was not offered, or misspelling an argument, is an error, because that check could never fail.",
 		`assert.not_called(run, "checkout")`),
 	Check("call_order", "run, tools", callOrder,
-		"The agent called these tools with success, each in a later step than the one before. Other calls may come between.",
+		"Checks that the agent called these tools successfully, each in a later step than the one before. Other calls may come in between.",
 		`assert.call_order(run, ["search", "add_to_cart", "checkout"])`),
 }
 

@@ -16,35 +16,35 @@ var Library = api.Library{
 	Title: "Checks",
 	Modules: []*api.Module{{
 		Name: "assert",
-		Doc: "A check that does not hold ends the test as failed. Each takes `msg =`, which leads the failure's message. " +
+		Doc: "Assertions. A failed check ends the test as failed. Each check accepts `msg =`, which is put at the start of the failure's message. " +
 			"With `soft = True` the test goes on after a failed check, fails at its end, and reports every failure.",
 		Self: Check("assert", "cond", isTrue, "The same as `assert.true`.", `assert(found.data["total"] > 0, "the search found nothing")`),
 		Funcs: append([]*api.Func{
-			Check("eq", "got, want", equal, "The values are equal, to any depth.", `assert.eq(result.text, "hi")`),
-			Check("ne", "got, want", unequal, "The values differ.", `assert.ne(first["id"], second["id"])`),
-			Check("true", "cond", isTrue, "The value is true: not False, None, zero or empty.", `assert.true(result.ok)`),
-			Check("false", "cond", isFalse, "The value is False, None, zero or empty.", `assert.false(result.logs)`),
-			Check("lt", "got, want", ordered(syntax.LT), "`got < want`.", `assert.lt(result.duration_ms, 500)`),
-			Check("le", "got, want", ordered(syntax.LE), "`got <= want`.", `assert.le(len(items), 10)`),
-			Check("gt", "got, want", ordered(syntax.GT), "`got > want`.", `assert.gt(item["stock"], 0)`),
-			Check("ge", "got, want", ordered(syntax.GE), "`got >= want`.", `assert.ge(item["price"], 1)`),
-			Check("close", "got, want, tolerance = 1e-9, rel = 0", near, "The numbers differ by at most `tolerance`, or by at most the share `rel` of `want`.", `assert.close(cart["total"], 69.0, 0.005)`),
-			Check("len", "got, want", length, "The value has this length.", `assert.len(cart["items"], 2)`),
-			Check("contains", "haystack, needle", containment(true), "A string holds the text, a list the element, or a dict the key.", `assert.contains(result.text, "Kettle")`),
+			Check("eq", "got, want", equal, "Checks that the values are equal, including everything nested in them.", `assert.eq(result.text, "hi")`),
+			Check("ne", "got, want", unequal, "Checks that the values are not equal.", `assert.ne(first["id"], second["id"])`),
+			Check("true", "cond", isTrue, "Checks that the value is true: not False, None, zero or empty.", `assert.true(result.ok)`),
+			Check("false", "cond", isFalse, "Checks that the value is False, None, zero or empty.", `assert.false(result.logs)`),
+			Check("lt", "got, want", ordered(syntax.LT), "Checks that `got < want`.", `assert.lt(result.duration_ms, 500)`),
+			Check("le", "got, want", ordered(syntax.LE), "Checks that `got <= want`.", `assert.le(len(items), 10)`),
+			Check("gt", "got, want", ordered(syntax.GT), "Checks that `got > want`.", `assert.gt(item["stock"], 0)`),
+			Check("ge", "got, want", ordered(syntax.GE), "Checks that `got >= want`.", `assert.ge(item["price"], 1)`),
+			Check("close", "got, want, tolerance = 1e-9, rel = 0", near, "Checks that the numbers differ by at most `tolerance`, or by at most the fraction `rel` of `want`.", `assert.close(cart["total"], 69.0, 0.005)`),
+			Check("len", "got, want", length, "Checks that the value has this length.", `assert.len(cart["items"], 2)`),
+			Check("contains", "haystack, needle", containment(true), "Checks that a string contains the text, a list contains the element, or a dict contains the key.", `assert.contains(result.text, "Kettle")`),
 			Check("not_contains", "haystack, needle", containment(false), "The opposite of `contains`.", `assert.not_contains(result.text, "Traceback")`),
-			Check("matches", "text, regex", matches, "The regular expression matches somewhere in the text.", `assert.matches(order["id"], r"^order-\w+$")`),
-			Check("subset", "got, want", subset, "`got` has all that `want` has, to any depth. Lists match by position and length.", `assert.subset(order, {"status": "paid"})`),
-			Check("schema", "value, schema", conforms, "The value keeps a JSON Schema.", `assert.schema(item, {"type": "object", "required": ["sku"]})`),
+			Check("matches", "text, regex", matches, "Checks that the regular expression matches somewhere in the text.", `assert.matches(order["id"], r"^order-\w+$")`),
+			Check("subset", "got, want", subset, "Checks that `got` contains everything in `want`, at every level of nesting. Dicts in `got` may have extra keys. Lists must have the same length, and are compared by position.", `assert.subset(order, {"status": "paid"})`),
+			Check("schema", "value, schema", conforms, "Checks that the value is valid against a JSON Schema.", `assert.schema(item, {"type": "object", "required": ["sku"]})`),
 			{
 				Name: "snapshot", Params: "value, name = None, msg = None, *, ignore = None, match = None, soft = False", Run: check(snapshot),
-				Doc: "The value equals the one stored beside the script. `--update-snapshots` stores it; without that a missing one fails. " +
+				Doc: "Checks that the value equals the snapshot that is stored next to the script. Run with `--update-snapshots` to store it; otherwise a missing snapshot fails the test. " +
 					"`ignore` lists [paths](scripts.md#snapshots) whose values may change, and `match` maps paths to matchers that their values must satisfy.",
 				Example: `assert.snapshot(order, ignore = ["items[*].added"], match = {"id": like.any("string")})`,
 			},
 			{
 				Name: "fails", Params: "fn, kind = None, match = None, msg = None", Run: counted(fails),
-				Doc: "`fn()` fails, with this kind (or one of a list) and a message that matches, and gives the error. " +
-					"With no `kind`, only tool and JSON-RPC errors count; with no `match` either, an internal error (-32603) warns unless the script reads its `code` or `message`.",
+				Doc: "Checks that `fn()` fails, and returns the error, like `pytest.raises`. The error must have this `kind` (or one from a list of kinds), and its message must match the regular expression `match`. " +
+					"Without `kind`, only tool and JSON-RPC errors count. If there is no `match` either, an internal error (-32603) causes a warning, unless the script reads its `code` or `message`.",
 				Example: `assert.fails(lambda: client.call("track_delivery", {"seconds": 5}, timeout = "50ms"), kind = "timeout")`,
 			},
 		}, agentChecks...),

@@ -14,26 +14,26 @@ import (
 // likeModule makes matchers.
 var likeModule = &api.Module{
 	Name: "like",
-	Doc: "Matchers stand for a set of values. They work at any depth of the expected value in `assert.eq`, `ne`, `subset`, `contains`, `not_contains`, " +
-		"`called` and `not_called`, and in a snapshot's `match`. Starlark's own `==`, `!=` and `in` do not know them, so a script that uses one there does not compile. " +
-		"That goes unnoticed where the matcher came as a parameter or out of a list or a dict.",
+	Doc: "A matcher is a placeholder that accepts many values, like `expect.any` in Playwright. They work at any depth of the expected value in `assert.eq`, `ne`, `subset`, `contains`, `not_contains`, " +
+		"`called` and `not_called`, and in a snapshot's `match`. Starlark's own `==`, `!=` and `in` do not support them, so a script that uses one there does not compile. " +
+		"That mistake is not detected if the matcher comes from a parameter, a list or a dict.",
 	Funcs: []*api.Func{{
 		Name: "any", Params: "type = None", Run: likeAny,
-		Doc:     "Any value but None, or any value of a type: `string`, `number`, `int`, `bool`, `list` or `dict`. A bool is not a number.",
+		Doc:     "Matches any value except None, or any value of a type: `string`, `number`, `int`, `bool`, `list` or `dict`. A bool is not a number.",
 		Example: `assert.eq(order, {"id": like.any("string"), "status": "paid"})`,
 	}, {
 		Name: "pattern", Params: "regex", Run: likePattern,
-		Doc: "A string in which the regular expression matches somewhere.", Example: `assert.subset(order, {"id": like.pattern(r"^order-\w+$")})`,
+		Doc: "Matches a string that contains a match of the regular expression.", Example: `assert.subset(order, {"id": like.pattern(r"^order-\w+$")})`,
 	}, {
 		Name: "near", Params: "want, tolerance = 1e-9, rel = 0", Run: likeNear,
-		Doc: "A number that `assert.close` would accept.", Example: `assert.subset(order, {"total": like.near(69, 0.005)})`,
+		Doc: "Matches a number that `assert.close` would accept.", Example: `assert.subset(order, {"total": like.near(69, 0.005)})`,
 	}, {
 		Name: "unordered", Params: "items = None", Run: likeUnordered,
-		Doc:     "A list of these items in any order. Without `items` it is any list, which a snapshot then stores sorted.",
+		Doc:     "Matches a list of exactly these items in any order. Without `items` it matches any list, and a snapshot stores that list sorted.",
 		Example: `assert.eq(product["tags"], like.unordered(["steel", "kitchen"]))`,
 	}, {
 		Name: "containing", Params: "items", Run: likeContaining,
-		Doc:     "A list that has each of these items, in any order and among others. Each is compared as in `assert.subset`, and needs an element of its own.",
+		Doc:     "Matches a list that contains each of these items, in any order, and possibly others. Items are compared as in `assert.subset`, and each must match a different element.",
 		Example: `assert.eq(found["items"], like.containing([{"sku": "00742"}]))`,
 	}},
 }

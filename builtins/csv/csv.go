@@ -15,11 +15,11 @@ var Library = api.Library{
 	Title: "Data",
 	Modules: []*api.Module{{
 		Name: "csv",
-		Doc:  "Test data as spreadsheets save it. [Test data](data.md) has the details.",
+		Doc:  "Reads test data from CSV files, as spreadsheets save them. [Test data](data.md) has the details.",
 		Funcs: []*api.Func{{
 			Name: "read", Params: "path, *, types = None, delimiter = None, encoding = None, header_row = None, decimal = None, totals = None", Run: read,
-			Doc: "Gives a list of rows, which read like dicts, whatever the case of a column's name. " +
-				"Cells stay text unless `types` makes a column `int`, `float`, `bool`, `date`, `datetime` or `json`.",
+			Doc: "Returns a list of rows. Read a cell as from a dict, with `row[\"name\"]`; column names are not case-sensitive. " +
+				"Cells are strings unless `types` converts a column to `int`, `float`, `bool`, `date`, `datetime` or `json`.",
 			Example: `products = csv.read("products.csv", types = {"price": "float"})`,
 		}},
 	}},

@@ -15,11 +15,11 @@ type actor = *runner.Actor
 // ContextType is the ctx parameter.
 var ContextType = &api.Type[actor]{
 	Name: "ctx",
-	Doc:  "A function's `ctx` parameter: who is running it.",
+	Doc:  "The `ctx` parameter of a test or a load function. It says which virtual user, iteration and trial is running.",
 	Fields: []api.Field[actor]{
-		api.Plain("vu", "The virtual user, from 1. In a test it is 1.", func(a actor) starlark.Int { return starlark.MakeInt(a.VU) }),
+		api.Plain("vu", "The number of the virtual user, counted from 1. Outside a load test it is 1.", func(a actor) starlark.Int { return starlark.MakeInt(a.VU) }),
 		api.Plain("iteration", "How many iterations this user has run before this one.", func(a actor) starlark.Int { return starlark.MakeInt64(a.Iteration) }),
-		api.Plain("trial", "The trial, from 1.", func(a actor) starlark.Int { return starlark.MakeInt(a.Trial) }),
+		api.Plain("trial", "The number of the trial, counted from 1.", func(a actor) starlark.Int { return starlark.MakeInt(a.Trial) }),
 		api.Plain("server", "The server that `client` connects to, or None.", func(a actor) starlark.Value {
 			if a.Server == nil {
 				return starlark.None
@@ -27,17 +27,17 @@ var ContextType = &api.Type[actor]{
 			return mcp.ServerType.New(a.Server)
 		}),
 		api.Plain("state", "A dict that a virtual user keeps from one iteration to the next.", actor.State),
-		api.Plain("shared", "The load's `shared` data, frozen, or None.", func(a actor) starlark.Value { return a.Shared }),
+		api.Plain("shared", "The load's `shared` data, which is read-only, or None.", func(a actor) starlark.Value { return a.Shared }),
 	},
 	Methods: []api.Method[actor]{{
-		Name: "unique", Doc: "Gives text that no other call or run gives.", Example: `email = ctx.unique() + "@example.com"`,
+		Name: "unique", Doc: "Returns a string that is unique across all calls and runs.", Example: `email = ctx.unique() + "@example.com"`,
 		Run: func(a actor, _ *api.Call) (starlark.Value, error) { return starlark.String(a.Unique()), nil },
 	}, {
 		Name: "randint", Params: "a, b", Run: randomInt,
-		Doc: "Gives a whole number from `a` to `b`, both included, that follows the run's seed.", Example: `quantity = ctx.randint(1, 3)`,
+		Doc: "Returns a random integer from `a` to `b`, both included. The same `--seed` repeats it.", Example: `quantity = ctx.randint(1, 3)`,
 	}, {
 		Name: "choice", Params: "xs", Run: choose,
-		Doc: "Gives an element of a list, following the run's seed.", Example: `query = ctx.choice(["kettle", "mug"])`,
+		Doc: "Returns a random element of a list. The same `--seed` repeats it.", Example: `query = ctx.choice(["kettle", "mug"])`,
 	}},
 	Held:   func(a actor) []starlark.Value { return []starlark.Value{a.State()} },
 	Frozen: actor.NoteStateFrozen,

@@ -18,7 +18,7 @@ var Helpers = api.Library{
 	Title: "Inside a test",
 	Funcs: []*api.Func{{
 		Name: "step", Params: "name", Run: step,
-		Doc: "Names what follows, up to the next step: in reports, in failures and in a load's figures.", Example: `step("pay")`,
+		Doc: "Starts a named step, which lasts until the next one. The name appears in reports, in failures and in a load test's metrics.", Example: `step("pay")`,
 	}, {
 		Name: "skip", Params: "why", Doc: "Ends the test as skipped. At the top level it skips the file.", Example: `skip("the server has no prompts")`,
 		Run: func(c *api.Call) (starlark.Value, error) { return nil, &runner.Skip{Reason: c.Arg("why").Text()} },
@@ -27,26 +27,26 @@ var Helpers = api.Library{
 		Doc: "Ends the test as failed.", Example: `fail("no product is in stock")`,
 	}, {
 		Name: "sleep", Params: "duration", Run: sleep,
-		Doc: "Waits. Under load that counts as part of the iteration, unlike `think`.", Example: `sleep("250ms")`,
+		Doc: "Waits for a duration. In a load test the wait counts towards the iteration's time, unlike `think`.", Example: `sleep("250ms")`,
 	}, {
 		Name: "eventually", Params: `fn, timeout = "10s", every = "100ms"`, Run: eventually,
-		Doc: "Calls `fn()` until it succeeds, and gives what it returned. It tries again while `fn` fails a check or a call, " +
+		Doc: "Retries `fn()` until it succeeds, and returns its result. It tries again if `fn` fails a check or a call, " +
 			"or returns False, zero or something empty, or returns None from a try that made no check. " +
-			"A `def` with no `return` of a value succeeds by not failing; in one that has such a `return`, falling off the end or `return None` means not yet. " +
+			"A `def` that never returns a value succeeds if it does not fail. If the `def` returns a value anywhere, then reaching its end or `return None` means that it must be tried again. " +
 			"No try begins after `timeout`, but one that has begun runs to its end.",
 		Example: `eventually(lambda: client.call("get_order", {"order": id}).data["status"] == "paid", timeout = "5s")`,
 	}, {
 		Name: "parallel", Params: "fn, items", Run: parallel,
-		Doc:     "Calls `fn(item)` for every item at once, and gives the results in order. It freezes what `fn` and the items reach.",
+		Doc:     "Calls `fn(item)` for all the items concurrently, and returns the results in order. The items, and the values that `fn` refers to, become read-only (frozen).",
 		Example: `replies = parallel(lambda n: client.call("echo", {"message": str(n)}), range(20))`,
 	}, {
 		Name: "fixture", Params: `fn, *, scope = "file"`, Run: newFixture,
-		Doc: "Returns a function that runs `fn` on first use, and returns its frozen value. `scope` says how long that value, and whatever `fn` opens, lasts: " +
-			"for the `\"run\"`, the `\"file\"` or the `\"test\"`. Only with the last may `fn` take `client`, `row` and `ctx`. See [Fixtures](scripts.md#fixtures).",
+		Doc: "Defines a fixture: returns a function that runs `fn` on first use, and from then on returns the same read-only value. `scope` says how long that value, and whatever `fn` opens, lasts: " +
+			"for the `\"run\"`, the `\"file\"` or the `\"test\"`. Only with the scope `\"test\"` can `fn` take `client`, `row` and `ctx`. See [Fixtures](scripts.md#fixtures).",
 		Example: `catalog = fixture(lambda: mcp.connect(shop).read("shop://catalog").data)`,
 	}, {
 		Name: "cleanup", Params: "fn", Run: cleanup,
-		Doc:     "Runs `fn()` when the iteration, test or file ends, however it ends: last first, unmeasured, and before clients close. If it fails or returns False, the test fails.",
+		Doc:     "Registers `fn` to run when the iteration, test or file ends, even after a failure. Clean-ups run in reverse order, before clients close, and are not timed. If `fn` fails or returns False, the test fails.",
 		Example: `cleanup(lambda: client.call("delete_note", {"id": note["id"]}))`,
 	}},
 }

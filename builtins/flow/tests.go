@@ -16,15 +16,15 @@ var Tests = api.Library{
 	Funcs: []*api.Func{{
 		Name: "test", Run: register,
 		Params: "fn, *, name = None, cases = None, key = None, " + sharedParams + ", fresh = False,\n\tskip = None, quarantine = None, retries = None, trials = None, pass_rate = None",
-		Doc: "Makes any function a test, or sets the options of a `test_*` one. It runs once for each of `cases` (dicts or CSV rows, named by their `key` column) " +
-			"and on each of a list of servers or models. Cases share connections unless `fresh = True`. A `serial` test runs alone. " +
-			"`skip` is a reason not to run it, and `quarantine` a reason not to gate on it. A pass after one of `retries` is reported as flaky. " +
-			"With `trials` it runs so many times, and passes if the share `pass_rate` of them (0 to 1, default 1) does. " +
+		Doc: "Registers any function as a test, or sets the options of a `test_*` function. The test is parametrized by `cases` (dicts or CSV rows, named by their `key` column): it runs once for each case, " +
+			"and once for each server or model if you give a list of them. Cases share connections unless `fresh = True`. A `serial` test runs alone. " +
+			"`skip` is a reason to skip the test. `quarantine` is a reason to run it without letting it fail the run. A test that passes on one of its `retries` is reported as flaky. " +
+			"With `trials` it runs that many times, and passes if at least the fraction `pass_rate` of them (0 to 1, default 1) pass. " +
 			"A test with an agent also runs with each of `variants`, from `agent.variant`.",
 		Example: `test(browse, cases = csv.read("products.csv"), key = "sku", tags = ["smoke"])`,
 	}, {
 		Name: "defaults", Params: "*, " + sharedParams,
-		Doc:     "Sets options for every test of the file. Tags add to a test's own.",
+		Doc:     "Sets default options for every test in the file. Its tags are added to each test's own tags.",
 		Example: `defaults(server = mcp.demo(), timeout = "30s")`,
 		Run:     func(c *api.Call) (starlark.Value, error) { return nil, c.Scope.SetDefaults(sharedOptions(c)) },
 	}},

@@ -21,26 +21,26 @@ var Library = api.Library{
 	Title: "Fuzzing",
 	Modules: []*api.Module{{
 		Name: "fuzz",
-		Doc:  "Finds a server's bugs with no script. [Fuzzing](fuzz.md) has the details. The module's functions serve the scripts that `mcpe2e fuzz --out` writes, and the standard library.",
+		Doc:  "Finds a server's bugs with no script. [Fuzzing](fuzz.md) has the details. The module's functions are used by the scripts that `mcpe2e fuzz --out` writes, and by the standard library.",
 		Self: &api.Func{
 			Name: "fuzz", Returns: "fuzz_report", Run: run,
 			Params: "target, *, allow_writes = False, allow_tools = None, skip_tools = None, args = None, values = None, invariants = None,\n\t" +
 				"stranger = None, scratch = None, known = None, max_time = None, max_calls = None, seed = None, check = True",
-			Doc: "Fuzzes a client's session, or a server, while no other test runs, and returns a report. A proven finding fails the test and any other warns, unless `check = False`. " +
-				"`args` fixes arguments by `\"NAME\"` or `\"TOOL.NAME\"`, and `values` gives lists to choose from. " +
+			Doc: "Fuzzes a client's session, or a server, while no other test runs, and returns a report. A proven finding fails the test and an unproven one is a warning, unless `check = False`. " +
+				"`args` sets the values of arguments, by `\"NAME\"` or `\"TOOL.NAME\"`, and `values` lists values to choose from. " +
 				"Each of `invariants` is called with the client after every sequence of calls, and must not fail or return False. The other keywords are the flags of `mcpe2e fuzz`.",
 			Example: `fuzz(client, max_time = "5s", values = {"query": ["kettle", "mug"]})`,
 		},
 		Funcs: append([]*api.Func{{
 			Name: "check", Params: "client, tool, args, *, for_fault, expect = None", Run: check,
-			Doc: "Calls a tool, and fails if that shows the fault: `\"crash\"`, `\"stack_trace\"`, `\"output_schema\"`, `\"accepts_invalid\"` or `\"error_as_success\"`. " +
-				"For `\"paging\"` it turns the pages, which must hold all the texts of `expect`. For `\"cancel\"` it cancels the call many times over.",
+			Doc: "Calls a tool, and fails if the call shows the fault that `for_fault` names: `\"crash\"`, `\"stack_trace\"`, `\"output_schema\"`, `\"accepts_invalid\"` or `\"error_as_success\"`. " +
+				"For `\"paging\"` it reads all the pages, which together must contain every text in `expect`. For `\"cancel\"` it starts and cancels the call many times.",
 			Example: `fuzz.check(client, "search", {"query": ""}, for_fault = "crash")`,
 		}, {
 			Name: "marker", Doc: "Returns a random word of lower-case letters.", Example: `title = fuzz.marker()`,
 			Run: func(*api.Call) (starlark.Value, error) { return starlark.String(fuzz.NewMarker()), nil },
 		}, {
-			Name: "worked", Params: "result", Doc: "Returns whether a result is no error, and does not say in its text that the call failed.",
+			Name: "worked", Params: "result", Doc: "Returns True if a result is not an error, and its text does not say that the call failed.",
 			Example: `assert.true(fuzz.worked(result))`,
 			Run:     func(c *api.Call) (starlark.Value, error) { return starlark.Bool(fuzz.Worked(replyOf(c))), nil },
 		}, {
@@ -50,7 +50,7 @@ var Library = api.Library{
 		}, {
 			Name: "state", Params: "result, *, about = None, ignore = None", Run: state,
 			Doc: "Lists a result's values in a fixed order, without times and bookkeeping such as `updated_at`. " +
-				"`about` keeps only the items or lines that hold that text. `ignore` lists further shapes to leave out.",
+				"`about` keeps only the items or lines that contain that text. `ignore` lists more shapes (see `fuzz.values`) to leave out.",
 			Example: `before = fuzz.state(result, ignore = ["items[].stock"])`,
 		}, {
 			Name: "values", Params: "result, shape, *, about = None", Run: values,

@@ -16,7 +16,7 @@ var reportType = &api.Type[*fuzz.Report]{
 	Doc:  "What `fuzz` returns.",
 	Show: func(r *fuzz.Report) string { return "<fuzz_report: " + r.Summary()[0] + ">" },
 	Fields: []api.Field[*fuzz.Report]{
-		api.Plain("findings", "A list of `finding`, by name.", func(r *fuzz.Report) *starlark.List { return api.List(r.Findings, findingType.New) }),
+		api.Plain("findings", "A list of `finding` values, sorted by name.", func(r *fuzz.Report) *starlark.List { return api.List(r.Findings, findingType.New) }),
 		api.Plain("tools", "A list of structs: `name`, `calls`, `successes`, and `unreached`, which says why no call succeeded, or is `\"\"`.", func(r *fuzz.Report) *starlark.List {
 			return api.List(r.Tools, func(tool fuzz.ToolReport) starlark.Value {
 				return api.Struct(starlark.StringDict{
@@ -30,7 +30,7 @@ var reportType = &api.Type[*fuzz.Report]{
 	},
 	Methods: []api.Method[*fuzz.Report]{{
 		Name: "judge", Params: "name = None",
-		Doc:     "Fails for the proven findings and warns of the others, leaving out those that are `known`. `name` takes only the findings of that name.",
+		Doc:     "Fails the test for proven findings and warns about the others, except those that are `known`. With `name`, only the findings with that name count.",
 		Example: `fuzz(client, max_time = "5s", check = False).judge()`,
 		Run: func(r *fuzz.Report, c *api.Call) (starlark.Value, error) {
 			name := c.Arg("name").Text()
@@ -53,8 +53,8 @@ var findingType = &api.Type[*fuzz.Finding]{
 		text("tool", "The tool, or the name of the invariant's function.", func(f *fuzz.Finding) string { return f.Tool }),
 		api.Plain("also", "The other tools in which the same cause was found.", func(f *fuzz.Finding) *starlark.List { return api.Strings(f.Also) }),
 		text("message", "What is wrong, in a sentence.", (*fuzz.Finding).Message),
-		text("script", "The statements that show it.", func(f *fuzz.Finding) string { return f.Statements }),
-		api.Plain("proven", "False if it rests on wording or a guess.", func(f *fuzz.Finding) starlark.Bool { return starlark.Bool(f.Proven) }),
+		text("script", "The script statements that reproduce it.", func(f *fuzz.Finding) string { return f.Statements }),
+		api.Plain("proven", "False if it is based on wording or a guess.", func(f *fuzz.Finding) starlark.Bool { return starlark.Bool(f.Proven) }),
 		api.Plain("known", "Whether `known` names it.", func(f *fuzz.Finding) starlark.Bool { return starlark.Bool(f.Known) }),
 	},
 }

@@ -17,22 +17,22 @@ var valueFuncs = []*api.Func{{
 	Run:     func(c *api.Call) (starlark.Value, error) { return api.FromJSON([]byte(schemaOf(c).JSON())) },
 }, {
 	Name: "sample", Params: "root, schema, random, depth = 0",
-	Doc:     "Makes up an ordinary value for such a part. `random(n)` must return a whole number below `n`. The value is a guess, so validate it.",
+	Doc:     "Generates a typical value for a part of a schema. `random(n)` must return a whole number below `n`. The value is a guess, so validate it.",
 	Example: `assert.eq(fuzz.sample({}, {"type": "integer", "minimum": 20}, lambda n: 0), 20)`,
 	Run: func(c *api.Call) (starlark.Value, error) {
 		return api.FromJSON([]byte(schemaOf(c).Value(randomOf(c), c.Arg("depth").Int())))
 	},
 }, {
 	Name: "variants", Params: "root, schema, random", Run: variants,
-	Doc:     "Lists `(name, kind, value)` for the values at the edges of such a part, whose kind is `\"boundary\"`, and just past them, whose kind is `\"invalid\"`.",
+	Doc:     "Lists `(name, kind, value)` for the values at the edges of what a part of a schema allows, whose kind is `\"boundary\"`, and just past them, whose kind is `\"invalid\"`.",
 	Example: `edges = fuzz.variants({}, {"type": "integer", "maximum": 9}, lambda n: 0)`,
 }, {
 	Name: "leaves", Params: "value, most_items", Run: leaves,
-	Doc:     "Lists `(key, value)` for each scalar in a value, from at most so many items of each list. `key` is that of the nearest dict, or `\"\"`.",
+	Doc:     "Lists `(key, value)` for each scalar in a value, from a limited number of items of each list. `key` is that of the nearest dict, or `\"\"`.",
 	Example: `assert.eq(fuzz.leaves({"items": [{"id": 7}]}, 5), [("id", 7)])`,
 }, {
 	Name: "fit", Params: "argument, tool, key",
-	Doc:     "Grades, by their names, whether an argument wants the value under `key` in a tool's answer: 0 for no, 1 for possibly, 2 for likely and 3 for certainly.",
+	Doc:     "Rates how likely it is, judging by their names, that an argument expects the value under `key` in a tool's answer: 0 for no, 1 for possibly, 2 for likely and 3 for certainly.",
 	Example: `assert.eq(fuzz.fit("order_id", "create_order", "id"), 3)`,
 	Run: func(c *api.Call) (starlark.Value, error) {
 		fit := chain.FitOf(chain.Name{Key: c.Arg("argument").Text()}, chain.Name{Tool: c.Arg("tool").Text(), Key: c.Arg("key").Text()})

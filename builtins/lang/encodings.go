@@ -27,7 +27,7 @@ var Encodings = api.Library{
 		Doc:     "Returns the hash of a string or bytes, in hexadecimal: `md5`, `sha1`, `sha256` or `sha512`. With a `key` it is the HMAC.",
 		Example: `assert.eq(file["sha256"], digest(read_file("logo.svg")))`,
 	}, {
-		Name: "uuid", Doc: "Returns a new random UUID, of version 4. It does not follow the seed, so that a repeated run makes no id twice.", Example: `request_id = uuid()`,
+		Name: "uuid", Doc: "Returns a new random UUID, of version 4. It does not depend on `--seed`, so a repeated run gets new ids.", Example: `request_id = uuid()`,
 		Run: func(*api.Call) (starlark.Value, error) { return starlark.String(uuid.NewString()), nil },
 	}, {
 		Name: "url_quote", Params: "text", Doc: "Escapes text for a path segment or a query value of a URL. A space becomes `%20`.", Example: `client.read("notes://" + url_quote("a/b c"))`,

@@ -23,7 +23,7 @@ var Library = api.Library{
 		Doc: "Adds up a list.", Example: `total = sum([item["price"] for item in items])`,
 	}, {
 		Name: "round", Params: "number, digits = None", Run: round,
-		Doc: "Rounds to an int, or to a float with so many decimals. Halves go to the even side.", Example: `round(total, 2)`,
+		Doc: "Rounds to an int, or to a float with `digits` decimals. Halves round to the even number, as in Python.", Example: `round(total, 2)`,
 	}, {
 		Name: "struct", Params: "**fields", Doc: "Makes a value with named fields.", Example: `account = struct(name = "test", admin = False)`,
 		Run: func(c *api.Call) (starlark.Value, error) {
@@ -34,10 +34,10 @@ var Library = api.Library{
 		Name: "json",
 		Doc:  "JSON, with key order kept and integers exact at any size.",
 		Funcs: []*api.Func{{
-			Name: "encode", Params: "value", Doc: "Gives a value as JSON text on one line.", Example: `json.encode({"sku": "00742"})`,
+			Name: "encode", Params: "value", Doc: "Returns a value as JSON text on one line.", Example: `json.encode({"sku": "00742"})`,
 			Run: func(c *api.Call) (starlark.Value, error) { return starlark.String(c.Arg("value").JSON(nil)), nil },
 		}, {
-			Name: "encode_indent", Params: "value", Doc: "Gives a value as JSON text on several lines.", Example: `print(json.encode_indent(result.data))`,
+			Name: "encode_indent", Params: "value", Doc: "Returns a value as JSON text on several lines.", Example: `print(json.encode_indent(result.data))`,
 			Run: func(c *api.Call) (starlark.Value, error) {
 				value := c.Arg("value")
 				value.JSON(nil) // refuses what Indent would only describe

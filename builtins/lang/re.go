@@ -14,9 +14,9 @@ var regexModule = &api.Module{
 	Name: "re",
 	Doc:  "Regular expressions in [RE2 syntax](https://github.com/google/re2/wiki/Syntax), with Python's functions. Flags go in the pattern: `(?i)`.",
 	Funcs: []*api.Func{
-		matcher("search", "", "", "Gives the first match anywhere in the text, or None.", `id = re.search(r"order (\w+)", result.text).group(1)`),
-		matcher("match", `\A(?:`, `)`, "Gives the match at the start of the text, or None.", `re.match(r"\d+", "42 items")`),
-		matcher("fullmatch", `\A(?:`, `)\z`, "Gives the match of the whole text, or None.", `re.fullmatch(r"\d{5}", sku)`),
+		matcher("search", "", "", "Returns the first match anywhere in the text, or None.", `id = re.search(r"order (\w+)", result.text).group(1)`),
+		matcher("match", `\A(?:`, `)`, "Returns the match at the start of the text, or None.", `re.match(r"\d+", "42 items")`),
+		matcher("fullmatch", `\A(?:`, `)\z`, "Returns the match of the whole text, or None.", `re.fullmatch(r"\d{5}", sku)`),
 		{
 			Name: "findall", Params: "pattern, text", Run: findAll,
 			Doc: "Lists every match: its text, its one group, or a tuple of its groups.", Example: `re.findall(r"\d+", "3 of 12")`,
@@ -29,7 +29,7 @@ var regexModule = &api.Module{
 				return api.Strings(c.Arg("pattern").Pattern().Split(c.Arg("text").Text(), -1)), nil
 			},
 		}, {
-			Name: "escape", Params: "text", Doc: "Gives a pattern that matches just this text.", Example: `client.call("get_product", {"sku": "?"}, expect_error = re.escape("?"))`,
+			Name: "escape", Params: "text", Doc: "Returns a pattern that matches just this text.", Example: `client.call("get_product", {"sku": "?"}, expect_error = re.escape("?"))`,
 			Run: func(c *api.Call) (starlark.Value, error) {
 				return starlark.String(regexp.QuoteMeta(c.Arg("text").Text())), nil
 			},
@@ -45,12 +45,12 @@ type match struct {
 
 var matchType = &api.Type[match]{
 	Name: "match",
-	Doc:  "What `re.search`, `re.match` and `re.fullmatch` give.",
+	Doc:  "What `re.search`, `re.match` and `re.fullmatch` return.",
 	Methods: []api.Method[match]{{
 		Name: "group", Params: "which = 0", Run: group,
-		Doc: "Gives a group by number or name, or None where it took no part. Group 0 is the whole match.", Example: `found.group(1)`,
+		Doc: "Returns a group by number or name, or None if the group did not match. Group 0 is the whole match.", Example: `found.group(1)`,
 	}, {
-		Name: "groups", Doc: "Gives a tuple of every group.", Example: `year, month = found.groups()`,
+		Name: "groups", Doc: "Returns a tuple of every group.", Example: `year, month = found.groups()`,
 		Run: func(m match, _ *api.Call) (starlark.Value, error) { return m.groups(), nil },
 	}},
 }

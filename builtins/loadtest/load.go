@@ -25,23 +25,23 @@ var Library = api.Library{
 	Title: "Load",
 	Funcs: []*api.Func{{
 		Name: "load", Returns: "load_result", Params: loadParams, Run: runLoad,
-		Doc:     "Runs a load test now, alone, and gives its result. It takes keywords only; [Load tests](load.md) explains each. With a file's name first, `load` is Starlark's import statement instead.",
+		Doc:     "Runs a load test now, while no other test runs, and returns its result. All arguments must be passed by name; [Load tests](load.md) explains each. If the first argument is a file name, `load` is Starlark's import statement instead.",
 		Example: `load(vus = 50, ramp = "10s", duration = "1m", mix = {browse: 70, buy: 30}, data = products, thresholds = ["p95 < 400ms"])`,
 	}, {
 		Name: "load_test", Returns: "load_result", Params: loadParams, Run: runLoad,
-		Doc:     "The same as `load`, for editors and formatters that take every `load` for an import.",
+		Doc:     "The same as `load`, for editors and formatters that treat every `load` as an import.",
 		Example: `load_test(vus = 5, iterations = 100, mix = browse, data = products)`,
 	}, {
 		Name: "capacity", Returns: "capacity_result", Params: "*, max_rate, min_rate = None, precision = None, target_rate = None, mix = None, " + commonParams + ", check = True", Run: runCapacity,
-		Doc:     "Searches for the highest rate that keeps the thresholds, holding each rate that it tries for `duration`.",
+		Doc:     "Searches for the highest rate at which the thresholds pass. Each rate that it tries runs for `duration`.",
 		Example: `found = capacity(mix = browse, data = products, thresholds = ["p95 < 200ms"], max_rate = 2000)`,
 	}, {
-		Name: "scenario", Params: "fn, *, start = None, " + shapeParams, Run: newScenario,
+		Name: "scenario", Params: "Describes a load test of a function or a mix, for use in `scenarios`. It begins after the delay `start`. A scenario that sets only `name`, `data` and `think` can also be a key of `mix`. " + shapeParams, Run: newScenario,
 		Doc:     "Describes a load for `scenarios`, of a function or a mix, that begins after `start`. With no keywords but `name`, `data` and `think`, it can be a key of `mix` too.",
 		Example: `load(vus = 10, mix = {scenario(browse, data = products, think = (1, 3)): 9, buy: 1})`,
 	}, {
 		Name: "scenarios", Returns: "scenarios_result", Params: "*scenarios, check = True", Run: runScenarios,
-		Doc:     "Runs several loads at once, each with its own users or rate, start and thresholds.",
+		Doc:     "Runs several load tests at once, each with its own virtual users or rate, start time and thresholds.",
 		Example: `scenarios(scenario(browse, vus = 50, duration = "2m", data = products), scenario(buy, rate = 20, start = "1m", duration = "30s"))`,
 	}},
 	Types: []api.TypeDoc{statsType.Describe(), describeOwn(loadType, statsType), describeOwn(capacityType, loadType), scenariosType.Describe()},

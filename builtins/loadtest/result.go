@@ -36,21 +36,21 @@ func optional(name, doc string, get func(figures) *float64) field {
 
 var statsType = &api.Type[figures]{
 	Name: "stats",
-	Doc:  "The figures of a load, or of one of its groups, tools, steps or stages. A time is None where there was no sample.",
+	Doc:  "The metrics of a load test, or of one of its groups, tools, steps or stages. A time is None if nothing was measured.",
 	Fields: []field{
-		counter("count", "Calls; for a group, iterations; for a step, its spans.", func(f figures) int64 { return f.Count }),
-		counter("errors", "Failed iterations; for a tool, failed calls; for a step, failed spans.", func(f figures) int64 { return f.Errors }),
-		number("error_rate", "Their share, from 0 to 1.", func(f figures) float64 { return f.ErrorRate }),
-		api.Plain("errors_by_kind", "A dict of counts.", func(f figures) *starlark.Dict {
+		counter("count", "The number of calls. For a group it counts iterations, and for a step it counts how often the step ran.", func(f figures) int64 { return f.Count }),
+		counter("errors", "The number of failed iterations. For a tool it counts failed calls, and for a step it counts how often the step failed.", func(f figures) int64 { return f.Errors }),
+		number("error_rate", "The fraction that failed, from 0 to 1.", func(f figures) float64 { return f.ErrorRate }),
+		api.Plain("errors_by_kind", "A dict of error counts, by kind of error.", func(f figures) *starlark.Dict {
 			counts := starlark.StringDict{}
 			for kind, count := range f.ErrorsByKind {
 				counts[string(kind)] = starlark.MakeInt64(count)
 			}
 			return api.Dict(counts)
 		}),
-		counter("expected_errors", "Errors that the script expected, or took with `check = False`.", func(f figures) int64 { return f.ExpectedErrors }),
-		counter("tolerated_errors", "Calls whose error was taken with `check = False`; for a group or step, iterations or spans that had one.", func(f figures) int64 { return f.ToleratedErrors }),
-		number("rps", "`count` a second, over the hold.", func(f figures) float64 { return f.RPS }),
+		counter("expected_errors", "Errors that the script expected, or caught with `check = False`.", func(f figures) int64 { return f.ExpectedErrors }),
+		counter("tolerated_errors", "The number of calls whose error was caught with `check = False`. For a group or a step, it counts the iterations or runs of the step that had such a call.", func(f figures) int64 { return f.ToleratedErrors }),
+		number("rps", "`count` per second, while the load was held at its full level.", func(f figures) float64 { return f.RPS }),
 		optional("min_ms", "The shortest time.", func(f figures) *float64 { return f.MinMs }),
 		optional("mean_ms", "The mean time.", func(f figures) *float64 { return f.MeanMs }),
 		optional("p50_ms", "The median.", func(f figures) *float64 { return f.P50Ms }),
@@ -60,7 +60,7 @@ var statsType = &api.Type[figures]{
 		optional("max_ms", "The longest time.", func(f figures) *float64 { return f.MaxMs }),
 	},
 	Methods: []api.Method[figures]{{
-		Name: "percentile", Params: "p", Doc: "Gives any percentile, from 0 to 100, in milliseconds.", Example: `assert.lt(outcome.tools["search"].percentile(99.9), 800)`,
+		Name: "percentile", Params: "p", Doc: "Returns any percentile, from 0 to 100, in milliseconds.", Example: `assert.lt(outcome.tools["search"].percentile(99.9), 800)`,
 		Run: func(f figures, c *api.Call) (starlark.Value, error) {
 			p := c.Arg("p")
 			if p.Float() < 0 || p.Float() > 100 {
@@ -71,13 +71,13 @@ var statsType = &api.Type[figures]{
 	}},
 }
 
-var loadType = extend(statsType, "load_result", "What `load` gives: the `stats` of the whole, and more. It is true where the load passed.",
+var loadType = extend(statsType, "load_result", "The result of `load`. It has the `stats` of the whole load test, and the fields below. It is true if the load test passed.",
 	api.Plain("passed", "Whether the load passed.", func(f figures) starlark.Bool { return starlark.Bool(f.outcome.Report.Passed) }),
 	api.Plain("groups", "A dict of `stats` by group.", func(f figures) *starlark.Dict {
 		return scopes(f, "group:", f.outcome.Report.Groups, func(group *result.GroupStats) *result.Stats { return &group.Stats })
 	}),
 	api.Plain("tools", "A dict of `stats` by tool, or by method for other requests.", func(f figures) *starlark.Dict { return scopes(f, "tool:", f.outcome.Report.Tools, itself) }),
-	api.Plain("first_events", "With `progress = True`, a dict of `stats` by tool that time a call up to its first progress notification, or else its reply.", func(f figures) *starlark.Dict {
+	api.Plain("first_events", "With `progress = True`, a dict of `stats` by tool for the time to a call's first progress notification, or to its reply if there was none.", func(f figures) *starlark.Dict {
 		return scopes(f, "first_event:", f.outcome.Report.FirstEvents, itself)
 	}),
 	api.Plain("steps", "A dict of `stats` by step.", func(f figures) *starlark.Dict { return scopes(f, "step:", f.outcome.Report.Steps, itself) }),
@@ -91,26 +91,26 @@ var loadType = extend(statsType, "load_result", "What `load` gives: the `stats` 
 	api.Plain("connect", "The `stats` of setting up sessions.", func(f figures) starlark.Value {
 		return statsType.New(figures{&f.outcome.Report.Connects, f.outcome, "connect"})
 	}),
-	api.Plain("slowed", "The tools that slowed as the load rose, the earliest first, as structs: `tool`, `load`, `from_ms` and `to_ms`.", slowed),
+	api.Plain("slowed", "The tools that slowed down as the load rose, earliest first, as structs of `tool`, `load`, `from_ms` and `to_ms`.", slowed),
 	counter("iterations", "Iterations that ended.", func(f figures) int64 { return f.outcome.Report.Iterations }),
 	counter("call_errors", "Failed calls.", func(f figures) int64 { return f.outcome.Report.CallErrors }),
-	counter("dropped", "Scheduled starts that found no user in time.", func(f figures) int64 { return f.outcome.Report.Dropped }),
-	counter("connects", "Sessions set up, or tried.", func(f figures) int64 { return f.outcome.Report.Connects.Count }),
+	counter("dropped", "The number of scheduled iterations that never started, because no virtual user was free in time.", func(f figures) int64 { return f.outcome.Report.Dropped }),
+	counter("connects", "The number of attempts to set up a session.", func(f figures) int64 { return f.outcome.Report.Connects.Count }),
 	api.Plain("thresholds", "A list of structs: `scope`, `rule`, `passed` and `actual`.", func(f figures) *starlark.List {
 		return api.List(f.outcome.Report.Thresholds, func(t result.Threshold) script.Struct {
 			return api.Struct(starlark.StringDict{"scope": starlark.String(t.Scope), "rule": starlark.String(t.Rule), "passed": starlark.Bool(t.Passed), "actual": starlark.String(t.Actual)})
 		})
 	}),
-	api.Plain("warnings", "A list of sentences.", func(f figures) *starlark.List {
+	api.Plain("warnings", "The warnings, as a list of strings.", func(f figures) *starlark.List {
 		return api.List(f.outcome.Report.Warnings, func(w result.Warning) starlark.String { return starlark.String(w.Message) })
 	}),
 )
 
-var capacityType = extend(loadType, "capacity_result", "What `capacity` gives: the `load_result` of the best rate that passed, and more.",
-	number("rate", "The highest rate that kept the thresholds, or 0.", func(f figures) float64 { return f.outcome.Report.Capacity.Rate }),
-	counter("vus_needed", "The users needed for `target_rate`, or else for `rate`.", func(f figures) int64 { return int64(f.outcome.Report.Capacity.VUsNeeded) }),
-	optional("breaking_rate", "The lowest rate that broke them, or None.", func(f figures) *float64 { return f.outcome.Report.Capacity.BreakingRate }),
-	api.Plain("broken", "The rules that it broke.", func(f figures) *starlark.List { return api.Strings(f.outcome.Report.Capacity.Broken) }),
+var capacityType = extend(loadType, "capacity_result", "The result of `capacity`. It has the `load_result` of the highest rate that passed, and the fields below.",
+	number("rate", "The highest rate at which the thresholds passed, or 0.", func(f figures) float64 { return f.outcome.Report.Capacity.Rate }),
+	counter("vus_needed", "The number of virtual users needed for `target_rate`, or for `rate` if no target was given.", func(f figures) int64 { return int64(f.outcome.Report.Capacity.VUsNeeded) }),
+	optional("breaking_rate", "The lowest rate at which a threshold failed, or None.", func(f figures) *float64 { return f.outcome.Report.Capacity.BreakingRate }),
+	api.Plain("broken", "The thresholds that failed at that rate.", func(f figures) *starlark.List { return api.Strings(f.outcome.Report.Capacity.Broken) }),
 	api.Plain("probes", "A list of structs: `rate`, `passed`, `broken`, `rps`, `error_rate`, `p95_ms` and `dropped`.", func(f figures) *starlark.List {
 		return api.List(f.outcome.Report.Capacity.Probes, func(p result.Probe) script.Struct {
 			return api.Struct(starlark.StringDict{

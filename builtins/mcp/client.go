@@ -21,29 +21,29 @@ const workParams = verdictParams + ", elicit = None"
 // ClientType is a connection, as scripts see it.
 var ClientType = &api.Type[client]{
 	Name: "client",
-	Doc: "A connection to a server: a test's `client` parameter, or what `mcp.connect` gives. " +
-		"Lists follow every page, and hold plain dicts, just as the server sent them.",
+	Doc: "A connection to a server: a test's `client` parameter, or the result of `mcp.connect`. " +
+		"The methods that list things fetch every page, and return plain dicts exactly as the server sent them.",
 	Show: func(c client) string { return "<client of " + c.Label + ">" },
 	Held: (*servers.Connection).Held,
 	Fields: []api.Field[client]{
-		sessionField("info", "What the server says of itself: a dict with `name` and `version`.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Info) }),
-		sessionField("capabilities", "The dict of what the server declares.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Capabilities) }),
-		sessionText("protocol", "The revision in use.", func(s *wire.Session) string { return s.Protocol }),
+		sessionField("info", "The server's description of itself: a dict with `name` and `version`.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Info) }),
+		sessionField("capabilities", "The dict of capabilities that the server declares.", func(s *wire.Session) (starlark.Value, error) { return api.FromJSON(s.Capabilities) }),
+		sessionText("protocol", "The protocol revision in use.", func(s *wire.Session) string { return s.Protocol }),
 		sessionText("transport", "The transport in use.", func(s *wire.Session) string { return s.Transport }),
-		sessionText("instructions", "The server's advice to models, or `\"\"`.", func(s *wire.Session) string { return s.Instructions }),
+		sessionText("instructions", "The server's instructions for models, or `\"\"`.", func(s *wire.Session) string { return s.Instructions }),
 	},
 	Methods: []clientMethod{{
 		Name: "call", Returns: "result", Params: "tool, args = None, *, " + workParams + ", validate = None, task = None", Run: replayable(callTool),
-		Doc: "Calls a tool and gives its result. Any failure fails the test. `expect_error` demands a tool or JSON-RPC error whose message matches it, " +
-			"and `check = False` hands such an error back as `.error`. A CSV row as `args` is converted by the tool's input schema. " +
-			"Output is held to the output schema; `validate = True` checks the arguments too, and `False` neither, nor warns of a name that looks misspelt. " +
-			"`elicit` answers the server's questions. A tool that must run as a task does so, and is waited for; `task = True` asks for that, and `False` forbids it.",
+		Doc: "Calls a tool and returns its result. Any failure fails the test. With `expect_error`, the call must end in a tool or JSON-RPC error whose message matches that regular expression. " +
+			"With `check = False`, such an error is returned in `.error` and does not fail the test. If `args` is a CSV row, its cells are converted to the types in the tool's input schema. " +
+			"The output is validated against the tool's output schema. `validate = True` also validates the arguments. `validate = False` validates neither, and turns off the warning about names that look misspelt. " +
+			"`elicit` answers the questions that the server asks during the call. If the tool must run as a task, the call starts the task and waits for it; `task = True` asks for a task, and `False` forbids one.",
 		Example: `found = client.call("search", {"query": "kettle"})`,
 	},
 		listMethod("tools", wire.Tools, "tools/list", "Lists the tools.", `names = [t["name"] for t in client.tools()]`),
 		{
 			Name: "tool", Params: "name", Run: findTool,
-			Doc:     "Gives one tool's definition, and fails where the server has none of that name.",
+			Doc:     "Returns one tool's definition, and fails if the server has no tool with that name.",
 			Example: `assert.eq(client.tool("search")["inputSchema"]["required"], ["query"])`,
 		},
 		listMethod("resources", wire.Resources, "resources/list", "Lists the resources.", `uris = [r["uri"] for r in client.resources()]`),
@@ -64,7 +64,7 @@ var ClientType = &api.Type[client]{
 			Example: `assert.contains(client.complete("recommend", "category", "k"), "kitchen")`,
 		}, {
 			Name: "request", Returns: "result", Params: "method, params = None, *, " + workParams, Run: replayable(request),
-			Doc:     "Sends any request, and gives its result.",
+			Doc:     "Sends any request, and returns its result.",
 			Example: `assert.eq(client.request("no/such", check = False).error.code, -32601)`,
 		}, {
 			Name: "notify", Params: "method, params = None", Run: notify,
@@ -72,12 +72,12 @@ var ClientType = &api.Type[client]{
 			Example: `client.notify("notifications/cancelled", {"requestId": 99})`,
 		}, {
 			Name: "send_raw", Params: `text, *, timeout = "2s"`, Run: sendRaw,
-			Doc: "Sends text as it is, however malformed. Gives a struct of `status` and `headers` (over HTTP), " +
-				"`text` (None where no reply came in time) and `data` (None where that is not JSON).",
+			Doc: "Sends text unchanged, even if it is malformed. Returns a struct of `status` and `headers` (over HTTP), " +
+				"`text` (None if no reply came in time) and `data` (None if the reply is not JSON).",
 			Example: `reply = client.send_raw("{not json")`,
 		}, {
 			Name: "subscribe", Params: "uri", Run: subscription("resources/subscribe", (*wire.Client).Subscribe),
-			Doc:     "Asks for `notifications/resources/updated` about a resource, and returns once the server has agreed.",
+			Doc:     "Subscribes to `notifications/resources/updated` for a resource, and returns when the server has accepted.",
 			Example: `client.subscribe("notes://today")`,
 		}, {
 			Name: "unsubscribe", Params: "uri", Run: subscription("resources/unsubscribe", (*wire.Client).Unsubscribe),
@@ -89,11 +89,11 @@ var ClientType = &api.Type[client]{
 			Example: `assert.len(client.notifications("notifications/tools/list_changed"), 0)`,
 		}, {
 			Name: "wait_for", Params: "method, *, timeout = None", Run: waitFor,
-			Doc:     "Gives the oldest notification of a method that has not been waited for, and fails if none comes in time.",
+			Doc:     "Waits for a notification with this method, and returns the oldest one that no earlier wait returned. Fails if none arrives in time.",
 			Example: `client.wait_for("notifications/message", timeout = "5s")`,
 		}, {
 			Name: "close", Run: func(connection client, _ *api.Call) (starlark.Value, error) { return nil, connection.Close() },
-			Doc:     "Ends the session now, rather than with the test.",
+			Doc:     "Closes the session now, instead of at the end of the test.",
 			Example: `client.close()`,
 		}},
 }

@@ -13,8 +13,8 @@ import (
 
 var fieldMethod = api.Method[*answer]{
 	Name: "field", Params: `*path, of = "the answer"`, Run: (*answer).field,
-	Doc: "Returns the part of `.data` that these names and indexes lead to. If there is none, the test fails with a message " +
-		"that says what is there instead, and calls the result `of`.",
+	Doc: "Returns the part of `.data` at this path of keys and indexes. If there is none, the test fails with a message " +
+		"that says what is there instead. `of` is the name that the message uses for the result.",
 	Example: `price = client.call("search", {"query": "kettle"}).field("items", 0, "price")`,
 }
 

@@ -13,30 +13,30 @@ var Library = api.Library{
 	Title: "Servers and clients",
 	Modules: []*api.Module{{
 		Name: "mcp",
-		Doc:  "Says how to reach servers, and connects to them.",
+		Doc:  "Defines servers and connects to them.",
 		Funcs: []*api.Func{{
 			Name: "server", Returns: "server", Params: "target = None, *, " + serverParams, Run: newServer,
-			Doc: "Defines a server. `target` is a URL, a name from the server config, a command line, or a server to vary. " +
-				"A command runs in the script's folder, and gets `env` plus what launchers need, or every variable with `inherit_env = True`. " +
-				"`oauth` is a dict of `client_id`, `client_secret` and further [settings](oauth.md), True to demand a stored login, or False to ignore one. " +
-				"`tls` is a dict of `ca`, `cert` and `key` (PEM files), `server_name` and `insecure`. `protocol` pins a revision. " +
-				"`keep_log_level = True` does not ask for debug logs, which a shared server may then write for everyone. " +
-				"`sandbox` is True, or a dict of [limits and paths](sandbox.md), to run a command with no network and a scratch home. " +
-				"`timeout` is for each call (30s), and `startup_timeout` for connecting (60s).",
+			Doc: "Defines a server. `target` is a URL, a name from the server config, a command line, or another server to copy with changes. " +
+				"A command runs in the script's folder, and gets the variables in `env` plus those that launchers such as npx need, or every variable with `inherit_env = True`. " +
+				"`oauth` is a dict of `client_id`, `client_secret` and further [settings](oauth.md), True to require a stored login, or False to ignore one. " +
+				"`tls` is a dict of `ca`, `cert` and `key` (PEM files), `server_name` and `insecure`. `protocol` sets the protocol revision. " +
+				"`keep_log_level = True` stops mcpe2e from asking for debug logs, which a shared server might then write for all its users. " +
+				"`sandbox` is True, or a dict of [limits and paths](sandbox.md), to run a command with no network and a temporary home folder. " +
+				"`timeout` applies to each call (default 30s), and `startup_timeout` to connecting (default 60s).",
 			Example: `shop = mcp.server(url = env("SHOP_URL"), headers = {"Authorization": "Bearer " + secret("SHOP_TOKEN")})`,
 		}, {
 			Name: "servers", Params: "path", Run: readServers,
-			Doc:     "Reads a Claude, Cursor or VS Code config file, and gives a dict of its servers by name.",
+			Doc:     "Reads a Claude, Cursor or VS Code config file, and returns a dict of its servers by name.",
 			Example: `defaults(server = mcp.servers(".vscode/mcp.json")["shop"])`,
 		}, {
 			Name: "demo", Returns: "server", Params: "*, name = None, protocol = None, timeout = None", Run: demoServer,
-			Doc:     "The built-in demo server, a small shop. Each connection has a process and a shop of its own.",
+			Doc:     "Returns the built-in demo server, a small shop. Each connection gets its own process and its own shop.",
 			Example: `defaults(server = mcp.demo())`,
 		}, {
 			Name: "connect", Returns: "client", Params: "target = None, *, " + serverParams + ", " + standingParams, Run: replayableConnect,
-			Doc: "Gives a client, which connects on first use and closes when its test ends. " +
-				"It takes what `mcp.server` takes. With no target it is a further connection to the test's server. " +
-				"`elicit` is the plan of each call that has none, or False to declare no elicitation. `roots` lists folders or URIs. " +
+			Doc: "Returns a client, which connects on first use and closes when its test ends. " +
+				"It accepts the same arguments as `mcp.server`. Without a target, it opens another connection to the test's server. " +
+				"`elicit` is the default plan for calls that have none, or False to tell the server that the client does not support elicitation. `roots` lists folders or URIs to offer the server. " +
 				"`sampling` is a function that takes the server's request and returns text, or the result as a dict.",
 			Example: `other = mcp.connect(shop, protocol = "2025-06-18")`,
 		}},

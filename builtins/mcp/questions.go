@@ -15,19 +15,19 @@ var Questions = api.Library{
 	Title: "Answering a server",
 	Modules: []*api.Module{{
 		Name: "elicit",
-		Doc: "Plans for the `elicit` keyword: which questions the server is to ask, and how they are answered. " +
-			"A question that the plan does not fit fails the test, and so does a part of the plan that is left unused. " +
+		Doc: "Elicitation is a server asking the user a question during a call. A plan, passed as `elicit =`, says which questions to expect and how to answer them. " +
+			"The test fails if a question does not match the plan, or if a part of the plan is left unused. " +
 			"`key` is the server's key for the question, or the name of a field of its form. " +
-			"A function is a plan too: it takes each question as a dict, and returns an answer or a dict of values.",
+			"A plan can also be a function, which takes each question as a dict, and returns an answer or a dict of values.",
 		Funcs: []*api.Func{
 			{
 				Name: "accept", Params: "values = None, *, key = None, validate = True", Run: accept,
 				Doc:     "Fills in a form. Fields that are left out get their defaults. The values must fit the form, unless `validate = False`.",
 				Example: `client.call("cancel_order", {"order": order}, elicit = elicit.accept({"confirm": True}))`,
 			},
-			answerFunc(elicit.Decline, "Says no.", `client.call("cancel_order", {"order": order}, elicit = elicit.decline())`),
+			answerFunc(elicit.Decline, "Declines to answer the question.", `client.call("cancel_order", {"order": order}, elicit = elicit.decline())`),
 			answerFunc(elicit.Cancel, "Dismisses the question without a choice.", `client.call("cancel_order", {"order": order}, elicit = elicit.cancel())`),
-			answerFunc(elicit.URL, "Agrees to visit a URL. It is not fetched.", `link = client.call("connect_account", elicit = elicit.url()).elicitations[0]["url"]`),
+			answerFunc(elicit.URL, "Agrees to open the URL that the server sent. The URL is not fetched.", `link = client.call("connect_account", elicit = elicit.url()).elicitations[0]["url"]`),
 			groupFunc(elicit.Sequence, "Expects each plan in turn.", `plan = elicit.sequence(elicit.accept({"city": "Oslo"}), elicit.accept({"confirm": True}))`),
 			groupFunc(elicit.OneOf, "Expects one of the plans: the first that fits.", `plan = elicit.one_of(elicit.url(), elicit.accept({"code": "1234"}))`),
 			groupFunc(elicit.RoundOf, "Expects all of the plans, in any order.", `plan = elicit.round_of(elicit.accept({"name": "Ada"}), elicit.decline(key = "newsletter"))`),

@@ -32,11 +32,11 @@ func NewResult(method string, reply wire.Reply) starlark.Value {
 
 var resultType = &api.Type[*answer]{
 	Name: "result",
-	Doc:  "What `call`, `read`, `prompt` and `request` give. It is true where `.ok` is. Integers stay exact at any size.",
+	Doc:  "The result of `call`, `read`, `prompt` and `request`. It is true if `.ok` is true. Integers stay exact at any size.",
 	Fields: []api.Field[*answer]{
 		api.Plain("text", "The text blocks, joined by newlines.", func(a *answer) starlark.String { return starlark.String(a.text()) }),
-		{Name: "data", Doc: "`structuredContent`, else the text read as JSON, else a failure. For a method that has no content, the whole result.", Get: (*answer).decoded},
-		api.Plain("ok", "False where the server answered with an error.", func(a *answer) starlark.Bool { return a.Error == nil }),
+		{Name: "data", Doc: "`structuredContent` or, if there is none, the text parsed as JSON. Reading it fails if there is neither. For a method that has no content, it is the whole result.", Get: (*answer).decoded},
+		api.Plain("ok", "False if the server answered with an error.", func(a *answer) starlark.Bool { return a.Error == nil }),
 		{Name: "content", Doc: "The content blocks, as a list of dicts.", Get: (*answer).content},
 		{Name: "raw", Doc: "The whole result as a dict, or None after a JSON-RPC error.", Get: func(a *answer) (starlark.Value, error) { return api.FromJSON(a.Result) }},
 		api.Plain("error", "The error, or None.", func(a *answer) starlark.Value {
@@ -46,9 +46,9 @@ var resultType = &api.Type[*answer]{
 			return api.Error.New(a.Error)
 		}),
 		{Name: "error_data", Doc: "The `data` of a JSON-RPC error, or None.", Get: func(a *answer) (starlark.Value, error) { return api.FromJSON(a.ErrorData) }},
-		api.Plain("duration_ms", "From sending the request to its reply.", func(a *answer) starlark.Float { return starlark.Float(result.Ms(a.Duration)) }),
+		api.Plain("duration_ms", "The time from sending the request to receiving its reply.", func(a *answer) starlark.Float { return starlark.Float(result.Ms(a.Duration)) }),
 		{Name: "progress", Doc: "The progress notifications' params. A load asks for them only with `progress = True`.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Progress) }},
-		{Name: "logs", Doc: "The params of the log messages that came meanwhile.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Logs) }},
+		{Name: "logs", Doc: "The params of the log messages that arrived during the call.", Get: func(a *answer) (starlark.Value, error) { return api.ListFromJSON(a.Logs) }},
 		{Name: "elicitations", Doc: "The server's questions: the params of each, with `mode`, `key`, and the answer's `action` and `content`.", Get: func(a *answer) (starlark.Value, error) { return a.dialogue.Elicitations() }},
 		api.Plain("task", "The id of the task that the call ran as, or None.", func(a *answer) starlark.Value {
 			if a.Task == "" {

@@ -27,7 +27,7 @@ var ServerType = &api.Type[*servers.Server]{
 	Name: "server",
 	Doc:  "How to reach a server. `str(server)` is its name.",
 	Fields: []api.Field[*servers.Server]{
-		api.Plain("name", "The name that it was given, or else one made from its URL or command.", func(s *servers.Server) starlark.String { return starlark.String(s.Label()) }),
+		api.Plain("name", "The name that you gave it, or else one made from its URL or command.", func(s *servers.Server) starlark.String { return starlark.String(s.Label()) }),
 		api.Plain("url", "Its URL, or None for a command.", func(s *servers.Server) starlark.Value {
 			if s.URL() == "" {
 				return starlark.None

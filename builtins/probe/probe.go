@@ -17,19 +17,19 @@ var Library = api.Library{
 	Title: "Probes",
 	Modules: []*api.Module{{
 		Name: "probe",
-		Doc:  "For writing checks like those of `mcpe2e check`. What takes a `client` reaches that client's server, but outside its session.",
+		Doc:  "For writing checks like those of `mcpe2e check`. Functions that take a `client` connect to that client's server, but outside its session.",
 		Funcs: []*api.Func{{
 			Name: "must", Params: "holds, problem, mend, findings = None, *, rule = None", Run: must,
-			Doc: "A check that fails the test with `problem`, and with `mend` as the hint. Where `problem` sums up a list, give that as `findings`: a baseline then knows each one. " +
-				"`rule` is the kind of finding, for the table of clients, or a dict from each of several kinds to its own problem.",
+			Doc: "Fails the test unless `holds` is true, with `problem` as the message and `mend` as the hint. If `problem` summarises a list, pass the list as `findings`, so that a baseline can track each item. " +
+				"`rule` names the kind of finding for the table of client verdicts, or is a dict that maps several kinds to their problems.",
 			Example: `probe.must(client.tools(), "the server has no tools", "register one")`,
 		}, {
 			Name: "should", Params: "holds, problem, mend, findings = None, *, rule = None", Run: should,
-			Doc:     "The same, but it adds a warning, and the test goes on.",
+			Doc:     "Like `must`, but adds a warning and lets the test continue.",
 			Example: `probe.should(client.instructions, "the server gives no instructions", "say how its tools work together")`,
 		}, {
 			Name: "attempt", Params: "fn", Run: attempt,
-			Doc: "Calls `fn()` and gives a struct of its `value`, the `error` if a check or the server failed it, and the `warnings` " +
+			Doc: "Calls `fn()` and returns a struct of its `value`, the `error` if a check or the server failed it, and the `warnings` " +
 				"of `probe.should`. Neither of those reaches the test. With an error, `response` is the latest JSON-RPC response, or None.",
 			Example: `alive = probe.attempt(client.tools).error == None`,
 		}, {
@@ -40,33 +40,33 @@ if tried.error:
     probe.fail(tried.error)`,
 		}, {
 			Name: "for_clients", Params: "fn, check, *, era = None", Run: forClients,
-			Doc: "Calls `fn()`, and keeps its findings for the table of clients that `mcpe2e check` ends with. A finding with no `rule` has the check's name for one. " +
-				"With an `era`, the findings concern only the clients that would use it.",
+			Doc: "Calls `fn()`, and keeps its findings for the table of clients that `mcpe2e check` ends with. A finding with no `rule` uses the check's name as its rule. " +
+				"With an `era` (`\"legacy\"` for the revisions with an `initialize` handshake, or `\"modern\"`), the findings apply only to the clients that would use it.",
 			Example: `probe.for_clients(lambda: probe.must(client.request("ping", check = False).ok, "ping fails", "answer it"), "ping")`,
 		}, {
 			Name: "note", Params: "rule, problem", Run: note,
-			Doc:     "Adds a finding to that table, with neither a failure nor a warning.",
+			Doc:     "Adds a finding to the table of client verdicts, without a failure or a warning.",
 			Example: `probe.note("no_handshake", "the server speaks only 2026-07-28")`,
 		}, {
 			Name: "exchange", Params: "client, messages, *, end_input = None", Run: exchange,
-			Doc: "Sends dicts over a new connection that makes no handshake, each request once the one before has its reply. Gives a struct of " +
+			Doc: "Sends dicts over a new connection that makes no handshake, waiting for the reply to each request before sending the next. Returns a struct of " +
 				"`replies` (for each request: `status`, which is None for a success, `text` and `data`) and `received` (all that came, as text). " +
 				"With `end_input`, a duration, it then closes the process's input, and `exited` says whether that ended in time.",
 			Example: `early = probe.exchange(client, [{"jsonrpc": "2.0", "id": 1, "method": "ping"}]).replies[0].data`,
 		}, {
 			Name: "http", Params: "client, method, *, headers = None, json = None, cookies = True", Run: rawHTTP,
-			Doc: "Sends one HTTP request to the server's URL, with its headers and TLS settings. Gives a struct of `status`, `headers`, `text` and `data`. " +
-				"Of an event stream the text is the reply to a POST, and otherwise empty. It sends back the cookies that the client's earlier probes got, unless `cookies = False`.",
+			Doc: "Sends one HTTP request to the server's URL, with its headers and TLS settings. Returns a struct of `status`, `headers`, `text` and `data`. " +
+				"For an event stream, `text` is the reply to a POST, and is empty for other methods. It sends back the cookies that the client's earlier probes got, unless `cookies = False`.",
 			Example: `status = probe.http(client, "GET", headers = {"Origin": "https://example.com"}).status`,
 		}, {
 			Name: "refusal", Params: "client, messages, *, wrong_token = False", Run: refusal,
-			Doc: "Sends dicts as `exchange` does, but without the client's credentials, or with a made-up token. Returns None if every request is let in. " +
+			Doc: "Sends dicts as `exchange` does, but without the client's credentials, or with a made-up token. Returns None if every request is accepted. " +
 				"Otherwise it returns a struct of the first refusal's `method`, `status`, `text` and `challenges` (its `WWW-Authenticate` headers), " +
 				"`answered`, which is False if a page or nothing came in place of a reply, and `had_credentials`.",
 			Example: `refused = client.transport == "http" and probe.refusal(client, [{"jsonrpc": "2.0", "id": 1, "method": "tools/list"}])`,
 		}, {
 			Name: "oauth_metadata", Params: "client, challenges", Run: oauthMetadata,
-			Doc: "Reads what a client would after a refusal with these `WWW-Authenticate` headers. Returns a struct of the server's `url`, the address that they `named`, " +
+			Doc: "Fetches the OAuth metadata that a client would read after a refusal with these `WWW-Authenticate` headers. Returns a struct of the server's `url`, the address that they `named`, " +
 				"the `resource` metadata, whether that `fits` the server, the first `issuer_name` (\"\" if there is none), and the `issuer`'s metadata. " +
 				"Each document has a `url`, `data` (None if none was found), the `misses` before it, and `unreachable`.",
 			Example: `issuer = client.transport == "http" and probe.oauth_metadata(client, []).issuer.data`,
@@ -76,7 +76,7 @@ if tried.error:
 			Example: `assert.eq(probe.go_client(client), None)`,
 		}, {
 			Name: "schema_error", Params: "schema, value = None, *, revision = None, formats = None", Run: schemaError,
-			Doc: "Says why a JSON Schema is unusable or, given a value, why that breaks it. Returns None where all is well. " +
+			Doc: "Returns why a JSON Schema is unusable or, given a value, why the value is invalid. Returns None if there is no problem. " +
 				"A `revision` before 2025-11-25 allows older dialects. `formats = True` checks `format` as the TypeScript SDK does, and `False` never.",
 			Example: `assert.eq(probe.schema_error({"type": "integer"}, 7), None)`,
 		}, {
@@ -85,12 +85,12 @@ if tried.error:
 			Example: `assert.eq(probe.schema_ref({"$defs": {"id": {"type": "integer"}}}, "#/$defs/id"), {"type": "integer"})`,
 		}, {
 			Name: "type_problems", Params: "revision, method, result", Run: typeProblems,
-			Doc: "Holds a method's result to the types of a revision. Returns structs of `rule`, `message` and `allowed`, " +
-				"which is set where the revision allows the value and clients still refuse it.",
+			Doc: "Validates a method's result against the types of a protocol revision. Returns structs of `rule`, `message` and `allowed`, " +
+				"which is True if the revision allows the value and clients still refuse it.",
 			Example: `assert.eq(probe.type_problems(client.protocol, "tools/list", client.request("tools/list").raw), [])`,
 		}, {
 			Name: "crash_sign", Params: "text, sent = None", Run: crashSign,
-			Doc:     "Says what in the text of an error shows an unhandled exception, such as a stack trace, or returns None. An echo of the arguments `sent` does not count.",
+			Doc:     "Returns the sign of an unhandled exception in an error's text, such as a stack trace, or None. Text that only repeats the arguments in `sent` does not count.",
 			Example: `assert.eq(probe.crash_sign("there is no such product"), None)`,
 		}, {
 			Name: "cancel_calls", Params: "client, tool, args, count", Run: cancelCalls,
@@ -99,7 +99,7 @@ if tried.error:
 		}, {
 			Name: "contract_changes", Params: "offer, path", Run: contractChanges,
 			Doc: "Compares a dict of `tools`, `prompts`, `resources` and `resourceTemplates` with a file, whose path is relative to the test's file. " +
-				"Gives structs of `kind`, `name`, `message` and `breaking`. `--update-snapshots` writes the file instead.",
+				"Returns structs of `kind`, `name`, `message` and `breaking`. `--update-snapshots` writes the file instead.",
 			Example: `changes = probe.contract_changes({"tools": client.tools()}, "contract.json")`,
 		}},
 	}},

@@ -28,7 +28,7 @@ var Commands = api.Library{
 	Title: "Commands and HTTP",
 	Funcs: []*api.Func{{
 		Name: "exec", Params: "argv, check = True, *, stdin = None, " + commandParams, Run: execute,
-		Doc:     "Runs a command in the script's folder, with no shell, and returns a struct of `code`, `stdout` and `stderr`. Any code but 0 fails the test, unless `check = False`; the struct is then false.",
+		Doc:     "Runs a command in the script's folder, with no shell, and returns a struct of `code`, `stdout` and `stderr`. An exit code other than 0 fails the test, unless `check = False`, in which case the struct counts as false.",
 		Example: `assert.contains(exec(["git", "log", "-1"]).stdout, "Add notes")`,
 	}, {
 		Name: "spawn", Returns: "process", Params: `argv, *, ready = None, timeout = "60s", ` + commandParams, Run: spawn,
@@ -37,7 +37,7 @@ var Commands = api.Library{
 		Example: `spawn(["node", "server.js"], env = {"PORT": port}, ready = "http://127.0.0.1:%d/mcp" % port)`,
 	}, {
 		Name: "free_port", Run: freePort,
-		Doc: "Gives a TCP port on 127.0.0.1 that nothing is using.", Example: `port = free_port()`,
+		Doc: "Returns a free TCP port on 127.0.0.1.", Example: `port = free_port()`,
 	}},
 	Modules: []*api.Module{httpModule},
 	Types:   []api.TypeDoc{processType.Describe(), responseType.Describe()},

@@ -21,20 +21,20 @@ var Files = api.Library{
 	Title: "Files",
 	Funcs: []*api.Func{{
 		Name: "read_file", Params: "path", Run: readFile,
-		Doc: "Gives a text file's content. Like every path in a script, a relative one starts from the file that spells it.", Example: `expected = json.decode(read_file("order.json"))`,
+		Doc: "Returns the content of a text file. Like every path in a script, a relative path starts from the folder of the file in which it is written.", Example: `expected = json.decode(read_file("order.json"))`,
 	}, {
 		Name: "write_file", Params: "path, text", Run: writeFile,
-		Doc: "Writes a file, and the folders on the way to it.", Example: `write_file(tmpdir() + "/notes.txt", "hello")`,
+		Doc: "Writes a file, and creates any missing parent folders.", Example: `write_file(tmpdir() + "/notes.txt", "hello")`,
 	}, {
 		Name: "file_exists", Params: "path", Run: fileExists,
-		Doc: "Returns whether a file or folder is there.", Example: `assert.false(file_exists(folder + "/deleted.txt"))`,
+		Doc: "Returns whether a file or folder exists.", Example: `assert.false(file_exists(folder + "/deleted.txt"))`,
 	}, {
 		Name: "glob", Params: "pattern", Run: glob,
-		Doc:     "Returns the sorted paths that match, spelt as the pattern spells them. `*`, `?` and `[a-z]` match within a name, and `**` any number of folders.",
+		Doc:     "Returns the matching paths, sorted. They are relative if the pattern is relative. `*`, `?` and `[a-z]` match within a name, and `**` any number of folders.",
 		Example: `cases = [{"key": path} for path in glob("cases/**/*.json")]`,
 	}, {
 		Name: "tmpdir", Run: temporaryFolder,
-		Doc: "Gives the absolute path of a new folder, which is removed when the iteration, test or file ends.", Example: `state = tmpdir() + "/memory.json"`,
+		Doc: "Returns the absolute path of a new folder, which is removed when the iteration, test or file ends.", Example: `state = tmpdir() + "/memory.json"`,
 	}},
 }
 

@@ -22,7 +22,7 @@ const (
 
 var httpModule = &api.Module{
 	Name: "http",
-	Doc:  "Plain HTTP, for checking side effects. No status fails the test by itself. `body` is text, and `json` a value to encode.",
+	Doc:  "Plain HTTP requests, for checking side effects. An error status does not fail the test by itself. `body` is text, and `json` is a value to send as JSON.",
 	Funcs: []*api.Func{{
 		Name: "get", Returns: "response", Params: "url, " + httpParams, Doc: "Sends a GET.", Example: `assert.eq(http.get(base + "/health").status, 200)`,
 		Run: func(c *api.Call) (starlark.Value, error) { return fetch(c, http.MethodGet) },
@@ -43,12 +43,12 @@ type response struct {
 
 var responseType = &api.Type[response]{
 	Name: "response",
-	Doc:  "What the `http` module gives. It is true where the status is below 400.",
+	Doc:  "The result of a request of the `http` module. It is true if the status is below 400.",
 	Fields: []api.Field[response]{
 		api.Plain("status", "The status code.", func(r response) starlark.Int { return starlark.MakeInt(r.status) }),
 		api.Plain("headers", "A dict of the headers, with names in lower case.", func(r response) *starlark.Dict { return api.Headers(r.header) }),
 		api.Plain("text", "The body.", func(r response) starlark.String { return starlark.String(r.body) }),
-		{Name: "data", Doc: "The body read as JSON, else a failure.", Get: func(r response) (starlark.Value, error) { return api.TextAsJSON("the body", r.body) }},
+		{Name: "data", Doc: "The body parsed as JSON. Reading it fails if the body is not JSON.", Get: func(r response) (starlark.Value, error) { return api.TextAsJSON("the body", r.body) }},
 	},
 	Truth: func(r response) bool { return r.status < http.StatusBadRequest },
 }

@@ -18,16 +18,16 @@ var Settings = api.Library{
 	Title: "Settings and secrets",
 	Funcs: []*api.Func{{
 		Name: "env", Params: "name, default = None", Run: env,
-		Doc: "Gives an environment variable. One that is unset, with no default given, is a `config` error.", Example: `url = env("SHOP_URL", "http://localhost:8080/mcp")`,
+		Doc: "Returns the value of an environment variable. If it is not set and there is no default, that is a `config` error.", Example: `url = env("SHOP_URL", "http://localhost:8080/mcp")`,
 	}, {
 		Name: "var", Params: "name, default = None", Run: variable,
-		Doc: "Gives the text of `--var NAME=VALUE`. One that is unset, with no default given, is a `config` error.", Example: `users = int(var("users", 10))`,
+		Doc: "Returns the value that `--var NAME=VALUE` set, as a string. If it is not set and there is no default, that is a `config` error.", Example: `users = int(var("users", 10))`,
 	}, {
 		Name: "secret", Params: "name", Run: secret,
-		Doc: "Gives an environment variable, and masks its value in every output. One that is unset or empty is a `config` error.", Example: `token = secret("SHOP_TOKEN")`,
+		Doc: "Returns the value of an environment variable, and masks it in all output. If it is not set or is empty, that is a `config` error.", Example: `token = secret("SHOP_TOKEN")`,
 	}, {
 		Name: "mask", Params: "text", Run: mask,
-		Doc: "Masks text in every output from now on, the running test's trace included, and gives it back.", Example: `token = mask(client.call("login").data["token"])`,
+		Doc: "Masks the text in all output from now on, including the trace of the running test, and returns the text.", Example: `token = mask(client.call("login").data["token"])`,
 	}},
 }
 

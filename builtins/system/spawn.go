@@ -26,14 +26,14 @@ const (
 
 var processType = &api.Type[*proc.Process]{
 	Name: "process",
-	Doc:  "What `spawn` gives.",
+	Doc:  "The background process that `spawn` returns.",
 	Fields: []api.Field[*proc.Process]{
 		api.Plain("pid", "Its process id.", func(p *proc.Process) starlark.Int { return starlark.MakeInt(p.Pid()) }),
 		api.Plain("running", "False once it has exited.", func(p *proc.Process) starlark.Bool { return starlark.Bool(!exited(p)) }),
-		api.Plain("stderr", "The last lines that it wrote there, as a list.", func(p *proc.Process) *starlark.List { return api.Strings(p.Stderr()) }),
+		api.Plain("stderr", "The last lines that it wrote to standard error, as a list.", func(p *proc.Process) *starlark.List { return api.Strings(p.Stderr()) }),
 	},
 	Methods: []api.Method[*proc.Process]{{
-		Name: "stop", Doc: "Ends it now, with all that it started.", Example: `server.stop()`,
+		Name: "stop", Doc: "Stops the process now, along with every process that it started.", Example: `server.stop()`,
 		Run: func(p *proc.Process, _ *api.Call) (starlark.Value, error) {
 			p.Stop()
 			return nil, nil

@@ -28,9 +28,9 @@ func newCalibrateCommand(program *run.Program) *cobra.Command {
 	var f calibrateFlags
 	calibrate := &cobra.Command{
 		Use:   "calibrate FILE",
-		Short: "Measure a judge against traces that you have labelled",
-		Long: `Has the judge decide each labelled trace of FILE (JSON, JSON lines or YAML), and reports its
-agreement with the labels, Cohen's kappa, and how often it passes what should fail.
+		Short: "Measure how well a judge model agrees with your own labels",
+		Long: `Asks the judge to grade each labelled trace in FILE (JSON, JSON lines or YAML), and reports its
+agreement with the labels, Cohen's kappa, and how often it passes a trace that should fail.
 
   [{"query": "...", "answer": "...", "expected": "...", "passed": false}]
 
@@ -40,7 +40,7 @@ Exit codes: 0 measured; 2 a wrong command line or file; 3 the judge gave no verd
 		RunE:    func(command *cobra.Command, args []string) error { return f.run(command.Context(), program, args[0]) },
 	}
 	calibrate.Flags().StringVar(&f.judge, "judge-model", "", judgeModelHelp+")")
-	calibrate.Flags().IntVar(&f.votes, "votes", 1, "ask `N` times, and take the majority")
+	calibrate.Flags().IntVar(&f.votes, "votes", 1, "ask the judge `N` times, and use the majority verdict")
 	calibrate.Flags().IntVarP(&f.jobs, "jobs", "j", 4, "judge at most `N` traces at once")
 	return calibrate
 }
@@ -62,7 +62,7 @@ func (f *calibrateFlags) run(ctx context.Context, program *run.Program, file str
 	if err != nil {
 		return err
 	} else if chosen == nil {
-		return errors.New("name the judge with --judge-model")
+		return errors.New("no judge model was given: add --judge-model PROVIDER/NAME")
 	}
 	warn := func(warning result.Warning) { program.PrintError(errors.New(warning.Message)) }
 	model, err := provider.Open(chosen.Spec, provider.Host{Gate: gate, Masker: program.Masker, Warn: warn, KeyVariable: agents.JudgeKeyVariable})

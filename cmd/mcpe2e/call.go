@@ -25,8 +25,8 @@ func newCallCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "call TARGET TOOL [NAME=VALUE... | JSON | -]",
 		Short: "Call one tool, read a resource or get a prompt",
-		Long: `Makes one request and prints the answer. Each VALUE gets the type that the tool's input schema names.
-NAME:=JSON, a JSON object, or - for one on standard input, is sent as it is.
+		Long: `Makes one request and prints the answer. Each VALUE is converted to the type in the tool's input schema.
+To send values unconverted, use NAME:=JSON, one JSON object, or - to read that object from standard input.
 
 Exit codes: 0 success; 1 the server answered with an error, or did not answer; 2 a wrong command line;
 3 the server could not be started, or the call is not allowed; 130 interrupted.
@@ -66,8 +66,8 @@ Exit codes: 0 success; 1 the server answered with an error, or did not answer; 2
 	}
 	f.register(command)
 	flags := command.Flags()
-	flags.StringVar(&f.resource, "resource", "", "read the resource at this `URI`, in place of calling TOOL")
-	flags.StringVar(&f.prompt, "prompt", "", "get the prompt of this `NAME`, in place of calling TOOL")
+	flags.StringVar(&f.resource, "resource", "", "read the resource at this `URI` instead of calling a tool")
+	flags.StringVar(&f.prompt, "prompt", "", "get the prompt with this `NAME` instead of calling a tool")
 	flags.BoolVar(&f.asJSON, "json", false, "print the whole result as the server sent it, even if it is an error")
 	command.MarkFlagsMutuallyExclusive("resource", "prompt")
 	return command
@@ -83,7 +83,7 @@ func (f *callFlags) request(ctx context.Context, words []string) (request call.R
 	case f.prompt != "":
 		request = call.Request{Method: call.Prompt, Name: f.prompt}
 	case len(words) == 0:
-		return request, result.Failf(result.KindConfig, "name a tool to call, a --resource or a --prompt").WithHint("mcpe2e inspect TARGET lists them")
+		return request, result.Failf(result.KindConfig, "name a tool to call, a --resource or a --prompt").WithHint("run mcpe2e inspect TARGET to list them")
 	default:
 		request, words = call.Request{Method: call.Tool, Name: words[0]}, words[1:]
 	}

@@ -36,10 +36,12 @@ func newConformanceCommand(program *run.Program) *cobra.Command {
 	var f conformanceFlags
 	command := &cobra.Command{
 		Use:   "check TARGET",
-		Short: "Check a server against the specification, and for what trips agents",
-		Long: `Checks any server, in each era of the protocol that it speaks. What the specification demands fails,
-and what it or practice advises warns. None of the server's tools is called unless you name it with --call.
-It ends with a verdict for each of the common clients and model providers.
+		Short: "Check a server against the MCP specification and common clients",
+		Long: `Runs built-in checks on any server, with no script. A server that supports both the protocol revisions with an
+initialize handshake ("legacy") and those without ("modern") is checked in both.
+Breaking a requirement of the specification fails, and ignoring a recommendation or good practice is a warning.
+None of the server's tools is called unless you name it with --call.
+The output ends with a verdict for each of the common clients and model providers.
 
 ` + targetHelp,
 		Example: `  mcpe2e check demo
@@ -57,14 +59,14 @@ It ends with a verdict for each of the common clients and model providers.
 	f.targetFlags.register(command)
 	registerOutput(command, &f.Spec)
 	flags := command.Flags()
-	flags.StringSliceVar(&f.known, "known", nil, "expect these `CHECKS` to fail or warn, and warn of one that does not (repeatable)")
-	flags.StringSliceVar(&f.tools, "call", nil, "really call these `TOOLS`, with valid, boundary and invalid arguments (repeatable)")
+	flags.StringSliceVar(&f.known, "known", nil, "expect these `CHECKS` to fail or warn, and warn if one of them passes (repeatable)")
+	flags.StringSliceVar(&f.tools, "call", nil, "call these `TOOLS` for real, with valid, boundary and invalid arguments (repeatable)")
 	flags.StringSliceVar(&f.clients, "client", nil, "fail if the verdict on one of these `CLIENTS` is \"breaks\" (repeatable): typescript, typescript-2, python, go, claude-code, codex, gemini-cli, anthropic, openai, gemini")
-	flags.StringVar(&f.contract, "contract", "", "compare the tools, prompts and resources with this `FILE`")
-	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "write the file of --contract, rather than compare with it")
-	flags.StringVar(&f.Match, "run", "", "take only the checks whose name matches this `REGEX`")
+	flags.StringVar(&f.contract, "contract", "", "compare the tools, prompts and resources with the contract saved in this `FILE`")
+	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "write the --contract file instead of comparing with it")
+	flags.StringVar(&f.Match, "run", "", "run only the checks whose name matches this `REGEX`")
 	flags.BoolVar(&f.Strict, "strict", false, "make warnings fail")
-	registerSeed(command, &f.Seed, "make the arguments of --call follow this `NUMBER`")
+	registerSeed(command, &f.Seed, "seed the random arguments of --call with this `NUMBER`")
 	flags.IntVarP(&f.Jobs, "jobs", "j", 4, "run at most `N` checks at once")
 	return command
 }

@@ -14,7 +14,7 @@ func newDemoCommand(program *run.Program) *cobra.Command {
 	var address string
 	command := &cobra.Command{
 		Use:   "demo",
-		Short: "Serve the demo shop, an MCP server to try things on",
+		Short: "Serve the demo shop, an MCP server to practise on",
 		Long:  "Serves a small shop over stdio, or with --http over Streamable HTTP at /mcp and HTTP+SSE at /sse.",
 		Args:  cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {

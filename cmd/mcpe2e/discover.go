@@ -33,10 +33,10 @@ func newDiscoverCommand(program *run.Program) *cobra.Command {
 	f := discoverFlags{draftingFlags: draftingFlags{program: program}}
 	command := &cobra.Command{
 		Use:   "discover TARGET",
-		Short: "Find the prompts that break a server",
-		Long: `A model writes requests for the server's tools, and each is run and judged. Later rounds aim at the tools not yet
-reached and at weak spots. Failures are rerun, grouped by cause, and written as regression tests.
-Only tools that are marked read-only are called, unless --allow-tool names others. The script overwrites no file.
+		Short: "Use a model to find prompts that break a server",
+		Long: `A model writes user prompts for the server's tools, and each prompt is run and judged. Later rounds aim at tools that
+have not been called yet, and at weak spots. Failures are rerun, grouped by cause, and written as regression tests.
+Only tools that are marked read-only are called, unless --allow-tool names others. No file is overwritten.
 
 Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line; 3 no verdict, or the search was cut short; 130 interrupted.
 
@@ -56,14 +56,14 @@ Exit codes: 0 nothing failed; 1 a failure was confirmed; 2 a wrong command line;
 	flags := command.Flags()
 	_ = flags.MarkHidden("verbose")
 	flags.StringVarP(&f.out, "out", "o", "discovered_test.star", "write the regression tests to this new `FILE` (- for standard output)")
-	flags.StringVar(&f.model, "model", "", "write and answer the requests with this `PROVIDER/NAME` (default: $MCPE2E_MODEL)")
-	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "try at most `N` requests at once (default: the number of cores, and at least 4)")
-	flags.IntVar(&f.search.Prompts, "prompts", 24, "try at most `N` requests")
-	flags.IntVar(&f.search.Rounds, "rounds", 3, "spread them over `N` rounds")
-	flags.IntVar(&f.search.Reruns, "reruns", 2, "count a failure once it has come `N` times more")
+	flags.StringVar(&f.model, "model", "", "write and answer the prompts with the model `PROVIDER/NAME` (default: $MCPE2E_MODEL)")
+	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "try at most `N` prompts at once (default: the number of cores, and at least 4)")
+	flags.IntVar(&f.search.Prompts, "prompts", 24, "try at most `N` prompts")
+	flags.IntVar(&f.search.Rounds, "rounds", 3, "spread the prompts over `N` rounds")
+	flags.IntVar(&f.search.Reruns, "reruns", 2, "confirm a failure only if it happens again in `N` reruns")
 	flags.BoolVar(&f.suggest, "suggest", false, "propose better descriptions for the tools behind confirmed failures, and measure each")
-	flags.IntVar(&f.measurement.Prompts, "suggest-prompts", 16, "measure the suggestions on `N` new requests")
-	flags.IntVar(&f.measurement.Trials, "suggest-trials", 2, "try each of those `N` times, before and after")
+	flags.IntVar(&f.measurement.Prompts, "suggest-prompts", 16, "measure the suggestions on `N` new prompts")
+	flags.IntVar(&f.measurement.Trials, "suggest-trials", 2, "try each new prompt `N` times, with and without the suggestion")
 	return command
 }
 

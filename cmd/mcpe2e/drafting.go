@@ -35,7 +35,7 @@ func (f *draftingFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVar(&f.allow, "allow-tool", nil, "also call this `TOOL`, which is not marked read-only (repeatable)")
 	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the model)")
-	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 500_000, "ask no model anything more once `N` tokens are used; 0 sets no limit")
+	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 500_000, "stop calling models after `N` tokens; 0 means no limit")
 	flags.DurationVar(&f.modelTimeout, "model-timeout", 0, "wait at most this `DURATION` for each reply of a model (default: 5m)")
 	registerModelLimits(command, &f.Agents)
 }
@@ -79,7 +79,7 @@ func checkNew(path string) error {
 	} else if err != nil {
 		return fmt.Errorf("--out: %w", err)
 	}
-	return result.Failf(result.KindConfig, "%s exists, and is never overwritten", path).WithHint("give --out another name")
+	return result.Failf(result.KindConfig, "%s exists, and is never overwritten", path).WithHint("choose another file name with --out")
 }
 
 // writeNew writes a file that does not exist, with secrets masked. Where it cannot, the text goes to standard output, so that the work is not lost.

@@ -29,9 +29,9 @@ type serverFlags struct {
 func (f *serverFlags) register(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringVar(&f.Servers.ConfigFile, "config", "", "read named servers from this Claude, Cursor or VS Code config `FILE` (default: .mcp.json or the like)")
-	flags.StringVar(&f.Servers.Protocol, "protocol", "", "speak this `REVISION` to every server that does not pin its own")
-	flags.StringArrayVar(&f.EnvFiles, "env-file", nil, "set the variables of this .env `FILE`, where the shell does not (repeatable)")
-	flags.StringVar(&f.Project.Environment, "environment", "", "use the environment of this `NAME` from mcpe2e.yaml (default: the one that the file names)")
+	flags.StringVar(&f.Servers.Protocol, "protocol", "", "use this protocol `REVISION` for every server that does not set its own")
+	flags.StringArrayVar(&f.EnvFiles, "env-file", nil, "read environment variables from this .env `FILE`; those set in the shell win (repeatable)")
+	flags.StringVar(&f.Project.Environment, "environment", "", "use the environment with this `NAME` from mcpe2e.yaml (default: the file's default environment)")
 	command.PersistentPreRunE = f.chooseProject
 	flags.StringVar(&f.confine, "confine", "", "allow only the folder, servers and models that this JSON `FILE` names (- for standard input)")
 	_ = command.RegisterFlagCompletionFunc("protocol", cobra.FixedCompletions(wire.Revisions, cobra.ShellCompDirectiveNoFileComp))
@@ -73,14 +73,14 @@ func (f *targetFlags) register(command *cobra.Command) {
 	f.serverFlags.register(command)
 	flags := command.Flags()
 	f.registerCredentials(command)
-	flags.StringVar(&f.transport, "transport", "", "use this `TRANSPORT`, rather than find it out")
-	flags.DurationVar(&f.timeout, "timeout", 0, "wait this long for each request (default 30s)")
+	flags.StringVar(&f.transport, "transport", "", "use this `TRANSPORT` instead of detecting it: stdio, http, sse or ws")
+	flags.DurationVar(&f.timeout, "timeout", 0, "timeout for each request (default 30s)")
 }
 
 func (f *targetFlags) registerCredentials(command *cobra.Command) {
 	flags := command.Flags()
 	flags.StringArrayVarP(&f.headers, "header", "H", nil, "send this `'NAME: VALUE'` header (repeatable)")
-	flags.StringArrayVarP(&f.env, "env", "e", nil, "give the server's process this `NAME=VALUE` (repeatable)")
+	flags.StringArrayVarP(&f.env, "env", "e", nil, "set the environment variable `NAME=VALUE` for the server's process (repeatable)")
 }
 
 // place returns what a script in folder needs in order to name the server.
@@ -136,12 +136,12 @@ type scriptFlags struct {
 func (f *scriptFlags) register(command *cobra.Command) {
 	f.serverFlags.register(command)
 	flags := command.Flags()
-	flags.StringVar(&f.Match, "run", "", "take only tests whose id or name matches this `REGEX`, or whose id is this")
-	flags.StringSliceVar(&f.Tags, "tag", nil, "take only tests with one of these `TAGS` (repeatable)")
+	flags.StringVar(&f.Match, "run", "", "select only tests whose id or name matches this `REGEX`, or the test with exactly this id")
+	flags.StringSliceVar(&f.Tags, "tag", nil, "select only tests with one of these `TAGS` (repeatable)")
 	flags.StringSliceVar(&f.SkipTags, "skip-tag", nil, "leave out tests with one of these `TAGS` (repeatable)")
-	flags.StringVar(&f.shard, "shard", "", "take part `I/N` of the tests, such as 2/4")
-	flags.StringArrayVar(&f.vars, "var", nil, "give var() this `NAME=VALUE` (repeatable)")
-	flags.StringArrayVar(&f.Servers.Replacements, "server", nil, "use this `[NAME=]TARGET` in place of the tests' server, or of the server NAME (repeatable)")
+	flags.StringVar(&f.shard, "shard", "", "split the tests into N shards and select shard I, written as `I/N`, such as 2/4")
+	flags.StringArrayVar(&f.vars, "var", nil, "set `NAME=VALUE`, which scripts read with var() (repeatable)")
+	flags.StringArrayVar(&f.Servers.Replacements, "server", nil, "use this `[NAME=]TARGET` instead of the tests' server, or instead of the server called NAME (repeatable)")
 	command.PersistentPreRunE = f.enterProject
 	command.ValidArgsFunction = cobra.FixedCompletions([]string{"star"}, cobra.ShellCompDirectiveFilterFileExt)
 }

@@ -36,12 +36,13 @@ func newFuzzCommand(program *run.Program) *cobra.Command {
 	f := fuzzFlags{draftingFlags: draftingFlags{program: program}}
 	command := &cobra.Command{
 		Use:   "fuzz TARGET",
-		Short: "Find a server's bugs, with no script and no model",
-		Long: `Calls a server's tools in sequences, with values from their schemas and from each other's answers, and reports crashes,
-lost writes, broken promises and leaks. Each finding is repeated, shrunk to the fewest calls, and reported as a test named KIND@TOOL.
-Only tools that are marked read-only are called, unless you allow more. It changes and deletes only what it made itself.
+		Short: "Find a server's bugs with generated calls, without a script or a model",
+		Long: `Calls a server's tools in sequences, with values from their schemas and from earlier answers, and reports crashes, lost
+writes, leaks, and tools that do not behave as they declare. Each finding is reproduced, reduced to the fewest calls,
+and reported as a test named KIND@TOOL. Only tools that are marked read-only are called, unless you allow more.
+The fuzzer changes and deletes only what it created itself.
 
-Exit codes: 0 nothing proven; 1 a fault was found; 2 a wrong command line; 3 no call succeeded.
+Exit codes: 0 no fault was proven; 1 a fault was found; 2 a wrong command line; 3 no call succeeded.
 
 ` + targetHelp,
 		Example: `  mcpe2e fuzz demo --max-time 10s
@@ -56,15 +57,15 @@ Exit codes: 0 nothing proven; 1 a fault was found; 2 a wrong command line; 3 no 
 	flags.BoolVar(&f.allowWrites, "allow-writes", false, "also call the tools that are not marked read-only")
 	flags.StringSliceVar(&f.allow, "allow-tool", nil, "also call these `TOOLS`, which are not marked read-only (repeatable)")
 	flags.StringSliceVar(&f.skip, "skip-tool", nil, "never call these `TOOLS` (repeatable)")
-	flags.StringArrayVar(&f.given, "arg", nil, "use this `[TOOL.]NAME=VALUE` for an argument; several for one name are chosen from (repeatable)")
-	flags.StringVar(&f.stranger, "stranger", "", "check that this `TARGET`, the same server as another user, cannot reach what the run makes")
-	flags.StringVar(&f.scratch, "scratch", "", "give path arguments new names in this `DIR`; without it, tools that need a path are skipped")
-	flags.DurationVar(&f.maxTime, "max-time", fuzz.DefaultMaxTime, "end within this time, shrinking included")
-	flags.IntVar(&f.maxCalls, "max-calls", 0, "begin no further sequence after `N` calls")
+	flags.StringArrayVar(&f.given, "arg", nil, "set an argument, as `[TOOL.]NAME=VALUE`; repeat a name to give several values to choose from (repeatable)")
+	flags.StringVar(&f.stranger, "stranger", "", "check that this `TARGET`, the same server with another user's credentials, cannot access what the run creates")
+	flags.StringVar(&f.scratch, "scratch", "", "make up paths inside this `DIR` for path arguments; without it, tools that need a path are skipped")
+	flags.DurationVar(&f.maxTime, "max-time", fuzz.DefaultMaxTime, "time limit for the whole run, including the time to reduce findings")
+	flags.IntVar(&f.maxCalls, "max-calls", 0, "start no new sequence after `N` calls")
 	flags.StringSliceVar(&f.known, "known", nil, "expect these `FINDINGS`, each a KIND or a KIND@TOOL (repeatable)")
 	flags.StringVarP(&f.out, "out", "o", "", "write a test for each finding to this new `FILE`")
-	flags.BoolVar(&f.Strict, "strict", false, "fail on findings that rest on wording or a guess too")
-	registerSeed(command, &f.Seed, "make the calls follow this `NUMBER`")
+	flags.BoolVar(&f.Strict, "strict", false, "also fail on unproven findings, which are based on wording or a guess")
+	registerSeed(command, &f.Seed, "seed the random calls with this `NUMBER`")
 	// A finding's test is gone once its fault is fixed.
 	f.Output.Baseline.Tolerance.Removed = true
 	flags.Lookup("allow-removed").DefValue = "true"

@@ -31,8 +31,9 @@ func newGenerateCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "generate [TARGET]",
 		Short: "Write a test script for a server",
-		Long: `Writes a script from what a server offers, and runs it first. With no model it tests the catalogue, and valid
-and invalid calls. With --model it drafts workflows, agent cases or a load. With --from it freezes recorded calls.
+		Long: `Writes a script from what a server offers, and runs it before saving it. Without a model, the script tests the lists of
+what the server offers, and valid and invalid calls. With --model it drafts workflows, agent cases or a load test.
+With --from it turns recorded calls into tests.
 Only tools that are marked read-only are called, unless --allow-tool names others. No file is overwritten.
 
 Exit codes: 0 written; 1 the server failed, or a test of the written script did; 2 a wrong command line; 3 nothing could be written.
@@ -46,11 +47,11 @@ Exit codes: 0 written; 1 the server failed, or a test of the written script did;
 	f.register(command)
 	flags := command.Flags()
 	flags.StringVarP(&f.out, "out", "o", run.StandardOutput, "write the script to this new `FILE` (- for standard output)")
-	flags.StringVar(&f.model, "model", "", "have this `PROVIDER/NAME` draft the script")
+	flags.StringVar(&f.model, "model", "", "draft the script with the model `PROVIDER/NAME`")
 	flags.StringVar(&f.kind, "kind", string(generate.Functional), "write this `KIND` of script: "+strings.Join(generate.Kinds, ", "))
-	flags.StringVar(&f.from, "from", "", "freeze the calls of this `RUN`: an id, a label, last, a JSON report, or a proxy's recording")
+	flags.StringVar(&f.from, "from", "", "write tests from the calls of this `RUN`: an id, a label, last, a JSON report, or a proxy's recording")
 	flags.StringVar(&f.uncovered, "uncovered", "", "test only the tools that never succeeded in this `RUN`: an id, a label, last or a JSON report")
-	flags.StringArrayVar(&f.given, "arg", nil, "use this `[TOOL.]NAME=VALUE` for an argument that cannot be made up (repeatable)")
+	flags.StringArrayVar(&f.given, "arg", nil, "set an argument whose value cannot be generated, as `[TOOL.]NAME=VALUE` (repeatable)")
 	_ = command.RegisterFlagCompletionFunc("kind", cobra.FixedCompletions(generate.Kinds, cobra.ShellCompDirectiveNoFileComp))
 	return command
 }
@@ -62,9 +63,9 @@ func (f *generateFlags) check(args []string) error {
 	case !slices.Contains(generate.Kinds, f.kind):
 		return fmt.Errorf("--kind: got %q, want one of %s", f.kind, strings.Join(generate.Kinds, ", "))
 	case f.from != "" && (f.model != "" || len(f.given) > 0):
-		return errors.New("--from takes its calls from the run, so it goes with neither --model nor --arg")
+		return errors.New("--from takes its calls from the run, so it cannot be used with --model or --arg")
 	case f.uncovered != "" && (f.from != "" || f.model != "" || f.kind != string(generate.Functional)):
-		return errors.New("--uncovered writes functional tests from schemas, so it goes with none of --from, --model and --kind")
+		return errors.New("--uncovered writes functional tests from schemas, so it cannot be used with --from, --model or --kind")
 	case f.kind == string(generate.Agent) && f.model == "":
 		return errors.New("--kind agent needs --model")
 	case f.out == "":

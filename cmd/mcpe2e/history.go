@@ -25,16 +25,16 @@ func historyCommands(program *run.Program) []*cobra.Command {
 }
 
 // runHelp ends the help of a command that takes a run.
-const runHelp = `A run is named by its id or the start of it, by its --label, by "last", or by the path of its JSON
-report. "last~1" is the run before the last, and "main~1" the one that had the label main before.`
+const runHelp = `To name a run, use its id or the start of its id, its --label, "last", or the path of its JSON report.
+"last~1" is the run before the last, and "main~1" is the previous run that had the label main.`
 
 func newReportCommand(program *run.Program) *cobra.Command {
 	var spec run.Spec
 	var minPassRate string
 	command := &cobra.Command{
-		Use: "report [RUN...]", Short: "Draw a run's reports again, or merge those of its shards",
-		Long: `Draws a run (default: the last) in any format. Several runs must be the shards of one, and are merged.
-Exits with the run's verdict, or 3 where a shard is missing or the run was interrupted.
+		Use: "report [RUN...]", Short: "Render a saved run's reports, or merge the reports of shards",
+		Long: `Renders a run (default: the last) in any report format. If you name several runs, they must be shards of one run,
+and are merged. The exit code is that of the run, or 3 if a shard is missing or the run was interrupted.
 
 ` + runHelp,
 		Example: "  mcpe2e report last --html report.html\n  mcpe2e report shard-*.json --baseline main.json --junit results.xml",
@@ -47,7 +47,7 @@ Exits with the run's verdict, or 3 where a shard is missing or the run was inter
 	}
 	registerVerdict(command, &spec.Output)
 	registerMinCoverage(command, &spec)
-	command.Flags().StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%")
+	command.Flags().StringVar(&minPassRate, "min-pass-rate", "", "pass if at least this `SHARE` of all trials and tests passes, such as 70%")
 	return command
 }
 
@@ -59,7 +59,7 @@ func newRunsCompareCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use: "compare OLD [NEW]", Short: "Show how a run (default: the last) differs from an earlier one", Args: cobra.RangeArgs(1, 2),
 		Long: `Shows the tests that newly fail, are fixed, added or gone, and the changes in pass rates, latency and tools.
-Exits 1 on a regression, and 3 where errors or an interruption leave no verdict.
+Exits with 1 on a regression, and with 3 if errors or an interruption prevent a verdict.
 
 ` + runHelp,
 		Example: "  mcpe2e runs compare last~1 last\n  mcpe2e runs compare main.json pull-request.json --markdown",

@@ -31,14 +31,14 @@ func newInitCommand(program *run.Program) *cobra.Command {
 		Long: `Writes mcpe2e.yaml and a script that passes: on the built-in demo server, or with --server on your own.
 It adds ignore rules, an .env.example, and stubs of the builtins for a Starlark language server.
 It never overwrites a file, and writes no mcpe2e.yaml inside another project.
-An editor takes the stubs with: starlark-lsp start --builtin-paths ` + scaffold.StubFolder,
+To use the stubs in an editor, run: starlark-lsp start --builtin-paths ` + scaffold.StubFolder,
 		Example: `  mcpe2e init
   mcpe2e init e2e --server "node server.js"
   mcpe2e init --server https://example.com/mcp -H "Authorization: Bearer $TOKEN"`,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if f.target == "" && command.Flags().NFlag() > 0 {
-				return errors.New("give --server a TARGET")
+				return errors.New("--server is empty: give it a URL, a command line or a name from the server config")
 			}
 			return f.run(command, program, append(args, ".")[0])
 		},

@@ -14,8 +14,8 @@ import (
 	"mcpe2e/engine/run/runner"
 )
 
-const definitionsHelp = `No server is called and no command is run: a top level is read up to its first side effect,
-and a note says where that is.`
+const definitionsHelp = `No server is called and no command is run. The code outside a script's functions is run only up to its
+first side effect, such as a tool call, and a note says where that is.`
 
 // survey reads the scripts' definitions, and prints what is wrong with them and where reading stopped.
 func (f *scriptFlags) survey(program *run.Program, command *cobra.Command, paths []string) (found runner.Survey, files int, err error) {
@@ -65,8 +65,8 @@ func newListCommand(program *run.Program) *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "list [PATH...]",
-		Short: "List the tests that a run would take",
-		Long:  "Lists the id of each test that a run would take, with its tags and description.\n\n" + definitionsHelp,
+		Short: "List the tests without running them",
+		Long:  "Lists the id of each test that script run would select, with its tags and description.\n\n" + definitionsHelp,
 		RunE: func(command *cobra.Command, paths []string) error {
 			found, _, err := f.survey(program, command, paths)
 			if err != nil {
@@ -119,8 +119,8 @@ func newCheckCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "check [PATH...]",
 		Short: "Find mistakes in scripts without running their tests",
-		Long: `Compiles each script, reads its data, and looks for tests that cannot run or cannot fail,
-for attributes that do not exist and for calls of builtins with the wrong arguments. Exits 2 if it finds any.
+		Long: `Compiles each script and reads its data. Looks for tests that cannot run or cannot fail, attributes that
+do not exist, and builtins that are called with the wrong arguments. Exits with 2 if it finds a mistake.
 
 ` + definitionsHelp,
 		RunE: func(command *cobra.Command, paths []string) error {

@@ -54,16 +54,16 @@ func newLoginCommand(program *run.Program) *cobra.Command {
 	}
 	f.register(command)
 	flags := command.Flags()
-	flags.StringSliceVar(&f.config.Scopes, "scope", nil, "ask for these `SCOPES` beside those that the server names (repeatable)")
-	flags.StringVar(&f.config.ClientID, "client-id", "", "use the client with this `ID`, rather than register one")
-	flags.StringVar(&f.config.ClientMetadataURL, "client-metadata-url", "", "use the client that the document at this `URL` describes")
-	flags.StringVar(&f.config.RedirectURL, "redirect-url", "", "wait for the browser at this local `URL` (default: a free port)")
+	flags.StringSliceVar(&f.config.Scopes, "scope", nil, "request these `SCOPES` in addition to those that the server names (repeatable)")
+	flags.StringVar(&f.config.ClientID, "client-id", "", "use the OAuth client with this `ID` instead of registering one")
+	flags.StringVar(&f.config.ClientMetadataURL, "client-metadata-url", "", "use the OAuth client whose metadata document is at this `URL`")
+	flags.StringVar(&f.config.RedirectURL, "redirect-url", "", "receive the browser's redirect at this local `URL` (default: a free port)")
 	flags.StringVar(&f.config.Issuer, "issuer", "", "accept only the issuer at this `URL`")
-	flags.StringVar(&f.config.Resource, "resource", "", "ask for tokens for the resource with this `URL`, and accept that the server calls itself so")
-	flags.BoolVar(&f.config.OmitResource, "no-resource", false, "send no resource parameter, which Microsoft Entra refuses")
+	flags.StringVar(&f.config.Resource, "resource", "", "request tokens for the resource with this `URL`, and accept it as the server's name for itself")
+	flags.BoolVar(&f.config.OmitResource, "no-resource", false, "leave out the resource parameter, which Microsoft Entra rejects")
 	flags.BoolVar(&f.device, "device", false, "use the device flow: print a code to enter in a browser on any machine")
-	flags.BoolVar(&f.noBrowser, "no-browser", false, "only print the address to open")
-	flags.DurationVar(&f.wait, "wait", 5*time.Minute, "give up after this long")
+	flags.BoolVar(&f.noBrowser, "no-browser", false, "print the sign-in address without opening a browser")
+	flags.DurationVar(&f.wait, "wait", 5*time.Minute, "timeout for signing in")
 	command.MarkFlagsMutuallyExclusive("device", "redirect-url")
 	return command
 }
@@ -117,7 +117,7 @@ func newLogoutCommand(program *run.Program) *cobra.Command {
 	var f targetFlags
 	command := &cobra.Command{
 		Use:   "logout TARGET",
-		Short: "Forget the stored login of a server",
+		Short: "Delete the stored login for a server",
 		Long:  "Deletes the tokens that login stored. It does not revoke them at the issuer.",
 		Args:  cobra.ExactArgs(1),
 		RunE: func(_ *cobra.Command, args []string) error {

@@ -16,14 +16,14 @@ import (
 func registerOutput(command *cobra.Command, spec *run.Spec) {
 	registerVerdict(command, &spec.Output)
 	flags := command.Flags()
-	flags.BoolVar(&spec.Output.NoSave, "no-save", false, "keep this run out of the history")
-	flags.StringVar(&spec.Label, "label", "", "let this `NAME`, such as main, stand for the run until a later one takes it")
-	flags.StringVar(&spec.Output.Suite, "suite", "", "file the run in the history under this `NAME` (default: its paths)")
-	flags.StringVar(&spec.Output.Target, "target-name", "", "give what is tested this `NAME` in the history, such as staging")
+	flags.BoolVar(&spec.Output.NoSave, "no-save", false, "do not save this run in the history")
+	flags.StringVar(&spec.Label, "label", "", "label the run with this `NAME`, such as main; the label refers to the latest run that has it")
+	flags.StringVar(&spec.Output.Suite, "suite", "", "save the run in the history under this suite `NAME` (default: its paths)")
+	flags.StringVar(&spec.Output.Target, "target-name", "", "save the tested target in the history under this `NAME`, such as staging")
 	flags.StringVar(&spec.Output.Events, "events", "", "stream the run as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&spec.Output.Samples, "samples", "", "stream every call of the loads as JSON lines to this `FILE` (- for standard output)")
 	flags.StringVar(&spec.Output.Prometheus, "prometheus", "", "serve loads' live metrics at http://`ADDR`/metrics")
-	flags.StringVar(&spec.OTLP, "otlp", "", "export OpenTelemetry spans to the collector at this `URL`, and send servers their context")
+	flags.StringVar(&spec.OTLP, "otlp", "", "export OpenTelemetry spans to the collector at this `URL`, and send the trace context to servers")
 }
 
 // registerVerdict adds the flags of every command that judges and shows a run, new or saved.
@@ -31,10 +31,10 @@ func registerVerdict(command *cobra.Command, output *run.Output) {
 	registerReports(command, &output.Reports)
 	registerTolerance(command, &output.Baseline.Tolerance)
 	flags := command.Flags()
-	flags.Var(optional(&output.Baseline.Name, func(name string) (string, error) { return name, nil }), "baseline", "fail only on what is worse than in this `RUN`: an id, a label, last, or a JSON report")
+	flags.Var(optional(&output.Baseline.Name, func(name string) (string, error) { return name, nil }), "baseline", "fail only on regressions since this `RUN`: an id, a label, last, or a JSON report")
 	flags.StringArrayVar(&output.Notices.Webhooks, "notify-webhook", nil, "post JSON to this `URL`, or env:NAME, on a regression or recovery (repeatable)")
-	flags.StringArrayVar(&output.Notices.Slack, "notify-slack", nil, "likewise to this Slack webhook `URL`, or env:NAME (repeatable)")
-	flags.StringArrayVar(&output.Notices.Emails, "notify-email", nil, "likewise mail this `ADDRESS`, through $MCPE2E_SMTP_URL (repeatable)")
+	flags.StringArrayVar(&output.Notices.Slack, "notify-slack", nil, "post to this Slack webhook `URL`, or env:NAME, on a regression or recovery (repeatable)")
+	flags.StringArrayVar(&output.Notices.Emails, "notify-email", nil, "email this `ADDRESS` through $MCPE2E_SMTP_URL on a regression or recovery (repeatable)")
 	flags.BoolVarP(&output.Quiet, "quiet", "q", false, "print nothing on the console")
 }
 
@@ -51,9 +51,9 @@ func registerReports(command *cobra.Command, reports *run.Reports) {
 func registerTolerance(command *cobra.Command, tolerance *compare.Tolerance) {
 	*tolerance = compare.DefaultTolerance
 	flags := command.Flags()
-	flags.Var(riseFlag{&tolerance.Warn}, "latency-warn", "flag a tool that is this much slower than in the baseline, or off")
-	flags.Var(riseFlag{&tolerance.Fail}, "latency-fail", "count a tool that is this much slower as a regression, or off")
-	flags.BoolVar(&tolerance.Removed, "allow-removed", false, "count it as no regression that a test of the baseline is gone")
+	flags.Var(riseFlag{&tolerance.Warn}, "latency-warn", "warn if a tool is this much slower than in the baseline; off disables the warning")
+	flags.Var(riseFlag{&tolerance.Fail}, "latency-fail", "fail if a tool is this much slower than in the baseline; off disables the check")
+	flags.BoolVar(&tolerance.Removed, "allow-removed", false, "do not fail if a test of the baseline has been removed")
 	flags.DurationVar(&tolerance.Floor, "latency-floor", tolerance.Floor, "ignore a rise in latency that is smaller than this")
 	for _, name := range []string{"latency-fail", "latency-floor"} {
 		flag := flags.Lookup(name)

@@ -49,7 +49,7 @@ func (f *serverFlags) chooseProject(command *cobra.Command, _ []string) (err err
 	case err != nil || !command.Flags().Changed("environment"):
 		return err
 	case f.confine != "":
-		return errors.New("--confine reads no project file, so it takes no --environment")
+		return errors.New("--environment cannot be used with --confine, which reads no project file")
 	case f.Project.Environment == "": // An unset variable must not choose the default environment.
 		return errors.New("--environment is empty")
 	case f.Project.File == "":
@@ -78,7 +78,7 @@ func (f *scriptFlags) enterProject(command *cobra.Command, paths []string) (err 
 		return err
 	}
 	if host.KeepStateIn("."); f.origin != "." {
-		note("paths are shown from the folder of %s", f.Project.File)
+		note("paths are relative to the folder of %s", f.Project.File)
 		f.respell(command.Flags())
 	}
 	f.Project.File = project.FileName

@@ -33,8 +33,8 @@ func newProxyCommand(program *run.Program) *cobra.Command {
 	var f proxyFlags
 	command := &cobra.Command{
 		Use:   "proxy TARGET",
-		Short: "Serve a server over stdio or HTTP, with faults and a recording",
-		Long: "Serves any server over stdio, or with --http over Streamable HTTP at /mcp. Messages pass as they are,\n" +
+		Short: "Proxy a server over stdio or HTTP, to inject faults or record traffic",
+		Long: "Serves any server over stdio, or with --http over Streamable HTTP at /mcp. Messages pass through unchanged,\n" +
 			"unless you ask for faults.\n\n" + targetHelp,
 		Example: `  mcpe2e proxy --http 8080 --record traffic.jsonl -- node server.js
   mcpe2e proxy https://example.com/mcp -H "Authorization: Bearer $TOKEN"
@@ -42,7 +42,7 @@ func newProxyCommand(program *run.Program) *cobra.Command {
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			if f.Servers.Protocol != "" {
-				return errors.New("--protocol: through a proxy it is the client that chooses the revision")
+				return errors.New("--protocol cannot be used with proxy: the client chooses the revision")
 			}
 			server, err := f.server(program, args)
 			if err != nil {
@@ -59,15 +59,15 @@ func newProxyCommand(program *run.Program) *cobra.Command {
 	f.targetFlags.register(command)
 	flags := command.Flags()
 	_ = flags.MarkHidden("protocol")
-	flags.StringVar(&f.address, "http", "", "serve HTTP at this `ADDR`: a port of loopback, or HOST:PORT")
+	flags.StringVar(&f.address, "http", "", "serve HTTP at this `ADDR`: HOST:PORT, or only a port for the loopback address")
 	flags.StringVar(&f.record, "record", "", "write every message to this `FILE`, as JSON lines")
-	flags.BoolVar(&f.inheritEnv, "inherit-env", false, "give the server's process the whole environment")
-	flags.StringVar(&f.latency, "latency", "", "hold each reply back for this `TIME`, such as 200ms or 50ms..2s")
-	flags.StringVar(&f.drop, "drop", "", "lose this `SHARE` of the replies, such as 5%")
+	flags.BoolVar(&f.inheritEnv, "inherit-env", false, "pass all environment variables to the server's process")
+	flags.StringVar(&f.latency, "latency", "", "delay each reply by this `TIME`, such as 200ms or 50ms..2s")
+	flags.StringVar(&f.drop, "drop", "", "drop this `SHARE` of the replies, such as 5%")
 	flags.StringVar(&f.cut, "cut", "", "cut the stream in the middle of this `SHARE` of the replies")
-	flags.StringVar(&f.malformed, "malformed", "", "garble this `SHARE` of the replies")
-	flags.StringSliceVar(&f.plan.Methods, "methods", chaos.DefaultMethods, "let faults strike the replies to these `METHODS`")
-	flags.Int64Var(&f.plan.Seed, "seed", 0, "make the faults follow this `NUMBER` (default: a new one, which is shown)")
+	flags.StringVar(&f.malformed, "malformed", "", "corrupt this `SHARE` of the replies")
+	flags.StringSliceVar(&f.plan.Methods, "methods", chaos.DefaultMethods, "inject faults only into the replies to these `METHODS`")
+	flags.Int64Var(&f.plan.Seed, "seed", 0, "seed the random faults with this `NUMBER` (default: a new seed, which is printed)")
 	return command
 }
 
@@ -101,7 +101,7 @@ func (f *proxyFlags) dice(seeded bool) (*chaos.Dice, error) {
 	}
 	if !seeded {
 		plan.Seed = run.NewSeed()
-		fmt.Fprintf(os.Stderr, "mcpe2e: the faults follow --seed %d\n", plan.Seed)
+		fmt.Fprintf(os.Stderr, "mcpe2e: to repeat these faults, use --seed %d\n", plan.Seed)
 	}
 	return chaos.New(plan)
 }

@@ -19,8 +19,8 @@ func newReplCommand(program *run.Program) *cobra.Command {
 	var vars []string
 	command := &cobra.Command{
 		Use:   "repl [TARGET]",
-		Short: "Try Starlark at a prompt, with a connected client",
-		Long: `Opens a Starlark prompt that has every builtin, and client connected to TARGET. Tab completes
+		Short: "Open an interactive Starlark prompt, with a connected client",
+		Long: `Opens a Starlark prompt with every builtin, where the variable client is connected to TARGET. Tab completes
 names, tools and their arguments, and help() explains the rest.
 
 Without a terminal, it runs standard input as one script and prints the value of each expression.
@@ -45,7 +45,7 @@ The first failure then ends it, with the exit code that a test would have.
 		},
 	}
 	f.register(command)
-	command.Flags().StringArrayVar(&vars, "var", nil, "give var() this `NAME=VALUE` (repeatable)")
+	command.Flags().StringArrayVar(&vars, "var", nil, "set `NAME=VALUE`, which var() reads (repeatable)")
 	return command
 }
 

@@ -21,8 +21,8 @@ func newRunCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "run [PATH...]",
 		Short: "Run test scripts",
-		Long: `Runs the named scripts, and every *_test.star below the named folders (default: this one).
-It also takes each *_test.yaml and *_test.json there that holds test_cases.
+		Long: `Runs the scripts that you name, and every *_test.star in the folders that you name and their subfolders (default: the
+current folder). It also runs each *_test.yaml and *_test.json there that has a test_cases key.
 
 Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that does not compile;
 3 no verdict (nothing ran, or a test ended in an error and none failed); 130 interrupted.`,
@@ -63,26 +63,26 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 	registerCluster(command, &f.Cluster)
 	flags := command.Flags()
 	flags.IntVarP(&f.Jobs, "jobs", "j", 0, "run at most `N` tests at once (default: the number of cores, and at least 4)")
-	registerSeed(command, &f.Seed, "make random choices follow this `NUMBER`")
-	flags.BoolVar(&f.FailFast, "fail-fast", false, "start no test after one has failed")
-	flags.BoolVar(&debugging, "debug", false, "run one test at a time, and open a prompt with its variables and client where it fails")
+	registerSeed(command, &f.Seed, "seed the random choices with this `NUMBER`")
+	flags.BoolVar(&f.FailFast, "fail-fast", false, "start no more tests after the first failure")
+	flags.BoolVar(&debugging, "debug", false, "run one test at a time, and on a failure open a prompt with the test's variables and client")
 	flags.BoolVar(&f.Strict, "strict", false, "make warnings fail")
-	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "store the values of assert.snapshot, rather than compare them")
-	flags.StringVar(&minPassRate, "min-pass-rate", "", "pass if this `SHARE` of all trials and tests does, such as 70%, rather than only if all do")
+	flags.BoolVar(&f.UpdateSnapshots, "update-snapshots", false, "save the values of assert.snapshot instead of comparing them")
+	flags.StringVar(&minPassRate, "min-pass-rate", "", "pass if at least this `SHARE` of all trials and tests passes, such as 70% (default: all must pass)")
 	registerMinCoverage(command, &f.Spec)
-	flags.IntVar(&f.LoadLimits.MaxVUs, "max-vus", 0, "refuse a load of more than `N` users")
+	flags.IntVar(&f.LoadLimits.MaxVUs, "max-vus", 0, "refuse to run a load test with more than `N` virtual users")
 	registerMutation(command, &f.Mutation)
-	flags.DurationVar(&f.LoadLimits.MaxDuration, "max-duration", 0, "refuse a load that is longer than this")
-	flags.BoolVarP(&watching, "watch", "w", false, "stay, and rerun the scripts that a saved file concerns")
-	flags.StringArrayVar(&folders, "watch-path", nil, "watch, and rerun everything on a change below this `DIR`, such as the server's source (repeatable)")
-	flags.StringArrayVar(&f.Models, "model", nil, "run the tests that use an agent on this `PROVIDER/NAME` (repeatable; default: the script's, else $MCPE2E_MODEL)")
-	flags.StringArrayVar(&f.Agents.Harnesses, "harness", nil, "run the tests that use an agent on this `KIND[@VERSION][=MODEL]`: claude-code or codex, or acp=COMMAND (repeatable)")
+	flags.DurationVar(&f.LoadLimits.MaxDuration, "max-duration", 0, "refuse to run a load test that is longer than this")
+	flags.BoolVarP(&watching, "watch", "w", false, "keep running, and rerun the affected scripts when a file is saved")
+	flags.StringArrayVar(&folders, "watch-path", nil, "like --watch, and also rerun everything when a file in this `DIR` changes, such as the server's source (repeatable)")
+	flags.StringArrayVar(&f.Models, "model", nil, "run the tests that use an agent with the model `PROVIDER/NAME` (repeatable; default: the script's, else $MCPE2E_MODEL)")
+	flags.StringArrayVar(&f.Agents.Harnesses, "harness", nil, "run the tests that use an agent with the agent program `KIND[@VERSION][=MODEL]`: claude-code or codex, or acp=COMMAND (repeatable)")
 	flags.StringVar(&f.JudgeModel, "judge-model", "", judgeModelHelp+", else the first model)")
 	flags.IntVar(&f.Agents.Trials, "trials", 0, "run each test that uses an agent `N` times")
-	flags.BoolVar(&f.Agents.Record, "record", false, "store the models' side of each test beside its script")
-	flags.BoolVar(&f.Agents.Replay, "replay", false, "take the models' side from the recordings, and reach no model")
-	flags.BoolVar(&f.Agents.Require, "require", false, "make an error of a test that would be skipped for want of a model, a harness or an optional server")
-	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 0, "ask no model anything more once the run has used `N` tokens")
+	flags.BoolVar(&f.Agents.Record, "record", false, "record the models' replies for each test, next to its script")
+	flags.BoolVar(&f.Agents.Replay, "replay", false, "replay the recorded replies instead of calling a model")
+	flags.BoolVar(&f.Agents.Require, "require", false, "report an error instead of skipping a test whose model, harness or optional server is missing")
+	flags.Int64Var(&f.Agents.MaxTokens, "max-tokens", 0, "stop calling models after the run has used `N` tokens")
 	flags.BoolVar(&f.Agents.Rejudge, "rejudge", false, "replay the recorded conversations, ask the judge again, and store its new verdicts")
 	registerModelLimits(command, &f.Agents)
 	return command
@@ -91,12 +91,12 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 // registerModelLimits adds the flags that every command with a budget for models has.
 func registerModelLimits(command *cobra.Command, agents *run.Agents) {
 	flags := command.Flags()
-	flags.StringArrayVar(&agents.Prices, "price", nil, "report costs at this `MODEL=INPUT,OUTPUT[,CACHED[,CACHE_WRITE]]`, each for a million tokens (repeatable)")
-	flags.Float64Var(&agents.MaxCost, "max-cost", 0, "ask no model anything more once the run has cost this `AMOUNT`, at the prices of --price")
+	flags.StringArrayVar(&agents.Prices, "price", nil, "report costs with the prices `MODEL=INPUT,OUTPUT[,CACHED[,CACHE_WRITE]]`, each per million tokens (repeatable)")
+	flags.Float64Var(&agents.MaxCost, "max-cost", 0, "stop calling models after the run has cost this `AMOUNT`, according to --price")
 	flags.IntVar(&agents.MaxRequests, "max-model-requests", 0, "send each provider at most `N` requests at once")
 }
 
-const judgeModelHelp = "judge with this `PROVIDER/NAME` (default: $MCPE2E_JUDGE_MODEL"
+const judgeModelHelp = "judge with the model `PROVIDER/NAME` (default: $MCPE2E_JUDGE_MODEL"
 
 // checkJobs refuses --jobs 0, which a Spec would take for the default.
 func checkJobs(command *cobra.Command, jobs int) error {

@@ -31,11 +31,11 @@ type filterFlags struct {
 
 func (f *filterFlags) register(command *cobra.Command, limit int) {
 	flags := command.Flags()
-	flags.StringVar(&f.Label, "label", "", "take only runs with this `LABEL`")
-	flags.StringVar(&f.Suite, "suite", "", "take only runs of this `SUITE`")
-	flags.StringVar(&f.Target, "target-name", "", "take only runs against the target of this `NAME`")
-	flags.StringVar(&f.Server, "server", "", "take only runs that reached the server of this `NAME`, URL or command line")
-	flags.IntVarP(&f.Limit, "limit", "n", limit, "take the newest `N` runs, or all for 0")
+	flags.StringVar(&f.Label, "label", "", "include only runs with this `LABEL`")
+	flags.StringVar(&f.Suite, "suite", "", "include only runs of this `SUITE`")
+	flags.StringVar(&f.Target, "target-name", "", "include only runs against the target with this `NAME`")
+	flags.StringVar(&f.Server, "server", "", "include only runs that used the server with this `NAME`, URL or command line")
+	flags.IntVarP(&f.Limit, "limit", "n", limit, "include the newest `N` runs; 0 means all")
 	flags.BoolVar(&f.asJSON, "json", false, "print JSON")
 }
 
@@ -53,7 +53,7 @@ func newRunsListCommand() *cobra.Command {
 		},
 	}
 	f.register(command, 20)
-	command.Flags().StringVar((*string)(&f.Status), "status", "", fmt.Sprintf("take only runs with this `STATUS`, one of %v", statuses))
+	command.Flags().StringVar((*string)(&f.Status), "status", "", fmt.Sprintf("include only runs with this `STATUS`, one of %v", statuses))
 	return command
 }
 
@@ -107,7 +107,7 @@ func printQuery[T any](ctx context.Context, f filterFlags, query func(*store.Sto
 func newRunsShowCommand() *cobra.Command {
 	var asJSON, verbose bool
 	command := &cobra.Command{
-		Use: "show [RUN]", Short: "Show a saved run (default: the last)", Long: "Shows a run as the console did.\n\n" + runHelp,
+		Use: "show [RUN]", Short: "Show a saved run (default: the last)", Long: "Prints a saved run's console output again.\n\n" + runHelp,
 		Args: cobra.MaximumNArgs(1),
 		RunE: func(command *cobra.Command, args []string) error {
 			saved, err := store.Read(command.Context(), append(args, store.Last)[0], false)
@@ -142,7 +142,7 @@ func newRunsShowCommand() *cobra.Command {
 func newRunsFlakyCommand() *cobra.Command {
 	var f filterFlags
 	command := &cobra.Command{
-		Use: "flaky", Short: "Rank the tests whose verdict keeps changing", Args: cobra.NoArgs,
+		Use: "flaky", Short: "List flaky tests, worst first", Args: cobra.NoArgs,
 		Long: `Lists the tests that passed only after a retry, or whose verdict flipped three times or more, in the
 newest runs. RATE is the share of a test's runs with a retry or a flip.`,
 		RunE: func(command *cobra.Command, _ []string) error {
@@ -176,13 +176,13 @@ func newRunsPruneCommand() *cobra.Command {
 	)
 	command := &cobra.Command{
 		Use: "prune", Short: "Delete old runs", Args: cobra.NoArgs,
-		Long: `Deletes the runs that neither --keep nor --older-than spares. A run that has not ended stays, and so
-do the newest complete run of each label, which may be a baseline, each suite's last on a named target,
-and those that the web app's baselines and answers rest on.`,
+		Long: `Deletes the runs that neither --keep nor --older-than keeps. These runs are never deleted: runs in progress,
+the newest complete run of each label (it may be a baseline), each suite's last run on a named target,
+and the runs that the web app's baselines and answers depend on.`,
 		Example: "  mcpe2e runs prune --keep 200\n  mcpe2e runs prune --older-than 90d --dry-run",
 		RunE: func(command *cobra.Command, _ []string) (err error) {
 			if keep.Newest < 0 || olderThan == "" && !command.Flags().Changed("keep") {
-				return errors.New("say what stays: --keep N, with N from 0, or --older-than AGE")
+				return errors.New("say which runs to keep: --keep N (0 or more), or --older-than AGE")
 			}
 			if keep.Since, err = parseAge(olderThan); err != nil {
 				return err
@@ -211,9 +211,9 @@ and those that the web app's baselines and answers rest on.`,
 		},
 	}
 	flags := command.Flags()
-	flags.IntVar(&keep.Newest, "keep", 0, "spare the newest `N` runs")
-	flags.StringVar(&olderThan, "older-than", "", "spare the runs that are younger than this `AGE`, such as 30d or 12h")
-	flags.BoolVar(&done.DryRun, "dry-run", false, "delete nothing, and say what would go")
+	flags.IntVar(&keep.Newest, "keep", 0, "keep the newest `N` runs")
+	flags.StringVar(&olderThan, "older-than", "", "delete only runs that are older than this `AGE`, such as 30d or 12h")
+	flags.BoolVar(&done.DryRun, "dry-run", false, "show what would be deleted, without deleting it")
 	flags.BoolVar(&asJSON, "json", false, "print JSON")
 	return command
 }

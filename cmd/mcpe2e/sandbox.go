@@ -17,11 +17,11 @@ func newSandboxCommand(program *run.Program) *cobra.Command {
 	var env []string
 	command := &cobra.Command{
 		Use:   sandbox.CommandName + " [flags] -- COMMAND...",
-		Short: "Run a server with no network, a scratch home and limits",
-		Long: `Runs a command on this one's standard streams, by bubblewrap or in a Docker image. It can read the
-system's programs and the working folder, and write to a scratch home and /tmp.
+		Short: "Run a server in a sandbox, with no network and with resource limits",
+		Long: `Runs a command with bubblewrap or in a Docker image, and passes its standard input and output through. The command can
+read the system's programs and the working folder, and can write to a temporary home folder and /tmp.
 
-Exit codes: the command's own; 124 it passed a limit; 125 the sandbox or its setup failed.`,
+Exit codes: the command's own; 124 it exceeded a limit; 125 the sandbox or its setup failed.`,
 		Example: `  mcpe2e inspect -- mcpe2e sandbox --memory-mb 256 -- node server.js`,
 		RunE: func(command *cobra.Command, words []string) error {
 			if options.MemoryMB < 1 || options.MemoryMB > 1<<20 || options.CPU <= 0 || options.Time <= 0 {
@@ -47,18 +47,18 @@ Exit codes: the command's own; 124 it passed a limit; 125 the sandbox or its set
 	}
 	flags := command.Flags()
 	flags.SetInterspersed(false)
-	flags.IntVar(&options.MemoryMB, "memory-mb", sandbox.DefaultMemoryMB, "end it past this many `MB` of memory")
-	flags.DurationVar(&options.CPU, "cpu", sandbox.DefaultCPU, "end it past this much processor time")
-	flags.DurationVar(&options.Time, "time", sandbox.DefaultTime, "end it after this long")
-	flags.StringArrayVar(&options.Read, "read", nil, "let it read this `PATH` (repeatable)")
-	flags.StringArrayVar(&options.Write, "write", nil, "let it write to this `PATH` (repeatable)")
-	flags.StringArrayVar(&options.Setup, "setup", nil, "run this shell `COMMAND` inside first (repeatable)")
-	flags.StringArrayVarP(&env, "env", "e", nil, "give it this `NAME=VALUE` (repeatable)")
-	flags.BoolVar(&options.Scratch, "scratch", false, "start it in its scratch home, and hide the working folder")
-	flags.IntVar(&options.Publish, "publish", 0, "let this machine's loopback reach the `PORT` that it listens on")
+	flags.IntVar(&options.MemoryMB, "memory-mb", sandbox.DefaultMemoryMB, "stop the command if it uses more than this many `MB` of memory")
+	flags.DurationVar(&options.CPU, "cpu", sandbox.DefaultCPU, "stop the command if it uses more than this much CPU time")
+	flags.DurationVar(&options.Time, "time", sandbox.DefaultTime, "stop the command after this long")
+	flags.StringArrayVar(&options.Read, "read", nil, "let the command read this `PATH` (repeatable)")
+	flags.StringArrayVar(&options.Write, "write", nil, "let the command write to this `PATH` (repeatable)")
+	flags.StringArrayVar(&options.Setup, "setup", nil, "first run this shell `COMMAND` inside the sandbox (repeatable)")
+	flags.StringArrayVarP(&env, "env", "e", nil, "set the environment variable `NAME=VALUE` for the command (repeatable)")
+	flags.BoolVar(&options.Scratch, "scratch", false, "start the command in its temporary home folder, and hide the working folder")
+	flags.IntVar(&options.Publish, "publish", 0, "make the `PORT` that the command listens on reachable on this machine's loopback address")
 	flags.BoolVar(&options.Proxy, "proxy", false, "serve a stdio server at /mcp of the --publish port, with a process for each session")
-	flags.StringVar(&options.Log, "log", "", "add all its input and output to this `FILE`, as JSON lines")
-	flags.StringVar(&options.Image, "image", "", "run it in this Docker `IMAGE`, rather than by bubblewrap")
+	flags.StringVar(&options.Log, "log", "", "append all the command's input and output to this `FILE`, as JSON lines")
+	flags.StringVar(&options.Image, "image", "", "run the command in this Docker `IMAGE` instead of with bubblewrap")
 	return command
 }
 

@@ -20,11 +20,11 @@ func upkeepCommands(server *web.Server) []*cobra.Command {
 		Args:  cobra.NoArgs,
 		RunE:  withApp(server, func(ctx context.Context, a *app.App, _ []string) error { return rotateKey(ctx, a, forget) }),
 	}
-	rotate.Flags().BoolVar(&forget, "forget", false, "first drop the credentials whose key is lost")
+	rotate.Flags().BoolVar(&forget, "forget", false, "first delete the credentials whose key is lost")
 	return []*cobra.Command{rotate, {
 		Use:   "backup FOLDER",
-		Short: "Copy the web app's data and the history into a new folder",
-		Long:  "The copy holds no key. To restore it, serve that folder with --data, and the key with --key-file.",
+		Short: "Back up the web app's data and the history to a new folder",
+		Long:  "The backup does not contain the encryption key. To restore it, run serve with --data for the folder and --key-file for the key.",
 		Args:  cobra.ExactArgs(1),
 		RunE: withApp(server, func(ctx context.Context, a *app.App, args []string) error {
 			if err := a.Backup(ctx, args[0]); err != nil {

@@ -22,8 +22,8 @@ func newDoctorCommand(program *run.Program) *cobra.Command {
 	command := &cobra.Command{
 		Use:   "doctor",
 		Short: "Check that this machine and folder are ready for testing",
-		Long: `Starts the demo server, reads the server config, and looks for launchers and limits that tests
-often need. It starts none of your servers. Exits 1 if something is broken.`,
+		Long: `Starts the demo server, reads the server config, and checks the programs and system limits that tests
+often need. It does not start any of your servers. Exits with 1 if something is broken.`,
 		Args: cobra.NoArgs,
 		RunE: func(command *cobra.Command, _ []string) error {
 			if err := errors.Join(f.readConfinement(), f.Load(program)); err != nil {
@@ -56,7 +56,7 @@ func newVersionCommand() *cobra.Command {
 	var asJSON bool
 	command := &cobra.Command{
 		Use:   "version",
-		Short: "Show the version, and the revisions of MCP that it speaks",
+		Short: "Show the version, and the MCP revisions that it supports",
 		Args:  cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
 			this := build{version.Current(), runtime.Version(), runtime.GOOS + "/" + runtime.GOARCH, wire.Revisions, result.Format}

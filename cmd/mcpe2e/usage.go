@@ -40,7 +40,7 @@ func knownCommand(group *cobra.Command, args []string) error {
 	}
 	hint := suggest.Hint(args[0], names, "commands")
 	if args[0] == "run" || args[0] == "test" || strings.HasSuffix(args[0], ".star") {
-		hint = "tests run with: mcpe2e script run [PATH...]"
+		hint = "to run tests, use: mcpe2e script run [PATH...]"
 	}
 	return result.Failf(result.KindConfig, "unknown command %q for %q", args[0], group.CommandPath()).WithHint(hint)
 }
@@ -50,7 +50,7 @@ func explainFlagError(command *cobra.Command, err error) error {
 		return knownCommand(command, words)
 	}
 	if strings.Contains(command.Long, targetHelp) && strings.HasPrefix(err.Error(), "unknown ") {
-		err = fmt.Errorf("%w\nA server's command line with flags of its own goes in quotes, or after --", err)
+		err = fmt.Errorf("%w\nIf the flag is for the server, put the server's command line in quotes, or after --", err)
 	}
 	return fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
 }
