@@ -57,7 +57,11 @@ Exit codes: 0 passed; 1 a test failed; 2 a wrong command line, or a script that 
 		if len(folders) > 0 {
 			_ = command.Flags().Set("watch", "true") // the flag is a bool
 		}
-		return f.enterProject(command, paths)
+		typed := typedDependentFlags(command.Flags())
+		if err := f.enterProject(command, paths); err != nil {
+			return err
+		}
+		return checkDependentFlags(command.Flags(), typed)
 	}
 	registerOutput(command, &f.Spec)
 	registerCluster(command, &f.Cluster)
