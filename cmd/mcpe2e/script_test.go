@@ -27,6 +27,9 @@ func TestExamples(t *testing.T) {
 			if scripts, _ := filepath.Glob(filepath.Join(repository, folder, "*_test.star")); len(scripts) == 0 {
 				t.Skip("it holds no script")
 			}
+			if programs, _ := filepath.Glob(filepath.Join(repository, folder, "*.js")); len(programs) > 0 {
+				t.Skip("it needs Node.js, so it belongs in make test-examples")
+			}
 			command := exec.Command("mcpe2e", "script", "run", folder)
 			command.Dir = repository
 			command.Env = []string{"PATH=" + os.Getenv("PATH"), "MCPE2E_HOME=" + t.TempDir()}
