@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"time"
 
 	"go.starlark.net/starlark"
 
@@ -27,6 +28,10 @@ var Library = api.Library{
 			Doc:     "Ends the test in a `config` error, since nothing can be learnt of the server. `output` is a list of lines to show.",
 			Example: `compat.unavailable("the gateway refuses the token", hint = "make a new one")`,
 		}, {
+			Name: "clock", Run: clock,
+			Doc:     "Returns the milliseconds since mcpe2e started. The difference of two readings is the time between them.",
+			Example: `began = compat.clock()`,
+		}, {
 			Name: "needs", Params: "name, path", Run: needs,
 			Doc:     "Skips the test, naming an optional server, where the file at `path` is missing. Under `--require` that is a `config` error.",
 			Example: `compat.needs("server-memory", "node_modules/.bin/mcp-server-memory")`,
@@ -36,6 +41,12 @@ var Library = api.Library{
 
 func unavailable(c *api.Call) (starlark.Value, error) {
 	return nil, &result.Failure{Kind: result.KindConfig, Message: c.Arg("why").Text(), Hint: c.Arg("hint").Text(), Stderr: c.Arg("output").Texts()}
+}
+
+var started = time.Now()
+
+func clock(*api.Call) (starlark.Value, error) {
+	return starlark.Float(result.Ms(time.Since(started))), nil
 }
 
 func needs(c *api.Call) (starlark.Value, error) {

@@ -32,6 +32,9 @@ type compatFlags struct {
 	plan                            compat.Options
 	tiers, names, gateways, budgets []string
 	shard, scan, maxRegressions     string
+	// retries is -1 where the registry's number applies.
+	retries int
+	check   bool
 }
 
 func newCompatRunCommand(program *run.Program) *cobra.Command {
@@ -47,13 +50,21 @@ The exit codes are those of script run. With --baseline, only a core server's re
 			if !command.Flags().Changed("jobs") {
 				f.Jobs = runtime.NumCPU()
 			}
+			if !command.Flags().Changed("retries") {
+				f.retries = -1
+			} else if f.retries < 0 || f.retries > registry.MostRetries {
+				return fmt.Errorf("--retries: want a number from 0 to %d", registry.MostRetries)
+			}
 			return f.run(command.Context(), program, args[0])
 		},
 	}
 	registerOutput(command, &f.Spec)
 	f.matrices.register(command)
 	flags := command.Flags()
-	_ = flags.MarkHidden("latency-fail")  // One measurement of each server can flag it, but not fail it.
+	f.Output.Baseline.Tolerance.Floor = matrix.LatencyFloor
+	flags.Lookup("latency-floor").DefValue = matrix.LatencyFloor.String()
+	flags.Lookup("latency-warn").Usage = "warn of a phase that is this much slower than in the baseline, or off"
+	flags.Lookup("latency-fail").Usage = "count a phase that is this much slower as a regression, or off"
 	_ = flags.MarkHidden("allow-removed") // A server that left the registry is never a regression.
 	flags.StringSliceVar(&f.tiers, "tier", nil, "take only servers of these `TIERS`: core, popular, community")
 	flags.StringSliceVar(&f.names, "only", nil, "take only the servers of these `NAMES`")
@@ -63,8 +74,10 @@ The exit codes are those of script run. With --baseline, only a core server's re
 	flags.StringVar(&f.plan.Adapter, "adapter", "", "register servers in gateways with this Starlark `FILE` (default: for ContextForge)")
 	flags.StringArrayVar(&f.budgets, "budget", nil, "allow this `NAME=TIME` for start, registration, discovery or call (repeatable)")
 	flags.StringVar(&f.maxRegressions, "max-regressions", "5%", "with --baseline, let this `SHARE` of the servers regress, if none is core")
+	flags.IntVar(&f.retries, "retries", 0, "try a server that fails up to `N` more times, unless its entry has a number (default: the registry's retries)")
+	flags.BoolVar(&f.check, "check", false, "also run mcpe2e check on each server, and add its findings and verdicts on clients to the matrix")
 	flags.StringVar(&f.scan, "scan", "", "start only the packages in whose folder this `COMMAND` passes, such as 'npm audit'")
-	flags.BoolVar(&f.plan.Require, "require", false, "make an error of a server that would be skipped, unless its entry says skip")
+	flags.BoolVar(&f.plan.Require, "require", false, "make an error of a server that would be skipped or lacks a secret, unless its entry says skip")
 	flags.BoolVar(&f.plan.NoSandbox, "no-sandbox", false, "run the servers and their setup with all your rights")
 	flags.StringVar(&f.plan.Cache, "cache", "", "keep packages in this `FOLDER` (default: .mcpe2e/packages)")
 	flags.StringVar(&f.plan.Logs, "logs", "", "keep each server's input and output in this `FOLDER` (default: .mcpe2e/compat-logs)")
@@ -92,19 +105,35 @@ func (f *compatFlags) run(ctx context.Context, program *run.Program, path string
 	if err := cmp.Or(f.readBudgets(from.Budgets), f.readGateways(), f.readPlan(path), f.matrices.check(f.Output.Files())); err != nil {
 		return err
 	}
+	if f.retries >= 0 {
+		from.Retries = f.retries
+	}
 	f.Script, f.Agents.None, f.Seed = compat.Script, true, new(int64)
 	f.Output.Suite = cmp.Or(f.Output.Suite, strings.TrimSpace("compat "+testfiles.Relative(path)+" "+strings.Join(slices.Concat(f.tiers, f.names), ",")))
+	return f.execute(ctx, program, from, servers, *allowed)
+}
+
+func (f *compatFlags) execute(ctx context.Context, program *run.Program, from *registry.Registry, servers []*registry.Server, allowed float64) error {
 	pipeline, tolerance := run.Pipeline{Program: program, Spec: f.Spec}, f.Output.Baseline.Tolerance
+	var plan *compat.Plan
+	var maintainers matrix.Maintainers
 	pipeline.Prepare = func(options *runner.Options) (err error) {
+		program.Masker.Add(compat.Secrets(servers)...)
+		if baseline := pipeline.BaselineRun(); baseline != nil {
+			f.plan.Limits = matrix.Limits(baseline, tolerance)
+			if maintainers, err = openMaintainers(program, servers); err != nil {
+				return err
+			}
+		}
 		if err := f.plan.CheckSandbox(servers); err != nil {
 			return program.Fail(ctx, err)
 		}
-		options.OnlyItsShard = true
-		options.Language.Stdlib, err = compat.Prepare(ctx, from, servers, f.plan).Library(options.Language.Stdlib)
+		plan, options.OnlyItsShard = compat.Prepare(ctx, from, servers, f.plan), true
+		options.Language.Stdlib, err = plan.Library(options.Language.Stdlib)
 		return err
 	}
 	pipeline.Compare = func(baseline, run *result.Run) (*result.Comparison, *result.Gate) {
-		return matrix.Judge(baseline, run, from, tolerance, *allowed)
+		return matrix.Judge(baseline, run, from, tolerance, allowed)
 	}
 	var drawn *matrix.Matrix
 	pipeline.AlsoWrite = func(baseline, run *result.Run) error {
@@ -113,12 +142,35 @@ func (f *compatFlags) run(ctx context.Context, program *run.Program, path string
 		if baseline != nil {
 			drawn.HoldTo(baseline, tolerance)
 		}
-		return f.matrices.write(drawn, program.Masker)
+		if err := maintainers.Notify(ctx, drawn, program.Masker); err != nil {
+			program.PrintError(fmt.Errorf("warning: %w", err))
+		}
+		return errors.Join(f.addChecks(ctx, program, plan, drawn), f.matrices.write(drawn, program.Masker))
 	}
-	err = pipeline.Execute(ctx)
+	err := pipeline.Execute(ctx)
 	if drawn != nil && !f.Output.Quiet {
 		fmt.Fprintln(program.Console(f.Output.Files()), drawn.Summary)
 	}
+	return err
+}
+
+func openMaintainers(program *run.Program, servers []*registry.Server) (matrix.Maintainers, error) {
+	maintainers, unset, err := matrix.OpenMaintainers(servers, program.Masker)
+	for _, variable := range unset {
+		program.Note(fmt.Sprintf("%s is not set, so the maintainers' channels that need it get no notice", variable))
+	}
+	return maintainers, err
+}
+
+func (f *compatFlags) addChecks(ctx context.Context, program *run.Program, plan *compat.Plan, drawn *matrix.Matrix) error {
+	if !f.check || ctx.Err() != nil {
+		return nil
+	}
+	if !f.Output.Quiet {
+		program.Note("running check on the servers that started")
+	}
+	checks, err := plan.Check(ctx, program, f.Jobs, drawn.Started)
+	drawn.AddChecks(checks)
 	return err
 }
 
@@ -153,6 +205,9 @@ func (f *compatFlags) readGateways() error {
 func (f *compatFlags) readPlan(path string) (err error) {
 	if f.Jobs < 1 {
 		return errors.New("--jobs must be above zero")
+	}
+	if f.check && len(f.matrices.paths) == 0 {
+		return errors.New("--check adds its findings to the matrix, so it needs --matrix FILE")
 	}
 	plan := &f.plan
 	if f.scan != "" {

@@ -2,15 +2,20 @@ package main
 
 import (
 	"io"
+	"log"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"os"
 	"strings"
 	"sync/atomic"
 	"testing"
 
+	"github.com/coder/websocket"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
 	"github.com/rogpeppe/go-internal/testscript"
 
+	"mcpe2e/engine/mcp/wire/wiretest"
 	"mcpe2e/engine/system/sandbox"
 )
 
@@ -48,6 +53,22 @@ func withListener(params *testscript.Params) {
 			ts.Fatalf("the listener had %d connections, and last the body %q", n, body)
 		}
 	}
+}
+
+// socketServer serves an official SDK server over WebSocket, at /ws of the port in its argument, to clients with its $KEY.
+func socketServer() {
+	mux := http.NewServeMux()
+	mux.HandleFunc("/ws", func(w http.ResponseWriter, r *http.Request) {
+		if r.Header.Get("X-Key") != os.Getenv("KEY") {
+			w.WriteHeader(http.StatusForbidden)
+			return
+		}
+		if socket, err := websocket.Accept(w, r, &websocket.AcceptOptions{Subprotocols: []string{"mcp"}}); err == nil {
+			stream := websocket.NetConn(r.Context(), socket, websocket.MessageText)
+			_ = wiretest.NewSDKServer("2025-06-18").Run(r.Context(), &mcp.IOTransport{Reader: stream, Writer: stream})
+		}
+	})
+	log.Fatal(http.ListenAndServe("127.0.0.1:"+os.Args[1], mux))
 }
 
 func TestSandbox(t *testing.T) { runArchives(t, "sandbox", withListener) }

@@ -24,7 +24,7 @@ var repository, _ = filepath.Abs("../..")
 // TestMain puts the program on the tests' PATH as mcpe2e.
 func TestMain(m *testing.M) {
 	wiretest.Init()
-	testscript.Main(m, map[string]func(){"mcpe2e": main, "nats-server": natsServer, "memos": memosServer})
+	testscript.Main(m, map[string]func(){"mcpe2e": main, "nats-server": natsServer, "memos": memosServer, "socket-server": socketServer})
 }
 
 // runArchives runs each archive of testdata/cli/FOLDER. Beside testscript's own commands, and any

@@ -55,6 +55,7 @@ Exit codes: the command's own; 124 it exceeded a limit; 125 the sandbox or its s
 	flags.StringArrayVar(&options.Setup, "setup", nil, "first run this shell `COMMAND` inside the sandbox (repeatable)")
 	flags.StringArrayVarP(&env, "env", "e", nil, "set the environment variable `NAME=VALUE` for the command (repeatable)")
 	flags.BoolVar(&options.Scratch, "scratch", false, "start the command in its temporary home folder, and hide the working folder")
+	flags.BoolVar(&options.Network, "network", false, "let the server use this machine's network, including the ports on its loopback")
 	flags.IntVar(&options.Publish, "publish", 0, "make the `PORT` that the command listens on reachable on this machine's loopback address")
 	flags.BoolVar(&options.Proxy, "proxy", false, "serve a stdio server at /mcp of the --publish port, with a process for each session")
 	flags.StringVar(&options.Log, "log", "", "append all the command's input and output to this `FILE`, as JSON lines")

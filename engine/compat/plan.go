@@ -6,6 +6,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync"
@@ -33,6 +34,8 @@ type Options struct {
 	Gateways []Gateway
 	// Adapter is the Starlark file that registers a server in a gateway.
 	Adapter string
+	// Limits, where set, returns the milliseconds that each phase of a result may take before it is measured again.
+	Limits func(Cell) map[string]float64
 	// Installing hears of each package that is not in the cache.
 	Installing func(name, version string)
 }
@@ -181,6 +184,16 @@ func (o Options) CheckSandbox(servers []*registry.Server) error {
 		}
 	}
 	return nil
+}
+
+// Secrets returns the values of the secrets that the servers name.
+func Secrets(servers []*registry.Server) (values []string) {
+	for _, server := range servers {
+		for _, name := range server.Secrets {
+			values = append(values, os.Getenv(name))
+		}
+	}
+	return values
 }
 
 // Resolve fills in the defaults for the registry at path, and makes the paths absolute.

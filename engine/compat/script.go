@@ -17,14 +17,16 @@ const (
 	DefaultAdapter = "@std/contextforge.star"
 )
 
-// Library gives the stdlib with the plan's Script in it.
-func (p *Plan) Library(stdlib fs.FS) (fs.FS, error) {
+// Library returns the stdlib with the plan's Script in it.
+func (p *Plan) Library(stdlib fs.FS) (fs.FS, error) { return p.library(stdlib, p.targets()) }
+
+func (p *Plan) library(stdlib fs.FS, targets []target) (fs.FS, error) {
 	self, err := os.Executable()
 	if err != nil {
 		return nil, err
 	}
 	script := fmt.Appendf(nil, "load(\"@std/compat.star\", \"define\")\nload(%s, \"register\")\n\n", emit.String(p.Adapter))
-	for _, target := range p.targets() {
+	for _, target := range targets {
 		encoded, err := json.Marshal(target)
 		if err != nil {
 			return nil, err

@@ -39,21 +39,28 @@ func CellOf(test *result.Test) (cell Cell, ok bool) {
 
 // target is one test, as stdlib/compat.star reads it.
 type target struct {
-	Name      string          `json:"name"`
-	Label     string          `json:"label"`
-	Tags      []string        `json:"tags"`
-	Skip      string          `json:"skip"`
-	Problem   *result.Failure `json:"problem"`
-	Transport string          `json:"transport"`
-	Gateway   *Gateway        `json:"gateway"`
+	Name       string          `json:"name"`
+	Label      string          `json:"label"`
+	Tags       []string        `json:"tags"`
+	Skip       string          `json:"skip"`
+	Problem    *result.Failure `json:"problem"`
+	Transport  string          `json:"transport"`
+	Gateway    *Gateway        `json:"gateway"`
+	Retries    int             `json:"retries"`
+	Quarantine string          `json:"quarantine"`
 
 	Command []string          `json:"command"`
 	Env     map[string]string `json:"env"`
 	// Folder is where the command runs, or "" for a scratch one.
 	Folder string `json:"folder"`
 	// Sandbox is "bubblewrap", "docker" or "".
-	Sandbox string `json:"sandbox"`
-	Path    string `json:"path"`
+	Sandbox string            `json:"sandbox"`
+	Path    string            `json:"path"`
+	Headers map[string]string `json:"headers"`
+	// Secrets holds the name of the variable that fills each placeholder, and Unset those that get a dummy value instead.
+	Secrets map[string]string `json:"secrets"`
+	Unset   []string          `json:"unset"`
+	Dummy   string            `json:"dummy"`
 
 	// Budgets and Timeout are in seconds.
 	Budgets           map[string]float64 `json:"budgets"`
@@ -61,21 +68,29 @@ type target struct {
 	ExpectedTools     []string           `json:"expected_tools"`
 	ExpectedResources []string           `json:"expected_resources"`
 	Samples           []registry.Sample  `json:"samples"`
+	// Limits are in milliseconds, by phase.
+	Limits map[string]float64 `json:"limits"`
+	// Report is set for a run of check, and names the file that it writes.
+	Report string `json:"report"`
 }
+
+// measurements is how often a result that is too slow is measured, as stdlib/compat.star does.
+const measurements = 3
 
 func (p *Plan) targets() (targets []target) {
 	for _, release := range p.Releases {
 		for _, transport := range release.Transports {
-			targets = append(targets, p.target(release, transport, nil))
+			targets = append(targets, p.target(release, transport, nil, ""))
 			for _, gateway := range p.Gateways {
-				targets = append(targets, p.target(release, transport, &gateway))
+				targets = append(targets, p.target(release, transport, &gateway, ""))
 			}
 		}
 	}
 	return targets
 }
 
-func (p *Plan) target(release *Release, transport string, gateway *Gateway) target {
+// target describes one test. With a report, the test runs check and writes that file.
+func (p *Plan) target(release *Release, transport string, gateway *Gateway, report string) target {
 	cell := Cell{Server: release.Name, Version: release.Version, Transport: transport}
 	if gateway != nil {
 		cell.Gateway = gateway.Name
@@ -83,24 +98,43 @@ func (p *Plan) target(release *Release, transport string, gateway *Gateway) targ
 	serving, served := release.Serve[transport]
 	t := target{
 		Name: cell.String(), Label: release.Name, Tags: []string{release.Tier}, Skip: release.skip, Problem: release.problem,
-		Transport: transport, Gateway: gateway, Path: serving.Path, Budgets: map[string]float64{},
-		ExpectedTools: release.ExpectedTools, ExpectedResources: release.ExpectedResources, Samples: release.Samples,
+		Transport: transport, Gateway: gateway, Path: serving.Path, Headers: serving.Headers, Budgets: map[string]float64{},
+		Retries: *cmp.Or(release.Retries, &p.Registry.Retries), Secrets: map[string]string{}, Unset: release.UnsetSecrets(), Dummy: registry.DummyCredential,
+		ExpectedTools: release.ExpectedTools, ExpectedResources: release.ExpectedResources,
+	}
+	t.Samples = slices.DeleteFunc(slices.Clone(release.Samples), func(sample registry.Sample) bool { return t.Unset != nil && !sample.WithoutSecrets })
+	for _, name := range release.Secrets {
+		t.Secrets[registry.SecretPlaceholder(name)] = name
+	}
+	if release.Experimental {
+		t.Quarantine = "it is experimental"
+	}
+	if p.Limits != nil {
+		t.Limits = p.Limits(cell)
 	}
 	if transport != registry.Stdio && !served {
 		t.Skip = cmp.Or(t.Skip, fmt.Sprintf("its entry has no serve.%s, which says how to start it", transport))
 	}
-	if p.Require && t.Skip != release.Skip {
+	switch {
+	case p.Require && t.Skip != release.Skip:
 		t.Skip, t.Problem = "", result.Failf(result.KindConfig, "%s", t.Skip).WithHint("without --require it is skipped")
+	case p.Require && t.Unset != nil:
+		t.Problem = result.Failf(result.KindConfig, "its entry needs %s, which is not set", strings.Join(t.Unset, " and ")).
+			WithHint("without --require, the calls that need a secret are skipped")
 	}
 	// The budgets fail a slow server. This only ends a test that they did not, and allows for a gateway's restarts.
 	whole := time.Minute
+	if t.Report = report; report != "" {
+		whole = checkTimeout
+	}
 	for name, budget := range p.Registry.Budgets {
 		budget = cmp.Or(release.Timeout, budget)
 		t.Budgets[name] = budget.Seconds()
 		whole += budget * time.Duration(3+len(release.Samples))
 	}
-	t.Timeout = whole.Seconds()
+	t.Timeout = measurements * whole.Seconds()
 	if t.Skip != "" || t.Problem != nil {
+		t.Retries = 0
 		return t
 	}
 	server, err := p.launch(release, serving, &t, whole)
@@ -116,6 +150,7 @@ func (p *Plan) launch(release *Release, serving registry.Serving, t *target, lif
 	server := wire.Server{Env: map[string]string{}}
 	options := sandbox.Options{
 		MemoryMB: release.MemoryMB, Time: lifetime, Scratch: release.Install != registry.Local,
+		Network: release.Network, Secrets: slices.Sorted(maps.Keys(t.Secrets)),
 		Log: filepath.Join(p.Logs, strings.ReplaceAll(t.Name, "/", "_")+".jsonl"),
 	}
 	if !p.NoSandbox {
@@ -154,7 +189,9 @@ func (p *Plan) launch(release *Release, serving registry.Serving, t *target, lif
 	if options.Image != "" && t.Transport != registry.Stdio {
 		return server, sandbox.ErrOnlyStdio
 	}
-	if err := os.RemoveAll(options.Log); err != nil {
+	if t.Report != "" {
+		options.Log = "" // It holds the result's own test.
+	} else if err := os.RemoveAll(options.Log); err != nil {
 		return server, err
 	}
 	return sandbox.Seal(server, options)

@@ -43,6 +43,9 @@ func (p *Pipeline) readBaseline(ctx context.Context) (err error) {
 	return nil
 }
 
+// BaselineRun returns the run that --baseline names, or nil. It is known from the time that Prepare is called.
+func (p *Pipeline) BaselineRun() *result.Run { return p.baseline }
+
 // withholdLabel keeps a run that did not pass from taking its own baseline's label, after which a second try would pass.
 func (p *Pipeline) withholdLabel(run *result.Run) {
 	if p.baseline != nil && run.Label != "" && run.Label == p.baseline.Label && run.Status != result.Passed {

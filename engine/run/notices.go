@@ -15,8 +15,13 @@ import (
 type Notices struct{ Webhooks, Slack, Emails []string }
 
 // openChannels checks the settings before any work is done, since a notice is rare and a mistake would show late.
-func (p *Pipeline) openChannels() error {
-	n := p.Output.Notices
+func (p *Pipeline) openChannels() (err error) {
+	p.channels, err = p.Output.Notices.Open(p.Masker)
+	return err
+}
+
+// Open returns a channel for each address, and has the masker hide the addresses that are secret.
+func (n Notices) Open(masker *result.Masker) (channels []notify.Channel, err error) {
 	for _, kind := range []struct {
 		flag      string
 		addresses []string
@@ -25,28 +30,27 @@ func (p *Pipeline) openChannels() error {
 		for _, address := range kind.addresses {
 			if variable, indirect := strings.CutPrefix(address, "env:"); indirect {
 				if address = os.Getenv(variable); address == "" {
-					return fmt.Errorf("%s: the variable %s is not set", kind.flag, variable)
+					return nil, fmt.Errorf("%s: the variable %s is not set", kind.flag, variable)
 				}
 			}
-			channel, err := kind.open(address, p.Masker)
+			channel, err := kind.open(address, masker)
 			if err != nil {
-				return fmt.Errorf("%s: %w, or env:NAME", kind.flag, err)
+				return nil, fmt.Errorf("%s: %w, or env:NAME", kind.flag, err)
 			}
-			p.channels = append(p.channels, channel)
+			channels = append(channels, channel)
 		}
 	}
 	if len(n.Emails) == 0 {
-		return nil
+		return channels, nil
 	}
 	channel, err := notify.Email(notify.Mail{
 		Server: os.Getenv("MCPE2E_SMTP_URL"), User: os.Getenv("MCPE2E_SMTP_USER"), Password: os.Getenv("MCPE2E_SMTP_PASSWORD"),
 		From: os.Getenv("MCPE2E_SMTP_FROM"), To: n.Emails,
-	}, p.Masker)
+	}, masker)
 	if err != nil {
-		return result.Failf(result.KindConfig, "--notify-email: %v", err).WithHint("MCPE2E_SMTP_URL names the mail server, and MCPE2E_SMTP_FROM the sender")
+		return nil, result.Failf(result.KindConfig, "--notify-email: %v", err).WithHint("MCPE2E_SMTP_URL names the mail server, and MCPE2E_SMTP_FROM the sender")
 	}
-	p.channels = append(p.channels, channel)
-	return nil
+	return append(channels, channel), nil
 }
 
 // notify delivers the notice that a run calls for, if any. One that is lost is a warning, and no part of the verdict.

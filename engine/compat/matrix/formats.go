@@ -37,7 +37,7 @@ func Read(raw []byte) (*Matrix, error) {
 func CSV(w io.Writer, m *Matrix) error {
 	out := csv.NewWriter(w) // It keeps its first error for Error.
 	_ = out.Write(strings.Fields(`server_name server_version transport gateway tier category maintainer repository status protocol calls
-		registration_ms discovery_ms invocation_ms validation_ms duration_ms failed_phase side reason`))
+		registration_ms discovery_ms invocation_ms validation_ms duration_ms failed_phase side reason flaky experimental`))
 	ms := func(value float64) string { return strconv.FormatFloat(value, 'f', -1, 64) }
 	for _, r := range m.Results {
 		row := []string{r.Server, r.Version, r.Transport, r.Gateway, r.Tier, r.Category, r.Maintainer, r.Repository, string(r.Status), r.Protocol, strconv.Itoa(r.Calls)}
@@ -50,7 +50,7 @@ func CSV(w io.Writer, m *Matrix) error {
 		if r.Error != nil {
 			failure = *r.Error
 		}
-		row = append(row, ms(r.DurationMs), failure.Phase, string(failure.Side), r.Reason())
+		row = append(row, ms(r.DurationMs), failure.Phase, string(failure.Side), r.Reason(), strconv.FormatBool(r.Flaky), strconv.FormatBool(r.Experimental))
 		for i, cell := range row {
 			row[i] = report.TextCell(cell)
 		}
@@ -70,6 +70,9 @@ func (m Metadata) Method() string {
 		return strings.Join(words, ", ")
 	}
 	where := "Each server ran in a sandbox with no network."
+	if len(m.WithNetwork) > 0 {
+		where = "Each server ran in a sandbox, with no network except for " + strings.Join(m.WithNetwork, ", ") + "."
+	}
 	if !m.Sandbox {
 		where = "Servers ran without a sandbox."
 	}
@@ -103,7 +106,9 @@ func Markdown(w io.Writer, m *Matrix) error {
 		}
 	}
 	list("Regressions", sentences(m.Regressions))
-	list("Slower", sentences(m.Slower))
+	list("Slower", sentences(m.Warned()))
+	list("Flaky", m.Notes((*Result).FlakyNote))
+	list("Calls that were skipped", m.Notes((*Result).SecretsNote))
 
 	section := func(title, note, columns string, has func(*Result) bool, cells func(*Result) []string) {
 		results := slices.DeleteFunc(slices.Clone(m.Results), func(r *Result) bool { return !has(r) })
@@ -113,11 +118,14 @@ func Markdown(w io.Writer, m *Matrix) error {
 		columns = "server | version | tier | transport | route | " + columns
 		fmt.Fprintf(&out, "\n## %s\n\n%s\n\n| %s |\n%s|\n", title, note, columns, strings.Repeat("|---", strings.Count(columns, "|")+1))
 		for _, r := range results {
-			name := cell(r.Server)
+			name, tier := cell(r.Server), r.Tier
+			if r.Experimental {
+				tier += ", experimental"
+			}
 			if r.Repository != "" {
 				name = "[" + name + "](" + linkEscapes.Replace(r.Repository) + ")"
 			}
-			fmt.Fprintf(&out, "| %s |\n", strings.Join(append([]string{name, cell(r.Version), r.Tier, r.Transport, cell(r.Route())}, cells(r)...), " | "))
+			fmt.Fprintf(&out, "| %s |\n", strings.Join(append([]string{name, cell(r.Version), tier, r.Transport, cell(r.Route())}, cells(r)...), " | "))
 		}
 	}
 	section("Not compatible", "The side is where the fault most likely lies.", "status | phase | side | failure",
@@ -128,18 +136,53 @@ func Markdown(w io.Writer, m *Matrix) error {
 	section("Skipped", "These have no verdict.", "reason",
 		func(r *Result) bool { return r.Status == Skipped },
 		func(r *Result) []string { return []string{cell(r.Reason())} })
-	section("Compatible: tools were called", "Each answered the sample calls of its entry.", "revision | calls | registration | discovery | invocation",
+	section("Called and compatible", "Each answered the sample calls of its entry.", "revision | calls | registration | discovery | invocation",
 		func(r *Result) bool { return r.Status == Compatible && r.Calls > 0 },
 		func(r *Result) []string {
 			return []string{cell(r.Protocol), view.Count(r.Calls), r.Phases.Registration.String(), r.Phases.Discovery.String(), r.Phases.Invocation.String()}
 		})
-	section("Compatible: only listed, not called", ListedOnly, "revision | registration | discovery",
+	section("Only listed", ListedOnly, "revision | registration | discovery",
 		func(r *Result) bool { return r.Status == Compatible && r.Calls == 0 },
 		func(r *Result) []string {
 			return []string{cell(r.Protocol), r.Phases.Registration.String(), r.Phases.Discovery.String()}
 		})
+	out.WriteString("\n## Protocol features\n\nThe servers on which each feature worked in this run, with no gateway.\n\n| feature | servers | which |\n|---|---|---|\n")
+	for _, row := range m.Exercised() {
+		fmt.Fprintf(&out, "| %s | %d | %s |\n", cell(row.Feature), len(row.Servers), cell(strings.Join(row.Servers, ", ")))
+	}
 	_, err := io.WriteString(w, out.String())
 	return err
+}
+
+// Warned returns the slowdowns that are not listed as regressions.
+func (m *Matrix) Warned() []Slowdown {
+	return slices.DeleteFunc(slices.Clone(m.Slower), func(s Slowdown) bool { return s.Failed })
+}
+
+// Notes returns a sentence for each result that has the note.
+func (m *Matrix) Notes(note func(*Result) string) (notes []string) {
+	for _, r := range m.Results {
+		if text := note(r); text != "" {
+			notes = append(notes, text)
+		}
+	}
+	return notes
+}
+
+// FlakyNote says how a flaky result failed at first, or is "".
+func (r *Result) FlakyNote() string {
+	if !r.Flaky {
+		return ""
+	}
+	return fmt.Sprintf("%s passed only on a retry. The first attempt failed: %s", r.Cell, r.FlakyReason)
+}
+
+// SecretsNote names the secrets that a result went without, or is "".
+func (r *Result) SecretsNote() string {
+	if len(r.UnsetSecrets) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s ran without %s", r.Cell, strings.Join(r.UnsetSecrets, ", "))
 }
 
 var linkEscapes = strings.NewReplacer(" ", "%20", "(", "%28", ")", "%29", "|", "%7C", "<", "%3C", ">", "%3E", "`", "%60", `\`, "%5C", `"`, "%22")

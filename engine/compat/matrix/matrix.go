@@ -4,6 +4,7 @@ package matrix
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"time"
 
@@ -61,9 +62,11 @@ type Metadata struct {
 	Commit     string        `json:"commit"`
 	Trigger    string        `json:"trigger"`
 	// Machine is its system, architecture and number of cores.
-	Machine   string             `json:"machine"`
-	Sandbox   bool               `json:"sandbox"`
-	BudgetsMs map[string]float64 `json:"budgets_ms"`
+	Machine string `json:"machine"`
+	Sandbox bool   `json:"sandbox"`
+	// WithNetwork names the servers that were allowed this machine's network.
+	WithNetwork []string           `json:"with_network,omitempty"`
+	BudgetsMs   map[string]float64 `json:"budgets_ms"`
 	// OwnBudgetsMs holds, by server, the timeout that replaces every budget.
 	OwnBudgetsMs map[string]float64 `json:"own_budgets_ms"`
 	Shard        result.Shard       `json:"shard,omitzero"`
@@ -88,6 +91,8 @@ type Summary struct {
 	// Called and ListedOnly split Compatible: the latter have no sample, so no tool of theirs was called.
 	Called     int `json:"called"`
 	ListedOnly int `json:"listed_only"`
+	// Flaky counts those of Compatible that passed only on a retry.
+	Flaky int `json:"flaky"`
 }
 
 // Result is one server, version and transport: direct, or through one gateway.
@@ -104,7 +109,16 @@ type Result struct {
 	// Protocol is the negotiated revision.
 	Protocol string `json:"protocol,omitempty"`
 	// Calls counts the samples that were answered without an error.
-	Calls    int              `json:"calls"`
+	Calls int `json:"calls"`
+	// UnsetSecrets names the entry's secrets that were not set, so that the samples which need them were left out.
+	UnsetSecrets []string `json:"unset_secrets,omitempty"`
+	// Flaky is set where it passed only on a retry, and FlakyReason says how the first attempt failed.
+	Flaky       bool   `json:"flaky,omitempty"`
+	FlakyReason string `json:"flaky_reason,omitempty"`
+	// Features names the parts of the protocol that its test exercised.
+	Features []string `json:"features,omitempty"`
+	// Check is set by --check.
+	Check    *Check           `json:"check,omitempty"`
 	Warnings []result.Warning `json:"warnings,omitempty"`
 	Error    *Error           `json:"error"`
 }
@@ -139,8 +153,11 @@ func Draw(run *result.Run, from *registry.Registry) *Matrix {
 		if entry.Timeout > 0 {
 			m.Metadata.OwnBudgetsMs[cell.Server] = result.Ms(entry.Timeout)
 		}
+		if entry.Network && !slices.Contains(m.Metadata.WithNetwork, cell.Server) {
+			m.Metadata.WithNetwork = append(m.Metadata.WithNetwork, cell.Server)
+		}
 		drawn := drawResult(cell, entry.About, test)
-		m.Results = append(m.Results, drawn)
+		drawn.UnsetSecrets, m.Results = entry.UnsetSecrets(), append(m.Results, drawn)
 		if cell.Gateway == "" {
 			direct[cell] = drawn
 			continue
@@ -161,21 +178,28 @@ type Server struct {
 	registry.About
 	Results []*Result
 	// Status is the worst of those that were tried. It is not Compatible where one of them ended with no verdict.
-	Status Status
-	Called bool
+	Status        Status
+	Called, Flaky bool
 }
 
-// Standing is the status in words, which say where no tool was called.
-func (s *Server) Standing() string { return standing(s.Status, s.Called) }
+// Standing is the status in words. It never calls a server compatible if none of its tools was called.
+func (s *Server) Standing() view.Span { return standing(s.Status, s.Called, s.Flaky) }
 
-// Standing is the status in words, which say where no tool was called.
-func (r *Result) Standing() string { return standing(r.Status, r.Calls > 0) }
+// Standing is the status in words. It never calls a result compatible if no tool was called.
+func (r *Result) Standing() view.Span { return standing(r.Status, r.Calls > 0, r.Flaky) }
 
-func standing(status Status, called bool) string {
+// OnlyListed is the standing of a server that passed without a call.
+const OnlyListed = "only listed"
+
+func standing(status Status, called, flaky bool) view.Span {
+	words := view.Span{Text: string(status), Tone: status.Tone()}
 	if status == Compatible && !called {
-		return "compatible, listed only"
+		words = view.Span{Text: OnlyListed, Tone: view.Muted}
 	}
-	return string(status)
+	if status == Compatible && flaky {
+		words = view.Span{Text: words.Text + ", flaky", Tone: view.Warn}
+	}
+	return words
 }
 
 // Route is the gateway's name, or "direct".
@@ -191,6 +215,7 @@ func (m *Matrix) Servers() (servers []*Server) {
 			byName[r.Server], servers = server, append(servers, server)
 		}
 		server.Results, server.Called = append(server.Results, r), server.Called || r.Calls > 0
+		server.Flaky = server.Flaky || r.Flaky
 		if r.Status != Skipped && (server.Status == Skipped || r.Status.rank() > server.Status.rank()) {
 			server.Status = r.Status
 		}
@@ -210,6 +235,9 @@ func summarise(servers []*Server) Summary {
 		if counts[server.Status]++; server.Status == Compatible && server.Called {
 			s.Called++
 		}
+		if server.Status == Compatible && server.Flaky {
+			s.Flaky++
+		}
 	}
 	s.Compatible, s.Partial, s.Incompatible, s.Skipped = counts[Compatible], counts[Partial], counts[Incompatible], counts[Skipped]
 	s.ListedOnly = s.Compatible - s.Called
@@ -219,9 +247,12 @@ func summarise(servers []*Server) Summary {
 	return s
 }
 
-// String words the counts.
+// String words the counts. Only the servers that were called are said to be compatible.
 func (s Summary) String() string {
-	return view.Plural(s.TotalServers, "server") + ": " + view.Count(s.Compatible) + " compatible (" + view.Count(s.Called) + " called, " +
-		view.Count(s.ListedOnly) + " only listed), " + view.Count(s.Partial) + " partial, " + view.Count(s.Incompatible) + " incompatible, " +
-		view.Count(s.Skipped) + " skipped"
+	text := fmt.Sprintf("%s: %d called and compatible, %d only listed, %d partial, %d incompatible, %d skipped",
+		view.Plural(s.TotalServers, "server"), s.Called, s.ListedOnly, s.Partial, s.Incompatible, s.Skipped)
+	if s.Flaky > 0 {
+		text += fmt.Sprintf("; %d flaky", s.Flaky)
+	}
+	return text
 }

@@ -87,10 +87,34 @@ func TestExactlyTheAllowedShareMayRegress(t *testing.T) {
 	}
 }
 
-func TestOnlyAClearSlowdownIsFlagged(t *testing.T) {
-	m := Draw(runOf(passing("slow/stdio", 2000), passing("tiny/stdio", 300), passing("long/stdio", 9000)), nil)
-	m.HoldTo(runOf(passing("slow/stdio", 1000), passing("tiny/stdio", 100), passing("long/stdio", 8000)), compare.DefaultTolerance)
-	if got := fmt.Sprint(m.Slower); got != "[slow/stdio is slower: 2s, against 1s]" || len(m.Regressions) > 0 {
-		t.Errorf("got %s and %v", got, m.Regressions)
+func timed(steps ...result.Step) *result.Run {
+	test := passing("a/stdio", 0)
+	test.Steps = steps
+	return runOf(test)
+}
+
+func step(name string, ms float64) result.Step { return result.Step{Name: name, DurationMs: ms} }
+
+func TestLatencyLevelsApplyToEachPhase(t *testing.T) {
+	start, again := step("registration", 8000), step(againStep, 0)
+	before := timed(start, step("discovery", 100), step("invocation of x", 130))
+	for name, c := range map[string]struct {
+		after *result.Run
+		want  string
+	}{
+		"under the floor":         {timed(start, step("discovery", 550), step("invocation of x", 130)), "[] 0"},
+		"under the warning level": {timed(step("registration", 9900), step("discovery", 100), step("invocation of x", 130)), "[] 0"},
+		"a warning":               {timed(step("registration", 11000), step("discovery", 100), step("invocation of x", 130)), "[a/stdio is slower: registration took 11s, against 8s] 0"},
+		"a failure in one phase":  {timed(start, step("discovery", 100), step("invocation of x", 1100)), "[a/stdio is slower: invocation took 1.1s, against 130ms] 1"},
+		"more calls take longer":  {timed(start, step("discovery", 100), step("invocation of x", 130), step("invocation of y", 4000)), "[] 0"},
+		"the best time counts": {timed(start, step("discovery", 100), step("invocation of x", 4100), again,
+			start, step("discovery", 4000), step("invocation of x", 140)), "[] 0"},
+	} {
+		m, tolerance := Draw(c.after, nil), compare.DefaultTolerance
+		tolerance.Floor = LatencyFloor
+		m.HoldTo(before, tolerance)
+		if got := fmt.Sprint(m.Slower, len(m.Regressions)); got != c.want {
+			t.Errorf("%s: got %s, want %s", name, got, c.want)
+		}
 	}
 }

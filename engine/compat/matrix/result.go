@@ -3,6 +3,7 @@ package matrix
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/tidwall/gjson"
@@ -36,6 +37,9 @@ func (p Phase) String() string {
 	}
 	return view.Duration(p.DurationMs)
 }
+
+// PhaseNames are those of the phases, in order.
+var PhaseNames = []string{"registration", "discovery", "invocation", "validation"}
 
 // InOrder lists the phases.
 func (p Phases) InOrder() []Phase {
@@ -101,36 +105,60 @@ func (r *Result) Reason() string {
 	return r.Error.Brief()
 }
 
-// drawResult reads the steps that stdlib/compat.star names: each starts with its phase, and a sample has one of its own.
-func drawResult(cell compat.Cell, about registry.About, test *result.Test) *Result {
-	r := &Result{test: test, Cell: cell, About: about, DurationMs: test.DurationMs, SkipReason: test.SkipReason, Warnings: test.Warnings}
-	phases := map[string]*Phase{"registration": &r.Phases.Registration, "discovery": &r.Phases.Discovery, "invocation": &r.Phases.Invocation, "validation": &r.Phases.Validation}
+// againStep is the step with which stdlib/compat.star begins another measurement.
+const againStep = "again"
+
+// readSteps reads the steps that stdlib/compat.star names: each starts with its phase, and a sample has one of its own.
+// It returns the last phase, with its name. Where the result was measured again, each phase keeps its best time.
+func (r *Result) readSteps(steps []result.Step) (reached string, last *Phase) {
+	phases := []*Phase{&r.Phases.Registration, &r.Phases.Discovery, &r.Phases.Invocation, &r.Phases.Validation}
 	for _, phase := range phases {
-		phase.Status = result.Skipped
+		*phase = Phase{Status: result.Skipped}
 	}
-	reached := "preparation"
-	for _, step := range test.Steps {
-		name, _, _ := strings.Cut(step.Name, " ")
-		phase := phases[name]
-		if phase == nil { // an adapter's own step
-			name, phase = "registration", &r.Phases.Registration
+	reached, r.Calls = "preparation", 0
+	for i, step := range steps {
+		if step.Name == againStep {
+			if i == len(steps)-1 {
+				break
+			}
+			earlier := r.Phases.InOrder()
+			reached, last = r.readSteps(steps[i+1:])
+			for j, phase := range phases {
+				phase.DurationMs = min(phase.DurationMs, earlier[j].DurationMs)
+			}
+			break
 		}
-		reached, phase.Status, phase.DurationMs = name, result.Passed, math.Round((phase.DurationMs+step.DurationMs)*1000)/1000
+		name, _, _ := strings.Cut(step.Name, " ")
+		at := max(slices.Index(PhaseNames, name), 0) // An adapter's own step is part of the registration.
+		reached, last = PhaseNames[at], phases[at]
+		last.Status, last.DurationMs = result.Passed, math.Round((last.DurationMs+step.DurationMs)*1000)/1000
 		if name == "invocation" {
 			r.Calls++
 		}
 	}
+	return reached, last
+}
+
+func drawResult(cell compat.Cell, about registry.About, test *result.Test) *Result {
+	r := &Result{test: test, Cell: cell, About: about, DurationMs: test.DurationMs, SkipReason: test.SkipReason, Warnings: test.Warnings}
+	reached, last := r.readSteps(test.Steps)
 	r.readTrace(test.Trace)
+	if r.Flaky = test.Flaky; r.Flaky {
+		r.FlakyReason = drawResult(cell, about, &result.Test{Outcome: test.Attempts[0]}).Reason()
+	}
 
 	failure := test.Error
 	if failure == nil {
 		if r.Status = Compatible; test.Status != result.Passed {
 			r.Status = Skipped
 		}
+		if r.Status == Skipped && last != nil {
+			*last = Phase{Status: result.Skipped}
+		}
 		return r
 	}
-	if phase := phases[reached]; phase != nil {
-		phase.Status = test.Status
+	if last != nil {
+		last.Status = test.Status
 	}
 	if reached == "invocation" {
 		r.Calls--
@@ -150,8 +178,9 @@ func drawResult(cell compat.Cell, about registry.About, test *result.Test) *Resu
 	return r
 }
 
-// readTrace takes the revision from the first handshake that worked.
+// readTrace finds the features that were exercised, and takes the revision from the first handshake that worked.
 func (r *Result) readTrace(trace []result.Exchange) {
+	r.Features = featuresOf(trace)
 	for _, exchange := range trace {
 		switch {
 		case r.Protocol != "" || exchange.Error != "":

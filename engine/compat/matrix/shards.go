@@ -26,7 +26,7 @@ func JoinShards(matrices []*Matrix) (whole []*Matrix, err error) {
 	slices.SortFunc(shards, func(a, b *Matrix) int { return cmp.Compare(a.Metadata.Shard.Index, b.Metadata.Shard.Index) })
 	joined := &Matrix{Format: result.Format, Metadata: shards[0].Metadata, Results: []*Result{}, Regressions: []Regression{}, Slower: []Slowdown{}}
 	all := &joined.Metadata
-	all.Shard, all.OwnBudgetsMs = result.Shard{}, map[string]float64{}
+	all.Shard, all.OwnBudgetsMs, all.WithNetwork = result.Shard{}, map[string]float64{}, nil
 	end := all.StartedAt
 	for i, m := range shards {
 		own := m.Metadata
@@ -42,6 +42,7 @@ func JoinShards(matrices []*Matrix) (whole []*Matrix, err error) {
 		if own.RunStatus != result.Passed && all.RunStatus != result.Failed {
 			all.RunStatus = own.RunStatus
 		}
+		all.WithNetwork = append(all.WithNetwork, own.WithNetwork...)
 		maps.Copy(all.OwnBudgetsMs, own.OwnBudgetsMs)
 		joined.Results, joined.Regressions, joined.Slower = append(joined.Results, m.Results...), append(joined.Regressions, m.Regressions...), append(joined.Slower, m.Slower...)
 	}

@@ -123,6 +123,15 @@ func (n node) saysNo() bool {
 	return isScalar && slices.Contains([]string{"false", "no", "off", "none"}, strings.ToLower(n.trimmed()))
 }
 
+// yes reads true or false, however people spell them. An absent value is false.
+func (n node) yes() bool {
+	yes := slices.Contains([]string{"true", "yes", "on"}, strings.ToLower(n.trimmed()))
+	if n.given() && !yes && !n.saysNo() {
+		n.mistake("want true or false")
+	}
+	return yes
+}
+
 // choice reads one of some words, in any case. It gives "" for any other.
 func (n node) choice(words []string, plural string) string {
 	word := strings.ToLower(n.trimmed())

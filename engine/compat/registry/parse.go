@@ -6,6 +6,7 @@ import (
 	"maps"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -69,8 +70,8 @@ func (n node) parse(raw []byte) (root node, ok bool) {
 }
 
 func readRegistry(root node) *Registry {
-	field := root.fields("servers", "services", "budgets")
-	registry := &Registry{Budgets: DefaultBudgets(), Services: map[string]string{}}
+	field := root.fields("servers", "services", "budgets", "retries")
+	registry := &Registry{Budgets: DefaultBudgets(), Services: map[string]string{}, Retries: readRetries(field("retries"))}
 	for name, value := range field("budgets").entries() {
 		if err := registry.Budgets.Set(name, value.text()); err != nil {
 			failure := result.AsFailure(err, result.KindConfig)
@@ -102,6 +103,14 @@ func readRegistry(root node) *Registry {
 		registry.Servers = append(registry.Servers, server)
 	}
 	return registry
+}
+
+func readRetries(n node) int {
+	retries, err := strconv.Atoi(n.trimmed())
+	if n.given() && (err != nil || retries < 0 || retries > MostRetries) {
+		n.mistake("want a whole number from 0 to %d", MostRetries)
+	}
+	return retries
 }
 
 // Set reads one budget, such as "start" and "30s".

@@ -22,8 +22,10 @@ const (
 	Core = "core"
 	// Stdio is the transport that needs no Serving.
 	Stdio = "stdio"
-	// dummyCredential is the value of a variable that is only named.
-	dummyCredential = "dummy-credential"
+	// DummyCredential is the value of a variable that is only named, and of a secret that is not set.
+	DummyCredential = "dummy-credential"
+	// MostRetries bounds the retries of one result.
+	MostRetries = 10
 )
 
 // Tiers are in order of importance.
@@ -34,7 +36,9 @@ type Registry struct {
 	Budgets Budgets
 	// Services holds, by name, the shell command that starts one and returns once it is ready.
 	Services map[string]string
-	Servers  []*Server
+	// Retries is for the servers that have no number of their own.
+	Retries int
+	Servers []*Server
 }
 
 // Budgets are the times that a server may take, by the names of DefaultBudgets.
@@ -54,6 +58,10 @@ type About struct {
 	Popularity  string `json:"popularity,omitempty"`
 	Tier        string `json:"tier"`
 	Maintainer  string `json:"maintainer,omitempty"`
+	// Experimental servers are tried and shown, and never fail a run.
+	Experimental bool `json:"experimental,omitempty"`
+	// Network lets the server use this machine's network.
+	Network bool `json:"network,omitempty"`
 }
 
 // Server is one entry.
@@ -75,16 +83,26 @@ type Server struct {
 	Timeout  time.Duration
 	// Skip is a reason not to try it.
 	Skip string
+	// Retries is nil where the registry's number applies.
+	Retries *int
+	// Secrets names the variables that the entry reads. SecretPlaceholder stands for each in Command, Args, Env and Serve.
+	Secrets []string
+	Channel Channel
 
 	ExpectedTools, ExpectedResources []string
 	Samples                          []Sample
 }
+
+// Channel says where a server's own regressions are sent. An address of the form env:NAME is read from that variable.
+type Channel struct{ Webhooks, Slack, Emails []string }
 
 // Serving is what a server needs in order to listen. "{port}" in Args and Env stands for its port.
 type Serving struct {
 	Args []string
 	Env  map[string]string
 	Path string
+	// Headers are sent with every request to it.
+	Headers map[string]string
 }
 
 // Sample is a call to make.
@@ -95,4 +113,6 @@ type Sample struct {
 	Expect string `json:"expect"`
 	// Setup is a shell command to run before the server starts.
 	Setup string `json:"-"`
+	// WithoutSecrets is set for a call that is made even when a secret of the entry is not set.
+	WithoutSecrets bool `json:"-"`
 }

@@ -37,7 +37,7 @@ func parse(t *testing.T, text string) *Registry {
 func TestValuesKeepTheirSpelling(t *testing.T) {
 	want := &Server{
 		Name: "files", About: About{Package: "files-mcp", Tier: Core}, Install: Pip, Versions: []string{"1.10"},
-		Command: []string{"files-mcp", "--root", "/tmp/a b"}, Env: map[string]string{"API_KEY": dummyCredential, "MODE": "fast"},
+		Command: []string{"files-mcp", "--root", "/tmp/a b"}, Env: map[string]string{"API_KEY": DummyCredential, "MODE": "fast"},
 		Transports: []string{Stdio}, Serve: map[string]Serving{},
 		Samples: []Sample{{Name: "read", Args: []byte(`{"deep":[true,null,1.5],"id":9007199254740993,"zip":"007"}`), Setup: "touch a\ntouch b"}},
 	}

@@ -39,24 +39,31 @@ var (
 func (i Installer) IsExact(version string) bool { return exactVersions[i]().MatchString(version) }
 
 var (
-	transports   = []string{Stdio, "http", "sse", "streamable-http", "streamable_http", "streamablehttp"}
-	defaultPaths = map[string]string{"http": "/mcp", "sse": "/sse"}
+	transports   = []string{Stdio, "http", "sse", "streamable-http", "streamable_http", "streamablehttp", "websocket", "ws"}
+	defaultPaths = map[string]string{"http": "/mcp", "sse": "/sse", "websocket": "/ws"}
 )
 
 // readServer takes the names of the services that the registry starts.
 func readServer(entry node, services []string) *Server {
 	field := entry.fields("name", "description", "repository", "package", "install", "version", "versions", "command", "args",
-		"transports", "serve", "category", "popularity", "tier", "maintainer", "env_vars", "requires_service", "memory_mb", "skip", "test_config")
+		"transports", "serve", "category", "popularity", "tier", "maintainer", "env_vars", "requires_service", "memory_mb", "skip", "test_config",
+		"experimental", "network", "retries", "channel")
 	server := &Server{
 		Name: field("name").trimmed(),
 		About: About{
 			Description: field("description").trimmed(), Repository: field("repository").trimmed(), Package: field("package").trimmed(),
 			Category: field("category").trimmed(), Popularity: field("popularity").trimmed(), Maintainer: field("maintainer").trimmed(),
-			Tier: cmp.Or(field("tier").choice(Tiers, "tiers"), Tiers[len(Tiers)-1]),
+			Tier:         cmp.Or(field("tier").choice(Tiers, "tiers"), Tiers[len(Tiers)-1]),
+			Experimental: field("experimental").yes(), Network: field("network").yes(),
 		},
-		Install: Installer(field("install").choice([]string{string(Npx), string(Pip), string(Docker), string(Local)}, "installers")),
-		Command: readWords(field("command")), Args: readWords(field("args")), Env: readVariables(field("env_vars")),
-		MemoryMB: int(math.Ceil(field("memory_mb").positive())),
+		Install:  Installer(field("install").choice([]string{string(Npx), string(Pip), string(Docker), string(Local)}, "installers")),
+		MemoryMB: int(math.Ceil(field("memory_mb").positive())), Channel: readChannel(field("channel")),
+	}
+	server.Command = server.readArguments(field("command"), nil)
+	server.Args = server.readArguments(field("args"), server.Command)
+	server.Env = server.markValues(field("env_vars"), readVariables(field("env_vars")))
+	if field("retries").given() {
+		server.Retries = new(readRetries(field("retries")))
 	}
 	if !Name.MatchString(server.Name) {
 		field("name").mistake("got %q, want up to 80 letters, digits, dots, dashes and underscores", server.Name)
@@ -69,6 +76,9 @@ func readServer(entry node, services []string) *Server {
 	}
 	if required := field("requires_service"); !required.saysNo() {
 		server.Services = required.texts()
+	}
+	if server.Network && len(server.Services) > 0 {
+		field("network").mistake("a server with network cannot have requires_service, since the service would listen on this machine's ports")
 	}
 	// A service that is not defined skips the server, which a slip must not do.
 	for _, name := range server.Services {
@@ -130,7 +140,7 @@ func readVariables(n node) map[string]string {
 			at.mistake("%q is not the name of a variable", name)
 		}
 		if variables[name] = value; !hasValue {
-			variables[name] = dummyCredential
+			variables[name] = DummyCredential
 		}
 	}
 	for _, item := range n.items() {
@@ -151,6 +161,8 @@ func (s *Server) readTransports(listed, serve node) {
 		transport := item.choice(transports, "transports")
 		if strings.HasPrefix(transport, "streamable") {
 			transport = "http"
+		} else if transport == "ws" {
+			transport = "websocket"
 		}
 		if transport != "" && !slices.Contains(s.Transports, transport) {
 			s.Transports = append(s.Transports, transport)
@@ -160,14 +172,21 @@ func (s *Server) readTransports(listed, serve node) {
 		s.Transports = []string{Stdio}
 	}
 	s.Serve = map[string]Serving{}
-	ways := serve.fields("http", "sse")
+	ways := serve.fields("http", "sse", "websocket")
 	for transport, path := range defaultPaths {
 		way := ways(transport)
 		if !way.given() {
 			continue
 		}
-		field := way.fields("args", "env_vars", "path")
-		s.Serve[transport] = Serving{Args: readWords(field("args")), Env: readVariables(field("env_vars")), Path: cmp.Or(field("path").trimmed(), path)}
+		field := way.fields("args", "env_vars", "path", "headers")
+		headers := map[string]string{}
+		for name, value := range field("headers").entries() {
+			headers[name] = value.trimmed()
+		}
+		s.Serve[transport] = Serving{
+			Args: s.readArguments(field("args"), slices.Concat(s.Command, s.Args)), Env: s.markValues(field("env_vars"), readVariables(field("env_vars"))),
+			Path: cmp.Or(field("path").trimmed(), path), Headers: s.markValues(field("headers"), headers),
+		}
 		if !strings.HasPrefix(s.Serve[transport].Path, "/") {
 			field("path").mistake("want one that starts with /")
 		}
@@ -187,8 +206,9 @@ func (s *Server) readTests(config node) {
 	s.Timeout = time.Duration(field("timeout_seconds").positive() * float64(time.Second))
 	s.ExpectedTools, s.ExpectedResources = field("expected_tools").texts(), field("expected_resources").texts()
 	for _, item := range field("sample_tools").items() {
-		part := item.fields("name", "args", "setup", "expect")
+		part := item.fields("name", "args", "setup", "expect", "without_secrets")
 		sample := Sample{Name: part("name").trimmed(), Args: json.RawMessage("{}"), Setup: part("setup").trimmed(), Expect: part("expect").text()}
+		sample.WithoutSecrets = part("without_secrets").yes()
 		if sample.Name == "" {
 			part("name").mistake("a sample needs the name of its tool")
 		}

@@ -2,6 +2,7 @@
 package site
 
 import (
+	"cmp"
 	_ "embed"
 	"html/template"
 	"io"
@@ -26,7 +27,9 @@ var (
 )
 
 var templates = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(page.Parts).Funcs(template.FuncMap{"results": resultsTable, "line": view.OneLine}).Parse(markup))
+	return template.Must(template.New("").Funcs(page.Parts).Funcs(template.FuncMap{
+		"results": resultsTable, "findings": findingsTable, "clients": clientsOf, "features": featuresTable, "line": view.OneLine,
+	}).Parse(markup))
 })
 
 // shownRuns is how much history a page shows.
@@ -34,24 +37,34 @@ const shownRuns = 60
 
 type overview struct {
 	*matrix.Matrix
-	Statuses   []matrix.Status
+	Standings  []string
+	Flaky      []string
 	ListedOnly string
 	// Linked is set where servers have pages of their own.
 	Linked bool
 	Trend  *chart.Chart
+	// Embed is the Markdown that shows the overall badge.
+	Embed string
 }
 
 type serverPage struct {
 	*matrix.Server
 	Embed   string
 	History view.Table
+	Timings []*chart.Chart
+	Checked bool
 }
 
 // HTML writes one matrix as a self-contained page.
 func HTML(w io.Writer, m *matrix.Matrix) error { return writeOverview(w, overview{Matrix: m}) }
 
 func writeOverview(w io.Writer, o overview) error {
-	o.Statuses, o.ListedOnly = matrix.Statuses, matrix.ListedOnly
+	o.ListedOnly, o.Flaky = matrix.ListedOnly, o.Notes((*matrix.Result).FlakyNote)
+	for _, server := range o.Servers() {
+		o.Standings = append(o.Standings, server.Standing().Text)
+	}
+	slices.Sort(o.Standings)
+	o.Standings = slices.Compact(o.Standings)
 	return write(w, page.Frame{Title: "MCP server compatibility", Script: template.JS(script)}, "overview", o)
 }
 
@@ -79,7 +92,7 @@ func resultsTable(results []*matrix.Result) view.Table {
 		table.Columns = append(table.Columns, view.Column{Title: title, Numeric: true})
 	}
 	for _, r := range results {
-		row := []view.Span{text(r.Version), text(r.Transport), text(r.Route()), {Text: r.Standing(), Tone: r.Status.Tone()}, text(r.Protocol), text(view.Count(r.Calls))}
+		row := []view.Span{text(r.Version), text(r.Transport), text(r.Route()), r.Standing(), text(r.Protocol), text(view.Count(r.Calls))}
 		for _, phase := range r.Phases.InOrder() {
 			if row = append(row, text(phase.String())); phase.Status == result.Failed {
 				row[len(row)-1].Tone = view.Bad
@@ -90,20 +103,32 @@ func resultsTable(results []*matrix.Result) view.Table {
 	return table
 }
 
-// trend gives nil for a history of one run.
-func trend(history []*matrix.Matrix) *chart.Chart {
-	if len(history) < 2 {
-		return nil
-	}
-	var bars []chart.Bar
-	for _, m := range history {
-		bar := chart.Bar{Label: m.Metadata.StartedAt.Format("Jan 2"), Class: "first", Tip: m.Metadata.StartedAt.Format(view.MinuteLayout) + "\n" + m.Summary.String()}
-		if m.Summary.PassRate != nil {
-			bar.Value = *m.Summary.PassRate
+func findingsTable(findings []matrix.Finding) view.Table {
+	table := view.Table{Columns: columns("Check", "Result", "Finding")}
+	for _, finding := range findings {
+		level := view.Span{Text: view.Brief(finding.Level, 20), Tone: view.Bad}
+		if finding.Level == matrix.Warning {
+			level.Tone = view.Warn
 		}
-		bars = append(bars, bar)
+		table.Rows = append(table.Rows, []view.Span{text(finding.Check), level, {Text: view.Brief(finding.Message, 600)}})
 	}
-	return chart.Bars("Compatible share of the servers tried", bars, view.Percent, 0)
+	return table
+}
+
+func clientsOf(check *matrix.Check) *view.Clients {
+	clients := view.ClientsOf(&result.Run{Clients: check.Clients})
+	if clients != nil && !check.Clients.Called { // Its last note names a flag that compat run lacks.
+		clients.Notes[len(clients.Notes)-1].Text = "The checks call no tool, so the verdicts say nothing of answers."
+	}
+	return clients
+}
+
+func featuresTable(rows []matrix.Exercised) view.Table {
+	table := view.Table{Columns: []view.Column{{Title: "Feature"}, {Title: "Servers", Numeric: true}, {Title: "Which"}}}
+	for _, row := range rows {
+		table.Rows = append(table.Rows, []view.Span{text(row.Feature), text(view.Count(len(row.Servers))), text(strings.Join(row.Servers, ", "))})
+	}
+	return table
 }
 
 // historyTables gives each server's runs, the newest first.
@@ -115,14 +140,14 @@ func historyTables(history []*matrix.Matrix) map[string]view.Table {
 			reason := ""
 			for _, r := range server.Results {
 				if versions = append(versions, r.Version); r.Status == server.Status {
-					reason = r.Reason()
+					reason = cmp.Or(r.Reason(), r.FlakyReason, reason)
 				}
 			}
 			tables[server.Name] = view.Table{
 				Columns: columns("Run", "Trigger", "Versions", "Status", "Reason"),
 				Rows: append(tables[server.Name].Rows, []view.Span{
 					text(m.Metadata.StartedAt.Format(view.MinuteLayout)), text(m.Metadata.Trigger), text(strings.Join(slices.Compact(versions), ", ")),
-					{Text: server.Standing(), Tone: server.Status.Tone()}, text(reason),
+					server.Standing(), text(reason),
 				}),
 			}
 		}

@@ -13,6 +13,7 @@ import (
 	"mcpe2e/engine/compat/matrix"
 	"mcpe2e/engine/report"
 	"mcpe2e/engine/report/page"
+	"mcpe2e/engine/report/view"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/system/host"
 	"mcpe2e/engine/text/jsonfile"
@@ -50,26 +51,56 @@ func Build(folder, base string, added []*matrix.Matrix) error {
 		return err
 	}
 	newest, tables := history[len(history)-1], historyTables(history)
-	errs := []error{
-		save("matrix.json", func(w io.Writer) error { return jsonfile.Write(w, newest) }),
-		save("index.html", func(w io.Writer) error {
-			return writeOverview(w, overview{Matrix: newest, Linked: true, Trend: trend(history)})
-		}),
-	}
 	if base != "" {
 		base = strings.TrimSuffix(base, "/") + "/"
 	}
+	embed := func(badge, page string) string {
+		return fmt.Sprintf("[![MCP compatibility](%s)](%s)", base+badge, base+page)
+	}
+	saveBadge := func(name string, words view.Span) error {
+		return save(name, func(w io.Writer) error { return report.DrawBadge(w, words.Text, words.Tone) })
+	}
+	errs := []error{
+		save("matrix.json", func(w io.Writer) error { return jsonfile.Write(w, newest) }),
+		saveBadge("badge.svg", overall(newest.Summary)),
+		save("index.html", func(w io.Writer) error {
+			return writeOverview(w, overview{Matrix: newest, Linked: true, Trend: trend(history), Embed: embed("badge.svg", "index.html")})
+		}),
+	}
 	for _, server := range newest.Servers() {
 		badge, own := "badges/"+server.Name+".svg", "servers/"+server.Name+".html"
-		details := serverPage{server, fmt.Sprintf("[![MCP compatibility](%s)](%s)", base+badge, base+own), tables[server.Name]}
+		checked := slices.ContainsFunc(server.Results, func(r *matrix.Result) bool { return r.Check != nil })
+		details := serverPage{server, embed(badge, own), tables[server.Name], timings(server, history), checked}
 		errs = append(errs,
-			save(badge, func(w io.Writer) error { return report.DrawBadge(w, server.Standing(), server.Status.Tone()) }),
+			saveBadge(badge, server.Standing()),
 			save(own, func(w io.Writer) error {
 				return write(w, page.Frame{Title: server.Name, Home: "../index.html"}, "server", details)
 			}),
 		)
 	}
 	return errors.Join(errs...)
+}
+
+// overall words the badge of a whole run. It is green only if servers were called, and none failed or was flaky.
+func overall(s matrix.Summary) view.Span {
+	words, failing := view.Span{Text: fmt.Sprintf("%d of %d compatible", s.Called, s.TotalServers), Tone: view.Good}, s.Partial+s.Incompatible
+	for _, part := range []struct {
+		count int
+		name  string
+	}{{s.ListedOnly, matrix.OnlyListed}, {s.Flaky, "flaky"}, {failing, "failing"}, {s.Skipped, "skipped"}} {
+		if part.count > 0 {
+			words.Text += fmt.Sprintf(", %d %s", part.count, part.name)
+		}
+	}
+	switch {
+	case failing > s.Called:
+		words.Tone = view.Bad
+	case failing+s.Flaky > 0:
+		words.Tone = view.Warn
+	case s.Called == 0:
+		words.Tone = view.Muted
+	}
+	return words
 }
 
 // readHistory gives the latest runs, the oldest first.

@@ -69,6 +69,9 @@ func bubblewrap(o Options, command []string, variables map[string]string, bridge
 	}
 
 	args := isolation()
+	if o.Network {
+		args = append(args, "--share-net", "--ro-bind-try", "/etc/resolv.conf", "/etc/resolv.conf")
+	}
 	for _, scratch := range []string{"/tmp", "/dev/shm", Home} {
 		args = append(args, "--size", strconv.Itoa(o.MemoryMB<<20), "--tmpfs", scratch)
 	}
@@ -78,11 +81,12 @@ func bubblewrap(o Options, command []string, variables map[string]string, bridge
 	for _, path := range o.Write {
 		args = append(args, "--bind", path, path)
 	}
+	bridged := 0
 	if bridge != "" {
-		args = append(args, "--ro-bind", bridge, bridgeInside)
+		args, bridged = append(args, "--ro-bind", bridge, bridgeInside), o.Publish
 	}
 	args = append(args, "--ro-bind", self, selfInside, "--remount-ro", "/dev", "--remount-ro", "/", "--chdir", folder,
-		selfInside, InsideName, strconv.Itoa(o.Publish))
+		selfInside, InsideName, strconv.Itoa(bridged))
 	command = append([]string{program}, command[1:]...)
 	if o.Proxy {
 		// The proxy takes a single word for a command line, which would split a path with spaces.

@@ -42,9 +42,13 @@ func docker(o Options, command []string, variables map[string]string, private st
 		return proc.Spec{}, err
 	}
 	memory := fmt.Sprintf("%dm", o.MemoryMB)
+	network := "none"
+	if o.Network {
+		network = "bridge"
+	}
 	args := []string{
 		"run", "--rm", "--interactive", "--init", "--pull=never", "--name=" + filepath.Base(private), "--env-file=" + envFile,
-		"--network=none", "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--pids-limit=512",
+		"--network=" + network, "--read-only", "--cap-drop=ALL", "--security-opt=no-new-privileges", "--pids-limit=512",
 		"--memory=" + memory, "--memory-swap=" + memory, fmt.Sprintf("--ulimit=cpu=%.0f", max(o.CPU.Seconds(), 1)),
 		"--tmpfs=/tmp:exec,mode=1777,size=" + memory, "--tmpfs=" + Home + ":exec,mode=1777,size=" + memory,
 	}

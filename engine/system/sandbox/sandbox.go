@@ -7,6 +7,7 @@ package sandbox
 
 import (
 	"cmp"
+	"maps"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -29,6 +30,8 @@ const (
 	// VariablePrefix marks the variables that are meant for the server. It keeps one such as
 	// LD_PRELOAD from acting on the processes outside.
 	VariablePrefix = "MCPE2E_SEALED_"
+	// secretPrefix marks the variables that hold Options.Secrets. They stay outside the sandbox.
+	secretPrefix = "MCPE2E_SECRET_"
 )
 
 // The limits where Options has none.
@@ -62,6 +65,10 @@ type Options struct {
 	Proxy bool
 	// Log is a file to which all its input and output is added.
 	Log string
+	// Secrets are masked in the log, besides the values that look like credentials.
+	Secrets []string
+	// Network gives it this machine's network, in place of a loopback of its own.
+	Network bool
 	// Image is a Docker image to run it in, in place of bubblewrap.
 	Image string
 }
@@ -99,6 +106,12 @@ func Seal(server wire.Server, options Options) (wire.Server, error) {
 		args = append(args, server.Command)
 	}
 	server.Command, server.Args = self, append(args, server.Args...)
+	env := map[string]string{}
+	maps.Copy(env, server.Env)
+	for i, secret := range options.Secrets {
+		env[secretPrefix+strconv.Itoa(i)] = secret
+	}
+	server.Env = env
 	return PassVariables(server)
 }
 
@@ -158,6 +171,7 @@ func (o Options) flags() (flags []string, err error) {
 	add("publish", strconv.Itoa(o.Publish), o.Publish != 0)
 	add("proxy", "true", o.Proxy)
 	add("scratch", "true", o.Scratch)
+	add("network", "true", o.Network)
 	add("image", o.Image, o.Image != "")
 	addPaths("read", o.Read...)
 	addPaths("write", o.Write...)

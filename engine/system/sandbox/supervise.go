@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"mcpe2e/engine/result"
@@ -19,6 +20,12 @@ const watchEvery = 250 * time.Millisecond
 // Supervise runs a command in a sandbox, on this process's standard streams, until it ends, passes
 // a limit or ctx ends. It gives the exit code, and has said on stderr why where that is not the command's.
 func Supervise(ctx context.Context, options Options, command []string, variables map[string]string, masker *result.Masker) int {
+	for name, value := range variables {
+		if strings.HasPrefix(name, secretPrefix) {
+			masker.Add(value)
+			delete(variables, name)
+		}
+	}
 	log, err := openLog(options.Log, masker)
 	if err != nil {
 		return complain(os.Stderr, ExitBroken, err)
@@ -53,7 +60,7 @@ func supervise(ctx context.Context, o Options, command []string, variables map[s
 	defer os.RemoveAll(private)
 
 	bridge := ""
-	if o.Publish != 0 {
+	if o.Publish != 0 && !o.Network { // With this machine's network, its port needs no bridge.
 		bridge = filepath.Join(private, "bridge")
 		stop, err := publish(o.Publish, bridge, log)
 		if err != nil {
