@@ -36,8 +36,8 @@ var Library = api.Library{
 		Doc:     "Searches for the highest rate at which the thresholds pass. Each rate that it tries runs for `duration`.",
 		Example: `found = capacity(mix = browse, data = products, thresholds = ["p95 < 200ms"], max_rate = 2000)`,
 	}, {
-		Name: "scenario", Params: "Describes a load test of a function or a mix, for use in `scenarios`. It begins after the delay `start`. A scenario that sets only `name`, `data` and `think` can also be a key of `mix`. " + shapeParams, Run: newScenario,
-		Doc:     "Describes a load for `scenarios`, of a function or a mix, that begins after `start`. With no keywords but `name`, `data` and `think`, it can be a key of `mix` too.",
+		Name: "scenario", Params: "fn, *, start = None, " + shapeParams, Run: newScenario,
+		Doc:     "Describes a load test of a function or a mix, for use in `scenarios`. It begins after the delay `start`. A scenario that sets only `name`, `data` and `think` can also be a key of `mix`.",
 		Example: `load(vus = 10, mix = {scenario(browse, data = products, think = (1, 3)): 9, buy: 1})`,
 	}, {
 		Name: "scenarios", Returns: "scenarios_result", Params: "*scenarios, check = True", Run: runScenarios,
