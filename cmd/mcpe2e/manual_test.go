@@ -7,16 +7,20 @@ import (
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
+
+	"github.com/yuin/goldmark/ast"
 
 	"mcpe2e/engine/system/host"
 )
 
 func manualPages(t *testing.T) map[string]string {
 	paths, _ := filepath.Glob(filepath.Join(repository, "docs", "*.md"))
+	readmes, _ := filepath.Glob(filepath.Join(repository, "examples", "*", "README.md"))
 	pages := map[string]string{}
-	for _, path := range append(paths, filepath.Join(repository, "README.md")) {
+	for _, path := range slices.Concat(paths, readmes, []string{filepath.Join(repository, "README.md")}) {
 		content, err := os.ReadFile(path)
 		if err != nil {
 			t.Fatal(err)
@@ -26,18 +30,40 @@ func manualPages(t *testing.T) map[string]string {
 	return pages
 }
 
+func isExampleReadme(path string) bool {
+	return filepath.Dir(filepath.Dir(path)) == filepath.Join(repository, "examples")
+}
+
 func TestManualLinksLeadSomewhere(t *testing.T) {
-	link := regexp.MustCompile(`\]\(([\w./-]+)(?:#[\w-]+)?\)`)
+	link := regexp.MustCompile(`\]\(([\w./-]*)(?:#([\w-]+))?\)`)
 	for path, page := range manualPages(t) {
+		name, _ := filepath.Rel(repository, path)
 		for _, match := range link.FindAllStringSubmatch(page, -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(path), match[1])); err != nil {
-				t.Errorf("%s links to %s, which is not there", filepath.Base(path), match[1])
+			target := path
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(path), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
+				t.Errorf("%s links to %s, which is not there", name, match[1])
+			} else if match[2] != "" && !slices.Contains(anchors(target), match[2]) {
+				t.Errorf("%s links to %s#%s, but that page has no such heading", name, match[1], match[2])
 			}
 		}
 	}
 }
 
-var exampleBlock = regexp.MustCompile("(?s)```python\n(.*?)```")
+var notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
+
+// anchors returns the anchors that GitHub makes for the headings of a page.
+func anchors(path string) []string {
+	source, _ := os.ReadFile(path)
+	var found []string
+	for _, heading := range markdownNodes[*ast.Heading](source) {
+		title := strings.ToLower(string(heading.Lines().Value(source)))
+		found = append(found, strings.ReplaceAll(notInAnchor.ReplaceAllString(title, ""), " ", "-"))
+	}
+	return found
+}
 
 // exampleContext defines what the text around a fragment introduces.
 const exampleContext = `
@@ -83,13 +109,17 @@ func TestManualExamplesPass(t *testing.T) {
 		t.Skip("the stand-in for node is a shell script")
 	}
 	for path, page := range manualPages(t) {
-		if filepath.Base(path) == "builtins.md" { // single lines, which builtins holds to their declarations
+		// The package builtins checks the single lines of its reference, and an example's README quotes that example's files.
+		if filepath.Base(path) == "builtins.md" || isExampleReadme(path) {
 			continue
 		}
-		for i, match := range exampleBlock.FindAllStringSubmatch(page, -1) {
+		for i, block := range codeBlocks(page) {
+			if block.language != "python" || block.title != "" { // TestManualCommands runs the blocks that have a title.
+				continue
+			}
 			t.Run(fmt.Sprintf("%s/%d", filepath.Base(path), i+1), func(t *testing.T) {
 				t.Parallel()
-				tryExample(t, match[1])
+				tryExample(t, block.content)
 			})
 		}
 	}
