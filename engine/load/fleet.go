@@ -58,6 +58,8 @@ type shareState struct {
 	ended   bool
 	traffic traffic
 	latency timing
+	// memory and memoryBefore are the last two readings of the servers that the share started.
+	memory, memoryBefore int64
 }
 
 func coordinate(ctx context.Context, plan Plan, hooks Hooks, rows *rowDealer) *Outcome {
@@ -169,13 +171,16 @@ func (c *coordinator) mergeSlot(slot int64) {
 	for i := range c.shares {
 		share := &c.shares[i]
 		var users int
-		var memory int64
+		// A share that has finished keeps its memory in the sum, since a fall would hide a leak on the other
+		// workers. Its last reading may have been taken while its servers were exiting.
+		memory := max(share.memory, share.memoryBefore)
 		for ; len(share.waiting) > 0 && c.slot(share.waiting[0].To) <= slot; share.waiting = slices.Delete(share.waiting, 0, 1) {
 			interval := share.waiting[0]
 			c.merged.absorb(interval)
 			c.merged.to, users = max(c.merged.to, interval.To), max(users, interval.PeakVUs)
 			if used := interval.Server; used != nil {
 				servers.known, servers.cpu, memory = true, servers.cpu+used.CPU, used.Memory
+				share.memory, share.memoryBefore = used.Memory, share.memory
 			}
 		}
 		c.merged.peakVUs, servers.memory = c.merged.peakVUs+users, servers.memory+memory

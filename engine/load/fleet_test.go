@@ -173,6 +173,26 @@ func TestTheCoordinatorsOwnServerIsMetered(t *testing.T) {
 	})
 }
 
+func TestAWorkerThatFinishesEarlyHidesNoLeak(t *testing.T) {
+	plan := Plan{Groups: []Group{{Weight: 1}}, VUs: 2, Iterations: 100}
+	c := &coordinator{judge: newJudge(plan), tick: time.Second, shares: make([]shareState, 2), merged: newSnapshot(), server: newServerGauge(Hooks{})}
+	// The first worker's server is exiting at its third reading. The second worker's keeps growing.
+	for share, readings := range [][]int64{{100, 110, 5}, {100, 110, 120, 130, 140}} {
+		for i, memory := range readings {
+			interval := &Interval{To: time.Duration(i+1) * time.Second, Server: &packedUsage{Memory: memory}}
+			c.shares[share].waiting = append(c.shares[share].waiting, interval)
+		}
+		c.shares[share].ended = true
+	}
+	for slot := range int64(5) {
+		c.mergeSlot(slot + 1)
+	}
+	points := c.judge.series.points
+	if got := points[len(points)-1].server.memory; got != 110+140 {
+		t.Errorf("the last reading is %d, want 250", got)
+	}
+}
+
 func TestSharesDealEveryStartOnce(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		plan := Plan{Groups: []Group{{Weight: 1}}, VUs: rapid.IntRange(1, 40).Draw(t, "users"), Iterations: rapid.Int64Range(1, 200).Draw(t, "starts")}
