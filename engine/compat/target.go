@@ -167,6 +167,12 @@ func (p *Plan) launch(release *Release, serving registry.Serving, t *target, lif
 	}
 	maps.Copy(server.Env, release.Env)
 	maps.Copy(server.Env, serving.Env)
+	// Only this folder is shown to the sandbox, since the registry's own may hold credentials.
+	files := filepath.Join(p.Folder, "services")
+	if _, err := os.Stat(files); err == nil && len(release.Services) > 0 {
+		options.Read = append(options.Read, files)
+		server.Env["MCPE2E_SERVICES"] = files
+	}
 	for _, service := range release.Services {
 		options.Setup = append(options.Setup, p.Registry.Services[service])
 	}

@@ -95,6 +95,9 @@ func bubblewrap(o Options, command []string, variables map[string]string, bridge
 	args = append(args, WithSetup(o.Setup, command)...)
 
 	env := []string{"PATH=" + os.Getenv("PATH"), "HOME=" + Home, "USER=nobody", "LANG=C.UTF-8"}
+	if len(o.Setup) > 0 {
+		env = append(env, exportsVariable)
+	}
 	for name, value := range variables {
 		env = append(env, VariablePrefix+name+"="+value)
 	}

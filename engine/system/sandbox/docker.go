@@ -70,7 +70,7 @@ func docker(o Options, command []string, variables map[string]string, private st
 		if len(command) == 0 {
 			return proc.Spec{}, errors.New("a setup replaces the image's entry point, so the command must be given")
 		}
-		args = append(args, "--entrypoint=")
+		args = append(args, "--env="+exportsVariable, "--entrypoint=")
 	}
 	return proc.Spec{Command: "docker", Args: slices.Concat(args, []string{"--", o.Image}, WithSetup(o.Setup, command))}, nil
 }

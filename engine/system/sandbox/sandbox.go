@@ -32,6 +32,9 @@ const (
 	VariablePrefix = "MCPE2E_SEALED_"
 	// secretPrefix marks the variables that hold Options.Secrets. They stay outside the sandbox.
 	secretPrefix = "MCPE2E_SECRET_"
+	// exportsVariable names the file in which a setup command leaves NAME=VALUE lines for the server,
+	// such as the port that the system assigned to a service.
+	exportsVariable = "MCPE2E_EXPORTS=/tmp/.mcpe2e-exports"
 )
 
 // The limits where Options has none.
@@ -204,6 +207,9 @@ func WithSetup(setup, command []string) []string {
   shift
 done
 shift
+[ ! -f "$MCPE2E_EXPORTS" ] || while IFS= read -r line || [ -n "$line" ]; do
+  case $line in [A-Za-z_]*=*) export "$line" ;; esac
+done < "$MCPE2E_EXPORTS"
 exec "$@"`
 	return append(append(append([]string{"/bin/sh", "-c", script, "setup"}, setup...), "--"), command...)
 }
