@@ -21,8 +21,6 @@ type usageTotals struct {
 
 	cpu, elapsed time.Duration
 	calls        int64
-	// The latest reading joins the line only when another follows: users close their sessions while
-	// the last is taken, and a server that has exited would hide a leak.
 	latestMemory int64
 	memory       fittedLine
 }
@@ -35,10 +33,11 @@ func (u *usageTotals) add(s *snapshot, server usage, hold span) {
 	if (s.from+s.to)/2 < hold.from || s.from >= hold.to {
 		return
 	}
-	if u.elapsed > 0 {
-		u.memory.add(float64(u.calls), float64(u.latestMemory))
-	}
-	u.cpu, u.elapsed, u.calls, u.latestMemory = u.cpu+server.cpu, u.elapsed+s.to-s.from, u.calls+s.traffic.calls, server.memory
+	u.cpu, u.elapsed, u.calls = u.cpu+server.cpu, u.elapsed+s.to-s.from, u.calls+s.traffic.calls
+	// Users that have finished close their sessions, and a server that has exited would hide a leak. So an
+	// interval has the greater of the readings at its two ends, and counts for as much as it made calls.
+	u.memory.add(float64(u.calls), float64(max(u.latestMemory, server.memory)), float64(s.traffic.calls))
+	u.latestMemory = server.memory
 }
 
 // figures returns nil where the server was never measured.
@@ -60,18 +59,21 @@ func (u *usageTotals) figures() *result.ServerFigures {
 	return figures
 }
 
-// fittedLine is a least-squares fit, kept by Welford's method so that large values lose no precision.
+// fittedLine is a weighted least-squares fit, kept by Welford's method so that large values lose no precision.
 type fittedLine struct {
-	points, meanX, meanY, spreadX, spreadXY float64
+	points, weight, meanX, meanY, spreadX, spreadXY float64
 }
 
-func (l *fittedLine) add(x, y float64) {
-	l.points++
+func (l *fittedLine) add(x, y, weight float64) {
+	if weight == 0 {
+		return
+	}
+	l.points, l.weight = l.points+1, l.weight+weight
 	dx := x - l.meanX
-	l.meanX += dx / l.points
-	l.meanY += (y - l.meanY) / l.points
-	l.spreadX += dx * (x - l.meanX)
-	l.spreadXY += dx * (y - l.meanY)
+	l.meanX += dx * weight / l.weight
+	l.meanY += (y - l.meanY) * weight / l.weight
+	l.spreadX += weight * dx * (x - l.meanX)
+	l.spreadXY += weight * dx * (y - l.meanY)
 }
 
 // measure returns the value that a rule on the server concerns, or nil.
