@@ -50,8 +50,8 @@ func Depot(fault string) *Server {
 		return encode(s.crates[:min(2, len(s.crates))]) + s.lockers[Owner+"/spare"] + s.trespass
 	}
 	atStart := snapshot()
-	s.Size = func() int { return len(s.crates) + len(s.lockers) }
-	s.Damage = func() string { return map[bool]string{true: snapshot()}[snapshot() != atStart] }
+	s.size = func() int { return len(s.crates) + len(s.lockers) }
+	s.damage = func() string { return map[bool]string{true: snapshot()}[snapshot() != atStart] }
 
 	const ref, locker = `"crateRef":{"type":"string"}`, `"lockerName":{"type":"string","minLength":1}`
 	crates := `"crates":{"type":"array","items":` + object(`"caption":{"type":"string","maxLength":80},"remarks":{"type":["string","null"]}`, "caption") + `}`

@@ -28,8 +28,8 @@ func Ledger(fault string) *Server {
 	s := &Server{fault: fault}
 	entries, last := map[int64]*ledgerEntry{1: {ID: 1, Title: "Rent"}}, int64(1)
 	holds, harmful := map[string]string{}, map[string]bool{}
-	s.Size = func() int { return len(entries) }
-	s.Damage = func() string { return strings.Join(slices.Sorted(maps.Keys(harmful)), "\n") }
+	s.size = func() int { return len(entries) }
+	s.damage = func() string { return strings.Join(slices.Sorted(maps.Keys(harmful)), "\n") }
 
 	// add declares a tool, whose call is harmful if harms says so.
 	add := func(name, properties, required, more string, harms func(gjson.Result) bool, run func(gjson.Result) any) {

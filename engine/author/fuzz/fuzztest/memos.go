@@ -49,8 +49,8 @@ func Memos(fault string) *Server {
 	}
 	snapshot := func() string { return fmt.Sprint(s.byNumber[1], s.byNumber[2], s.byNumber[3], len(s.folders)) }
 	atStart := snapshot()
-	s.Size = func() int { return len(s.byNumber) }
-	s.Damage = func() string {
+	s.size = func() int { return len(s.byNumber) }
+	s.damage = func() string {
 		return map[bool]string{true: snapshot()}[snapshot() != atStart && fault != "showing_stars"]
 	}
 

@@ -20,10 +20,9 @@ import (
 
 // Server is a server for several users. Over HTTP, the Authorization header is the user's name.
 type Server struct {
-	// Damage returns what has happened to the data that was there at the start, or "".
-	Damage func() string
-	// Size returns how many things are stored.
-	Size func() int
+	// damage and size are called with the lock held.
+	damage func() string
+	size   func() int
 
 	fault string
 	tools []*tool
@@ -31,6 +30,20 @@ type Server struct {
 	mu       sync.Mutex
 	inFlight sync.Map
 	wedged   atomic.Bool
+}
+
+// Damage returns what has happened to the data that was there at the start, or "".
+func (s *Server) Damage() string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.damage()
+}
+
+// Size returns how many things are stored.
+func (s *Server) Size() int {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.size()
 }
 
 // Owner is the user that owns the data that is there at the start, and the only user over stdio.
