@@ -81,7 +81,7 @@ def boundaries(client, tool, seed = 0, base = {}, formats = False):
     problem = probe.schema_error(schema, revision = client.protocol)
     probe.must(problem == None, "the input schema of %s is unusable: %s" % (tool, problem), "write valid JSON Schema", rule = "unexplained")
     made = cases(schema, seed, base, client.protocol)
-    probe.must(made, "no valid arguments could be made for " + tool, "give those that are hard to guess: boundaries(client, tool, base = {...})", rule = "unexplained")
+    probe.must(made, "no valid arguments could be made for " + tool, "pass the arguments that are hard to guess: boundaries(client, tool, base = {...})", rule = "unexplained")
 
     accepted, lax, refused, problems, succeeded = [], [], [], [], False
     for case in made:

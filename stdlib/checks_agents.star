@@ -114,7 +114,7 @@ def _go_client(client):
             rule += "/unanswered" if "still waiting" in problem else "/exits" if _exits_on_discover(client) else ""
         probe.should(False, message, "answer a server/discover that comes before initialize, if only with error -32601, as newer clients begin with it", rule = rule)
         return
-    probe.must(problem == None, message, "mend what the other checks find, and answer a server/discover that comes first, if only with error -32601")
+    probe.must(problem == None, message, "fix what the other checks find, and answer a server/discover that comes first, if only with error -32601")
 
 AGENT_CHECKS = [
     define("descriptions", _descriptions),

@@ -13,7 +13,7 @@ def _capabilities(client):
 
         # A server may refuse what it does not declare in any way.
         offered = probe.attempt(lambda: client.request(catalog.method).raw.get(kind)).value
-        probe.must(not offered, "%s lists items, but the server does not declare %s" % (catalog.method, catalog.capability), "declare it, or clients will never ask", rule = "undeclared/" + catalog.capability)
+        probe.must(not offered, "%s lists items, but the server does not declare %s" % (catalog.method, catalog.capability), "declare the capability, or clients will never ask for the list", rule = "undeclared/" + catalog.capability)
 
     if declares(client, "logging") and client.protocol in LEGACY:
         reply = client.request("logging/setLevel", {"level": "info"}, check = False)
@@ -52,7 +52,7 @@ def _result_fields(client):
                 'add them; "ttlMs": 0 and "cacheScope": "private" forbid caching',
                 rule = rules,
             )
-            probe.must(result["cacheScope"] == found[0]["cacheScope"], "the pages of %s differ in cacheScope" % method, "give every page the same")
+            probe.must(result["cacheScope"] == found[0]["cacheScope"], "the pages of %s differ in cacheScope" % method, "give every page the same cacheScope")
 
 def _unknown_tool(client):
     require(client, "tools")

@@ -81,7 +81,7 @@ def _replies(client):
         probe.must(
             member(reply, "id") == id and type(member(reply, "id")) == type(id),
             "a request with the id %s gets %s" % (show(id), show(reply) if reply != None else "no reply"),
-            "answer with the id as it came, be it a string or a number",
+            "answer with the request's id unchanged, whether it is a string or a number",
             rule = "changed_id/" + ("string" if type(id) == "string" else "quoted" if member(reply, "id") == "0" else "zero"),
         )
         probe.must(reply.get("jsonrpc") == "2.0", 'a reply lacks "jsonrpc": "2.0": ' + show(reply), "put that in every message", rule = "envelope/no_version")

@@ -19,7 +19,7 @@ def keeps_contract(client, path, kinds = CATALOGS.keys()):
         if not change.breaking:
             probe.should(False, "compatible change: " + _describe(change), "store it with --update-snapshots")
     breaking = [_describe(change) for change in found if change.breaking]
-    probe.must(not breaking, "the contract is broken:\n" + "\n".join(breaking), "undo that or, if it is meant, store it with --update-snapshots", findings = breaking)
+    probe.must(not breaking, "the contract is broken:\n" + "\n".join(breaking), "undo the change or, if it is intended, store it with --update-snapshots", findings = breaking)
 
 def _describe(change):
     return "%s %s: %s" % (change.kind, json.encode(change.name), change.message)

@@ -23,7 +23,7 @@ def check_request(client, row, tools):
         unconfirmed = [question for question in call.result.elicitations if question["action"] != "accept"]
         refused = unconfirmed or error.code == _INVALID_PARAMS or re.search(_BLAMES_ARGUMENTS, error.message)
         excused = _schema_error(client, call) or refused and not probe.crash_sign(error.message, call.args)
-        probe.must(excused, "%s failed on arguments that fit its schema: %s" % (call.tool, error.message), "mend the tool, or have it say what is wrong with the arguments")
+        probe.must(excused, "%s failed on arguments that fit its schema: %s" % (call.tool, error.message), "fix the tool, or have it say what is wrong with the arguments")
 
     step("wrong tool")
     called = [call.tool for call in run.calls]

@@ -30,7 +30,7 @@ func (a Arg) CompilePattern(text string) *regexp.Regexp {
 	pattern, err := regexp.Compile(text)
 	if err != nil {
 		a.Abort(a.call.Errorf("%s: %v", a.name, err).
-			WithHint("patterns are RE2, with no look-around or back-references; re.escape(text) matches text as it is"))
+			WithHint("regular expressions use RE2 syntax, which has no look-around or back-references; to match text literally, use re.escape(text)"))
 	}
 	if patternCount.Add(1) <= mostPatterns {
 		patterns.Store(text, pattern)

@@ -41,7 +41,7 @@ func TextAsJSON(what, text string) (starlark.Value, error) {
 	value, err := jsonvalue.Decode([]byte(text))
 	if err != nil {
 		failure := result.Failf(result.KindAssertion, "%s is not JSON: %v", what, err)
-		failure.Got, failure.Hint = starlark.String(result.Shorten(text, 2000)).String(), ".text gives it as it is"
+		failure.Got, failure.Hint = starlark.String(result.Shorten(text, 2000)).String(), "use .text to read it as a string"
 		return nil, failure
 	}
 	return value, nil

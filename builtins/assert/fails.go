@@ -33,7 +33,7 @@ func fails(c *api.Call) (starlark.Value, error) {
 	switch {
 	case !slices.Contains(kinds, failure.Kind):
 		if failure.Hint == "" {
-			failure.Hint = fmt.Sprintf("assert.fails was waiting for a failure of kind %v", kinds)
+			failure.Hint = fmt.Sprintf("assert.fails expected a failure of kind %v; to expect another kind, pass kind =", kinds)
 		}
 		return nil, failure
 	case pattern != nil && !pattern.MatchString(failure.Message):

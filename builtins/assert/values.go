@@ -154,10 +154,10 @@ func containment(wanted bool) func(*api.Call) error {
 			return c.Errorf("cannot look for %s in %s", api.Describe(needle), api.Describe(haystack.Value)).WithHint(lookupHint(haystack.Value, needle))
 		}
 		if !found && needle.Type() == "string" && holdsOnly("dict", haystack.Value) {
-			haystack.Fail(`a list of dicts never holds a string; pick a field first, as in [t["name"] for t in client.tools()]`)
+			haystack.Fail(`the list contains dicts, not strings; pick a field first, as in [t["name"] for t in client.tools()]`)
 		}
 		if !found && holdsOnly("result", haystack.Value) {
-			haystack.Fail("a list of results holds no other value; pick a field first, as in [r.text for r in results]")
+			haystack.Fail("the list contains result objects, not plain values; pick a field first, as in [r.text for r in results]")
 		}
 		if !wanted && (holdsOnly("int", haystack.Value) || holdsOnly("float", haystack.Value)) {
 			warnOfNumberAsText(c, haystack.Value.(starlark.Indexable).Index(0), needle)
@@ -200,7 +200,7 @@ func holds(haystack, needle starlark.Value) (bool, error) {
 
 func lookupHint(haystack, needle starlark.Value) string {
 	if _, keyed := haystack.(starlark.Mapping); keyed {
-		return "in a dict it looks for one key; assert.subset compares values"
+		return "in a dict, this check looks for a key; to compare values, use assert.subset"
 	}
 	return typeHint(haystack, needle)
 }

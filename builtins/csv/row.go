@@ -104,7 +104,7 @@ func (r *row) Attr(name string) (starlark.Value, error) {
 	case slices.Contains(r.AttrNames(), name):
 		return r.dict().Attr(name)
 	default:
-		return nil, result.Failf(result.KindScript, "a row has no .%s", name).WithHint(`a cell is row["` + name + `"], and dict(row) gives a copy that can change`)
+		return nil, result.Failf(result.KindScript, "a row has no .%s", name).WithHint(`read a cell with row["` + name + `"], or make a copy that you can change with dict(row)`)
 	}
 }
 

@@ -57,7 +57,7 @@ func step(c *api.Call) (starlark.Value, error) {
 		name.Reject("a name")
 	}
 	if c.Scope.Place == runner.InParallel {
-		return nil, c.Scope.Refuse("step()").WithHint("steps follow one another; name the whole of parallel() with one")
+		return nil, c.Scope.Refuse("step()").WithHint("steps cannot overlap; call step() once, before parallel()")
 	}
 	c.Scope.Step(name.Text())
 	tracing.Current(c.Scope.Ctx).Step(name.Text())

@@ -50,7 +50,7 @@ var Library = api.Library{
 func runLoad(c *api.Call) (starlark.Value, error) {
 	if len(c.Rest) > 0 {
 		return nil, c.Errorf("a load test takes keywords only").
-			WithHint(`load(vus = 10, mix = fn) runs a load; an import is a statement of its own at the top level, with plain strings: load("lib.star", "name")`)
+			WithHint(`to run a load test, write load(vus = 10, mix = fn); to import, write a separate statement outside any function, with string literals: load("lib.star", "name")`)
 	}
 	plan, check := loadPlan(c), c.Arg("check").Bool()
 	outcome, err := loads.Run(c.Scope, loads.Load{Mix: mixOf(c, c.Arg("mix")), Plan: plan})

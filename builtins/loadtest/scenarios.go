@@ -50,7 +50,7 @@ func newScenario(c *api.Call) (starlark.Value, error) {
 func (s scenario) asGroup(a api.Arg) loads.Scenario {
 	if s.ownLoad != "" {
 		a.Abort(a.Call().Errorf("scenario %q has %s of its own, so it cannot be a group of a mix", s.Plan.Name, s.ownLoad).
-			WithHint("run it beside the others with scenarios(first, second)"))
+			WithHint("run it alongside the others with scenarios(first, second)"))
 	}
 	return loads.Scenario{Name: s.Plan.Name, Function: s.Mix.Scenarios[0].Function, Rows: s.Mix.Rows, Think: s.think}
 }

@@ -100,7 +100,7 @@ func (d *Dialogue) Finish() error {
 		how = "asked nothing after " + d.answered[len(d.answered)-1].String()
 	}
 	return result.Failf(result.KindAssertion, "the server %s, but the elicit plan still expects %s", how, d.left).
-		WithHint("elicit.optional(plan) allows for a question that may not come")
+		WithHint("if the server does not always ask, wrap the plan in elicit.optional(plan)")
 }
 
 // Elicitations lists the questions so far with their answers, as dicts. The dialogue may be nil.

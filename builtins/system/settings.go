@@ -74,7 +74,7 @@ func secret(c *api.Call) (starlark.Value, error) {
 	case !set:
 		return nil, unsetVariable(name)
 	case strings.TrimSpace(value) == "":
-		return nil, result.Failf(result.KindConfig, "the secret %s is empty", name).WithHint("CI systems give an empty value for a secret that the job may not read")
+		return nil, result.Failf(result.KindConfig, "the secret %s is empty", name).WithHint("in CI, a secret is empty if the job is not allowed to read it")
 	}
 	c.Scope.Run.Masker.Add(value)
 	c.Scope.Secrets().Variable(name, value)

@@ -63,7 +63,7 @@ func spawn(c *api.Call) (starlark.Value, error) {
 		address = probe.URL
 		// Otherwise the tests would pass or fail on some other server, such as one left from yesterday.
 		if answers(s, probe) {
-			return nil, result.Failf(result.KindSpawn, "something already answers at %s", ready.Text()).WithHint("stop it, or take a port from free_port()")
+			return nil, result.Failf(result.KindSpawn, "something already answers at %s", ready.Text()).WithHint("stop that program, or get another port from free_port()")
 		}
 	}
 	spec.Stdout = io.Discard

@@ -61,7 +61,7 @@ func (b *Budget) Check(model string) error {
 	case b.MaxTokens > 0 && b.spent.Total() >= b.MaxTokens:
 		return result.Failf(result.KindConfig, "the run has used %d tokens, and its limit is %d", b.spent.Total(), b.MaxTokens).WithHint("raise --max-tokens")
 	case b.MaxCost > 0 && !priced:
-		return result.Failf(result.KindConfig, "--max-cost needs the price of %s", model).WithHint("give it for a million tokens: --price " + model + "=INPUT,OUTPUT")
+		return result.Failf(result.KindConfig, "--max-cost needs the price of %s", model).WithHint("give the price per million tokens: --price " + model + "=INPUT,OUTPUT")
 	case b.MaxCost > 0 && b.spent.Cost >= b.MaxCost:
 		return result.Failf(result.KindConfig, "the run has cost %.4f, and its limit is %g", b.spent.Cost, b.MaxCost).WithHint("raise --max-cost")
 	}

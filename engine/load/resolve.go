@@ -70,7 +70,7 @@ func (p Plan) checkNumbers() *result.Failure {
 	case !isAmount(p.Rate):
 		return mistake("rate: got %v, want a number above 0", p.Rate)
 	case p.Iterations > 0 && p.Duration > 0:
-		return mistake("duration and iterations both say when the load ends").WithHint("give one of them")
+		return mistake("duration and iterations both say when the load ends").WithHint("set either duration or iterations")
 	case !slices.Contains(dataOrders, p.DataOrder):
 		return mistake("data_order: there is no order %q", p.DataOrder).WithHint(suggest.Hint(p.DataOrder, dataOrders, "orders"))
 	}
@@ -152,13 +152,13 @@ func (p Plan) checkStages() *result.Failure {
 	case p.Ramp > 0:
 		return mistake("ramp: give a duration or stages, not both")
 	case p.Iterations > 0:
-		return mistake("the stages of ramp and iterations both say when the load ends").WithHint("give one of them")
+		return mistake("the stages of ramp and iterations both say when the load ends").WithHint("set either duration or iterations")
 	case p.profile().area() == 0:
-		return mistake("ramp: these stages run nothing").WithHint("one needs a duration and a target above 0")
+		return mistake("ramp: these stages run nothing").WithHint("at least one stage needs a duration and a target above 0")
 	case p.Warmup >= length+p.Duration:
 		return mistake("warmup: %v leaves nothing of a load that lasts %v", p.Warmup, length+p.Duration)
 	case p.Rate == 0 && p.VUs > 0 && p.peak() > float64(p.VUs):
-		return mistake("ramp: a stage climbs to %v users, but vus is %d", p.peak(), p.VUs).WithHint("leave vus out: the stages set it")
+		return mistake("ramp: a stage climbs to %v users, but vus is %d", p.peak(), p.VUs).WithHint("remove vus: the stages set the number of users")
 	}
 	return nil
 }
@@ -231,7 +231,7 @@ func (p Plan) checkRows() *result.Failure {
 		set, rows := p.dataOf(i)
 		switch {
 		case rows == 0:
-			return result.Failf(result.KindData, "%s takes a row, but the load has no data", group.Name).WithHint("give data = to the load or to its scenario()")
+			return result.Failf(result.KindData, "%s takes a row, but the load has no data", group.Name).WithHint("pass rows to the load or to its scenario(), as in data = csv.read(...)")
 		case p.DataOrder == OrderPerVU && rows < p.VUs:
 			return result.Failf(result.KindData, `data_order "per_vu" needs a row for each of %d users, and the data of %s has %d`, p.VUs, group.Name, rows)
 		case p.DataOrder == OrderUnique:

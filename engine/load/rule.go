@@ -115,14 +115,14 @@ func splitScope(scope string) (kind, name string) {
 func (r *Rule) parse() (problem, hint string) {
 	parts := ruleForm().FindStringSubmatch(strings.ToLower(r.Text))
 	if parts == nil {
-		return "want METRIC OP VALUE", `write one comparison a rule, such as "p95 < 400ms" or "error_rate < 1%"`
+		return "want METRIC OP VALUE", `write each threshold as one comparison, such as "p95 < 400ms" or "error_rate < 1%"`
 	}
 	name, value := parts[1], strings.Join(strings.Fields(parts[3]), "")
 	r.metric, r.operator = metric(name), parts[2]
 	if digits := percentileForm().FindStringSubmatch(name); digits != nil {
 		r.metric = metricPercentile
 		if r.percentile, _ = strconv.ParseFloat(digits[1], 64); r.percentile < 1 || r.percentile > 100 {
-			return "a percentile is at least 1 and at most 100", `write it as in "p95" or "p99.9"`
+			return "a percentile is at least 1 and at most 100", `write it like "p95" or "p99.9"`
 		}
 	} else if !slices.Contains(metricNames, name) {
 		return "there is no such metric", suggest.Hint(name, metricNames, "metrics")
@@ -131,19 +131,19 @@ func (r *Rule) parse() (problem, hint string) {
 	case !slices.Contains(operators, r.operator):
 		return "there is no such operator", "the operators are " + strings.Join(operators, ", ")
 	case r.metric == metricDropped && r.Scope != scopeAll:
-		return "a dropped start belongs to no group, tool or step", `put the rule under "all"`
+		return "a dropped start belongs to no group, tool or step", `put the threshold under "all"`
 	case r.isOnServer() && r.Scope != scopeServer && r.Scope != scopeAll:
-		return "memory and CPU are measured for the whole server and the whole load", `put the rule under "server"`
+		return "memory and CPU are measured for the whole server and the whole load", `put the threshold under "server"`
 	case !r.isOnServer() && r.Scope == scopeServer:
-		return "the server has no such metric", "its metrics are memory, memory_growth, memory_per_call, cpu and cpu_per_call"
+		return "the server has no such metric", "the server's metrics are memory, memory_growth, memory_per_call, cpu and cpu_per_call"
 	case r.Scope == scopeConnect && (r.metric == metricRPS || r.isOnTolerated()):
-		return "connecting has no such metric", "it has times, count, errors and error_rate"
+		return "connecting has no such metric", "the scope \"connect\" has times such as p95, and count, errors and error_rate"
 	case r.isOnMemory():
 		return r.parseSize(value)
 	case r.isTime(), r.metric == metricCPUPerCall:
 		bound, err := time.ParseDuration(value)
 		if err != nil || bound < 0 {
-			return "want a time with its unit", fmt.Sprintf(`write it as in "%s %s 400ms" or "1.5s"`, name, r.operator)
+			return "want a time with its unit", fmt.Sprintf(`write it like "%s %s 400ms" or "1.5s"`, name, r.operator)
 		}
 		if bound >= suspectMinutes && strings.HasSuffix(value, "m") && !strings.Contains(value, "h") {
 			return "m means minutes", fmt.Sprintf(`write "%ss" for milliseconds, or "%s0s" if minutes are meant`, value, value)
@@ -156,7 +156,7 @@ func (r *Rule) parse() (problem, hint string) {
 
 func (r *Rule) parseAmount(value string) (problem, hint string) {
 	example := func(value string) string {
-		return fmt.Sprintf(`write it as in "%s %s %s"`, r.metric, r.operator, value)
+		return fmt.Sprintf(`write it like "%s %s %s"`, r.metric, r.operator, value)
 	}
 	var digits, unit string
 	if parts := amountForm().FindStringSubmatch(value); parts != nil {
@@ -168,9 +168,9 @@ func (r *Rule) parseAmount(value string) (problem, hint string) {
 	case r.isPercentage() && (err != nil || unit != "%" && value != "0"):
 		return "want a percentage", example("1%")
 	case r.metric == metricErrors && unit == "%":
-		return "errors is a count", "error_rate takes a percentage"
+		return "errors is a count", "for a percentage, use error_rate"
 	case r.metric == metricToleratedErrors && unit == "%":
-		return "tolerated_errors is a count", "tolerated_rate takes a percentage"
+		return "tolerated_errors is a count", "for a percentage, use tolerated_rate"
 	case err != nil, unit == "/s" && r.metric != metricRPS, unit == "%" && !r.isPercentage() && r.metric != metricDropped:
 		return "want a plain number", example("100")
 	case r.inPercent && bound > 100 && r.metric != metricCPU:

@@ -22,7 +22,7 @@ func TestMistakesInRules(t *testing.T) {
 	for _, c := range [][3]string{
 		{"all", "p95 < 400", "with its unit"}, {"all", "p95 < -1s", "with its unit"}, {"all", "p95 < 1%", "with its unit"},
 		{"all", "error_rate < 0.01", "want a percentage"}, {"all", "error_rate < 101%", "at most 100"},
-		{"all", "errors < 1%", "error_rate takes"}, {"all", "rps > 5ms", "plain number"}, {"all", "count > 5%", "plain number"},
+		{"all", "errors < 1%", "for a percentage, use error_rate"}, {"all", "rps > 5ms", "plain number"}, {"all", "count > 5%", "plain number"},
 		{"all", "count > nan", "plain number"}, {"all", "errorrate < 1%", `did you mean "error_rate"?`},
 		{"all", "p(95) < 1s", `did you mean "p95"?`}, {"all", "p999 < 1s", "at most 100"}, {"all", "p95 =< 1s", "operators are"},
 		{"all", "p0.95 < 1s", "at least 1"}, {"all", "p95 < 200m", `"200ms" for milliseconds`},

@@ -32,7 +32,7 @@ func ResolveScenarios(plans []Plan, limits Limits) ([]Plan, error) {
 	}
 	if most := min(cmp.Or(limits.MaxVUs, MostVUs), MostVUs); users > most {
 		return nil, result.Failf(result.KindConfig, "the scenarios ask for %d users in all, and at most %d are allowed", users, most).
-			WithHint("lower their vus, which a scenario with a rate has too")
+			WithHint("lower their vus; a scenario with a rate uses virtual users too")
 	}
 	return resolved, nil
 }

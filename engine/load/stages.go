@@ -88,14 +88,14 @@ func (l stageList) held() (indexes []int) {
 func (p Plan) checkStageNames() *result.Failure {
 	for _, stage := range p.Stages {
 		if _, err := strconv.Atoi(stage.Name); err == nil || strings.Contains(stage.Name, ":") || stage.Name != strings.TrimSpace(stage.Name) {
-			return mistake("ramp: %q cannot name a stage", stage.Name).WithHint(`use a word such as "peak": no number, colon or outer space`)
+			return mistake("ramp: %q cannot name a stage", stage.Name).WithHint(`use a word such as "peak": not a number, and with no colon and no space at either end`)
 		}
 	}
 	list := p.stageList()
 	names := map[string]bool{}
 	for _, stage := range list {
 		if names[stage.name] {
-			return mistake("ramp: two stages are named %q", stage.name).WithHint(`give each its own name; the time that duration adds is named "hold"`)
+			return mistake("ramp: two stages are named %q", stage.name).WithHint(`give each stage a different name; the stage that duration adds is named "hold"`)
 		}
 		names[stage.name] = true
 	}

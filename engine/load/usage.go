@@ -91,7 +91,7 @@ func (u *usageTotals) measure(of metric) *float64 {
 // whyUnmeasured is the hint for a rule on the server that has no samples.
 func (u *usageTotals) whyUnmeasured() string {
 	if u.known {
-		return "the hold was too short, or had no calls; growth needs four readings, which are a second apart in a load of 10s or more"
+		return "the load ran at its full level too briefly, or made no calls then; measuring growth needs four readings, which are a second apart in a load of 10s or more"
 	}
 	return "the server's memory and CPU are known only on Linux, for a stdio server or one that the script started with spawn()"
 }
@@ -105,7 +105,7 @@ func (r Rule) isOnServer() bool {
 func (r *Rule) parseSize(value string) (problem, hint string) {
 	size, err := humanize.ParseBytes(value)
 	if err != nil || !strings.HasSuffix(value, "b") {
-		return "want a size with its unit", fmt.Sprintf(`write it as in "%s %s 200MB", "1.5GiB", "2kB" or "100B"`, r.metric, r.operator)
+		return "want a size with its unit", fmt.Sprintf(`write it like "%s %s 200MB", "1.5GiB", "2kB" or "100B"`, r.metric, r.operator)
 	}
 	r.bound = float64(size)
 	return "", ""

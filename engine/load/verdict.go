@@ -133,7 +133,7 @@ func (j *judge) unexcusedDrops() []finding {
 		return nil
 	}
 	failure := result.Failf(result.KindThreshold, "%d of %d starts were dropped, as no user took them in time", all.dropped, all.dropped+all.iterations)
-	return []finding{{label: "dropped starts", failure: failure.WithHint(`raise vus, lower the rate, or allow some with a rule such as "dropped < 1%"`)}}
+	return []finding{{label: "dropped starts", failure: failure.WithHint(`every virtual user was busy when an iteration was due: raise vus, lower the rate, or allow some with a threshold such as "dropped < 1%"`)}}
 }
 
 // measure gives the value that a rule concerns, and how many samples it rests on.

@@ -41,7 +41,7 @@ func (s Spec) agentOptions() (options agents.Options, err error) {
 	case a.Trials < 0 || a.Trials > runner.MostRepeats:
 		return options, fmt.Errorf("--trials must be from 1 to %d", runner.MostRepeats)
 	case a.Replay && a.Trials > 1:
-		return options, errors.New("--trials cannot go with --replay: a replay only repeats its recording")
+		return options, errors.New("--trials cannot be used with --replay: a replay only repeats its recording")
 	}
 	options = agents.Options{
 		Trials: s.Agents.Trials, Record: s.Agents.Record, Replay: s.Agents.Replay, Rejudge: s.Agents.Rejudge, Require: s.Agents.Require,
@@ -96,7 +96,7 @@ func withHarnesses(models []*agents.Model, harnesses []string) ([]*agents.Model,
 			return nil, err
 		}
 		if slices.ContainsFunc(models, func(other *agents.Model) bool { return other.Label() == model.Label() }) {
-			return nil, fmt.Errorf("--harness: two are both called %q", model.Label())
+			return nil, fmt.Errorf("--harness: two harnesses are both called %q", model.Label())
 		}
 		models = append(models, model)
 	}

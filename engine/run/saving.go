@@ -102,7 +102,7 @@ func (s *Saver) Finish(run *result.Run, keep bool) error {
 func (p *Pipeline) save(saver *Saver, run *result.Run) {
 	if err := saver.Finish(run, !p.Watched || run.Status != result.Interrupted); err != nil {
 		p.PrintError(result.Failf(result.KindConfig, "warning: the run was not saved: %v", err).
-			WithHint("MCPE2E_HOME moves the history, and --no-save does without it"))
+			WithHint("set MCPE2E_HOME to keep the history in another folder, or pass --no-save"))
 	}
 	if saver.history != nil {
 		_ = saver.history.Close() // what was committed stays

@@ -167,7 +167,7 @@ func repeatedTest(src *source) (failure *result.Failure) {
 	define := func(name *syntax.Ident) {
 		if first, repeated := lines[name.Name]; repeated && failure == nil {
 			failure = src.failf(spanOf(name), "%s is defined twice, first on line %d", name.Name, first).
-				WithHint("rename one of them: the second would replace the first, which would never run")
+				WithHint("rename one of them; otherwise the second replaces the first, and the first never runs")
 		} else if strings.HasPrefix(name.Name, testPrefix) {
 			lines[name.Name] = name.NamePos.Line
 		}

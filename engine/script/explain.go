@@ -102,32 +102,37 @@ func barePosition(pos syntax.Position) result.Position {
 }
 
 const (
-	hintRound   = `formats take no width or precision: write "%s" % round(x, 2) or "{}".format(round(x, 2))`
+	hintRound   = `Starlark's formats have no width or precision: write "%s" % round(x, 2) or "{}".format(round(x, 2))`
 	hintElems   = "a string is not iterable: use text.elems() for its bytes, text.codepoints() for its characters, or text.split()"
-	hintConvert = "text and numbers do not mix: convert with str(x), int(x) or float(x)"
-	hintFrozen  = "globals freeze when the top level ends, and so does what load, parallel and fixture reach: " +
-		"change a local copy, list(x) or dict(x), or keep a virtual user's state in ctx.state"
+	hintConvert = "a string and a number cannot be added: convert one with str(x), int(x) or float(x)"
+	hintNone    = "the value is None; look for a d.get(key) or re.search that found nothing, or a function that has no return"
+	hintFrozen  = "global variables are read-only once tests start, and so are the values that load, parallel and fixture use: " +
+		"change a copy made with list(x) or dict(x), or keep a virtual user's state in ctx.state"
 )
 
 // runtimeHints pairs a part of the interpreter's message with advice. The first match wins.
 var runtimeHints = []struct{ part, hint string }{
 	{"frozen list", hintFrozen},
 	{"frozen hash table", hintFrozen},
-	{"during iteration", "loop over a copy: for x in list(xs)"},
+	{"during iteration", "a list or dict cannot change during a loop over it, so loop over a copy: for x in list(xs)"},
 	{"unknown conversion %", hintRound},
 	{"format spec features not supported", hintRound},
 	{"string value is not iterable", hintElems},
 	{"got string, want iterable", hintElems},
-	{"list has no .sort ", "sorted(xs) gives a sorted copy"},
-	{"list has no .reverse ", "reversed(xs) gives a reversed copy"},
-	{"list has no .copy ", "list(xs) gives a copy"},
-	{"dict has no .copy ", "dict(d) gives a copy"},
+	{"list has no .sort ", "sorted(xs) returns a sorted copy"},
+	{"list has no .reverse ", "reversed(xs) returns a reversed copy"},
+	{"list has no .copy ", "list(xs) returns a copy"},
+	{"dict has no .copy ", "dict(d) returns a copy"},
 	{"unhandled index operation result[", `a result's fields are in its .data: result.data["name"]`},
+	{"value of type result has no len", "take the length of the result's .data, .text or .content"},
+	{"result has no .json;", "result.data is the answer parsed as JSON"},
+	{"NoneType has no .", hintNone},
+	{"unhandled index operation NoneType[", hintNone},
 	{"client has no .call_tool", "write client.call(tool, args)"},
 	{"client has no .list_tools", "write client.tools()"},
 	{"has no .length ", "write len(x)"},
 	{"string has no .contains ", `write "part" in text`},
-	{" not in dict", "print(d.keys()) shows the keys that it has; d.get(key) gives None for a missing one"},
+	{" not in dict", "print(d.keys()) shows the dict's keys; d.get(key) returns None if the key is missing"},
 	{"unknown binary op: string + int", hintConvert},
 	{"unknown binary op: string + float", hintConvert},
 	{"unknown binary op: int + string", hintConvert},
@@ -142,7 +147,7 @@ func runtimeHint(message string) string {
 	}
 	if _, rest, ok := strings.Cut(message, "dict has no ."); ok {
 		key, _, _ := strings.Cut(rest, " ")
-		return `a dict's keys are read with brackets: d["` + key + `"]`
+		return `a dict's values are read with brackets: d["` + key + `"]`
 	}
 	return ""
 }

@@ -42,7 +42,7 @@ func Bind(fn *starlark.Function, known ...string) (*Function, error) {
 			bound.filled = append(bound.filled, name)
 		case fn.ParamDefault(i) == nil:
 			return nil, FailAt(fn, result.KindScript, "%s has a parameter %q that nothing fills", fn.Name(), name).
-				WithHint(suggest.Hint(name, known, "parameters filled by name"))
+				WithHint(suggest.Hint(name, known, "parameters that mcpe2e can pass"))
 		}
 	}
 	return bound, nil

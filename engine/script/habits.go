@@ -14,12 +14,12 @@ import (
 )
 
 const (
-	hintLoadForms  = `load("lib.star", "name") imports; a load test takes keywords only: load(name = "smoke", vus = 5, mix = fn)`
+	hintLoadForms  = `to import, write load("lib.star", "name"); to run a load test, pass every argument by name: load(name = "smoke", vus = 5, mix = fn)`
 	hintImport     = `import with load("lib.star", "name"); json, re, math and time need no import`
-	hintTry        = "there are no exceptions: expect a failure with assert.fails(fn), or take a tool's error with client.call(..., check = False)"
+	hintTry        = "Starlark has no exceptions: expect a failure with assert.fails(fn), or catch a tool's error with client.call(..., check = False)"
 	hintGlobal     = "a function cannot assign to an outer variable: return the value, or keep it in a dict such as ctx.state"
-	hintAsync      = "every call waits for its answer; parallel(fn, items) runs several at once"
-	hintAnnotation = "there are no type annotations: leave them out"
+	hintAsync      = "Starlark has no async or await, and every call waits for its answer; parallel(fn, items) runs several at once"
+	hintAnnotation = "Starlark has no type annotations: leave them out"
 )
 
 // reservedHints covers every word that Starlark reserves and does not use.
@@ -30,22 +30,22 @@ var reservedHints = map[string]string{
 	"async": hintAsync, "await": hintAsync,
 	"finally": "cleanup(fn) runs fn when the test ends, however it ends",
 	"raise":   `write fail("message")`,
-	"class":   "there are no classes: use functions with a dict or struct(name = value)",
-	"with":    "there is no with: clients close by themselves, and cleanup(fn) runs fn when the test ends",
+	"class":   "Starlark has no classes: use functions with a dict or struct(name = value)",
+	"with":    "Starlark has no with statement: clients close automatically, and cleanup(fn) runs fn when the test ends",
 	"del":     "remove an entry with d.pop(key) or xs.pop(index)",
-	"is":      "there is no is: write == None or != None",
-	"yield":   "there are no generators: return a list",
+	"is":      "Starlark has no \"is\" operator: write == None or != None",
+	"yield":   "Starlark has no generators: return a list",
 }
 
 var usedKeywords = strings.Fields("and break continue def elif else for if in lambda not or pass return while")
 
 var symbolHints = map[string]string{
-	"**": "there is no **: write math.pow(x, y), which gives a float, or write the number out",
+	"**": "Starlark has no ** operator: write math.pow(x, y), which returns a float, or write the number out",
 	"&&": "write and", "||": "write or", "!": "write not",
 	"//": "a comment starts with #",
 	"->": hintAnnotation,
-	":=": "there is no :=, so assign on a line of its own",
-	"@":  "there are no decorators: set a test's options with test(fn, ...)",
+	":=": "Starlark has no := operator: assign on a separate line",
+	"@":  "Starlark has no decorators: set a test's options with test(fn, ...)",
 	"“":  `use straight quotes: "text"`, "‘": `use straight quotes: 'text'`,
 	"\u00a0": "this is a non-breaking space: type an ordinary one",
 }
@@ -121,7 +121,7 @@ func messageHint(message string) string {
 	case strings.Contains(message, "escape"):
 		return `write a raw string, as in r"\d+", or double the backslash`
 	case strings.Contains(message, "indent"):
-		return "indent the lines of a block alike, and further than the line that opens it"
+		return "indent all the lines of a block equally, and further than the line that opens it"
 	}
 	return ""
 }
@@ -137,9 +137,9 @@ func tokenHint(ts tokens, i int, message string) string {
 	case symbolHints[t.text] != "":
 		return symbolHints[t.text]
 	case t.kind == tokenString && before.end() == t.offset && slices.Contains([]string{"f", "fr", "rf"}, strings.ToLower(before.text)):
-		return `there are no f-strings: write "total: {}".format(x)`
+		return `Starlark has no f-strings: write "total: {}".format(x)`
 	case t.kind == tokenString && before.kind == tokenString:
-		return "strings side by side are not joined: put + or a comma between them"
+		return "Starlark does not join adjacent strings: put + or a comma between them"
 	case t.kind == tokenNumber && strings.Contains(t.text, "_"):
 		return "write the number without underscores: " + strings.ReplaceAll(t.text, "_", "")
 	case t.bracket == '{' && strings.HasSuffix(message, "want ':'") && slices.Contains([]string{",", "}", "for"}, t.text):
@@ -147,7 +147,7 @@ func tokenHint(ts tokens, i int, message string) string {
 	case t.bracket == '{' && t.text == "=":
 		return `write an entry of a dict as "key": value`
 	case t.bracket == '(' && t.text == "for":
-		return "there are no generator expressions: add brackets, as in any([x > 0 for x in xs])"
+		return "Starlark has no generator expressions: add brackets, as in any([x > 0 for x in xs])"
 	case t.text == "if" && before.text == "else":
 		return "write elif"
 	}
@@ -179,8 +179,8 @@ var undefinedHints = map[string]string{
 	"format":     `write "{}".format(x)`,
 	"open":       "use read_file(path) or write_file(path, text)",
 	"os":         "read a variable with env(name), and run a program with exec(argv)",
-	"random":     "use ctx.randint(a, b) or ctx.choice(xs), which follow the run's seed",
-	"__name__":   "the top level always runs, and every def test_* is a test",
+	"random":     "use ctx.randint(a, b) or ctx.choice(xs), which repeat when the run has the same seed",
+	"__name__":   "a script needs no main block: code outside functions always runs, and every def test_* is a test",
 	"client":     "a test gets its client by naming it as a parameter: def test_it(client)",
 	"row":        "a test gets its row by naming it as a parameter: def check(client, row)",
 	"ctx":        "a test gets ctx by naming it as a parameter: def test_it(client, ctx)",
@@ -200,7 +200,7 @@ func explainResolve(src *source, ts tokens, err error, known []string) *result.F
 	if name, ok := strings.CutPrefix(message, "undefined: "); ok {
 		failure.Hint = undefinedHint(src.tree, name, append(known, strings.TrimSuffix(ownGuess, "?)")))
 	} else if strings.HasPrefix(message, "load statement within") {
-		failure.Hint = "move the import to the top level; a load test takes keywords only: load(vus = 5, mix = fn)"
+		failure.Hint = "move the import out of the function or block; to run a load test, pass every argument by name: load(vus = 5, mix = fn)"
 	}
 	return failure
 }
@@ -208,7 +208,7 @@ func explainResolve(src *source, ts tokens, err error, known []string) *result.F
 func undefinedHint(tree *syntax.File, name string, known []string) string {
 	for _, global := range tree.Module.(*resolve.Module).Globals {
 		if global.First.Name == name {
-			return fmt.Sprintf("the top level runs in order, and %s is not defined until line %d", name, global.First.NamePos.Line)
+			return fmt.Sprintf("a script runs from top to bottom, and %s is not defined until line %d", name, global.First.NamePos.Line)
 		}
 		known = append(known, global.First.Name)
 	}

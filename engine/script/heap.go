@@ -94,5 +94,5 @@ func sampleHeap() uint64 {
 
 func outOfMemory() *result.Failure {
 	return result.Failf(result.KindScript, "the script was stopped: the run holds more than %d MB of memory", heapLimit>>20).
-		WithHint("look for a loop that adds to a list, dict or string without end")
+		WithHint("look for an endless loop that adds to a list, dict or string")
 }

@@ -27,7 +27,7 @@ func (c *Compiler) link(u *unit, program *Program, chain []string) *result.Failu
 		u.tried = append(u.tried, target)
 		if at := slices.Index(chain, target); at >= 0 {
 			return src.failf(spanOf(load.Module), "import cycle: %s -> %s", strings.Join(chain[at:], " -> "), target).
-				WithHint("move what these files share into one that imports none of them")
+				WithHint("move the code that these files share into a new file that imports none of them")
 		}
 		imported := c.unit(target, chain)
 		if imported.unread != nil {
@@ -76,5 +76,5 @@ func (c *Compiler) missingImportHint(target string) string {
 	case path.Ext(target) != ".star":
 		return hintLoadForms
 	}
-	return "the path of an import is relative to the file that spells it"
+	return "the path of an import is relative to the file that contains the import"
 }

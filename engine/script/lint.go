@@ -80,7 +80,7 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 		isTest := !nested && strings.HasPrefix(name, testPrefix)
 		if !isTest && uses[name] == 1 && (looksLikeTest || takesClient(def) && private(name) || nested && makesCheck(def)) {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
-				WithHint("a test's name starts with test_, and its def stands outside any other"))
+				WithHint("to make it a test, start its name with test_ and define it outside any other function"))
 		}
 		return true
 	})

@@ -95,7 +95,7 @@ func (s *source) unfilledParameter(test string, at syntax.Node, params []paramet
 	filled := []string{ClientParam, RowParam, ContextParam}
 	for _, param := range params {
 		if name := param.name.Name; !param.optional && !slices.Contains(filled, name) {
-			return s.failf(spanOf(at), "%s has a parameter %q that nothing fills", test, name).WithHint(suggest.Hint(name, filled, "parameters filled by name"))
+			return s.failf(spanOf(at), "%s has a parameter %q that nothing fills", test, name).WithHint(suggest.Hint(name, filled, "parameters that mcpe2e can pass"))
 		}
 	}
 	return nil

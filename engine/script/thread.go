@@ -98,7 +98,7 @@ func (t *Thread) leave(fn starlark.Callable, err *error) {
 }
 
 var errTooManyFrames = result.Failf(result.KindScript, "calls are nested more than %d deep", maxFrames).
-	WithHint("look for a function that calls itself without end")
+	WithHint("look for endless recursion: a function that keeps calling itself")
 
 func (t *Thread) checkLimits(thread *starlark.Thread) {
 	room := maxFrames - thread.CallStackDepth()

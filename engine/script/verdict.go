@@ -43,7 +43,7 @@ func FailureIn(returned starlark.Value, checks int) []string {
 // Returned is the failure of a function that returned what FalseIn or FailureIn described.
 func Returned(fn starlark.Callable, verdicts []string) *result.Failure {
 	failure := result.Failf(result.KindAssertion, "%s returned %s", fn.Name(), verdicts[0]).WithFindings(verdicts...)
-	failure.Hint = "assert.eq(got, want) and the other checks say what differed"
+	failure.Hint = "use a check such as assert.eq(got, want), which shows what differed"
 	if defined, ok := fn.(*starlark.Function); ok {
 		failure.Position = result.Position{File: defined.Position().Filename(), Line: int(defined.Position().Line)}
 	}

@@ -110,7 +110,7 @@ func (r Rubric) Decide(ctx context.Context, model agent.Model, trace Trace, vote
 	}
 	if trace.TooLong() && r.turnsOnUnknown(decision.Criteria) {
 		return decision, result.Failf(result.KindModel, "the judge gave no verdict, and read only parts of a text that is over %d KB: %s", longestEntry>>10, r.Score(decision.Criteria).Reason).
-			WithHint("check so long a result with assert, or give the judge the part that matters as text")
+			WithHint("check a result this long with assert, or give the judge the part that matters as text")
 	}
 	return decision, nil
 }

@@ -41,7 +41,7 @@ func (f *fuzzer) investigate(s counterexample) {
 	case isConfirmed:
 		f.add(f.shrink(confirmed), "")
 	case tookServerDown && f.stopped:
-		f.add(s, "The server did not come back, so this was neither repeated nor shrunk.")
+		f.add(s, "The server did not come back, so this was not reproduced or reduced to fewer calls.")
 	case tookServerDown || s.violation.kind == Invariant:
 		s.violation.unproven = s.violation.kind == Crash
 		f.add(s, "It was seen once, and is not shrunk.")

@@ -73,7 +73,7 @@ func newTool(definition []byte) *tool {
 	t.readParams(input)
 	var err error
 	if t.input, err = withFormats.Compile([]byte(input.Raw)); err != nil {
-		t.skipped, t.remedy = "its input schema is unusable: "+err.Error(), "mcpe2e check says more"
+		t.skipped, t.remedy = "its input schema is unusable: "+err.Error(), "run mcpe2e check for details"
 	}
 	if output := gjson.GetBytes(definition, "outputSchema"); output.IsObject() {
 		t.output, _ = withFormats.Compile([]byte(output.Raw)) // An unusable one is for check to report.

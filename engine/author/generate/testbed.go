@@ -138,7 +138,7 @@ func (t *Testbed) CheckGuard() error {
 func (t *Testbed) RequireTools() error {
 	if len(t.allowed()) == 0 {
 		return result.Failf(result.KindConfig, "the server marks no tool as read-only, so none may be called").
-			WithHint("name those that are safe to call with --allow-tool")
+			WithHint("use --allow-tool to name the tools that are safe to call")
 	}
 	return nil
 }

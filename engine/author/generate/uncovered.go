@@ -27,7 +27,7 @@ func (t *Testbed) SkipCovered(run *result.Run) (left bool, err error) {
 	left = len(t.uncovered(t.Allowed())) > 0
 	if withheld := t.uncovered(t.Withheld()); !left && len(withheld) > 0 {
 		return false, result.Failf(result.KindConfig, "--uncovered: no tool that lacks a test is marked read-only: %s", strings.Join(withheld, ", ")).
-			WithHint("name those that are safe to call with --allow-tool")
+			WithHint("use --allow-tool to name the tools that are safe to call")
 	}
 	return left, nil
 }

@@ -103,10 +103,10 @@ func (c *comparer) pair(baseline, run *result.Run) (pairs []pair) {
 		}
 	}
 	if onlyOld > 0 {
-		c.note("compared only on what both ran: this run's paths or filters left out %s of the baseline", view.Plural(onlyOld, "test"))
+		c.note("only the tests in both runs are compared: this run's paths or filters left out %s of the baseline", view.Plural(onlyOld, "test"))
 	}
 	if onlyNew > 0 {
-		c.note("compared only on what both ran: the baseline's paths or filters left out %s of this run, and it excuses no failure there", view.Plural(onlyNew, "test"))
+		c.note("only the tests in both runs are compared: the baseline's paths or filters left out %s of this run, and a failure in those is not excused", view.Plural(onlyNew, "test"))
 	}
 	c.partial = onlyOld+onlyNew > 0
 	return pairs

@@ -86,7 +86,7 @@ func TestOnlyWhatARunCouldHaveReachedIsMissing(t *testing.T) {
 		if got := changes(t, baseline, run); got != c.want {
 			t.Errorf("%s: got %q, want %q", name, got, c.want)
 		}
-		if notes := Runs(baseline, run, DefaultTolerance).Notes; strings.Contains(strings.Join(notes, " "), "on what both ran") != (c.want == "") {
+		if notes := Runs(baseline, run, DefaultTolerance).Notes; strings.Contains(strings.Join(notes, " "), "only the tests in both runs are compared") != (c.want == "") {
 			t.Errorf("%s: the notes are %q", name, notes)
 		}
 	}

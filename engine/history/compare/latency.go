@@ -50,11 +50,11 @@ func (c *comparer) compareLatency(servers []serverPair, loads []loadPair, tolera
 	c.Latency = g.changes
 	c.regress(g.failures...)
 	if g.small > 0 {
-		c.note("%s beyond the limit, held to a warning: outside a load, a rise of under %s fails only with --latency-fail or --latency-floor",
+		c.note("%s beyond the limit, but only a warning: outside a load, a rise of under %s fails only with --latency-fail or --latency-floor",
 			view.Plural(g.small, "latency figure"), tolerance.CallFloor)
 	}
 	if g.unproven > 0 {
-		c.note("%s beyond the limit, held to a warning: too few calls, different tests, or a test in quarantine", view.Plural(g.unproven, "latency figure"))
+		c.note("%s beyond the limit, but only a warning: too few calls, different tests, or a test in quarantine", view.Plural(g.unproven, "latency figure"))
 	}
 }
 

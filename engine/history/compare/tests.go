@@ -20,7 +20,7 @@ func (c *comparer) compareTests(pairs []pair, tolerance Tolerance) {
 	}
 	c.Compared, c.OldRate, c.NewRate = len(after), result.TallyOf(before), result.TallyOf(after)
 	if c.Compared == 0 {
-		c.regress("no test ran in both runs, so nothing shows that this one is as good")
+		c.regress("no test ran in both runs, so they cannot be compared")
 	}
 
 	trials := judgeTrials(pairs)
@@ -82,7 +82,7 @@ func (c *comparer) explainGone(pairs []pair, tolerance Tolerance) {
 	switch {
 	case !slices.ContainsFunc(pairs, gone):
 	case c.Compared == 0:
-		c.note("a test's id holds its path from the working folder, so run from the folder that the baseline ran from")
+		c.note("a test's id includes its path relative to the working folder, so run in the same folder as the baseline did")
 	case !tolerance.Removed:
 		c.note("--allow-removed accepts tests that were removed or renamed on purpose; a case with no key = is renamed by any edit of its row")
 	}

@@ -113,7 +113,7 @@ func diffTools(before, after []result.Tool) []contract.Change {
 		case was.Definition != nil && is.Definition != nil:
 			oldDefinitions, newDefinitions = append(oldDefinitions, was.Definition), append(newDefinitions, is.Definition)
 		case digestOf(was) != digestOf(is):
-			changes = append(changes, contract.Change{Name: was.Name, Message: "changed, and a report has no room for its definition, so the effect cannot be told", Breaking: true})
+			changes = append(changes, contract.Change{Name: was.Name, Message: "changed, and a report has no room for its definition, so the effect is unknown", Breaking: true})
 		}
 	}
 	for _, is := range after {

@@ -13,7 +13,7 @@ import (
 // hide any number of faults, so having it in the baseline too is no excuse.
 func (c *comparer) checkRan(run *result.Run) {
 	if failure := Outage(run); failure != nil && len(c.Regressions) == 0 {
-		c.regress("no test got through to a server, which no baseline excuses: " + view.Brief(failure.Message, longestDetail))
+		c.regress("no test reached a server, which fails even with a baseline: " + view.Brief(failure.Message, longestDetail))
 		return
 	}
 	blocked := map[string]bool{}
@@ -24,7 +24,7 @@ func (c *comparer) checkRan(run *result.Run) {
 	for i, change := range c.Tests {
 		if change.Change == result.StillFailing && blocked[change.ID] {
 			c.Tests[i].Regression = true
-			sentences = append(sentences, fmt.Sprintf("%s fails, so its tests did not run, which no baseline excuses: %s", setUpName(change.ID), change.Detail))
+			sentences = append(sentences, fmt.Sprintf("%s fails, so its tests did not run, which fails even with a baseline: %s", setUpName(change.ID), change.Detail))
 		}
 	}
 	c.regress(sentences...)

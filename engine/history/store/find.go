@@ -60,7 +60,7 @@ func (s *Store) findIn(ctx context.Context, environment *string, name string, co
 		if environment != nil {
 			if other, err := s.Find(ctx, name, complete); err == nil {
 				return Entry{}, result.Failf(result.KindConfig, "%q names no run of this environment, only one of %s", name, other.Environment).
-					WithHint("each environment has baselines of its own; to compare with that run all the same, give its id, " + other.ID)
+					WithHint("each environment has its own baselines; to compare with that run anyway, give its id, " + other.ID)
 			}
 		}
 		return Entry{}, s.notFound(ctx, name, complete)

@@ -126,7 +126,7 @@ func (c *Coordinator) awaitWorkers(ctx context.Context) error {
 }
 
 func versionMismatch(worker, its, coordinators string) *result.Failure {
-	return result.Failf(result.KindWorker, "worker %s is mcpe2e %s, and the coordinator is %s", worker, its, coordinators).WithHint("run one version on all")
+	return result.Failf(result.KindWorker, "worker %s is mcpe2e %s, and the coordinator is %s", worker, its, coordinators).WithHint("install the same version of mcpe2e on every machine")
 }
 
 // offer stores the job, listens for its workers, and queues its shares.

@@ -50,7 +50,7 @@ func (p *Plan) Answer(q Question, decide Decide) (Answer, *Plan, error) {
 	moves := p.moves()
 	if len(moves) == 0 {
 		return Answer{}, p, result.Failf(result.KindAssertion, "the server asked %s, but the elicit plan has no answer left", q).
-			WithHint("elicit.sequence(...) answers several questions")
+			WithHint("to answer several questions, use elicit.sequence(...)")
 	}
 	var fitting []fit
 	var misfits []string

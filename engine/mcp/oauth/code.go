@@ -120,7 +120,7 @@ func (s *Source) followRedirects(ctx context.Context, request consent) (answer u
 		return nil, explain("the request for authorization", err)
 	case answer == nil:
 		return nil, refusal("the issuer wants a person to sign in: it answered with HTTP %d: %s", status, quote(strings.TrimSpace(string(body)))).
-			WithHint(cmp.Or(issuerHint(string(body)), "leave oauth out, and "+s.server.LoginHint()))
+			WithHint(cmp.Or(issuerHint(string(body)), "remove the oauth setting, and "+s.server.LoginHint()))
 	}
 	return answer, nil
 }

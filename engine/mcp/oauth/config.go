@@ -68,7 +68,7 @@ func (c Config) Validate() error {
 		return misconfigured("unknown OAuth grant %q", c.Grant).WithHint(suggest.Hint(string(c.Grant), grants, "grants"))
 	case c.Grant == ClientCredentials && c.ClientSecret == "" && c.PrivateKey == "":
 		return misconfigured("OAuth client credentials need a client_secret or a private_key").
-			WithHint("for the browser flow, run mcpe2e login and leave oauth out")
+			WithHint("for the browser flow, run mcpe2e login and remove the oauth setting")
 	case c.ClientSecret != "" && c.PrivateKey != "":
 		return misconfigured("an OAuth client has a client_secret or a private_key, not both")
 	case c.ClientID == "" && c.ClientSecret+c.PrivateKey != "":

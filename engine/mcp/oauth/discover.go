@@ -118,7 +118,7 @@ func (s *Source) chooseIssuer(protected *oauthex.ProtectedResourceMetadata) (str
 	// The comparison keeps a server from getting tokens for another's resource, which means nothing where none is sent.
 	if !s.fits(protected.Resource) && !s.config.OmitResource {
 		return "", refusal("the server's OAuth metadata is for the resource %q, not for %s", quote(protected.Resource), s.server.canonical()).
-			WithHint("if the server is known by that name, give it as the OAuth resource")
+			WithHint("if the server is known by that name, set that name as the OAuth resource")
 	}
 	for _, issuer := range protected.AuthorizationServers {
 		if s.config.Issuer == "" || sameIssuer(issuer, s.config.Issuer) {
@@ -174,7 +174,7 @@ func (s *Source) describeIssuer(ctx context.Context, found *authority, issuer st
 			Issuer: issuer, AuthorizationEndpoint: base + "/authorize", TokenEndpoint: base + "/token", RegistrationEndpoint: base + "/register",
 		}}
 	case metadata == nil:
-		return refusal("the issuer %s publishes no OAuth metadata", quote(issuer)).WithHint("client credentials can do without, given a token_url")
+		return refusal("the issuer %s publishes no OAuth metadata", quote(issuer)).WithHint("with client credentials, set token_url so that no metadata is needed")
 	case !metadata.describes(address):
 		return refusal("the metadata of the issuer %s is that of %q", quote(issuer), quote(metadata.Issuer))
 	}

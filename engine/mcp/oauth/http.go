@@ -52,7 +52,7 @@ func (s *Source) permit(target string) error {
 	}
 	if !allowed {
 		return refusal("OAuth leads from an https server to %s, which would give up TLS", http1.Origin(address)).
-			WithHint("name it as the issuer if that is meant")
+			WithHint("if that is intended, set it as the OAuth issuer")
 	}
 	return s.keyring.gate.Permit(host.Reach, target)
 }

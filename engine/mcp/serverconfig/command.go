@@ -20,7 +20,7 @@ func SplitCommand(line string) ([]string, error) {
 	case err != nil:
 		return nil, result.Failf(result.KindConfig, "cannot read the command line %q: a quote is not closed, or a bracket is not quoted", line)
 	case parser.Position >= 0:
-		return nil, result.Failf(result.KindConfig, "the command line %q needs a shell", line).WithHint(`no shell runs it; write sh -c '...' for pipes and redirection`)
+		return nil, result.Failf(result.KindConfig, "the command line %q needs a shell", line).WithHint(`commands are run without a shell; for pipes and redirection, write sh -c '...'`)
 	case len(words) == 0:
 		return nil, result.Failf(result.KindConfig, "the command line is empty")
 	}

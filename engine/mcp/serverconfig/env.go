@@ -43,7 +43,7 @@ func ParseEnv(path string, raw []byte) (map[string]string, error) {
 			continue
 		}
 		if err != nil || slices.ContainsFunc(slices.Collect(maps.Keys(values)), isNoName) {
-			return nil, yamlfile.FailAt(path, start, "line %d is not NAME=value", start).WithHint("a name holds letters, digits and _, a comment starts with #, and quotes come in pairs")
+			return nil, yamlfile.FailAt(path, start, "line %d is not NAME=value", start).WithHint("a name consists of letters, digits and _, a comment starts with #, and quotes come in pairs")
 		}
 		if lostBackslash().MatchString(statement) {
 			return nil, yamlfile.FailAt(path, start, "on line %d, a backslash inside double quotes starts no escape", start).

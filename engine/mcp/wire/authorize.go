@@ -18,7 +18,7 @@ const maxNewTokens = 3
 // Protected gives the server as OAuth sees it.
 func (s Server) Protected() (oauth.Server, error) {
 	if s.IsStdio() {
-		return oauth.Server{}, misconfigured("OAuth is for servers with a URL, and %s is a command", s.Target()).WithHint("a command gets its credentials from env")
+		return oauth.Server{}, misconfigured("OAuth is for servers with a URL, and %s is a command", s.Target()).WithHint("pass credentials to a command as environment variables, with env")
 	}
 	s.Keyring, s.OAuth = nil, oauth.Config{}
 	w, err := newWeb(s)
@@ -132,7 +132,7 @@ func (w *web) authHint(challenge string) string {
 	_, given := w.given["Authorization"]
 	switch {
 	case w.tokens != nil:
-		return "the server refused the OAuth token; check its scopes, and that the issuer gave it for this server"
+		return "the server refused the OAuth token; check its scopes, and that it was issued for this server"
 	case !given && strings.HasPrefix(strings.ToLower(challenge), "bearer"):
 		return w.protected().LoginHint() + "; or give the server oauth = {...}, or credentials in its headers"
 	default:

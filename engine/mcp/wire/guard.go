@@ -57,7 +57,7 @@ func (g *Guard) CheckLoad() error {
 	if g == nil {
 		return nil
 	}
-	return g.refuse("run a load").WithHint("leave such tests out there, with a tag and skip-tag among the environment's flags")
+	return g.refuse("run a load").WithHint("to skip load tests in this environment, tag them and add skip-tag to the environment's flags")
 }
 
 // guarded returns the connection for a message of the caller's choosing, unless the server's guard refuses the message.
@@ -76,9 +76,9 @@ func (c *Client) check(ctx context.Context, observer *Observer, method, tool str
 		return nil
 	}
 	// A project's own scripts are trusted to mean well, unlike confined ones.
-	trusted, hint := guard.Environment != "", "--allow-tool lets a tool through"
+	trusted, hint := guard.Environment != "", "if the tool is safe to call, allow it with --allow-tool"
 	if trusted {
-		hint = "if it is safe there, name it under the environment's allow"
+		hint = "if the tool is safe to call in this environment, add it to the environment's allow list"
 	}
 	if method != methodCallTool {
 		if trusted && (slices.Contains([]string{"initialize", "subscriptions/listen", unknownMethod}, method) || slices.Contains(guard.Allow, method)) {

@@ -271,7 +271,7 @@ func (h *handshake) refusal(cause *result.Failure, format string, args ...any) e
 		failure.Call, failure.Stderr, failure.Code = cause.Call, cause.Stderr, cause.Code
 	}
 	if h.server.Protocol != "" {
-		failure.Hint = "protocol " + h.server.Protocol + " is demanded; leave that out to use what the server speaks"
+		failure.Hint = "protocol " + h.server.Protocol + " was requested; remove that setting to use a revision that the server supports"
 	}
 	return failure
 }

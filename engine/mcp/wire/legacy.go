@@ -19,7 +19,7 @@ func (h *handshake) finishLegacy(ctx context.Context, conn *connection, greeting
 	agreed := jsonrpc.String(jsonrpc.Get(greeting.Result, "protocolVersion"))
 	switch {
 	case isKind(greeting.err, result.KindTimeout) && ctx.Err() == nil && asFailure(greeting.err).Hint == "":
-		return asFailure(greeting.err).WithHint("check that this is an MCP server on this transport; if it is slow to start, raise startup_timeout")
+		return asFailure(greeting.err).WithHint("check that this is an MCP server and that it uses this transport; if it is slow to start, raise startup_timeout")
 	case greeting.err != nil:
 		return greeting.err
 	case greeting.Error != nil:

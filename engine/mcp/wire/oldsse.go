@@ -15,7 +15,7 @@ import (
 // endpointPatience is how long an open stream may take to name where to POST.
 const endpointPatience = 5 * time.Second
 
-var errNoInbox = violation("the server's event stream sent no endpoint event").WithHint(`if the server speaks Streamable HTTP, use transport "http"`)
+var errNoInbox = violation("the server's event stream sent no endpoint event").WithHint(`if the server uses Streamable HTTP, use transport "http"`)
 
 // sseTransport is the older HTTP+SSE: all that the server says comes on one GET stream,
 // whose first event names where to POST.

@@ -187,7 +187,7 @@ func (c *connection) takeTurn(ctx context.Context, observer *Observer, timeout t
 		return result.Stopped(ctx)
 	case <-time.After(timeout):
 		return result.Failf(result.KindTimeout, "the call waited %v for others with an elicit plan, and was not sent", timeout).
-			WithHint("before revision " + modernRevision + " such calls take turns on a connection; give each its own")
+			WithHint("before revision " + modernRevision + " calls with an elicit plan run one at a time on a connection; give each call its own connection")
 	}
 }
 

@@ -172,7 +172,7 @@ func (p *pursuit) answer(method string, question Question) ([]byte, error) {
 	switch {
 	case !options.declares(method):
 		return nil, violation("the server answered %s with a request for %q, which the client did not declare", interimInput, quote([]byte(method))).
-			WithHint("elicit = on the call, and sampling = and roots = on mcp.connect, declare and answer these")
+			WithHint("to answer such a request, pass elicit = to the call, or sampling = or roots = to mcp.connect")
 	case method == methodRoots:
 		return options.listRoots(), nil
 	case inquiry != nil && !inquiry.admit():

@@ -115,7 +115,7 @@ func (s Server) Validate() error {
 	case s.Transport != "" && !slices.Contains(transports, s.Transport):
 		return misconfigured("unknown transport %q", s.Transport).WithHint(suggest.Hint(s.Transport, transports, "transports"))
 	case s.Transport != "" && ((s.Transport == transportStdio) != s.IsStdio() || s.isSocket() && s.Transport != transportSocket):
-		return misconfigured("transport %q does not fit %s", s.Transport, s.Target()).WithHint("stdio takes a command; the others take a url, and only ws takes ws://")
+		return misconfigured("transport %q does not fit %s", s.Transport, s.Target()).WithHint("the stdio transport needs a command and the others need a url; a ws:// url needs the ws transport")
 	case s.Protocol != "" && !slices.Contains(Revisions, s.Protocol):
 		return misconfigured("unknown protocol revision %q", s.Protocol).WithHint("the revisions are " + strings.Join(Revisions, ", "))
 	case s.Protocol == modernRevision && s.Transport == transportSSE:

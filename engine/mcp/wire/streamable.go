@@ -53,7 +53,7 @@ func (t *streamableTransport) readJSON(r *request, post *webRequest, response *h
 	}
 	if !r.settled.Load() {
 		return violation("the response to %s holds no JSON-RPC reply: %s", r.method, describeResponse(response, body)).
-			WithHint("check that the URL is the MCP endpoint itself, and that nothing in front of it answers in its place")
+			WithHint("check that the URL is the MCP endpoint itself, and that no proxy or login page answers instead")
 	}
 	if string(response.MediaType) != mediaJSON {
 		r.observer.warnf("the server sends JSON with content type %q", quote(response.MediaType))

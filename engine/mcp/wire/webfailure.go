@@ -15,6 +15,8 @@ import (
 	"mcpe2e/engine/system/httpclient"
 )
 
+const brokenConnectionHint = "check the server's log for a crash or a restart, and the timeouts of any proxy in front of it"
+
 // failure says why the request, or the reading of its response, broke off.
 func (r *webRequest) failure(err error) error {
 	dialing, undialed := errors.AsType[*http1.DialError](err)
@@ -26,11 +28,11 @@ func (r *webRequest) failure(err error) error {
 	case errors.Is(err, http1.ErrMalformed):
 		return violation("%v", err).WithHint("check the port, and whether the URL should start with https")
 	case errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, io.EOF):
-		return result.Failf(result.KindConnect, "the server closed the connection in the middle of its response")
+		return result.Failf(result.KindConnect, "the server closed the connection in the middle of its response").WithHint(brokenConnectionHint)
 	case errors.Is(err, http1.ErrHungUp):
-		return result.Failf(result.KindConnect, "%v", err)
+		return result.Failf(result.KindConnect, "%v", err).WithHint(brokenConnectionHint)
 	}
-	return result.Failf(result.KindConnect, "the connection to %s broke: %v", r.route.Origin, err)
+	return result.Failf(result.KindConnect, "the connection to %s broke: %v", r.route.Origin, err).WithHint(brokenConnectionHint)
 }
 
 // readFailure is failure for a body that has a size limit.
@@ -43,10 +45,10 @@ func (r *webRequest) readFailure(endpoint *Endpoint, err error) error {
 
 func dialHint(err error) string {
 	if _, untrusted := errors.AsType[*tls.CertificateVerificationError](err); untrusted {
-		return "give the authority that signed the certificate, or the name that it is for, in the server's tls options"
+		return "the certificate is not trusted: in the server's tls options, set ca to the authority that signed it, or server_name to the name on it"
 	}
 	if _, notTLS := errors.AsType[tls.RecordHeaderError](err); notTLS {
-		return "the server does not speak TLS; try http://"
+		return "the server does not use TLS; try http://"
 	}
 	return "check that the server is running at that address"
 }

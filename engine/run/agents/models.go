@@ -66,7 +66,7 @@ func agentModel(s *runner.Scope, named *Model) (*Model, error) {
 		return model, nil
 	case len(choices) > 1:
 		return nil, result.Failf(result.KindScript, "the top level runs once, so its agent cannot use several models").
-			WithHint("move this into a test_ function, which runs once on each")
+			WithHint("move this code into a test_ function, which runs once for each of them")
 	default:
 		return choices[0], nil
 	}

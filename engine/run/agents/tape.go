@@ -43,7 +43,7 @@ func tapeOf(s *runner.Scope) (*recording.Tape, error) {
 }
 
 func loadTape(s *runner.Scope) (tape *recording.Tape, err error) {
-	const hint = "make it, with a model: --record"
+	const hint = "record it by running once with --record and a model"
 	content, err := s.File.Gate.Read(tapePath(s))
 	if errors.Is(err, fs.ErrNotExist) {
 		return nil, result.Failf(result.KindConfig, "the test has no recording: %s", tapePath(s)).WithHint(hint)

@@ -16,7 +16,7 @@ func openFiles() []Finding {
 		return []Finding{{Note, "open files", err.Error()}}
 	}
 	if limit.Cur < ampleOpenFiles {
-		return []Finding{{Note, "open files", fmt.Sprintf("at most %d, and each user of an HTTP load takes one; ulimit -n raises it", limit.Cur)}}
+		return []Finding{{Note, "open files", fmt.Sprintf("at most %d, and each virtual user of an HTTP load test needs one; raise the limit with ulimit -n", limit.Cur)}}
 	}
 	return []Finding{{Fine, "open files", fmt.Sprintf("at most %d", limit.Cur)}}
 }

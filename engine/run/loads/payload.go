@@ -144,7 +144,7 @@ func (p *packer) function(fn *starlark.Function) global {
 		}
 	}
 	p.fail(script.FailAt(fn, result.KindScript, "%s cannot travel to workers, because it is not a top-level function", fn.Name()).
-		WithHint("define it with def at the top level, and hand it what it needs through shared = or data ="))
+		WithHint("define it with def outside any other function, and pass it values with shared = or data ="))
 	return global{}
 }
 

@@ -150,7 +150,7 @@ func checkGlobals(sent, here []script.Digest) error {
 	for i, there := range sent {
 		if i >= len(here) || here[i] != there {
 			return result.Failf(result.KindScript, "the mix uses the global %s, which has another value on a worker", there.Name).
-				WithHint("workers read a script only up to its first side effect; set it above that, and not by the clock, or hand it over through shared =")
+				WithHint("workers run a script only up to its first side effect, such as a tool call; set the variable before that, to a value that does not depend on the time, or pass it with shared =")
 		}
 	}
 	return nil

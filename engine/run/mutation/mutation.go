@@ -116,7 +116,7 @@ func (m *Mutator) measure(test *replayer, testID, runID string, masker *result.M
 		tried[c.key()] = true
 	}
 	if measured.Replays == 0 {
-		return nil, "it got no answer with anything to change"
+		return nil, "none of the answers that it got has a value to change"
 	}
 	// A test that depends on the clock, or on what it left behind, may have begun to fail for that reason.
 	if reason := test.control(); reason != "" {
@@ -143,7 +143,7 @@ func (r *replayer) control() (reason string) {
 	if outcome == result.ChangeMissed && failure == nil {
 		return ""
 	}
-	return "its replay fails with nothing changed: " + result.Shorten(cmp.Or(failure, errDiverged).Message, 200)
+	return "its replay fails even with unchanged answers: " + result.Shorten(cmp.Or(failure, errDiverged).Message, 200)
 }
 
 func (r *replayer) run(state *replay) (result.ChangeOutcome, *result.Failure) {

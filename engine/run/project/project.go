@@ -120,7 +120,7 @@ func (e *Environment) Variables(projectFile string, envFiles []string) (Variable
 	}
 	if e.EnvFile.Value != "" {
 		if err := read(e.EnvFile.Value, func(err error) error {
-			return e.EnvFile.Failf("the env_file of the environment %s: %v", e.Name, err).WithHint("create the file; it may be empty where the shell has the variables")
+			return e.EnvFile.Failf("the env_file of the environment %s: %v", e.Name, err).WithHint("create the file; it can be empty if the variables are set in the shell")
 		}); err != nil {
 			return found, err
 		}

@@ -125,7 +125,7 @@ func hintFor(key string, known keys) string {
 func (r *reader) setting(name string, value gjson.Result) Setting {
 	switch value.Type {
 	case gjson.Null:
-		r.fail(r.at(value).Failf("%s has no value", name).WithHint(`an empty text is written ""`))
+		r.fail(r.at(value).Failf("%s has no value", name).WithHint(`for an empty string, write ""`))
 	case gjson.JSON:
 		r.fail(r.at(value).Failf("%s must be one value, not a list or a mapping", name).WithHint("put text that starts with { or [ in quotes"))
 	}

@@ -29,7 +29,7 @@ func NewDebugger(ctx context.Context, options Options, stopRun func()) (*runner.
 			p.failure(failure)
 		}
 		p.enter(ctx, at)
-		p.note("The test stays failed. continue or Ctrl-D goes on with the run, and quit ends it.")
+		p.note("The test stays failed. Type continue or press Ctrl-D to go on with the run, or type quit to end it.")
 		command := p.converse(ctx, "(debug) ", "continue", "exit", "quit")
 		p.failure(p.end())
 		if command == "exit" || command == "quit" {

@@ -78,7 +78,7 @@ func Run(ctx context.Context, run *runner.Run, server *servers.Server, options O
 	if !hasTerminal() {
 		return p.runInput(working)
 	}
-	p.note(greeting + " Tab completes, help() explains, and Ctrl-D leaves.")
+	p.note(greeting + " Tab completes, help() explains, and Ctrl-D exits.")
 	p.converse(ctx, ">>> ", "exit", "quit")
 	if ctx.Err() != nil {
 		return result.Stopped(ctx)

@@ -58,7 +58,7 @@ func (s *Scope) NoServer() error {
 	}
 	if s.test.topLevel && len(s.Run.Directory.ForTests(s.File.defaults.Servers)) > 1 {
 		return result.Failf(result.KindScript, "the top level runs once, so it cannot use the file's several servers").
-			WithHint("move this into a test_ function, which runs once on each")
+			WithHint("move this code into a test_ function, which runs once for each of them")
 	}
 	return result.Failf(result.KindConfig, "the test has no server").
 		WithHint(`name one with defaults(server = mcp.server("...")) in the script, with server: in mcpe2e.yaml, or with --server TARGET`)

@@ -153,7 +153,7 @@ func (f *File) define(entry registration) *definition {
 func (d *definition) refuseRepeatedName(uses map[string]int) {
 	name := d.Name
 	if d.Name = selection.Numbered(name, uses); d.Name != name {
-		d.err = d.failure(result.KindScript, "the file has another test named %q", name).WithHint(`tell them apart: test(fn, name = "...")`)
+		d.err = d.failure(result.KindScript, "the file has another test named %q", name).WithHint(`give each test a different name: test(fn, name = "...")`)
 	}
 }
 

@@ -101,7 +101,7 @@ func (f *Fixture) Value(s *Scope) (starlark.Value, error) {
 	case f.lifetime == PerTest:
 		return s.Actor.memoOf(f).get(s, func() (starlark.Value, error) { return f.make(s.Fork(s.Ctx, s.Place)) })
 	case s.Run.provided != nil && s.UnderLoad:
-		return nil, result.Failf(result.KindScript, "the fixture %s would be set up again on every worker", name).WithHint("call it in the test, and hand its value to the load as shared =")
+		return nil, result.Failf(result.KindScript, "the fixture %s would be set up again on every worker", name).WithHint("call it in the test, and pass its value to the load with shared =")
 	case f.lifetime == PerRun:
 		return f.ofRun.value(s, f)
 	}

@@ -132,7 +132,7 @@ func (d *definition) serverNames(targets []*servers.Server) ([]string, error) {
 		}
 		if seen[names[i]] {
 			return nil, d.failure(result.KindScript, "two of the test's servers are both called %q", names[i]).
-				WithHint(`give each a name of its own: mcp.server(..., name = "...")`)
+				WithHint(`give each server a different name: mcp.server(..., name = "...")`)
 		}
 		seen[names[i]] = true
 	}

@@ -31,7 +31,7 @@ func (f *fanOut) admit(items int) (release func(), err error) {
 	if f.threads.Add(int64(items)) > maxParallel {
 		f.threads.Add(maxParallel)
 		return nil, result.Failf(result.KindScript, "parallel: the limit is %d items at once, those of nested calls included", maxParallel).
-			WithHint("load() runs more, and measures them")
+			WithHint("to run more at once, use load()")
 	}
 	return func() { f.threads.Add(-int64(items)) }, nil
 }

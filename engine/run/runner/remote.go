@@ -82,7 +82,7 @@ func (r *Remote) Function(path, name string) (*starlark.Function, error) {
 	}
 	if _, left := errors.AsType[*stopped](read.stop); left {
 		failure.Message = "workers read a script only up to its first side effect, and " + name + " is defined after this one"
-		failure.Hint = "move the def above it, or the set-up into the test function, and hand over its results through shared ="
+		failure.Hint = "move the def above this line, or move the set-up into the test function and pass its results with shared ="
 	}
 	return nil, failure
 }

@@ -16,7 +16,7 @@ func (s *Scope) Snapshot(name string, value []byte) (stored, masked []byte, err 
 	case s.Place == InFixture:
 		return nil, nil, s.Refuse("assert.snapshot")
 	case name == "" && s.Place == InParallel:
-		return nil, nil, s.Refuse("a snapshot with no name").WithHint("give each its own: assert.snapshot(value, name = ...)")
+		return nil, nil, s.Refuse("a snapshot with no name").WithHint("give each snapshot a different name: assert.snapshot(value, name = ...)")
 	}
 	if err := s.SideEffect("a snapshot"); err != nil {
 		return nil, nil, err

@@ -61,7 +61,7 @@ func (c Cases) keysFromColumn(column string) ([]string, error) {
 		case keys[i] == "" || cell == starlark.None:
 			return nil, c.failure(i, "has a blank key in column %q", column)
 		case seen[keys[i]]:
-			return nil, c.failure(i, "repeats the key %q", keys[i]).WithHint("key = names a column whose values all differ; without it, a hash of the row is the key")
+			return nil, c.failure(i, "repeats the key %q", keys[i]).WithHint("key = names a column that has a different value in every row; without it, each case is named by a hash of its row")
 		}
 		seen[keys[i]] = true
 	}

@@ -69,7 +69,7 @@ type watcher struct {
 // Run runs every script, and then those that each change concerns, until ctx ends.
 func Run(ctx context.Context, options Options) error {
 	if options.Output.Events != "" || slices.Contains(options.Output.Files(), run.StandardOutput) {
-		return errors.New("--watch makes many runs, so it takes neither --events nor a report on standard output")
+		return errors.New("--watch makes many runs, so it cannot be used with --events or with a report on standard output")
 	}
 	if err := options.Output.Check(); err != nil {
 		return err
@@ -147,7 +147,7 @@ func (w *watcher) react() error {
 		// An editor may have moved a script aside to save it. The changes stay pending until it is back.
 		if err.Error() != w.searchError {
 			w.searchError = err.Error()
-			w.Say("Nothing is rerun until this is put right: " + w.searchError)
+			w.Say("Nothing is rerun until this is fixed: " + w.searchError)
 		}
 		return nil
 	}
@@ -218,9 +218,9 @@ func (w *watcher) start() (err error) {
 
 func (w *watcher) waiting() string {
 	if len(w.Folders) == 0 {
-		return "Watching the scripts and their data (--watch-path DIR adds the server's source); Ctrl-C ends."
+		return "Watching the scripts and their data (--watch-path DIR adds the server's source); press Ctrl-C to stop."
 	}
-	return "Watching the scripts, their data and " + brief(w.Folders) + "; Ctrl-C ends."
+	return "Watching the scripts, their data and " + brief(w.Folders) + "; press Ctrl-C to stop."
 }
 
 func (w *watcher) observe(event result.Event) {

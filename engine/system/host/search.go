@@ -37,7 +37,7 @@ func (g *Gate) Exists(path string) (bool, error) {
 // It does not follow links to folders.
 func (g *Gate) Glob(ctx context.Context, folder, pattern string) (found []string, err error) {
 	if g.provided != nil {
-		return nil, result.Failf(result.KindScript, "a worker cannot search the coordinator's folders").WithHint("call glob() in the test, and hand its result to the load as shared =")
+		return nil, result.Failf(result.KindScript, "a worker cannot search the coordinator's folders").WithHint("call glob() in the test, and pass its result to the load with shared =")
 	}
 	if err := g.touch(ReadFile, folder, g.read); err != nil {
 		return nil, err

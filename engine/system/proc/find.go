@@ -60,13 +60,13 @@ func spawnFailure(spec Spec, err error) error {
 	missing := errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist)
 	switch {
 	case errors.Is(err, errNoFolder):
-		failure.Hint = "check cwd"
+		failure.Hint = "check the cwd setting, which names the working folder"
 	case missing && strings.Contains(spec.Command, " "):
-		failure.Hint = "the command is the program alone; give its arguments in args"
+		failure.Hint = "put only the program in command, and its arguments in args"
 	case missing && providers[spec.Command] != "":
 		failure.Hint = "install " + providers[spec.Command] + ", or add it to PATH"
 	case missing:
-		failure.Hint = "check the spelling and PATH; a server's name needs its config file in the working folder or --config, a program in the working folder needs ./ before its name, and a script needs the interpreter that its #! line names"
+		failure.Hint = "check the spelling and PATH. For a server's name, put its config file in the working folder or pass --config. For a program in the working folder, write ./ before its name. For a script, install the interpreter on its #! line"
 	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.ENOEXEC):
 		failure.Hint = "make the file executable, or start it through its interpreter, such as node or python3"
 	}

@@ -46,7 +46,7 @@ var bubblewrapWorks = sync.OnceValue(func() error {
 		return nil
 	}
 	return result.Failf(result.KindConfig, "there is no sandbox here: %s", cmp.Or(strings.TrimSpace(string(output)), err.Error())).
-		WithHint("on Linux install bubblewrap, and allow it user namespaces; elsewhere name a Docker image")
+		WithHint("on Linux, install bubblewrap and allow it to create user namespaces; on other systems, name a Docker image")
 })
 
 // bubblewrap gives the process that holds the command. bridge is the socket of a published port, or "".

@@ -139,7 +139,7 @@ func Blame(failure *result.Failure) {
 // PassVariables hands a sealed server the variables that were added to it since it was sealed.
 func PassVariables(server wire.Server) (wire.Server, error) {
 	if server.InheritEnv {
-		return server, result.Failf(result.KindConfig, "a server in a sandbox cannot inherit the environment").WithHint("name what it needs in env")
+		return server, result.Failf(result.KindConfig, "a server in a sandbox cannot inherit the environment").WithHint("list the variables that it needs in env")
 	}
 	env := map[string]string{}
 	for name, value := range server.Env {

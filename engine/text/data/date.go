@@ -142,7 +142,7 @@ func (f format) day(written writtenDate) (string, *result.Failure) {
 			day, dayOrder = other, order
 		case other != "" && other != day:
 			return "", failAt(0, "could be %s or %s", day, other).
-				WithHint(fmt.Sprintf(`say which in types: "%s:%s" for %s, or "%s:%s" for %s`, f.kind, dayOrder, day, f.kind, order, other))
+				WithHint(fmt.Sprintf(`choose the order in types: "%s:%s" for %s, or "%s:%s" for %s`, f.kind, dayOrder, day, f.kind, order, other))
 		}
 	}
 	switch {

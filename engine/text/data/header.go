@@ -34,10 +34,10 @@ func doubtHeader(sample []record, titles int) *result.Failure {
 			WithHint(fmt.Sprintf("add a header above it, or name the header's line, as in header_row = %d", header.line))
 	case titles > 0 && (holdsValue(header) || !slices.ContainsFunc(below, func(row record) bool { return row.filled() > 1 })):
 		return failAt(header.line, "this line has more cells than line %d, so the header could be either", sample[0].line).
-			WithHint(fmt.Sprintf(`say which: header_row = %d or header_row = %d. For a single column whose cells hold commas, pass delimiter = ";"`, sample[0].line, header.line))
+			WithHint(fmt.Sprintf(`choose one in csv.read: header_row = %d or header_row = %d. For a single column whose cells hold commas, pass delimiter = ";"`, sample[0].line, header.line))
 	case couldBeTitle(header, below):
 		return failAt(header.line, "this line could be the header, or a title above a header on line %d", below[0].line).
-			WithHint(fmt.Sprintf("say which: header_row = %d or header_row = %d", header.line, below[0].line))
+			WithHint(fmt.Sprintf("choose one in csv.read: header_row = %d or header_row = %d", header.line, below[0].line))
 	}
 	return nil
 }

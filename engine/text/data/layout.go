@@ -54,7 +54,7 @@ func findLayout(text string, o Options) (layout, *result.Failure) {
 	best := layouts[0]
 	if best.doubt == nil && len(layouts) > 1 && best.splits() && likelierFirst(best, layouts[1]) == 0 {
 		return best, failAt(best.header.line, "the columns could be separated by %q or by %q", best.delimiter, layouts[1].delimiter).
-			WithHint(fmt.Sprintf("say which: delimiter = %q or delimiter = %q", string(best.delimiter), string(layouts[1].delimiter)))
+			WithHint(fmt.Sprintf("choose one in csv.read: delimiter = %q or delimiter = %q", string(best.delimiter), string(layouts[1].delimiter)))
 	}
 	return best, best.doubt
 }
@@ -159,5 +159,5 @@ func (l layout) raggedHint() string {
 	if !l.splits() && l.delimiter == ',' {
 		return `for a single column whose cells hold commas, pass delimiter = ";". ` + otherHeader
 	}
-	return fmt.Sprintf("give every row a cell for each column, and put quotes round a cell that holds %q. %s", l.delimiter, otherHeader)
+	return fmt.Sprintf("give every row a cell for each column, and put quotes around a cell that contains %q. %s", l.delimiter, otherHeader)
 }

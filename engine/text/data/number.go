@@ -102,7 +102,7 @@ func (f format) number(text string) (string, *result.Failure) {
 		byComma := readNumber(text, ',')
 		if number != "" && byComma != "" && number != byComma {
 			return "", failAt(0, "could be %s or %s", number, byComma).
-				WithHint(fmt.Sprintf(`say which: decimal = "." for %s, or decimal = "," for %s`, number, byComma))
+				WithHint(fmt.Sprintf(`choose one in csv.read: decimal = "." for %s, or decimal = "," for %s`, number, byComma))
 		}
 		number = cmp.Or(number, byComma)
 	}
@@ -112,7 +112,7 @@ func (f format) number(text string) (string, *result.Failure) {
 	case mark != 0 && strings.ContainsAny(text, ".,"):
 		return "", failAt(0, "is not a number with the decimal mark %q", mark)
 	default:
-		return "", failAt(0, "is not a number").WithHint("write the number alone, or leave the cell blank for no value")
+		return "", failAt(0, "is not a number").WithHint("write only the number, or leave the cell blank for no value")
 	}
 }
 

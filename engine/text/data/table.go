@@ -121,7 +121,7 @@ func (t *Table) nameColumns(header record) ([]int, *result.Failure) {
 		}
 		if _, taken := t.indexes[fold(name)]; taken {
 			return nil, failAt(header.line, "two columns are named %s", quote(name)).
-				WithHint("rename one: names match whatever their case. If this line is not the header, name that with header_row =")
+				WithHint("rename one of them; column names are not case-sensitive. If this line is not the header, name that with header_row =")
 		}
 		t.indexes[name], t.indexes[fold(name)] = len(fields), len(fields)
 		words := suggest.Fold(fold(name))
@@ -147,7 +147,7 @@ func (t *Table) addRow(row record, fields []int, found layout) *result.Failure {
 		}
 	}
 	if len(fields) > 1 && slices.Equal(row.fields, names) {
-		return failAt(row.line, "this row repeats the header").WithHint("remove it: a file holds one table")
+		return failAt(row.line, "this row repeats the header").WithHint("remove the row: a file can contain only one table")
 	}
 	added := Row{Line: row.line, Cells: make([]Cell, len(fields))}
 	for column, field := range fields {

@@ -80,7 +80,7 @@ func (t *Table) setType(column int, name string) *result.Failure {
 	}
 	if !slices.Contains(typeNames, name) {
 		return failAt(0, "unknown type %s for the column %s", quote(name), quote(t.Columns[column])).
-			WithHint(`the types are text, int, float, bool, json, date and datetime; a date may add its order, as in "date:dmy"`)
+			WithHint(`the types are text, int, float, bool, json, date and datetime; for a date you can add the order of day, month and year, as in "date:dmy"`)
 	}
 	kind, order, ordered := strings.Cut(name, ":")
 	f.kind = kind

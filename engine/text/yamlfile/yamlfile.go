@@ -38,7 +38,7 @@ func Documents(text []byte) ([]ast.Node, *Mistake) {
 			mistake.Line, mistake.Message = syntax.GetToken().Position.Line, syntax.GetMessage()
 		}
 		if found := barePlaceholder().FindIndex(text); found != nil && textfile.LineAt(text, found[0]) == mistake.Line {
-			mistake.Hint = `between brackets, a value with ${NAME} needs quotes: "${NAME}"`
+			mistake.Hint = `inside [...] or {...}, a value with ${NAME} needs quotes: "${NAME}"`
 		}
 		if found := unseenSpace().FindIndex(text); found != nil {
 			mistake.Hint = fmt.Sprintf("line %d has a tab or a no-break space where YAML needs plain spaces", textfile.LineAt(text, found[0]))
