@@ -70,6 +70,7 @@ Start with:  mcpe2e init && mcpe2e script run`,
 		conformanceCommands(program), historyCommands(program),
 		draftingCommands(program), workerCommands(program),
 	)...)
+	groupByTask(root)
 	explainArgumentErrors(root)
 	return root
 }

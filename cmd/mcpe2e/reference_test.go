@@ -29,11 +29,40 @@ func describeCommand(page *strings.Builder, command *cobra.Command) {
 	}
 }
 
+func commandLink(command *cobra.Command) string {
+	path := command.CommandPath()
+	return fmt.Sprintf("[%s](#%s)", strings.TrimPrefix(path, "mcpe2e "), strings.ReplaceAll(path, " ", "-"))
+}
+
+func TestEveryCommandIsListedUnderATask(t *testing.T) {
+	for _, command := range newRootCommand(nil).Commands() {
+		if !command.Hidden && command.GroupID == "" {
+			t.Errorf("add %s to commandTasks", command.Name())
+		}
+	}
+}
+
 func TestCommandReferenceIsCurrent(t *testing.T) {
 	var page strings.Builder
 	page.WriteString("# Commands\n\n<!-- Generated from the commands' help by `make docs`. -->\n\n" +
 		"`mcpe2e completion bash|zsh|fish|powershell` prints a script for shell completion.\n")
-	describeCommand(&page, newRootCommand(nil))
+	root := newRootCommand(nil)
+	page.WriteString("\n| task | commands |\n|---|---|\n")
+	for _, task := range commandTasks {
+		var links []string
+		for _, name := range task.commands {
+			command, _, _ := root.Find([]string{name})
+			if command.HasSubCommands() && !command.HasAvailableLocalFlags() { // It has no section of its own.
+				for _, below := range command.Commands() {
+					links = append(links, commandLink(below))
+				}
+			} else {
+				links = append(links, commandLink(command))
+			}
+		}
+		fmt.Fprintf(&page, "| %s | %s |\n", task.title, strings.Join(links, ", "))
+	}
+	describeCommand(&page, root)
 
 	path := filepath.Join(repository, "docs", "commands.md")
 	if *update {
