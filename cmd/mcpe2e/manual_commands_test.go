@@ -47,6 +47,9 @@ func TestManualCommands(t *testing.T) {
 				t.Fatal(err)
 			}
 			shell.run("rm -rf .mcpe2e examples/*/.mcpe2e") // runs that someone saved in the checkout
+			if strings.Contains(page, "\n$ go ") {
+				shell.prepareGo()
+			}
 			for _, problem := range shell.follow(page) {
 				t.Fail()
 				fmt.Printf("%s: %s\n", name, problem) // The test's log would indent the output, which is there to be pasted.
@@ -117,6 +120,21 @@ func startShell(t *testing.T) *readerShell {
 		_ = command.Wait()
 	})
 	return &readerShell{t: t, root: root, current: root, input: input, replies: bufio.NewReader(replies)}
+}
+
+// prepareGo makes the scratch folder a part of this module, as a clone is. Builds then find
+// the SDK already compiled in the caches that this test was built from, and need no network.
+func (s *readerShell) prepareGo() {
+	settings, err := exec.Command("go", "env", "GOCACHE", "GOMODCACHE", "GOFLAGS", "CGO_ENABLED").Output()
+	if err != nil {
+		s.t.Fatal(err)
+	}
+	values := strings.Split(string(settings), "\n")
+	// Without "telemetry off", go would leave a process behind that writes in the scratch home.
+	if output := s.run(fmt.Sprintf("export GOPROXY=off GOCACHE=%q GOMODCACHE=%q GOFLAGS=%q CGO_ENABLED=%q && go telemetry off && cp %q %q .",
+		values[0], values[1], values[2], values[3], filepath.Join(repository, "go.mod"), filepath.Join(repository, "go.sum"))); output != "" {
+		s.t.Fatal(output)
+	}
 }
 
 // run returns what a command printed, and its exit code in the manual's notation.
