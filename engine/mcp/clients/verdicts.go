@@ -160,7 +160,7 @@ func (e *Evidence) Review(run *result.Run, required []string, called bool) []res
 		case verdict.Verdict == result.Breaks:
 			broken = append(broken, fmt.Sprintf("%s breaks: %s", verdict.Name, verdict.Findings[0].Message))
 		case verdict.Verdict == result.Unknown:
-			warning := result.Warnf(result.WarnConfig, "--client %s cannot pass, because its verdict on this server is unknown: %s", verdict.Client, verdict.Findings[0].Message)
+			warning := result.Warnf(result.WarnConfig, "--client %s cannot vouch for this server, since the verdict is unknown: %s", verdict.Client, verdict.Findings[0].Message)
 			events = append(events, result.Event{Type: result.Warned, Warning: &warning})
 		}
 	}

@@ -29,7 +29,7 @@ func (c *Clock) startTimer(left time.Duration) {
 	c.due = time.Now().Add(left)
 	c.timer = time.AfterFunc(left, func() {
 		c.cancel(result.Failf(result.KindTimeout, "the test did not end within %s", limit).
-			WithHint(`to allow more time, raise the timeout: test(fn, timeout = "10m") or defaults(timeout = "10m")`))
+			WithHint(`to allow more time, write test(fn, timeout = "10m") or defaults(timeout = "10m")`))
 	})
 }
 

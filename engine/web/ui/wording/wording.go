@@ -49,7 +49,7 @@ var flagRules = rules(
 // builtRules are for the advice on a test whose author saw only the builder's form.
 var builtRules = rules(
 	`; a CSV cell stays text unless csv\.read has .*`, `. A number is typed as 42, and a text of digits as "42"`,
-	`^to allow more time, raise the timeout: .*`, `all the steps of a test must end within 2 minutes`,
+	`^to allow more time, write .*`, `all the steps of a test must end within 2 minutes`,
 	`^give the call a plan, .*`, `this tool asks its user a question, which only a script can answer`,
 	`^key = names a column .*`, ``,
 	`^in csv\.read, `, ``,
