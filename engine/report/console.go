@@ -20,6 +20,7 @@ const (
 	failedIDsShown  = 20
 	summaryRows     = 20
 	uncalledShown   = 10
+	serversShown    = 10
 	missingShown    = 3
 	outputLines     = 200
 )

@@ -43,7 +43,12 @@ func (c *Console) printTools(servers []result.Server) {
 		c.printTables(view.CoverageTables(servers, missingShown))
 	}
 	c.space()
-	for _, line := range view.CoverageLines(servers, uncalledShown) {
+	lines := view.CoverageLines(servers, uncalledShown)
+	if len(lines) > serversShown && !c.options.Verbose {
+		c.print(0, view.Line{muted("--verbose shows which tools of each server were called")})
+		return
+	}
+	for _, line := range lines {
 		c.print(0, view.Line{muted("server " + line)})
 	}
 }

@@ -76,7 +76,7 @@ func (c *Client) check(ctx context.Context, observer *Observer, method, tool str
 		return nil
 	}
 	// A project's own scripts are trusted to mean well, unlike confined ones.
-	trusted, hint := guard.Environment != "", "if the tool is safe to call, allow it with --allow-tool"
+	trusted, hint := guard.Environment != "", "if the tool is safe to call, allow it with --allow-tool, or in the file of --confine if there is one"
 	if trusted {
 		hint = "if the tool is safe to call in this environment, add it to the environment's allow list"
 	}

@@ -8,6 +8,8 @@ import (
 
 	"charm.land/lipgloss/v2"
 
+	"github.com/tidwall/gjson"
+
 	"mcpe2e/engine/result"
 )
 
@@ -72,17 +74,26 @@ func Details(failure *result.Failure) []Detail {
 		if call.Server != "" {
 			name += " on " + call.Server
 		}
-		label := "call"
+		label, reply := "call", call.Reply
 		if failure.Kind == result.KindAssertion || failure.Kind == result.KindScript {
-			label = "last call" // The check may have been about an earlier one.
+			label, reply = "last call", metaLast(reply) // The check may have been about an earlier one.
 		}
 		add(label, name, all(Plain))
 		add("arguments", call.Arguments, all(Plain))
-		add("reply", call.Reply, all(Plain))
+		add("reply", reply, all(Plain))
 		add("trace id", call.TraceID, all(Plain))
 	}
 	add("stderr", lastLines(failure.Stderr), all(Plain))
 	return details
+}
+
+// metaLast moves a reply's _meta to its end, so that a line which is cut still shows the answer.
+func metaLast(reply string) string {
+	meta := gjson.Get(reply, "_meta").Raw
+	if rest, found := strings.CutPrefix(reply, `{"_meta":`+meta+","); found && gjson.Valid(reply) {
+		return "{" + strings.TrimSuffix(rest, "}") + `,"_meta":` + meta + "}"
+	}
+	return reply
 }
 
 // lastLines joins as many of the last lines as a field holds, since a crash's cause comes last.

@@ -23,7 +23,7 @@ func recovered(run *result.Run) (warnings []result.Warning) {
 	for _, name := range names {
 		if !troubled[name] {
 			warnings = append(warnings, result.Warnf(result.WarnScript,
-				"%s passed, but is still in quarantine (%s); if it is fixed, remove quarantine = so that it can fail the run again", name, Brief(reasons[name], 300)))
+				"%s passed, but is still in quarantine (%s); if it is fixed, take it out of quarantine so that it can fail the run again", name, Brief(reasons[name], 300)))
 		}
 	}
 	return warnings
