@@ -1,4 +1,5 @@
 # Published servers, pinned. Every credential is a dummy. docs/compat.md says how to add one.
+# A second version is an earlier release to compare with. services/routes.json holds what the stand-in answers.
 # popularity is downloads a month for npm, and the rank by downloads for PyPI.
 
 services:
@@ -10,9 +11,9 @@ services:
     redis-server --daemonize yes --dir /tmp
     until redis-cli ping 2>/dev/null; do sleep 0.05; done
   memcached: memcached --daemon --listen=127.0.0.1
-  web: |
-    mkdir /tmp/web && echo 'Hello from the sandbox' > /tmp/web/hello.txt
-    busybox httpd -p 127.0.0.1:8000 -h /tmp/web
+  stand-in: '"$MCPE2E_SERVICES/stand-in"'
+  chromium: ln -s "$MCPE2E_SERVICES/chromium" /tmp/chromium
+  workbook: cp "$MCPE2E_SERVICES/prices.xlsx" /tmp
 
 servers:
   - name: everything
@@ -21,7 +22,7 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-everything"
     install: npx
-    version: 2026.8.31
+    versions: [2026.8.31, 2026.1.26]
     tier: core
     category: reference
     popularity: 244826
@@ -43,7 +44,7 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-filesystem"
     install: npx
-    version: 2026.8.31
+    versions: [2026.8.31, 2026.1.14]
     tier: core
     category: files
     popularity: 1133453
@@ -61,7 +62,7 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-memory"
     install: npx
-    version: 2026.8.31
+    versions: [2026.8.31, 2025.4.25]
     tier: core
     category: memory
     popularity: 261331
@@ -77,7 +78,7 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-sequential-thinking"
     install: npx
-    version: 2026.8.31
+    versions: [2026.8.31, 2025.7.1]
     tier: core
     category: reasoning
     popularity: 297027
@@ -93,7 +94,7 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-postgres"
     install: npx
-    version: 0.6.2
+    versions: [0.6.2, 0.3.0]
     tier: core
     category: database
     popularity: 251900
@@ -103,6 +104,21 @@ servers:
       timeout_seconds: 60
       sample_tools:
         - {name: query, args: {sql: select 6 * 7 as answer}, expect: '"answer": 42'}
+
+  - name: sqlite
+    description: Queries a SQLite file
+    repository: https://github.com/arifulislamat/database-mcp
+    maintainer: arifulislamat
+    package: database-mcp-sqlite
+    install: pip
+    versions: [0.2.1, 0.1.0]
+    tier: core
+    category: database
+    args: [--dsn, /tmp/shop.db, --allow-write]
+    test_config:
+      sample_tools:
+        - {name: execute_sql, args: {sql: create table prices as select 6 * 7 as price}, setup: touch /tmp/shop.db}
+        - {name: execute_sql, args: {sql: select price from prices}, expect: '"price":42'}
 
   - name: redis
     description: Keys and values in Redis
@@ -127,13 +143,16 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-github"
     install: npx
-    version: 2025.4.8
+    versions: [2025.4.8, 2025.1.23]
     tier: core
     category: development
     popularity: 280864
     env_vars: [GITHUB_PERSONAL_ACCESS_TOKEN]
+    requires_service: stand-in
     test_config:
       expected_tools: [create_issue, search_repositories]
+      sample_tools:
+        - {name: get_issue, args: {owner: example, repo: shop, issue_number: 7}, expect: The lid leaks}
 
   - name: git
     description: Works on a local Git repository
@@ -141,7 +160,7 @@ servers:
     maintainer: modelcontextprotocol
     package: mcp-server-git
     install: pip
-    version: 2026.10.19
+    versions: [2026.10.19, 2026.8.18]
     tier: core
     category: development
     popularity: rank 4167
@@ -155,7 +174,7 @@ servers:
     maintainer: modelcontextprotocol
     package: mcp-server-time
     install: pip
-    version: 2026.10.19
+    versions: [2026.10.19, 2026.8.18]
     tier: core
     category: utility
     popularity: rank 7873
@@ -169,15 +188,14 @@ servers:
     maintainer: modelcontextprotocol
     package: mcp-server-fetch
     install: pip
-    version: 2026.10.24
+    versions: [2026.10.24, 2026.8.18]
     tier: core
     category: web
     popularity: rank 4216
-    args: [--allow-private-ips]
-    requires_service: web
+    requires_service: stand-in
     test_config:
       sample_tools:
-        - {name: fetch, args: {url: "http://127.0.0.1:8000/hello.txt", raw: true}, expect: Hello from the sandbox}
+        - {name: fetch, args: {url: "https://shop.example/care.txt", raw: true}, expect: Descale it monthly}
 
   - name: playwright
     description: Drives a browser through Playwright
@@ -185,12 +203,18 @@ servers:
     maintainer: microsoft
     package: "@playwright/mcp"
     install: npx
-    version: 0.0.83
+    versions: [0.0.83, 0.0.68]
     tier: core
     category: browser
     popularity: 6293363
+    args: [--headless, --isolated, --executable-path, /tmp/chromium]
+    memory_mb: 2048
+    requires_service: [stand-in, chromium]
     test_config:
+      timeout_seconds: 30
       expected_tools: [browser_navigate, browser_snapshot]
+      sample_tools:
+        - {name: browser_navigate, args: {url: "http://shop.example/"}, expect: "Page Title: total-42"}
 
   - name: chrome-devtools
     description: Inspects and drives Chrome
@@ -198,12 +222,18 @@ servers:
     maintainer: ChromeDevTools
     package: chrome-devtools-mcp
     install: npx
-    version: 1.11.0
+    versions: [1.11.0, 0.26.0]
     tier: core
     category: browser
     popularity: 1848520
+    args: [--headless, --isolated, --no-usage-statistics, --executable-path, /tmp/chromium]
+    memory_mb: 2048
+    requires_service: [stand-in, chromium]
     test_config:
+      timeout_seconds: 30
       expected_tools: [navigate_page]
+      sample_tools:
+        - {name: new_page, args: {url: "http://shop.example/"}, expect: "example/#total-42"}
 
   - name: context7
     description: Looks up the documentation of libraries
@@ -211,12 +241,16 @@ servers:
     maintainer: upstash
     package: "@upstash/context7-mcp"
     install: npx
-    version: 4.1.1
+    versions: [4.1.1, 3.2.5]
     tier: core
     category: documentation
     popularity: 1425541
+    env_vars: [CONTEXT7_API_KEY]
+    requires_service: stand-in
     test_config:
       expected_tools: [resolve-library-id]
+      sample_tools:
+        - {name: resolve-library-id, args: {libraryName: kettle, query: how to boil}, expect: "library ID: /example/kettle"}
 
   - name: notion
     description: Pages and databases in Notion
@@ -224,11 +258,15 @@ servers:
     maintainer: makenotion
     package: "@notionhq/notion-mcp-server"
     install: npx
-    version: 2.5.2
+    versions: [2.5.2, 1.9.1]
     tier: core
     category: productivity
     popularity: 239565
     env_vars: [NOTION_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: API-get-self, expect: Shop integration}
 
   - name: eslint
     description: Lints files with ESLint
@@ -236,7 +274,7 @@ servers:
     maintainer: eslint
     package: "@eslint/mcp"
     install: npx
-    version: 0.3.13
+    versions: [0.3.13, 0.2.0]
     tier: core
     category: development
     popularity: 77255
@@ -255,10 +293,19 @@ servers:
     maintainer: vercel
     package: next-devtools-mcp
     install: npx
-    version: 0.4.0
+    versions: [0.4.0, 0.3.10]
     tier: core
     category: development
     popularity: 181159
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - name: nextjs_docs
+          # 0.4 reads the project, and 0.3 fetches the page.
+          args: {project_path: /home/sandbox, path: /docs/app/guides/caching}
+          setup: |
+            mkdir -p node_modules/next && echo '{"version": "16.2.1"}' > node_modules/next/package.json
+          expect: '"nextVersion":"16\.2\.1"|A cached page is rendered once'
 
   - name: google-maps
     description: Places and routes from Google Maps
@@ -271,6 +318,10 @@ servers:
     category: maps
     popularity: 207113
     env_vars: [GOOGLE_MAPS_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: maps_geocode, args: {address: Oslo}, expect: '"lat": 59\.91'}
 
   - name: tavily
     description: Web search by Tavily
@@ -278,11 +329,15 @@ servers:
     maintainer: tavily-ai
     package: tavily-mcp
     install: npx
-    version: 0.2.22
+    versions: [0.2.22, 0.2.16]
     tier: core
     category: search
     popularity: 138725
     env_vars: [TAVILY_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: tavily_search, args: {query: kettle}, expect: "Content: Descale it monthly"}
 
   - name: slack
     description: Channels and messages in Slack
@@ -290,11 +345,15 @@ servers:
     maintainer: modelcontextprotocol
     package: "@modelcontextprotocol/server-slack"
     install: npx
-    version: 2025.4.25
+    versions: [2025.4.25, 2025.1.17]
     tier: core
     category: communication
     popularity: 136678
     env_vars: [SLACK_BOT_TOKEN, SLACK_TEAM_ID]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: slack_list_channels, expect: kettle-orders}
 
   - name: brave-search-reference
     description: The earlier server for Brave Search
@@ -307,6 +366,10 @@ servers:
     category: search
     popularity: 102411
     env_vars: [BRAVE_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: brave_web_search, args: {query: kettle}, expect: "Description: Descale it monthly"}
 
   - name: dbhub
     description: Queries several kinds of SQL database
@@ -426,6 +489,10 @@ servers:
     popularity: 283780
     args: ["--features=account,database,debugging,development,functions,branching"]
     env_vars: [SUPABASE_ACCESS_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_organizations, expect: Kettle shop}
 
   - name: gmail
     description: Reads and sends mail in Gmail
@@ -463,6 +530,10 @@ servers:
     category: development
     popularity: 195454
     env_vars: [CIRCLECI_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_followed_projects, args: {params: {}}, expect: gh/example/kettle-shop}
 
   - name: cclsp
     description: Puts questions to language servers
@@ -488,6 +559,10 @@ servers:
     category: development
     popularity: 135248
     env_vars: [GITLAB_PERSONAL_ACCESS_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_labels, args: {project_id: "7"}, expect: leaking-lid}
 
   - name: firecrawl
     description: Scrapes sites through Firecrawl
@@ -500,6 +575,10 @@ servers:
     category: web
     popularity: 128690
     env_vars: [FIRECRAWL_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: firecrawl_scrape, args: {url: "https://shop.example/kettles"}, expect: Descale it monthly}
 
   - name: sentry
     description: Errors and traces in Sentry
@@ -526,6 +605,14 @@ servers:
     tier: popular
     category: browser
     popularity: 94702
+    env_vars: {PUPPETEER_EXECUTABLE_PATH: /tmp/chromium}
+    memory_mb: 2048
+    requires_service: [stand-in, chromium]
+    test_config:
+      timeout_seconds: 30
+      sample_tools:
+        - {name: puppeteer_navigate, args: {url: "http://shop.example/"}}
+        - {name: puppeteer_evaluate, args: {script: document.title}, expect: total-42}
 
   - name: launchdarkly
     description: Feature flags in LaunchDarkly
@@ -538,6 +625,10 @@ servers:
     category: development
     popularity: 93663
     args: [start, --api-key, dummy-credential]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list-feature-flags, args: {request: {projectKey: shop}}, expect: '"totalCount":4217'}
 
   - name: figma
     description: Reads the layout of Figma files
@@ -551,6 +642,10 @@ servers:
     popularity: 83826
     args: [--stdio]
     env_vars: [FIGMA_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get_figma_data, args: {fileKey: shop}, expect: Checkout page}
 
   - name: datadog
     description: Metrics, logs and incidents in Datadog
@@ -574,6 +669,10 @@ servers:
     tier: popular
     category: design
     popularity: 67547
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: generate_pie_chart, args: {data: [{category: kettles, value: 3}]}, expect: charts\.example/pie\.png}
 
   - name: google-calendar
     description: Events in Google Calendar
@@ -597,6 +696,10 @@ servers:
     category: business
     popularity: 54177
     env_vars: [PRIVATE_APP_ACCESS_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: hubspot-list-objects, args: {objectType: companies}, expect: Kettle shop}
 
   - name: perplexity
     description: Answers from Perplexity
@@ -609,6 +712,10 @@ servers:
     category: search
     popularity: 53608
     env_vars: [PERPLEXITY_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: perplexity_search, args: {query: kettle}, expect: Descale it monthly}
 
   - name: shortcut
     description: Stories and epics in Shortcut
@@ -621,6 +728,10 @@ servers:
     category: productivity
     popularity: 53359
     env_vars: [SHORTCUT_API_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: users-get-current, expect: shop-bot}
 
   - name: apify
     description: Runs Apify's scrapers
@@ -654,6 +765,10 @@ servers:
     category: testing
     popularity: 48115
     env_vars: [CURRENTS_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: currents-get-projects, expect: Kettle shop}
 
   - name: cloud-run
     description: Deploys to Google Cloud Run
@@ -677,6 +792,10 @@ servers:
     category: search
     popularity: 44711
     env_vars: [BRAVE_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: brave_web_search, args: {query: kettle}, expect: Descale it monthly}
 
   - name: lark
     description: Messages and documents in Lark
@@ -687,6 +806,10 @@ servers:
     category: communication
     popularity: 41361
     args: [mcp, -a, dummy-application, -s, dummy-credential]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: im_v1_chat_list, expect: Kettle orders}
 
   - name: aws-documentation
     description: Searches the documentation of AWS
@@ -699,6 +822,10 @@ servers:
     category: documentation
     popularity: rank 4204
     command: awslabs.aws-documentation-mcp-server
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: read_documentation, args: {url: "https://docs.aws.amazon.com/AmazonS3/latest/userguide/Welcome.html"}, expect: A bucket holds objects}
 
   - name: atlassian
     description: Jira and Confluence
@@ -743,6 +870,10 @@ servers:
     tier: community
     category: documents
     popularity: 11326
+    requires_service: workbook
+    test_config:
+      sample_tools:
+        - {name: excel_read_sheet, args: {fileAbsolutePath: /tmp/prices.xlsx, sheetName: Prices}, expect: Blue kettle}
 
   - name: primeng
     description: The documentation of PrimeNG's components
@@ -832,7 +963,9 @@ servers:
     test_config:
       sample_tools:
         - {name: create_workbook, args: {path: /tmp/a.xlsx}}
-        - {name: create_sheet, args: {path: /tmp/a.xlsx, new_name: Prices}, expect: Prices}
+        - {name: create_sheet, args: {path: /tmp/a.xlsx, new_name: Prices}}
+        - {name: write_range, args: {path: /tmp/a.xlsx, sheet: Prices, at: A1, rows: [[Blue kettle]]}}
+        - {name: read_range, args: {path: /tmp/a.xlsx, sheet: Prices}, expect: Blue kettle}
 
   - name: duckdb
     description: Queries a DuckDB file
@@ -848,6 +981,20 @@ servers:
     test_config:
       sample_tools:
         - {name: query, args: {query: select 6 * 7}, expect: "42"}
+
+  - name: sqlite-reference
+    description: The earlier server for SQLite
+    repository: https://github.com/modelcontextprotocol/servers
+    maintainer: modelcontextprotocol
+    package: mcp-server-sqlite
+    install: pip
+    version: 2025.4.25
+    tier: community
+    category: database
+    args: [--db-path, /tmp/shop.db]
+    test_config:
+      sample_tools:
+        - {name: read_query, args: {query: select 6 * 7 as answer}, expect: "'answer': 42"}
 
   - name: memcached
     description: Keys and values in Memcached
@@ -938,6 +1085,10 @@ servers:
     category: media
     popularity: 36282
     env_vars: [Z_AI_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: analyze_image, args: {image_source: "https://shop.example/7.png", prompt: Describe it}, expect: A blue kettle}
 
   - name: jira
     description: Issues and projects in Jira
@@ -949,6 +1100,11 @@ servers:
     tier: community
     category: productivity
     popularity: 34018
+    env_vars: [ATLASSIAN_SITE_NAME=example, ATLASSIAN_USER_EMAIL=bot@shop.example, ATLASSIAN_API_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: jira_get, args: {path: /rest/api/3/issue/SHOP-7}, expect: The lid leaks}
 
   - name: browser-mcp
     description: Drives the user's browser through an extension
@@ -972,6 +1128,10 @@ servers:
     category: search
     popularity: 32174
     env_vars: [EXA_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: web_search_exa, args: {query: kettle}, expect: Descale it monthly}
 
   - name: backlog
     description: Issues and wikis in Backlog
@@ -984,6 +1144,10 @@ servers:
     category: productivity
     popularity: 28668
     env_vars: [BACKLOG_DOMAIN=backlog.example, BACKLOG_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get_space, expect: Kettle shop}
 
   - name: instantdb
     description: Manages InstantDB apps
@@ -996,9 +1160,10 @@ servers:
     category: database
     popularity: 28212
     args: [--token, dummy-credential]
+    requires_service: stand-in
     test_config:
       sample_tools:
-        - {name: learn, expect: "(?i)instant"}
+        - {name: query, args: {appId: 3f2b8c1e-5d4a-4b6c-8e7f-9a0b1c2d3e4f, query: {products: {}}}, expect: Blue kettle}
 
   - name: mysql-benborla
     description: Queries MySQL
@@ -1033,6 +1198,11 @@ servers:
     tier: community
     category: productivity
     popularity: 25388
+    env_vars: [MS365_MCP_OAUTH_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get-current-user, expect: Shop mailbox}
 
   - name: remotion
     description: Searches the documentation of Remotion
@@ -1044,6 +1214,10 @@ servers:
     tier: community
     category: documentation
     popularity: 24239
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: remotion-documentation, args: {query: frame}, expect: useCurrentFrame returns}
 
   - name: monday
     description: Boards and items in monday.com
@@ -1095,7 +1269,11 @@ servers:
     category: cloud
     popularity: 19950
     args: [stdio]
-    env_vars: ["ARGOCD_BASE_URL=http://argocd.example", ARGOCD_API_TOKEN]
+    env_vars: ["ARGOCD_BASE_URL=https://argocd.example", ARGOCD_API_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_applications, expect: kettle-shop}
 
   - name: amap
     description: Places and routes from Amap
@@ -1106,6 +1284,10 @@ servers:
     category: maps
     popularity: 18855
     env_vars: [AMAP_MAPS_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: maps_geo, args: {address: Beijing}, expect: '116\.407,39\.904'}
 
   - name: gcloud
     description: Runs the gcloud command
@@ -1150,6 +1332,10 @@ servers:
     category: database
     popularity: 15778
     env_vars: [PINECONE_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list-indexes, expect: kettle-manuals}
 
   - name: airtable
     description: Bases and records in Airtable
@@ -1162,6 +1348,10 @@ servers:
     category: database
     popularity: 14707
     env_vars: [AIRTABLE_API_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_bases, expect: Kettle shop}
 
   - name: mui
     description: The documentation of MUI
@@ -1173,6 +1363,10 @@ servers:
     tier: community
     category: documentation
     popularity: 13863
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: fetchDocs, args: {urls: ["https://llms.mui.com/material-ui/7.2.0/react-button.md"]}, expect: A button starts an action}
 
   - name: replicate
     description: Runs models on Replicate
@@ -1183,6 +1377,10 @@ servers:
     category: media
     popularity: 13470
     env_vars: [REPLICATE_API_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get_account, expect: kettle-shop}
 
   - name: line
     description: Sends messages through LINE
@@ -1195,6 +1393,10 @@ servers:
     category: communication
     popularity: 11167
     env_vars: [CHANNEL_ACCESS_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get_profile, args: {userId: U7}, expect: Kettle shop}
 
   - name: codacy
     description: Code quality findings in Codacy
@@ -1205,6 +1407,10 @@ servers:
     category: development
     popularity: 10722
     env_vars: [CODACY_ACCOUNT_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: codacy_list_organizations, args: {provider: gh}, expect: kettle-shop}
 
   - name: hostinger
     description: Hosting and domains at Hostinger
@@ -1217,6 +1423,10 @@ servers:
     category: cloud
     popularity: 10700
     env_vars: [API_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: domains_getDomainListV1, expect: kettles\.example}
 
   - name: chakra-ui
     description: The documentation of Chakra UI
@@ -1237,6 +1447,10 @@ servers:
     tier: community
     category: documentation
     popularity: 8534
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: retrieve-google-maps-platform-docs, args: {prompt: markers}, expect: A marker shows one place}
 
   - name: plane
     description: Projects and issues in Plane
@@ -1249,6 +1463,10 @@ servers:
     category: productivity
     popularity: 4784
     env_vars: [PLANE_API_KEY, PLANE_WORKSPACE_SLUG=example]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get_user, expect: shop-bot}
 
   - name: aws-knowledge-base
     description: Retrieves from Amazon Bedrock's knowledge bases
@@ -1261,6 +1479,10 @@ servers:
     category: search
     popularity: 1149
     env_vars: [AWS_ACCESS_KEY_ID, AWS_SECRET_ACCESS_KEY, AWS_REGION=us-east-1]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: retrieve_from_aws_kb, args: {query: kettle, knowledgeBaseId: KB12345678}, expect: Descale it monthly}
 
   - name: grafana
     description: Dashboards and queries in Grafana
@@ -1272,6 +1494,11 @@ servers:
     tier: community
     category: monitoring
     popularity: rank 9345
+    env_vars: ["GRAFANA_URL=https://grafana.example", GRAFANA_SERVICE_ACCOUNT_TOKEN]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_datasources, expect: Kettle metrics}
 
   - name: clickhouse
     description: Queries ClickHouse
@@ -1297,7 +1524,9 @@ servers:
     popularity: rank 11091
     test_config:
       sample_tools:
-        - {name: list_papers, expect: '"total_papers": 0'}
+        - name: list_papers
+          setup: mkdir -p .arxiv-mcp-server/papers && echo '# Kettles' > .arxiv-mcp-server/papers/2601.00007.md
+          expect: 2601\.00007
 
   - name: duckduckgo
     description: Web search by DuckDuckGo
@@ -1309,6 +1538,10 @@ servers:
     tier: community
     category: search
     popularity: rank 12310
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: search, args: {query: kettle}, expect: Descale it monthly}
 
   - name: mysql
     description: Queries MySQL
