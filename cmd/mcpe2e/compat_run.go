@@ -61,8 +61,7 @@ The exit codes are those of script run. With --baseline, only a core server's re
 	registerOutput(command, &f.Spec)
 	f.matrices.register(command)
 	flags := command.Flags()
-	f.Output.Baseline.Tolerance.Floor = matrix.LatencyFloor
-	flags.Lookup("latency-floor").DefValue = matrix.LatencyFloor.String()
+	flags.Lookup("latency-floor").Usage = "ignore a rise in a phase that is smaller than this, or than half a second"
 	flags.Lookup("latency-warn").Usage = "warn of a phase that is this much slower than in the baseline, or off"
 	flags.Lookup("latency-fail").Usage = "count a phase that is this much slower as a regression, or off"
 	_ = flags.MarkHidden("allow-removed") // A server that left the registry is never a regression.

@@ -12,8 +12,8 @@ import (
 	"mcpe2e/engine/result"
 )
 
-// LatencyFloor is the default for the least rise that counts, since a result is one measurement with a process's start in it.
-const LatencyFloor = 500 * time.Millisecond
+// leastSlowdown is the least rise that counts, since a result is one measurement with a process's start in it.
+const leastSlowdown = 500 * time.Millisecond
 
 // Slowdown is a compatible result that took longer than the baseline's, as a whole or in some phases.
 type Slowdown struct {
@@ -52,7 +52,7 @@ func limit(was float64, rise compare.Rise, tolerance compare.Tolerance) float64 
 	if math.IsInf(float64(rise), 1) {
 		return math.Inf(1)
 	}
-	return was + max(was*float64(rise), result.Ms(tolerance.Floor))
+	return was + max(was*float64(rise), result.Ms(max(leastSlowdown, tolerance.Floor)))
 }
 
 // slowdown compares two compatible results, and returns nil unless the later is slower.

@@ -110,9 +110,8 @@ func TestLatencyLevelsApplyToEachPhase(t *testing.T) {
 		"the best time counts": {timed(start, step("discovery", 100), step("invocation of x", 4100), again,
 			start, step("discovery", 4000), step("invocation of x", 140)), "[] 0"},
 	} {
-		m, tolerance := Draw(c.after, nil), compare.DefaultTolerance
-		tolerance.Floor = LatencyFloor
-		m.HoldTo(before, tolerance)
+		m := Draw(c.after, nil)
+		m.HoldTo(before, compare.DefaultTolerance)
 		if got := fmt.Sprint(m.Slower, len(m.Regressions)); got != c.want {
 			t.Errorf("%s: got %s, want %s", name, got, c.want)
 		}
