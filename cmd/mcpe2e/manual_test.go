@@ -52,6 +52,28 @@ func TestManualLinksLeadSomewhere(t *testing.T) {
 	}
 }
 
+// TestEveryExampleRunsInCI requires a README whose commands TestManualCommands runs, or that names a make target of CI.
+func TestEveryExampleRunsInCI(t *testing.T) {
+	ci, err := os.ReadFile(filepath.Join(repository, ".ci", "run"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	targets := regexp.MustCompile(`(?m)^step (make test\S*)`).FindAllStringSubmatch(string(ci), -1)
+	examples, err := os.ReadDir(filepath.Join(repository, "examples"))
+	if err != nil {
+		t.Fatal(err)
+	}
+	pages := manualPages(t)
+	for _, example := range examples {
+		readme := pages[filepath.Join(repository, "examples", example.Name(), "README.md")]
+		hasCommands := slices.ContainsFunc(codeBlocks(readme), func(block codeBlock) bool { return block.language == "console" })
+		namesTarget := slices.ContainsFunc(targets, func(target []string) bool { return strings.Contains(readme, "`"+target[1]+"`") })
+		if example.IsDir() && !hasCommands && !namesTarget {
+			t.Errorf("examples/%s needs a README.md that has a console block, or names the make target of .ci/run that runs it", example.Name())
+		}
+	}
+}
+
 var notInAnchor = regexp.MustCompile(`[^\pL\pN_ -]`)
 
 // anchors returns the anchors that GitHub makes for the headings of a page.
