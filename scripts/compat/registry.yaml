@@ -13,6 +13,7 @@ services:
   memcached: memcached --daemon --listen=127.0.0.1
   stand-in: '"$MCPE2E_SERVICES/stand-in"'
   chromium: ln -s "$MCPE2E_SERVICES/chromium" /tmp/chromium
+  mariadb: '"$MCPE2E_SERVICES/mariadb"'
   workbook: cp "$MCPE2E_SERVICES/prices.xlsx" /tmp
 
 servers:
@@ -210,6 +211,10 @@ servers:
     args: [--headless, --isolated, --executable-path, /tmp/chromium]
     memory_mb: 2048
     requires_service: [stand-in, chromium]
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--host, 127.0.0.1, --port, "{port}", --allowed-hosts, "127.0.0.1:{port}"]}
+      sse: {args: [--host, 127.0.0.1, --port, "{port}", --allowed-hosts, "127.0.0.1:{port}"]}
     test_config:
       timeout_seconds: 30
       expected_tools: [browser_navigate, browser_snapshot]
@@ -247,6 +252,10 @@ servers:
     popularity: 1425541
     env_vars: [CONTEXT7_API_KEY]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      # 3.2.5 keeps its HTTP sessions in Upstash Redis.
+      http: {args: [--transport, http, --port, "{port}"], headers: {Authorization: Bearer dummy-credential}, env_vars: {UPSTASH_REDIS_REST_URL: "https://redis.example", UPSTASH_REDIS_REST_TOKEN: dummy-credential}}
     test_config:
       expected_tools: [resolve-library-id]
       sample_tools:
@@ -264,6 +273,9 @@ servers:
     popularity: 239565
     env_vars: [NOTION_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--transport, http, --port, "{port}", --auth-token, dummy-credential], headers: {Authorization: Bearer dummy-credential}}
     test_config:
       sample_tools:
         - {name: API-get-self, expect: Shop integration}
@@ -381,8 +393,11 @@ servers:
     tier: popular
     category: database
     popularity: 58849
-    args: [--transport, stdio, --dsn, "postgres://postgres@127.0.0.1:5432/postgres?sslmode=disable"]
+    args: [--dsn, "postgres://postgres@127.0.0.1:5432/postgres?sslmode=disable"]
     requires_service: postgres
+    transports: [stdio, http]
+    serve:
+      http: {args: [--transport, http, --port, "{port}"]}
     test_config:
       timeout_seconds: 60
       sample_tools:
@@ -416,6 +431,11 @@ servers:
     category: automation
     popularity: 186136
     env_vars: {MCP_MODE: stdio, LOG_LEVEL: error, DISABLE_CONSOLE_OUTPUT: "true", N8N_MCP_TELEMETRY_DISABLED: "true"}
+    command: [sh, -c, 'exec node "$(dirname "$(realpath "$(command -v n8n-mcp)")")/${1:-stdio-wrapper.js}"', sh]
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [index.js], env_vars: {MCP_MODE: http, PORT: "{port}", AUTH_TOKEN: dummy-credential}, headers: {Authorization: Bearer dummy-credential}}
+      sse: {args: [index.js], env_vars: {MCP_MODE: http, PORT: "{port}", AUTH_TOKEN: dummy-credential}, headers: {Authorization: Bearer dummy-credential}}
     test_config:
       sample_tools:
         - {name: get_node, args: {nodeType: nodes-base.webhook}, expect: '"displayName": "Webhook"'}
@@ -490,6 +510,9 @@ servers:
     args: ["--features=account,database,debugging,development,functions,branching"]
     env_vars: [SUPABASE_ACCESS_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--http, --port, "{port}"], path: "/mcp?features=account,database,debugging,development,functions,branching", headers: {Authorization: Bearer dummy-credential}}
     test_config:
       sample_tools:
         - {name: list_organizations, expect: Kettle shop}
@@ -518,6 +541,10 @@ servers:
     tier: popular
     category: development
     popularity: 198174
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, http, --port, "{port}"]}
+      sse: {args: [--transport, sse, --port, "{port}"]}
 
   - name: circleci
     description: Pipelines and build logs in CircleCI
@@ -531,6 +558,10 @@ servers:
     popularity: 195454
     env_vars: [CIRCLECI_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {env_vars: {start: remote, port: "{port}", MCP_BIND_HOST: 127.0.0.1}, headers: {Authorization: Bearer dummy-credential}}
+      sse: {env_vars: {start: remote, port: "{port}", MCP_BIND_HOST: 127.0.0.1}, path: /mcp, headers: {Authorization: Bearer dummy-credential}}
     test_config:
       sample_tools:
         - {name: list_followed_projects, args: {params: {}}, expect: gh/example/kettle-shop}
@@ -560,6 +591,10 @@ servers:
     popularity: 135248
     env_vars: [GITLAB_PERSONAL_ACCESS_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {env_vars: {STREAMABLE_HTTP: "true", PORT: "{port}", STREAMABLE_HTTP_AUTH_TOKEN: dummy-credential}, headers: {Authorization: Bearer dummy-credential}}
+      sse: {env_vars: {SSE: "true", PORT: "{port}", SSE_AUTH_TOKEN: dummy-credential}, headers: {Authorization: Bearer dummy-credential}}
     test_config:
       sample_tools:
         - {name: list_labels, args: {project_id: "7"}, expect: leaking-lid}
@@ -576,6 +611,10 @@ servers:
     popularity: 128690
     env_vars: [FIRECRAWL_API_KEY]
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {env_vars: {HTTP_STREAMABLE_SERVER: "true", HOST: 127.0.0.1, PORT: "{port}"}}
+      sse: {env_vars: {SSE_LOCAL: "true", HOST: 127.0.0.1, PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: firecrawl_scrape, args: {url: "https://shop.example/kettles"}, expect: Descale it monthly}
@@ -626,6 +665,9 @@ servers:
     popularity: 93663
     args: [start, --api-key, dummy-credential]
     requires_service: stand-in
+    transports: [stdio, sse]
+    serve:
+      sse: {args: [--transport, sse, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: list-feature-flags, args: {request: {projectKey: shop}}, expect: '"totalCount":4217'}
@@ -640,9 +682,12 @@ servers:
     tier: popular
     category: design
     popularity: 83826
-    args: [--stdio]
     env_vars: [FIGMA_API_KEY]
     requires_service: stand-in
+    command: [sh, -c, 'exec figma-developer-mcp "${@:---stdio}"', sh]
+    transports: [stdio, http]
+    serve:
+      http: {args: [--port, "{port}"]}
     test_config:
       sample_tools:
         - {name: get_figma_data, args: {fileKey: shop}, expect: Checkout page}
@@ -658,6 +703,10 @@ servers:
     category: monitoring
     popularity: 68713
     env_vars: [DATADOG_API_KEY, DATADOG_APP_KEY]
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list_dashboards, expect: Kettle orders}
 
   - name: antv-chart
     description: Draws charts through AntV's service
@@ -670,6 +719,10 @@ servers:
     category: design
     popularity: 67547
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, streamable, --host, 127.0.0.1, --port, "{port}"]}
+      sse: {args: [--transport, sse, --host, 127.0.0.1, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: generate_pie_chart, args: {data: [{category: kettles, value: 3}]}, expect: charts\.example/pie\.png}
@@ -686,6 +739,9 @@ servers:
     popularity: 63237
     command: [sh, -c, 'echo "$KEYS" > keys.json && exec google-calendar-mcp']
     env_vars: {KEYS: *google_keys, GOOGLE_OAUTH_CREDENTIALS: /home/sandbox/keys.json}
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {TRANSPORT: http, PORT: "{port}"}}
 
   - name: hubspot
     description: Contacts and deals in HubSpot
@@ -713,6 +769,10 @@ servers:
     popularity: 53608
     env_vars: [PERPLEXITY_API_KEY]
     requires_service: stand-in
+    command: [sh, -c, 'exec node "$(dirname "$(realpath "$(command -v perplexity-mcp)")")/${1:-index.js}"', sh]
+    transports: [stdio, http]
+    serve:
+      http: {args: [http.js], env_vars: {PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: perplexity_search, args: {query: kettle}, expect: Descale it monthly}
@@ -755,6 +815,9 @@ servers:
     tier: popular
     category: testing
     popularity: 49337
+    transports: [stdio, http]
+    serve:
+      http: {args: [--listen, "127.0.0.1:{port}"]}
 
   - name: currents
     description: Test results in Currents
@@ -780,6 +843,10 @@ servers:
     tier: popular
     category: cloud
     popularity: 45438
+    transports: [stdio, http, sse]
+    serve:
+      http: {env_vars: {GCP_STDIO: "false", PORT: "{port}"}}
+      sse: {env_vars: {GCP_STDIO: "false", PORT: "{port}"}}
 
   - name: brave-search
     description: Web search by Brave
@@ -793,6 +860,9 @@ servers:
     popularity: 44711
     env_vars: [BRAVE_API_KEY]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--transport, http, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: brave_web_search, args: {query: kettle}, expect: Descale it monthly}
@@ -807,6 +877,10 @@ servers:
     popularity: 41361
     args: [mcp, -a, dummy-application, -s, dummy-credential]
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--mode, streamable, --host, 127.0.0.1, --port, "{port}"]}
+      sse: {args: [--mode, sse, --host, 127.0.0.1, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: im_v1_chat_list, expect: Kettle orders}
@@ -836,6 +910,10 @@ servers:
     category: productivity
     popularity: rank 4297
     env_vars: ["JIRA_URL=https://jira.example", JIRA_PERSONAL_TOKEN]
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, streamable-http, --host, 127.0.0.1, --port, "{port}"], env_vars: {ALLOW_GLOBAL_CRED_FALLBACK: "true"}}
+      sse: {args: [--transport, sse, --host, 127.0.0.1, --port, "{port}"], env_vars: {ALLOW_GLOBAL_CRED_FALLBACK: "true"}}
 
   - name: svelte
     description: Documentation and code checks for Svelte
@@ -847,6 +925,10 @@ servers:
     tier: community
     category: documentation
     popularity: 20481
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: list-sections, expect: What are runes}
 
   - name: git-cyanheads
     description: Git operations
@@ -858,6 +940,9 @@ servers:
     tier: community
     category: development
     popularity: 16867
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {MCP_TRANSPORT_TYPE: http, MCP_HTTP_PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: git_status, args: {path: /tmp/repo}, setup: git init -q /tmp/repo && touch /tmp/repo/notes.txt, expect: notes\.txt}
@@ -927,7 +1012,10 @@ servers:
     tier: community
     category: documents
     popularity: 2211
-    args: [--stdio, /tmp/a.pdf]
+    command: [sh, -c, '[ -n "$PORT" ] || set -- --stdio; exec mcp-pdf-server "$@" /tmp/a.pdf', sh]
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: list_pdfs, setup: echo '%PDF-1.4' > /tmp/a.pdf, expect: a\.pdf}
@@ -943,6 +1031,10 @@ servers:
     category: documents
     popularity: rank 4359
     command: word_mcp_server
+    transports: [stdio, http, sse]
+    serve:
+      http: {env_vars: {MCP_TRANSPORT: streamable-http, MCP_HOST: 127.0.0.1, MCP_PORT: "{port}"}}
+      sse: {env_vars: {MCP_TRANSPORT: sse, MCP_HOST: 127.0.0.1, MCP_PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: create_document, args: {filename: /tmp/a.docx}}
@@ -959,7 +1051,10 @@ servers:
     tier: community
     category: documents
     popularity: rank 4613
-    args: [stdio]
+    command: [python, -c, 'import os, sys; os.execlp("excel-mcp-server", "server", *sys.argv[1:] or ["stdio"])']
+    transports: [stdio, http]
+    serve:
+      http: {args: [streamable-http, --allow-dir, /tmp, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: create_workbook, args: {path: /tmp/a.xlsx}}
@@ -1023,7 +1118,10 @@ servers:
     tier: community
     category: documents
     popularity: rank 7411
-    command: ppt_mcp_server
+    command: [python, -m, ppt_mcp_server]
+    transports: [stdio, http]
+    serve:
+      http: {args: [--transport, http, --port, "{port}"]}
 
   - name: markitdown
     description: Converts documents to Markdown
@@ -1035,6 +1133,10 @@ servers:
     tier: community
     category: documents
     popularity: rank 13079
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--http, --port, "{port}"], path: /mcp/}
+      sse: {args: [--http, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: convert_to_markdown, args: {uri: "data:text/html,<h1>Hello</h1>"}, expect: "# Hello"}
@@ -1048,6 +1150,10 @@ servers:
     category: database
     popularity: rank 13669
     args: [--db-path, ":memory:", --read-write]
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, http, --port, "{port}"]}
+      sse: {args: [--transport, sse, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: execute_query, args: {sql: select 6 * 7}, expect: "42"}
@@ -1062,7 +1168,10 @@ servers:
     tier: community
     category: documents
     popularity: rank 14237
-    args: [stdio]
+    command: [python, -c, 'import os, sys; os.execlp("pymupdf4llm-mcp", "server", *sys.argv[1:] or ["stdio"])']
+    transports: [stdio, sse]
+    serve:
+      sse: {args: [sse, --host, 127.0.0.1, --port, "{port}"]}
 
   - name: slack-korotovsky
     description: Slack workspaces, with a user's token
@@ -1075,6 +1184,10 @@ servers:
     category: communication
     popularity: 37038
     env_vars: [SLACK_MCP_XOXP_TOKEN]
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, http], env_vars: {SLACK_MCP_PORT: "{port}"}}
+      sse: {args: [--transport, sse], env_vars: {SLACK_MCP_PORT: "{port}"}}
 
   - name: z-ai
     description: Describes images and video through Z.AI
@@ -1102,6 +1215,9 @@ servers:
     popularity: 34018
     env_vars: [ATLASSIAN_SITE_NAME=example, ATLASSIAN_USER_EMAIL=bot@shop.example, ATLASSIAN_API_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {TRANSPORT_MODE: http, PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: jira_get, args: {path: /rest/api/3/issue/SHOP-7}, expect: The lid leaks}
@@ -1145,6 +1261,9 @@ servers:
     popularity: 28668
     env_vars: [BACKLOG_DOMAIN=backlog.example, BACKLOG_API_KEY]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--transport, http, --http-port, "{port}"]}
     test_config:
       sample_tools:
         - {name: get_space, expect: Kettle shop}
@@ -1175,6 +1294,15 @@ servers:
     tier: community
     category: database
     popularity: 26222
+    env_vars: [MYSQL_USER=example, MYSQL_PASS, MYSQL_DB=example]
+    requires_service: mariadb
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {IS_REMOTE_MCP: "true", REMOTE_SECRET_KEY: dummy-credential, PORT: "{port}"}, headers: {Authorization: Bearer dummy-credential}}
+    test_config:
+      timeout_seconds: 60
+      sample_tools:
+        - {name: mysql_query, args: {sql: select 6 * 7 as answer}, expect: '"answer": 42'}
 
   - name: shopify-dev
     description: Documentation and schemas of Shopify's APIs
@@ -1186,7 +1314,9 @@ servers:
     popularity: 26057
     test_config:
       sample_tools:
-        - {name: learn_shopify_api, args: {api: admin}, expect: "(?i)conversation"}
+        - name: validate
+          args: {conversationId: dummy, api: admin, code: [{content: "{ shop { name } }"}]}
+          expect: Successfully validated GraphQL
 
   - name: microsoft-365
     description: Mail, calendars and files in Microsoft 365
@@ -1200,6 +1330,9 @@ servers:
     popularity: 25388
     env_vars: [MS365_MCP_OAUTH_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--http, "127.0.0.1:{port}"], headers: {Authorization: Bearer dummy-credential}}
     test_config:
       sample_tools:
         - {name: get-current-user, expect: Shop mailbox}
@@ -1268,9 +1401,13 @@ servers:
     tier: community
     category: cloud
     popularity: 19950
-    args: [stdio]
     env_vars: ["ARGOCD_BASE_URL=https://argocd.example", ARGOCD_API_TOKEN]
     requires_service: stand-in
+    command: [sh, -c, 'exec argocd-mcp "${@:-stdio}"', sh]
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [http, --port, "{port}"]}
+      sse: {args: [sse, --port, "{port}"], headers: {x-argocd-api-token: dummy-credential}}
     test_config:
       sample_tools:
         - {name: list_applications, expect: kettle-shop}
@@ -1310,6 +1447,9 @@ servers:
     tier: community
     category: cloud
     popularity: 17422
+    transports: [stdio, http]
+    serve:
+      http: {args: [--port, "{port}"]}
     test_config:
       sample_tools:
         - name: configuration_view
@@ -1349,6 +1489,9 @@ servers:
     popularity: 14707
     env_vars: [AIRTABLE_API_KEY]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {MCP_TRANSPORT: http, PORT: "{port}"}}
     test_config:
       sample_tools:
         - {name: list_bases, expect: Kettle shop}
@@ -1424,6 +1567,9 @@ servers:
     popularity: 10700
     env_vars: [API_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--http, --port, "{port}"], path: /}
     test_config:
       sample_tools:
         - {name: domains_getDomainListV1, expect: kettles\.example}
@@ -1438,6 +1584,10 @@ servers:
     tier: community
     category: documentation
     popularity: 9769
+    requires_service: stand-in
+    test_config:
+      sample_tools:
+        - {name: get_component_props, args: {component: button}, expect: loadingText}
 
   - name: google-maps-docs
     description: The documentation of the Google Maps Platform
@@ -1448,6 +1598,9 @@ servers:
     category: documentation
     popularity: 8534
     requires_service: stand-in
+    transports: [stdio, http]
+    serve:
+      http: {args: [--port, "{port}"]}
     test_config:
       sample_tools:
         - {name: retrieve-google-maps-platform-docs, args: {prompt: markers}, expect: A marker shows one place}
@@ -1496,6 +1649,10 @@ servers:
     popularity: rank 9345
     env_vars: ["GRAFANA_URL=https://grafana.example", GRAFANA_SERVICE_ACCOUNT_TOKEN]
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, streamable-http, --address, "127.0.0.1:{port}"]}
+      sse: {args: [--transport, sse, --address, "127.0.0.1:{port}"]}
     test_config:
       sample_tools:
         - {name: list_datasources, expect: Kettle metrics}
@@ -1511,6 +1668,10 @@ servers:
     category: database
     popularity: rank 9353
     env_vars: [CLICKHOUSE_HOST=127.0.0.1, CLICKHOUSE_USER=default, CLICKHOUSE_PASSWORD]
+    transports: [stdio, http, sse]
+    serve:
+      http: {env_vars: {CLICKHOUSE_MCP_SERVER_TRANSPORT: http, CLICKHOUSE_MCP_BIND_PORT: "{port}", CLICKHOUSE_MCP_AUTH_TOKEN: dummy-credential}, headers: {Authorization: Bearer dummy-credential}}
+      sse: {env_vars: {CLICKHOUSE_MCP_SERVER_TRANSPORT: sse, CLICKHOUSE_MCP_BIND_PORT: "{port}", CLICKHOUSE_MCP_AUTH_TOKEN: dummy-credential}, headers: {Authorization: Bearer dummy-credential}}
 
   - name: arxiv
     description: Searches and stores papers from arXiv
@@ -1522,6 +1683,9 @@ servers:
     tier: community
     category: search
     popularity: rank 11091
+    transports: [stdio, http]
+    serve:
+      http: {env_vars: {TRANSPORT: http, HOST: 127.0.0.1, PORT: "{port}"}}
     test_config:
       sample_tools:
         - name: list_papers
@@ -1539,6 +1703,10 @@ servers:
     category: search
     popularity: rank 12310
     requires_service: stand-in
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, streamable-http, --port, "{port}"]}
+      sse: {args: [--transport, sse, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: search, args: {query: kettle}, expect: Descale it monthly}
@@ -1555,6 +1723,14 @@ servers:
     popularity: rank 14992
     command: mysql_mcp_server
     env_vars: [MYSQL_USER=example, MYSQL_PASSWORD, MYSQL_DATABASE=example]
+    requires_service: mariadb
+    transports: [stdio, sse]
+    serve:
+      sse: {env_vars: {MCP_TRANSPORT: sse, MCP_SSE_HOST: 127.0.0.1, MCP_SSE_PORT: "{port}"}}
+    test_config:
+      timeout_seconds: 60
+      sample_tools:
+        - {name: execute_sql, args: {query: select 6 * 7 as answer}, expect: '^answer\s42$'}
 
   - name: lean
     description: Goals and diagnostics of Lean projects
@@ -1566,6 +1742,10 @@ servers:
     tier: community
     category: development
     popularity: rank 6174
+    transports: [stdio, http, sse]
+    serve:
+      http: {args: [--transport, streamable-http, --port, "{port}"]}
+      sse: {args: [--transport, sse, --port, "{port}"]}
 
   - name: aws-bedrock-retrieval
     description: Queries Amazon Bedrock's knowledge bases

@@ -8,7 +8,7 @@ COMPAT_RUN = bin/mcpe2e compat run scripts/compat/registry.yaml --cache $(COMPAT
 .PHONY: compat-core compat compat-docs compat-gateway
 
 # These need Linux, Node.js 20 or later, Python 3.11 or later, and from Debian:
-# bubblewrap chromium git memcached nodejs openssl postgresql redis-server, and for the gateway curl iproute2.
+# bubblewrap chromium git mariadb-server-core mariadb-client-core memcached nodejs openssl postgresql redis-server, and for the gateway curl iproute2.
 compat-core: build
 	$(COMPAT_RUN) --tier core
 
