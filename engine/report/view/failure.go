@@ -132,7 +132,8 @@ func FailureLines(failure *result.Failure) []Line {
 	for _, text := range message[1:] {
 		lines = append(lines, Line{bar, {text, Plain}})
 	}
-	if failure.File != "" {
+	// A line of a built-in script, with no source to show, is nothing that a user can open.
+	if failure.File != "" && (failure.Source != "" || !strings.HasPrefix(failure.File, "@std/")) {
 		lines = append(lines, Line{{margin + "--> ", Muted}, {OneLine(failure.String()), Plain}})
 	}
 	if failure.Source != "" {
