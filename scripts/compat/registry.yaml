@@ -13,6 +13,7 @@ services:
   memcached: memcached --daemon --listen=127.0.0.1
   stand-in: '"$MCPE2E_SERVICES/stand-in"'
   chromium: ln -s "$MCPE2E_SERVICES/chromium" /tmp/chromium
+  lean-project: touch lean-toolchain lakefile.toml
   mariadb: '"$MCPE2E_SERVICES/mariadb"'
   workbook: cp "$MCPE2E_SERVICES/prices.xlsx" /tmp
 
@@ -1742,6 +1743,8 @@ servers:
     tier: community
     category: development
     popularity: rank 6174
+    env_vars: {LEAN_PROJECT_PATH: /home/sandbox}
+    requires_service: lean-project
     transports: [stdio, http, sse]
     serve:
       http: {args: [--transport, streamable-http, --port, "{port}"]}
