@@ -1151,10 +1151,9 @@ servers:
     category: database
     popularity: rank 13669
     args: [--db-path, ":memory:", --read-write]
-    transports: [stdio, http, sse]
+    transports: [stdio, http]
     serve:
       http: {args: [--transport, http, --port, "{port}"]}
-      sse: {args: [--transport, sse, --port, "{port}"]}
     test_config:
       sample_tools:
         - {name: execute_query, args: {sql: select 6 * 7}, expect: "42"}
