@@ -263,6 +263,8 @@ func typeHint(got, want starlark.Value) string {
 	switch {
 	case got.Type() == "result":
 		return "use the result's .text or .data"
+	case isWrapper(got) && isPlainValue(want):
+		return wrapperHint
 	case gotIsNumber && want.Type() == "string", wantIsNumber && got.Type() == "string":
 		return fmt.Sprintf(`%s is not %s; a CSV cell stays text unless csv.read has types = {"column": "int"}`, api.Describe(got), api.Describe(want))
 	default:

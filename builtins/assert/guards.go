@@ -60,6 +60,7 @@ func condition(c *api.Call) starlark.Value {
 	if IsFalseAsText(cond.Value) {
 		warn(c, `the text %s counts as true; a CSV cell stays text unless csv.read has types = {"column": "bool"}`, brief(cond.Value))
 	}
+	warnOfWrapper(c, cond.Value)
 	return cond.Value
 }
 

@@ -59,6 +59,9 @@ func unequal(c *api.Call) error {
 	warnOfNumberAsText(c, got.Value, want)
 	warnOfNumberAsText(c, want, got.Value)
 	warnOfPatternOnData(c, got.Value, want)
+	if isPlainValue(want) {
+		warnOfWrapper(c, got.Value)
+	}
 	difference, err := exactly.find(got.Value, want, 0)
 	if err == nil && difference == nil {
 		return failed("the values are equal, but should differ", show(got.Value), "anything else").WithFindings("the values are equal")
@@ -135,6 +138,7 @@ func exact(value starlark.Value) *big.Rat {
 
 func length(c *api.Call) error {
 	got, want := c.Arg("got").Value, c.Arg("want").Int()
+	warnOfWrapper(c, got)
 	switch size := starlark.Len(got); {
 	case size < 0:
 		return failed(api.Describe(got)+" has no length", show(got), fmt.Sprintf("a length of %d", want))
@@ -149,6 +153,7 @@ func containment(wanted bool) func(*api.Call) error {
 	return func(c *api.Call) error {
 		haystack, needle := c.Arg("haystack"), c.Arg("needle").Value
 		refuseAlwaysUnequal(c.Arg("needle"), haystack.Value)
+		warnOfSearchInWrapper(c, haystack.Value, needle)
 		found, err := holds(haystack.Value, needle)
 		if err != nil {
 			return c.Errorf("cannot look for %s in %s", api.Describe(needle), api.Describe(haystack.Value)).WithHint(lookupHint(haystack.Value, needle))
