@@ -23,7 +23,7 @@ func Merge(shards []*Run) (*Run, error) {
 	}
 	merged := &Run{Format: Format, Header: shards[0].Header, Servers: []Server{}}
 	merged.Selection.Shard = Shard{}
-	ids, end := sha256.New(), merged.StartedAt
+	ids := sha256.New()
 	for _, shard := range shards {
 		ids.Write([]byte(shard.ID))
 		if len(merged.Errors) == 0 {
@@ -31,9 +31,6 @@ func Merge(shards []*Run) (*Run, error) {
 		}
 		if shard.StartedAt.Before(merged.StartedAt) {
 			merged.StartedAt = shard.StartedAt
-		}
-		if ended := shard.StartedAt.Add(time.Duration(shard.DurationMs * float64(time.Millisecond))); ended.After(end) {
-			end = ended
 		}
 		merged.Strict, merged.Dirty = merged.Strict || shard.Strict, merged.Dirty || shard.Dirty
 		for _, warning := range shard.Warnings {
@@ -51,7 +48,7 @@ func Merge(shards []*Run) (*Run, error) {
 	if at := slices.IndexFunc(shards, func(run *Run) bool { return run.Summary.Failed > 0 }); at >= 0 {
 		merged.Seed = shards[at].Seed
 	}
-	merged.ID, merged.DurationMs = fmt.Sprintf("%x", ids.Sum(nil)[:6]), Ms(end.Sub(merged.StartedAt))
+	merged.ID, merged.DurationMs = fmt.Sprintf("%x", ids.Sum(nil)[:6]), Ms(runningTime(shards))
 	merged.Tests, merged.Gates = mergeTests(shards), mergeGates(shards)
 	merged.Judge()
 	if gap := gapIn(shards); gap != "" {
@@ -60,6 +57,21 @@ func Merge(shards []*Run) (*Run, error) {
 		return nil, err
 	}
 	return merged, nil
+}
+
+// runningTime returns how long at least one of the shards ran. It leaves out the gaps between them,
+// such as a job's wait in a queue.
+func runningTime(shards []*Run) (total time.Duration) {
+	var countedUntil time.Time
+	for _, shard := range slices.SortedFunc(slices.Values(shards), func(a, b *Run) int { return a.StartedAt.Compare(b.StartedAt) }) {
+		if shard.StartedAt.After(countedUntil) {
+			countedUntil = shard.StartedAt
+		}
+		if end := shard.StartedAt.Add(time.Duration(shard.DurationMs * float64(time.Millisecond))); end.After(countedUntil) {
+			total, countedUntil = total+end.Sub(countedUntil), end
+		}
+	}
+	return total
 }
 
 // checkShards takes them in order.

@@ -3,6 +3,7 @@ package result_test
 import (
 	"strings"
 	"testing"
+	"time"
 
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/result/resulttest"
@@ -64,6 +65,17 @@ func TestAMergedRunHasTheSeedOfItsFailure(t *testing.T) {
 	shards := shardsOf("a=P", "b=F")
 	shards[0].Seed, shards[1].Seed = 1, 2
 	if merged, err := result.Merge(shards); err != nil || merged.Seed != 2 {
+		t.Errorf("got %+v, %v", merged, err)
+	}
+}
+
+func TestAMergedRunLastsWhileAnyShardRuns(t *testing.T) {
+	shards, start := shardsOf("a=P", "b=P", "c=P", "d=P"), time.Now()
+	// The first waited in a queue, the third overlaps the second, and the fourth lies within the third.
+	for i, seconds := range [][2]int{{600, 605}, {0, 10}, {4, 20}, {12, 13}} {
+		shards[i].StartedAt, shards[i].DurationMs = start.Add(time.Duration(seconds[0])*time.Second), float64(seconds[1]-seconds[0])*1000
+	}
+	if merged, err := result.Merge(shards); err != nil || merged.DurationMs != 25000 || !merged.StartedAt.Equal(start) {
 		t.Errorf("got %+v, %v", merged, err)
 	}
 }
