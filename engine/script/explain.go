@@ -106,6 +106,7 @@ const (
 	hintElems   = "a string is not iterable: use text.elems() for its bytes, text.codepoints() for its characters, or text.split()"
 	hintConvert = "a string and a number cannot be added: convert one with str(x), int(x) or float(x)"
 	hintNone    = "the value is None; look for a d.get(key) or re.search that found nothing, or a function that has no return"
+	hintIsError = "a tool's error fails the test by itself; to inspect one, call with check = False and read result.ok"
 	hintFrozen  = "global variables are read-only once tests start, and so are the values that load, parallel and fixture use: " +
 		"change a copy made with list(x) or dict(x), or keep a virtual user's state in ctx.state"
 )
@@ -126,6 +127,13 @@ var runtimeHints = []struct{ part, hint string }{
 	{"unhandled index operation result[", `a result's fields are in its .data: result.data["name"]`},
 	{"value of type result has no len", "take the length of the result's .data, .text or .content"},
 	{"result has no .json;", "result.data is the answer parsed as JSON"},
+	{"result has no .isError", hintIsError},
+	{"result has no .is_error", hintIsError},
+	{"result has no .structured", "result.data is the answer's structuredContent"},
+	{"expect_error: got bool", `say which error you expect, with a part of its message: expect_error = "not found"`},
+	{"client has no .read_resource", "write client.read(uri)"},
+	{"client has no .get_prompt", "write client.prompt(name, args)"},
+	{"key 0 not in dict", `this is a dict, not a list, and print(d.keys()) shows its keys; a server on the Python SDK puts a list in .data["result"]`},
 	{"NoneType has no .", hintNone},
 	{"unhandled index operation NoneType[", hintNone},
 	{"client has no .call_tool", "write client.call(tool, args)"},

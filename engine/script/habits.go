@@ -14,11 +14,13 @@ import (
 )
 
 const (
-	hintLoadForms  = `to import, write load("lib.star", "name"); to run a load test, pass every argument by name: load(name = "smoke", vus = 5, mix = fn)`
-	hintImport     = `import with load("lib.star", "name"); json, re, math and time need no import`
-	hintTry        = "Starlark has no exceptions: expect a failure with assert.fails(fn), or catch a tool's error with client.call(..., check = False)"
-	hintGlobal     = "a function cannot assign to an outer variable: return the value, or keep it in a dict such as ctx.state"
-	hintAsync      = "Starlark has no async or await, and every call waits for its answer; parallel(fn, items) runs several at once"
+	hintLoadForms = `to import, write load("lib.star", "name"); to run a load test, pass every argument by name: load(name = "smoke", vus = 5, mix = fn)`
+	hintImport    = `import with load("lib.star", "name"); json, re, math and time need no import`
+	hintTry       = "Starlark has no exceptions: expect a failure with assert.fails(fn), or catch a tool's error with client.call(..., check = False)"
+	hintGlobal    = "a function cannot assign to an outer variable: return the value, or keep it in a dict such as ctx.state"
+	hintAsync     = "Starlark has no async or await, and every call waits for its answer; parallel(fn, items) runs several at once"
+	hintPytest    = `there is no pytest module: for raises write client.call(..., expect_error = "text"), for approx assert.close(got, want, 0.01), ` +
+		`for parametrize test(fn, cases = rows), for fixture name = fixture(fn), and for skip skip("why")`
 	hintAnnotation = "Starlark has no type annotations: leave them out"
 )
 
@@ -132,6 +134,8 @@ func tokenHint(ts tokens, i int, message string) string {
 	switch {
 	case isKeyword && (before.text == "." || after.text == "="):
 		return fmt.Sprintf(`%s is a reserved word, so it cannot be a name; as a key, quote it: {"%[1]s": value}`, t.text)
+	case after.text == "pytest":
+		return hintPytest
 	case reservedHints[t.text] != "":
 		return reservedHints[t.text]
 	case symbolHints[t.text] != "":
@@ -173,6 +177,7 @@ func statementHint(opener string, t token, message string) string {
 var undefinedHints = map[string]string{
 	"true": "write True", "false": "write False", "null": "write None", "nil": "write None", "none": "write None",
 	"isinstance": `compare the type's name: type(x) == "string", "int", "float", "list" or "dict"`,
+	"pytest":     hintPytest,
 	"map":        "write [f(x) for x in xs]",
 	"filter":     "write [x for x in xs if f(x)]",
 	"pow":        "write math.pow(x, y)",

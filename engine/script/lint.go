@@ -7,6 +7,7 @@ import (
 	"go.starlark.net/syntax"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Lint finds slips that leave a test unable to fail: checks whose value is thrown away, and functions
@@ -78,7 +79,10 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 		name, lower := def.Name.Name, strings.ToLower(def.Name.Name)
 		looksLikeTest := strings.HasPrefix(lower, "test") || strings.HasSuffix(lower, "_test")
 		isTest := !nested && strings.HasPrefix(name, testPrefix)
-		if !isTest && uses[name] == 1 && (looksLikeTest || takesClient(def) && private(name) || nested && makesCheck(def)) {
+		if uses[name] == 1 && pytestHook().MatchString(name) {
+			found = append(found, src.failf(spanOf(def.Name), "%s never runs, since only pytest calls a function of that name", name).
+				WithHint("for a set-up, write name = fixture(fn) and call name() in the test; for a teardown, call cleanup(fn)"))
+		} else if !isTest && uses[name] == 1 && (looksLikeTest || takesClient(def) && private(name) || nested && makesCheck(def)) {
 			found = append(found, src.failf(spanOf(def.Name), "%s is not a test, and nothing calls it", name).
 				WithHint("to make it a test, start its name with test_ and define it outside any other function"))
 		}
@@ -86,6 +90,9 @@ func strayTests(src *source, private func(name string) bool) (found []*result.Fa
 	})
 	return found
 }
+
+// pytestHook matches the names of the functions that pytest runs before and after tests.
+var pytestHook = lazy.Regexp(`^(setup|teardown)_(function|module|method|class)$`)
 
 func makesCheck(def *syntax.DefStmt) bool { return mentions(def, "assert") > 0 }
 
