@@ -44,7 +44,7 @@ var Library = api.Library{
 			{
 				Name: "fails", Params: "fn, kind = None, match = None, msg = None", Run: counted(fails),
 				Doc: "Checks that `fn()` fails, and returns the error, like `pytest.raises`. The error must have this `kind` (or one from a list of kinds), and its message must match the regular expression `match`. " +
-					"Without `kind`, only tool and JSON-RPC errors count. If there is no `match` either, an internal error (-32603) causes a warning, unless the script reads its `code` or `message`.",
+					"Without `kind`, only tool and JSON-RPC errors count. If there is no `match` either, an internal error (-32603) or an unhandled exception causes a warning, unless the script reads its `code` or `message`.",
 				Example: `assert.fails(lambda: client.call("track_delivery", {"seconds": 5}, timeout = "50ms"), kind = "timeout")`,
 			},
 		}, agentChecks...),

@@ -7,9 +7,12 @@ import (
 	"slices"
 	"strings"
 
+	"mcpe2e/builtins/api"
+	"mcpe2e/engine/mcp/crash"
 	"mcpe2e/engine/mcp/schema"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/text/lazy"
 	"mcpe2e/engine/text/suggest"
 )
@@ -169,8 +172,13 @@ func mentions(text, name string) bool {
 	return found
 }
 
-// IsInternalError says whether a server answered with the JSON-RPC error that reports a fault of its own.
-func IsInternalError(failure *result.Failure) bool {
+// IsInternalError reports whether an error is a fault of the server's own: the JSON-RPC error that says so,
+// or a tool's error that holds the text of an unhandled exception.
+func IsInternalError(s *runner.Scope, failure *result.Failure) bool {
+	if failure.Kind == result.KindToolError && api.LooksForSlips(s) {
+		_, crashed := crash.Find(failure.Message, string(s.Latest.Arguments))
+		return crashed
+	}
 	return failure.Kind == result.KindRPCError && failure.Code == codeInternalError
 }
 
@@ -185,5 +193,9 @@ func InternalErrorWarning(failure *result.Failure, advice string) result.Warning
 	if failure.Call != nil && failure.Call.Name != "" {
 		subject = failure.Call.Name
 	}
-	return result.Warnf(result.WarnScript, "%s ended in an internal error (%d), which passed for the expected failure although it may be a crash; %s", subject, codeInternalError, advice)
+	fault := fmt.Sprintf("an internal error (%d)", codeInternalError)
+	if failure.Kind == result.KindToolError {
+		fault = "an unhandled exception"
+	}
+	return result.Warnf(result.WarnScript, "%s ended in %s, which passed for the expected failure although it may be a crash; %s", subject, fault, advice)
 }

@@ -29,6 +29,11 @@ func TestSlips(t *testing.T) {
 		&mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "invalid input: location is required"}}}, nil)
 	add("remove_note", `{"type": "object"}`, &mcp.CallToolResult{}, nil)
 	add("crash", `{"type": "object"}`, nil, &jsonrpc.Error{Code: jsonrpc.CodeInternalError, Message: "nil pointer"})
+	// These answer as tools on the Python SDK do.
+	add("titles", `{"type": "object"}`, &mcp.CallToolResult{StructuredContent: json.RawMessage(`{"result": ["secret", "public"]}`)}, nil)
+	add("average", `{"type": "object"}`, &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Error executing tool average"}}}, nil)
+	add("total", `{"type": "object"}`,
+		&mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "Error executing tool total: 'NoneType' object is not iterable"}}}, nil)
 	web := httptest.NewServer(mcp.NewStreamableHTTPHandler(func(*http.Request) *mcp.Server { return server }, nil))
 	t.Cleanup(web.Close)
 

@@ -11,6 +11,7 @@ import (
 	"sync"
 
 	"mcpe2e/engine/result"
+	"mcpe2e/engine/text/lazy"
 )
 
 // Kind says what the text gave away.
@@ -92,9 +93,14 @@ var patterns = sync.OnceValue(func() (all []pattern) {
 	add(RuntimeError, "Ruby", "undefined method [`'][^'\\n]+' for ")
 	add(RuntimeError, "PHP", `Call to a member function \w+\(\) on null`, `Call to undefined (?:method|function) `)
 
-	add(Masked, "Python", `\AError (?:executing|calling) tool [^\s:]+\z`)
+	add(Masked, "Python", masked().String())
 	return all
 })
+
+var masked = lazy.Regexp(`\AError (?:executing|calling) tool [^\s:]+\z`)
+
+// IsMasked reports whether the text of an error is a sign of the kind Masked. It costs much less than Find.
+func IsMasked(text string) bool { return masked().MatchString(text) }
 
 // Find looks for a crash in the text of an error. sent is the request's arguments as JSON, or "": a server that
 // only repeats what it was sent has not crashed. Find is not for successful answers, which may be logs or source code.

@@ -3,6 +3,7 @@ package wire
 import (
 	"cmp"
 
+	"mcpe2e/engine/mcp/crash"
 	"mcpe2e/engine/mcp/wire/jsonrpc"
 	"mcpe2e/engine/result"
 )
@@ -114,6 +115,9 @@ func (r *Reply) checkToolResult(to *request) error {
 	}
 	if failed {
 		r.Error = &result.Failure{Kind: result.KindToolError, Message: cmp.Or(r.Text(), string(r.Structured()))}
+		if crash.IsMasked(r.Error.Message) {
+			r.Error.Hint = "the tool raised an exception, and the Python SDK wrote its text only to the server's log; to send a message to the client, raise ToolError"
+		}
 		return nil
 	}
 	if parts.structured != nil && !jsonrpc.IsObject(parts.structured) && to.revision != modernRevision {
