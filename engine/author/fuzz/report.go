@@ -200,7 +200,7 @@ func (f *fuzzer) whyUnreached(t *tool) string {
 	switch {
 	case why != "":
 	case t.calls > 0:
-		why = everyCallRefused + ", as in: " + result.Shorten(strings.Join(strings.Fields(withoutMarkers(t.refusal)), " "), longest)
+		why = everyCallRefused + ", as in: " + result.Shorten(strings.Join(strings.Fields(anyMarker().ReplaceAllLiteralString(t.refusal, "<random word>")), " "), longest)
 	case len(t.tried) == 0:
 		why, remedy = "the run ended before its turn", "pass a longer --max-time"
 	case t.effect == reads || len(needed) > 0 && (needed[0].role == keyRole || chain.IsID(needed[0].name) || chain.IsName(needed[0].name)):
