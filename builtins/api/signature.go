@@ -109,7 +109,7 @@ func (c *Call) bind(args starlark.Tuple, kwargs []starlark.Tuple) error {
 		case i < 0 && params.restKeywords:
 			c.RestKeywords = append(c.RestKeywords, keyword)
 		case i < 0:
-			return c.Errorf("unexpected keyword %q", name).WithHint(suggest.Hint(name, params.names, "keywords"))
+			return c.Errorf("unexpected keyword %q", name).WithHint(keywordHint(name, params.names))
 		case c.values[i] != nil:
 			return c.usage("got %s twice", name)
 		default:
@@ -122,6 +122,16 @@ func (c *Call) bind(args starlark.Tuple, kwargs []starlark.Tuple) error {
 		}
 	}
 	return nil
+}
+
+// k6Keywords maps the options of k6 to the keywords that do the same here.
+var k6Keywords = map[string]string{"stages": "ramp", "maxVUs": "vus", "preAllocatedVUs": "vus", "startTime": "start", "exec": "mix"}
+
+func keywordHint(name string, keywords []string) string {
+	if own := k6Keywords[name]; slices.Contains(keywords, own) {
+		return fmt.Sprintf("did you mean %q?", own)
+	}
+	return suggest.Hint(name, keywords, "keywords")
 }
 
 func (c *Call) usage(format string, args ...any) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"os"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,6 +62,9 @@ Exit codes: 0 success; 1 the server answered with an error, or did not answer; 2
 			if err != nil {
 				return err
 			}
+			if answer.Failure != nil && answer.Failure.Kind == result.KindSpawn && strings.ContainsAny(request.Name, "={") {
+				answer.Failure.Hint = "name the server before the tool: mcpe2e call TARGET TOOL NAME=VALUE"
+			}
 			return f.print(ctx, program, answer)
 		},
 	}
@@ -83,7 +87,7 @@ func (f *callFlags) request(ctx context.Context, words []string) (request call.R
 	case f.prompt != "":
 		request = call.Request{Method: call.Prompt, Name: f.prompt}
 	case len(words) == 0:
-		return request, result.Failf(result.KindConfig, "name a tool to call, a --resource or a --prompt").WithHint("run mcpe2e inspect TARGET to list them")
+		return request, result.Failf(result.KindConfig, "after the server, name a tool to call, a --resource or a --prompt").WithHint("run mcpe2e inspect TARGET to list them")
 	default:
 		request, words = call.Request{Method: call.Tool, Name: words[0]}, words[1:]
 	}

@@ -27,6 +27,13 @@ func TestRampsAndStagesShapeTheRate(t *testing.T) {
 	equal(t, "calls on the plateau", r.Series[7].Calls, 20)
 }
 
+func TestStagesThatStayBelowTheRateWarn(t *testing.T) {
+	stages := []Stage{{sec, 20, ""}, {sec, 20, ""}}
+	warns(t, runLoad(t, Plan{Rate: 100, Stages: stages}, takes(ms)), "reached only 20 iterations a second, not rate = 100")
+	warns(t, runLoad(t, Plan{Rate: 20, Stages: stages}, takes(ms)))
+	warns(t, runLoad(t, Plan{Rate: 1, Stages: stages}, takes(ms)))
+}
+
 func TestAServerFrozenForHalfTheRunShowsInP75(t *testing.T) {
 	for _, vus := range []int{1, 1000} {
 		o := runLoad(t, Plan{Rate: 100, VUs: vus}, func(u *fakeUser) *result.Failure {
@@ -55,7 +62,7 @@ func TestAWaitIsAddedToTheFirstCallOnly(t *testing.T) {
 func TestDrops(t *testing.T) {
 	plan := Plan{Rate: 10, VUs: 2}
 	o := runLoad(t, plan, takes(1010*ms))
-	failsWith(t, o.Failure(), result.KindThreshold, "80 of 100 starts were dropped")
+	failsWith(t, o.Failure(), result.KindThreshold, "80 of 100 iterations were dropped")
 	equal(t, "sizing", *o.Report.Sizing, result.Sizing{PeakVUs: 2, VUsNeeded: 13})
 	warns(t, o, "it takes about 13")
 

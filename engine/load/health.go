@@ -62,8 +62,12 @@ func (j *judge) warnings() []result.Warning {
 	warnings := append([]result.Warning{}, total.warnings...)
 	warnings = append(warnings, j.generatorWarnings()...)
 	if sizing := j.sizing(); sizing != nil && !sizing.Enough {
-		warnings = append(warnings, loadWarning("vus = %d was too few for %s iterations a second, so starts had to wait; at the times measured it takes about %d",
+		warnings = append(warnings, loadWarning("vus = %d was too few for %s iterations a second, so iterations had to wait; it takes about %d, unless the server is already at its limit",
 			j.plan.VUs, number(j.plan.Rate), sizing.VUsNeeded))
+	}
+	if j.plan.unreachedRate > 0 {
+		warnings = append(warnings, loadWarning("the stages reached only %s iterations a second, not rate = %s: with rate, each stage's target is a rate, not a number of users",
+			number(j.plan.Rate), number(j.plan.unreachedRate)))
 	}
 	if share := ratio(total.effort.backedOff, float64(total.peakVUs)*total.to.Seconds()); share >= 0.01 {
 		warnings = append(warnings, loadWarning("users spent %.0f%% of their time holding back from a server that was down, so error_rate understates the outage; a load with a rate does not",

@@ -40,6 +40,8 @@ type Plan struct {
 	Stages     []Stage
 	// Rate is in iterations a second. With Stages, it only says that their targets are rates.
 	Rate float64
+	// unreachedRate is set by Resolve to a Rate that was above every stage's target.
+	unreachedRate float64
 	// Rows is the length of the load's data, or 0 for none.
 	Rows      int
 	DataOrder string

@@ -181,6 +181,9 @@ func (p Plan) checkRules() *result.Failure {
 func (p *Plan) fillLevel(limits Limits) {
 	switch {
 	case len(p.Stages) > 0 && p.Rate > 0:
+		if p.Rate > p.peak() {
+			p.unreachedRate = p.Rate
+		}
 		p.Rate = p.peak()
 	case len(p.Stages) > 0:
 		p.VUs = int(min(p.peak(), math.MaxInt32))

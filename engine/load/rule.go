@@ -1,6 +1,7 @@
 package load
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -52,9 +53,11 @@ var (
 		"tolerated_rate", "tolerated_errors", "memory", "memory_growth", "memory_per_call", "cpu", "cpu_per_call",
 	}
 	operators = []string{"<", "<=", ">", ">=", "=="}
+	// k6Metrics holds k6's names for the same figures.
+	k6Metrics = map[string]string{"avg": "mean", "med": "p50"}
 
 	ruleForm       = lazy.Regexp(`^([^<>=!]+?)\s*([<>=!]+)\s*([^<>=!]+)$`)
-	percentileForm = lazy.Regexp(`^p(\d+(?:\.\d+)?)$`)
+	percentileForm = lazy.Regexp(`^p(?:(\d+(?:\.\d+)?)|\((\d+(?:\.\d+)?)\))$`)
 	amountForm     = lazy.Regexp(`^(\d+(?:\.\d*)?|\.\d+)(%|/s)?$`)
 )
 
@@ -117,11 +120,11 @@ func (r *Rule) parse() (problem, hint string) {
 	if parts == nil {
 		return "want METRIC OP VALUE", `write each threshold as one comparison, such as "p95 < 400ms" or "error_rate < 1%"`
 	}
-	name, value := parts[1], strings.Join(strings.Fields(parts[3]), "")
+	name, value := cmp.Or(k6Metrics[parts[1]], parts[1]), strings.Join(strings.Fields(parts[3]), "")
 	r.metric, r.operator = metric(name), parts[2]
 	if digits := percentileForm().FindStringSubmatch(name); digits != nil {
 		r.metric = metricPercentile
-		if r.percentile, _ = strconv.ParseFloat(digits[1], 64); r.percentile < 1 || r.percentile > 100 {
+		if r.percentile, _ = strconv.ParseFloat(digits[1]+digits[2], 64); r.percentile < 1 || r.percentile > 100 {
 			return "a percentile is at least 1 and at most 100", `write it like "p95" or "p99.9"`
 		}
 	} else if !slices.Contains(metricNames, name) {
@@ -131,7 +134,7 @@ func (r *Rule) parse() (problem, hint string) {
 	case !slices.Contains(operators, r.operator):
 		return "there is no such operator", "the operators are " + strings.Join(operators, ", ")
 	case r.metric == metricDropped && r.Scope != scopeAll:
-		return "a dropped start belongs to no group, tool or step", `put the threshold under "all"`
+		return "a dropped iteration belongs to no group, tool or step", `put the threshold under "all"`
 	case r.isOnServer() && r.Scope != scopeServer && r.Scope != scopeAll:
 		return "memory and CPU are measured for the whole server and the whole load", `put the threshold under "server"`
 	case !r.isOnServer() && r.Scope == scopeServer:
@@ -213,7 +216,7 @@ func (r Rule) basis() string {
 	if kind == scopeAll && r.metric == metricToleratedRate {
 		kind = scopeTool
 	}
-	return "of " + map[string]string{scopeAll: "iterations", scopeGroup: "iterations", scopeTool: "calls", scopeFirstEvent: "calls", scopeStep: "spans", scopeConnect: "sessions"}[kind]
+	return "of " + map[string]string{scopeAll: "iterations", scopeGroup: "iterations", scopeTool: "calls", scopeFirstEvent: "calls", scopeStep: "runs", scopeConnect: "sessions"}[kind]
 }
 
 func (r Rule) isOnErrors() bool { return r.metric == metricErrors || r.metric == metricErrorRate }

@@ -18,13 +18,21 @@ func TestRulesAsPeopleTypeThem(t *testing.T) {
 	equal(t, "scope", rules("Tool: a:B |count > 0")[0].Scope, "tool:a:B")
 }
 
+func TestRulesInTheSpellingOfK6(t *testing.T) {
+	for k6, own := range map[string]string{"p(95)<1s": "p95<1s", "p(99.9)<1s": "p99.9<1s", "avg<1s": "mean<1s", "med<1s": "p50<1s"} {
+		got, want := rules(k6)[0], rules(own)[0]
+		want.Text = k6
+		equal(t, k6, got, want)
+	}
+}
+
 func TestMistakesInRules(t *testing.T) {
 	for _, c := range [][3]string{
 		{"all", "p95 < 400", "with its unit"}, {"all", "p95 < -1s", "with its unit"}, {"all", "p95 < 1%", "with its unit"},
 		{"all", "error_rate < 0.01", "want a percentage"}, {"all", "error_rate < 101%", "at most 100"},
 		{"all", "errors < 1%", "for a percentage, use error_rate"}, {"all", "rps > 5ms", "plain number"}, {"all", "count > 5%", "plain number"},
 		{"all", "count > nan", "plain number"}, {"all", "errorrate < 1%", `did you mean "error_rate"?`},
-		{"all", "p(95) < 1s", `did you mean "p95"?`}, {"all", "p999 < 1s", "at most 100"}, {"all", "p95 =< 1s", "operators are"},
+		{"all", "p(95 < 1s", `did you mean "p95"?`}, {"all", "p(95)<400", "with its unit"}, {"all", "p999 < 1s", "at most 100"}, {"all", "p95 =< 1s", "operators are"},
 		{"all", "p0.95 < 1s", "at least 1"}, {"all", "p95 < 200m", `"200ms" for milliseconds`},
 		{"all", "", "METRIC OP VALUE"}, {"all", "p95 < 1s and p99 < 2s", "one comparison"},
 		{"checkout", "p95 < 1s", "tool:NAME"}, {"tool:", "p95 < 1s", "not a scope"}, {"tool:a", "dropped < 1", `under "all"`},

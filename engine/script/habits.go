@@ -185,6 +185,9 @@ var undefinedHints = map[string]string{
 	"open":       "use read_file(path) or write_file(path, text)",
 	"os":         "read a variable with env(name), and run a program with exec(argv)",
 	"random":     "use ctx.randint(a, b) or ctx.choice(xs), which repeat when the run has the same seed",
+	"__VU":       "write ctx.vu, and name ctx as a parameter of the function",
+	"__ITER":     "write ctx.iteration, and name ctx as a parameter of the function",
+	"__ENV":      `write env("NAME")`,
 	"__name__":   "a script needs no main block: code outside functions always runs, and every def test_* is a test",
 	"client":     "a test gets its client by naming it as a parameter: def test_it(client)",
 	"row":        "a test gets its row by naming it as a parameter: def check(client, row)",
@@ -223,5 +226,11 @@ func undefinedHint(tree *syntax.File, name string, known []string) string {
 	if nearest := suggest.Nearest(name, known); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
-	return ""
+	return k6Hints[name]
+}
+
+// k6Hints covers the functions of k6 whose names a script may also use, so a near match in the script comes first.
+var k6Hints = map[string]string{
+	"check": "in place of k6's check, write an assertion such as assert.eq(got, want)",
+	"group": `in place of k6's group, write step("name"), which lasts until the next step`,
 }

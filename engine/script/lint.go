@@ -107,7 +107,7 @@ func isNamed(node syntax.Node, names ...string) bool {
 
 // isUncheckedLoad recognises a load that hands its verdict back instead of failing the test.
 func isUncheckedLoad(call *syntax.CallExpr) bool {
-	return isNamed(call.Fn, "load", "load_test", "capacity") && slices.ContainsFunc(call.Args, func(arg syntax.Expr) bool {
+	return isNamed(call.Fn, "load", "load_test", "capacity", "scenarios") && slices.ContainsFunc(call.Args, func(arg syntax.Expr) bool {
 		keyword, ok := arg.(*syntax.BinaryExpr)
 		return ok && keyword.Op == syntax.EQ && isNamed(keyword.X, "check") && isNamed(keyword.Y, "False")
 	})
@@ -138,6 +138,9 @@ func discarded(src *source, x syntax.Expr) *result.Failure {
 	}
 	if call, ok := x.(*syntax.CallExpr); ok && isUncheckedLoad(call) {
 		return src.failf(spanOf(call), "this load has check = False and its result is thrown away, so it checks nothing").WithHint("assert on its .passed, or for a warm-up write _ = load(...)")
+	}
+	if call, ok := x.(*syntax.CallExpr); ok && isBuiltin(call.Fn, "scenario") {
+		return src.failf(spanOf(call), "this scenario is thrown away, so it never runs").WithHint("pass it to scenarios(...), or write load(mix = fn, ...)")
 	}
 	if field, ok := x.(*syntax.DotExpr); ok && isNamed(field.Name, "ok", "passed") {
 		return src.failf(spanOf(x), "this verdict is thrown away, so it checks nothing").WithHint("to check it, write assert(...)")

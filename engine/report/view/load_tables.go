@@ -59,7 +59,7 @@ func StatsTables(load *result.Load, everyTime bool) []Table {
 	for _, label := range slices.Sorted(maps.Keys(load.FirstEvents)) {
 		firstEvents.add(row(label, load.FirstEvents[label])...)
 	}
-	steps := newTable("step", "spans")
+	steps := newTable("step", "runs")
 	for _, label := range slices.Sorted(maps.Keys(load.Steps)) {
 		steps.add(row(label, load.Steps[label])...)
 	}

@@ -100,7 +100,7 @@ func configuredServers(options servers.Options, masker *result.Masker) (findings
 		if err == nil && server.Config.IsStdio() {
 			_, err = exec.LookPath(strings.TrimSpace(server.Config.Command))
 		}
-		findings = append(findings, judged("server "+server.Name, server.Config.Target(), err))
+		findings = append(findings, judged("server "+server.Name, server.Config.Target()+" (not contacted; try it with mcpe2e inspect "+server.Name+")", err))
 		for _, warning := range server.Warnings {
 			findings = append(findings, Finding{Note, "server " + server.Name, warning})
 		}

@@ -34,7 +34,7 @@ func (s *Scope) callBound(f *script.Function) (starlark.Value, error) {
 func (s *Scope) RunWorkflow(f *script.Function) error {
 	returned, err := s.callBound(f)
 	var verdicts []string
-	if s.UnderLoad {
+	if _, isDict := returned.(*starlark.Dict); s.UnderLoad && !isDict {
 		verdicts = script.FalseIn(returned)
 	} else {
 		verdicts = script.FailureIn(returned, s.Checks)

@@ -9,6 +9,7 @@ import (
 	"maps"
 	"os"
 	"slices"
+	"strconv"
 	"strings"
 	"time"
 
@@ -220,7 +221,11 @@ func (w *watcher) waiting() string {
 	if len(w.Folders) == 0 {
 		return "Watching the scripts and their data (--watch-path DIR adds the server's source); press Ctrl-C to stop."
 	}
-	return "Watching the scripts, their data and " + brief(w.Folders) + "; press Ctrl-C to stop."
+	var folders []string
+	for _, folder := range w.Folders {
+		folders = append(folders, strconv.Quote(folder))
+	}
+	return "Watching the scripts, their data and the files in " + brief(folders) + "; press Ctrl-C to stop."
 }
 
 func (w *watcher) observe(event result.Event) {
