@@ -14,7 +14,7 @@ def define(target, register, mcpe2e):
             _check(target, mcpe2e)
             return
         if target["unset"]:
-            probe.should(False, "%s, so the calls that need a secret are skipped" % _not_set(target), "set it, or pass --require to make this an error")
+            probe.should(False, "%s, so the calls that need a secret are skipped" % target["not_set"], "set it, or pass --require to make this an error")
         limits = target["limits"] or {}
         for _ in range(_MEASUREMENTS):
             stops = []
@@ -54,11 +54,7 @@ def _try(target, register, mcpe2e, stops):
         phase("discovery")
         return (server, route) + _discover(route.client)
 
-    if target["unset"]:
-        reached = probe.attempt(reach)
-        if reached.error:
-            skip("%s, and the server does not work with a dummy value: %s" % (_not_set(target), reached.error.message))
-    server, route, tools, resources, prompts = reached.value if target["unset"] else reach()
+    server, route, tools, resources, prompts = _reach_or_skip(target, budgets, reach) if target["may_refuse_dummy"] else reach()
     assert.true(tools or resources or prompts, msg = "it offers no tool, resource or prompt")
 
     answers = []
@@ -85,8 +81,14 @@ def _try(target, register, mcpe2e, stops):
     ends = began.values()[1:] + [compat.clock()]
     return {name: end - start for (name, start), end in zip(began.items(), ends)}
 
-def _not_set(target):
-    return " and ".join(target["unset"]) + (" is" if len(target["unset"]) == 1 else " are") + " not set"
+def _reach_or_skip(target, budgets, reach):
+    """Returns what reach does, or skips a server that does not work with a dummy secret. That excuses no fault of a gateway."""
+    reached = probe.attempt(reach)
+    if not reached.error:
+        return reached.value
+    if target["gateway"] and not probe.attempt(lambda: _discover(_direct(_start(target, budgets, []), budgets).client)).error:
+        fail(reached.error.message)
+    skip("%s, and the server does not work with a dummy value: %s" % (target["not_set"], reached.error.message))
 
 def _check(target, mcpe2e):
     """Runs `mcpe2e check`, which writes the target's report. The variables go through the environment, where no list of processes shows them."""

@@ -119,7 +119,7 @@ func (f *compatFlags) execute(ctx context.Context, program *run.Program, from *r
 	pipeline.Prepare = func(options *runner.Options) (err error) {
 		program.Masker.Add(compat.Secrets(servers)...)
 		if baseline := pipeline.BaselineRun(); baseline != nil {
-			f.plan.Limits = matrix.Limits(baseline, tolerance)
+			f.plan.Limits, f.plan.TriedDespite = matrix.Limits(baseline, tolerance), matrix.TriedDespite(baseline)
 			if maintainers, err = openMaintainers(program, servers); err != nil {
 				return err
 			}

@@ -36,6 +36,8 @@ type Options struct {
 	Adapter string
 	// Limits, where set, returns the milliseconds that each phase of a result may take before it is measured again.
 	Limits func(Cell) map[string]float64
+	// TriedDespite, where set, reports whether the baseline has a verdict on a cell, with a warning that starts with the text.
+	TriedDespite func(cell Cell, warning string) bool
 	// Installing hears of each package that is not in the cache.
 	Installing func(name, version string)
 }

@@ -61,6 +61,10 @@ type target struct {
 	Secrets map[string]string `json:"secrets"`
 	Unset   []string          `json:"unset"`
 	Dummy   string            `json:"dummy"`
+	// NotSet names the unset secrets in a sentence, with which the test's warning about them starts.
+	NotSet string `json:"not_set"`
+	// MayRefuseDummy is set where nothing says that the server works with a dummy value, so that a failure to start is a skip.
+	MayRefuseDummy bool `json:"may_refuse_dummy"`
 
 	// Budgets and Timeout are in seconds.
 	Budgets           map[string]float64 `json:"budgets"`
@@ -106,6 +110,10 @@ func (p *Plan) target(release *Release, transport string, gateway *Gateway, repo
 	for _, name := range release.Secrets {
 		t.Secrets[registry.SecretPlaceholder(name)] = name
 	}
+	if t.Unset != nil {
+		t.NotSet = notSet(t.Unset)
+		t.MayRefuseDummy = len(t.Samples) == 0 && (p.TriedDespite == nil || !p.TriedDespite(cell, t.NotSet))
+	}
 	if release.Experimental {
 		t.Quarantine = "it is experimental"
 	}
@@ -143,6 +151,13 @@ func (p *Plan) target(release *Release, transport string, gateway *Gateway, repo
 	}
 	t.Command, t.Env, t.Folder = append([]string{server.Command}, server.Args...), server.Env, server.Cwd
 	return t
+}
+
+func notSet(names []string) string {
+	if len(names) == 1 {
+		return names[0] + " is not set"
+	}
+	return strings.Join(names, " and ") + " are not set"
 }
 
 // launch gives the command that starts a release, sealed unless the plan says otherwise.

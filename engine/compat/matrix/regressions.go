@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/compat"
 	"mcpe2e/engine/compat/registry"
@@ -122,6 +123,16 @@ func (r *Result) lackedSecret() bool {
 	return r.Status == Skipped && r.Error == nil && r.UnsetSecrets != nil
 }
 
+// TriedDespite returns a function for compat.Options, which tells whether a server worked without its secrets in the baseline.
+func TriedDespite(baseline *result.Run) func(compat.Cell, string) bool {
+	earlier := Draw(baseline, nil)
+	return func(cell compat.Cell, warning string) bool {
+		before := earlier.counterpart(&Result{Cell: cell})
+		return before != nil && before.Status != Skipped &&
+			slices.ContainsFunc(before.Warnings, func(w result.Warning) bool { return strings.HasPrefix(w.Message, warning) })
+	}
+}
+
 // Started reports whether the server answered the handshake.
 func (r *Result) Started() bool { return r.Phases.Registration.Status == result.Passed }
 
@@ -159,7 +170,7 @@ func Judge(baseline, run *result.Run, from *registry.Registry, tolerance compare
 	case compared == 0:
 		gate.Message = "no server was tried in both runs, so nothing shows that this one is as good"
 		comparison.Regressions = append(comparison.Regressions, gate.Message)
-	case !slices.ContainsFunc(m.Results, (*Result).Started) && core == "" && share <= allowed:
+	case !slices.ContainsFunc(m.Results, func(r *Result) bool { return r.Started() && !r.Experimental }) && core == "" && share <= allowed:
 		gate.Message = "no server started, which no baseline excuses"
 		comparison.Regressions = append(comparison.Regressions, gate.Message)
 	case core != "":

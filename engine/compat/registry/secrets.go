@@ -4,6 +4,7 @@ import (
 	"os"
 	"path"
 	"slices"
+	"strings"
 
 	"mcpe2e/engine/text/lazy"
 )
@@ -13,6 +14,8 @@ var (
 	reference = lazy.Regexp(`\$\$\{|\$\{(?:env:)?([A-Za-z_]\w*)(:?-[^}]*)?\}`)
 	// scriptFlag matches the flag after which a shell takes its script.
 	scriptFlag = lazy.Regexp(`^-[a-z]*c$`)
+	// nodeScript matches the words after which Node.js takes its script.
+	nodeScript = lazy.Regexp(`(^|[ /])node( -\S+)* (-e|--eval)$`)
 )
 
 // SecretPlaceholder stands for a secret until the server starts, so that no plan or generated script holds its value.
@@ -53,13 +56,14 @@ func (s *Server) markValues(at node, values map[string]string) map[string]string
 	return values
 }
 
-// readArguments reads the words that follow others on a command line. A shell's script is left as it is:
-// the shell fills in its own variables, and a secret's value must never become code.
+// readArguments reads the words that follow others on a command line. The script of a shell or of Node.js is left as it is:
+// it fills in its own variables, and a secret's value must never become code.
 func (s *Server) readArguments(n node, before []string) []string {
 	words := readWords(n)
 	for i, word := range words {
 		earlier := slices.Concat(before, words[:i])
-		if !slices.ContainsFunc(earlier, isShell) || !scriptFlag().MatchString(earlier[len(earlier)-1]) {
+		isShellScript := slices.ContainsFunc(earlier, isShell) && scriptFlag().MatchString(earlier[len(earlier)-1])
+		if !isShellScript && !nodeScript().MatchString(strings.Join(earlier, " ")) {
 			words[i] = s.mark(n, word)
 		}
 	}
