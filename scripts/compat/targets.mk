@@ -14,10 +14,11 @@ compat-core: build
 
 # Exits 1 without a baseline, since some published servers do not work.
 compat: build
-	$(COMPAT_RUN) --matrix $(COMPAT)/matrix.json --matrix $(COMPAT)/matrix.html
+	$(COMPAT_RUN) --check --matrix $(COMPAT)/matrix.json --matrix $(COMPAT)/matrix.html
 
 compat-docs: build
 	$(COMPAT_RUN) --matrix docs/compatibility.md; test $$? -le 1
+	cat scripts/compat/features.md >>docs/compatibility.md
 
 # The direct run installs the packages, as there is no network beside the gateway.
 compat-gateway: compat-core $(addsuffix /installed,$(CONTEXTFORGE))
