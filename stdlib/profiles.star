@@ -37,5 +37,5 @@ def _own_answer(client, ctx):
     text = "mcpe2e-user-%d-%s-end" % (ctx.vu, ctx.unique())
     answer = json.encode(client.call(ctx.shared["tool"], ctx.shared["args"] | {ctx.shared["argument"]: text}).raw)
     others = [sender for sender in re.findall(_SENDER, answer) if int(sender) != ctx.vu]
-    assert(not others, msg = "the answer holds what other users sent")
+    assert.eq(others, [], msg = "the answer holds what other users sent")
     assert.contains(answer, text, msg = "the answer lacks what this call sent")

@@ -162,7 +162,7 @@ func openMaintainers(program *run.Program, servers []*registry.Server) (matrix.M
 }
 
 func (f *compatFlags) addChecks(ctx context.Context, program *run.Program, plan *compat.Plan, drawn *matrix.Matrix) error {
-	if !f.check || ctx.Err() != nil {
+	if !f.check || drawn.Metadata.RunStatus == result.Interrupted {
 		return nil
 	}
 	if !f.Output.Quiet {

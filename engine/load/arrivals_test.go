@@ -62,7 +62,7 @@ func TestAWaitIsAddedToTheFirstCallOnly(t *testing.T) {
 func TestDrops(t *testing.T) {
 	plan := Plan{Rate: 10, VUs: 2}
 	o := runLoad(t, plan, takes(1010*ms))
-	failsWith(t, o.Failure(), result.KindThreshold, "80 of 100 iterations were dropped")
+	failsWith(t, o.Failure(), result.KindThreshold, "80 of 100 starts were dropped")
 	equal(t, "sizing", *o.Report.Sizing, result.Sizing{PeakVUs: 2, VUsNeeded: 13})
 	warns(t, o, "it takes about 13")
 

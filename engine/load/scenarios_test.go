@@ -45,7 +45,7 @@ func TestScenariosHaveTheirOwnShapeStartAndRules(t *testing.T) {
 		return u.call("echo", 100*ms, "")
 	}
 	eachPlace(t, plans, slowInTheRush, func(t *testing.T, o Outcomes, took time.Duration) {
-		failsWith(t, o.Failure(), result.KindThreshold, `scenario "rush": threshold "p50 < 150ms" was not met`)
+		failsWith(t, o.Failure(), result.KindThreshold, `scenario "rush": threshold "p50 < 150ms" is broken`)
 		steady, rush, once := o.Each[0].Report, o.Each[1].Report, o.Each[2].Report
 		equal(t, "time taken", took, 10*sec)
 		equal(t, "the others passed", steady.Passed && once.Passed && !o.Void(), true)

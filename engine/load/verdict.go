@@ -132,7 +132,7 @@ func (j *judge) unexcusedDrops() []finding {
 	if all.dropped == 0 || slices.ContainsFunc(j.plan.Rules, func(rule Rule) bool { return rule.metric == metricDropped }) {
 		return nil
 	}
-	failure := result.Failf(result.KindThreshold, "%d of %d iterations were dropped, because no user was free to start them", all.dropped, all.dropped+all.iterations)
+	failure := result.Failf(result.KindThreshold, "%d of %d starts were dropped, as no user took them in time", all.dropped, all.dropped+all.iterations)
 	return []finding{{label: "dropped starts", failure: failure.WithHint(`every virtual user was busy when an iteration was due: raise vus, lower the rate, or allow some with a threshold such as "dropped < 1%"`)}}
 }
 
@@ -183,7 +183,7 @@ func (j *judge) check(rule Rule) (result.Threshold, []finding) {
 		if held, broken := j.brokenInHold(rule); verdict.Passed && broken {
 			verdict.Actual, verdict.Basis, verdict.Passed = rule.format(held), "in the hold", false
 		}
-		failure.Message = fmt.Sprintf("threshold %q was not met: got %s", rule, verdict.Got())
+		failure.Message = fmt.Sprintf("threshold %q is broken: got %s", rule, verdict.Got())
 	} else if rule.isOnServer() {
 		failure.Hint = j.server.whyUnmeasured()
 	} else if kind, name := splitScope(within); name != "" && j.talliesOf(kind)[name] == nil {

@@ -19,7 +19,7 @@ func TestVerdicts(t *testing.T) {
 		text   string
 	}{
 		{takes(10 * ms), "p95 <= 10ms, mean == 10ms, min > 9ms, max < 1s, count == 100, rps >= 100, errors == 0, dropped == 0", "", ""},
-		{takes(10 * ms), "p95 < 10ms", threshold, `"p95 < 10ms" was not met: got 10ms`},
+		{takes(10 * ms), "p95 < 10ms", threshold, `"p95 < 10ms" is broken: got 10ms`},
 		{takes(10 * ms), "tool:echo|rps > 100/s", threshold, "got 100/s"},
 		{takes(10 * ms), "tool:ecko|p95 < 1s", threshold, `no samples | did you mean "echo"?`},
 		{takes(10 * ms), "step:pay|errors == 0", threshold, "no samples"},
