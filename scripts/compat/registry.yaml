@@ -402,7 +402,7 @@ servers:
     test_config:
       timeout_seconds: 60
       sample_tools:
-        - {name: execute_sql, args: {sql: select 6 * 7 as answer}, expect: "42"}
+        - {name: execute_sql, args: {sql: select 6 * 7 as answer}, expect: '\b42\b'}
 
   - name: pandacss
     description: Answers from a project's Panda CSS configuration
@@ -1076,7 +1076,7 @@ servers:
     args: [--db-path, /tmp/data.duckdb]
     test_config:
       sample_tools:
-        - {name: query, args: {query: select 6 * 7}, expect: "42"}
+        - {name: query, args: {query: select 6 * 7}, expect: '\b42\b'}
 
   - name: sqlite-reference
     description: The earlier server for SQLite
@@ -1156,7 +1156,7 @@ servers:
       http: {args: [--transport, http, --port, "{port}"]}
     test_config:
       sample_tools:
-        - {name: execute_query, args: {sql: select 6 * 7}, expect: "42"}
+        - {name: execute_query, args: {sql: select 6 * 7}, expect: '\b42\b'}
 
   - name: pymupdf4llm
     description: Converts PDF files to Markdown
@@ -1377,7 +1377,7 @@ servers:
     env_vars: [MAPBOX_ACCESS_TOKEN=pk.dummy.credential]
     test_config:
       sample_tools:
-        - {name: bearing_tool, args: {from: {longitude: 0, latitude: 0}, to: {longitude: 1, latitude: 0}}, expect: "90"}
+        - {name: bearing_tool, args: {from: {longitude: 0, latitude: 0}, to: {longitude: 1, latitude: 0}}, expect: '\b90\b'}
 
   - name: gitlab
     description: The earlier server for GitLab
