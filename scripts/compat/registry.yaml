@@ -39,6 +39,10 @@ servers:
         - {name: echo, args: {message: hello}, expect: "^Echo: hello$"}
         - {name: get-sum, args: {a: 2, b: 3}, expect: is 5}
         - {name: get-structured-content, args: {location: Chicago}, expect: drizzle}
+        - {name: get-tiny-image, expect: MCP logo}
+        - {name: get-resource-links, args: {count: 2}, expect: 2 resource links}
+        - {name: get-resource-reference, args: {resourceId: 1}, expect: "demo://resource/dynamic/text/1"}
+        - {name: trigger-long-running-operation, args: {duration: 0.1, steps: 2}, expect: completed}
 
   - name: filesystem
     description: Reads and writes files below given folders

@@ -82,6 +82,8 @@ var (
 	telling = lazy.Regexp(`(?i)error\b|exception\b|` + sandbox.Voice)
 	// installedAt is the part of a path that only says where this machine keeps its packages.
 	installedAt = lazy.Regexp(`/\S*/(node_modules|site-packages)/`)
+	// exitedEarly is how spawn names a web server that exited: by the sandbox's program, and a port that differs each time.
+	exitedEarly = lazy.Regexp(`^.* (exited with code \d+) before http://127\.0\.0\.1:\d+/\S* answered`)
 )
 
 // Brief is the message, with the line of stderr that most likely says why a server exited.
@@ -94,7 +96,8 @@ func (e *Error) Brief() string {
 			}
 		}
 	}
-	return view.Brief(strings.TrimSuffix(e.Message+": "+installedAt().ReplaceAllString(strings.TrimSpace(cause), ""), ": "), 240)
+	message := exitedEarly().ReplaceAllString(e.Message, "the server $1 before it listened")
+	return view.Brief(strings.TrimSuffix(message+": "+installedAt().ReplaceAllString(strings.TrimSpace(cause), ""), ": "), 240)
 }
 
 // Reason says why the result is not compatible, or is "".
