@@ -218,8 +218,8 @@ servers:
     requires_service: [stand-in, chromium]
     transports: [stdio, http, sse]
     serve:
-      http: {args: [--host, 127.0.0.1, --port, "{port}", --allowed-hosts, "127.0.0.1:{port}"]}
-      sse: {args: [--host, 127.0.0.1, --port, "{port}", --allowed-hosts, "127.0.0.1:{port}"]}
+      http: {args: [--host, 127.0.0.1, --port, "{port}", --allowed-hosts, "127.0.0.1:{port},localhost:{port}"]}
+      sse: {args: [--host, 127.0.0.1, --port, "{port}", --allowed-hosts, "127.0.0.1:{port},localhost:{port}"]}
     test_config:
       timeout_seconds: 30
       expected_tools: [browser_navigate, browser_snapshot]
