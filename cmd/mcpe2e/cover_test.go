@@ -8,6 +8,10 @@ var coverFolder string
 
 func init() {
 	if coverFolder != "" {
+		// A sandbox hides the folder, and the runtime's complaint would end up in the server's stderr.
+		if _, err := os.Stat(coverFolder); err != nil {
+			coverFolder = os.TempDir()
+		}
 		_ = os.Setenv("GOCOVERDIR", coverFolder)
 	}
 }
