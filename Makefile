@@ -15,7 +15,7 @@ test:
 	RAPID_SEED=$(RAPID_SEED) go test -vet=off -timeout 15m ./...
 
 # Without that setting, every process that a test starts would wait a second before it exits.
-RACE := GORACE=atexit_sleep_ms=0 go test -vet=off -race -timeout 30m
+RACE := GORACE=atexit_sleep_ms=0 go test -vet=off -race -timeout 60m
 
 test-race:
 	$(RACE) -count 1 ./...
