@@ -36,15 +36,41 @@ func pairLoads(pairs []pair) (loads []loadPair) {
 		if !p.ranInBoth() {
 			continue
 		}
-		for i, after := range p.after.Loads[:min(len(p.before.Loads), len(p.after.Loads))] {
+		for i, before := range matchLoads(p.before.Loads, p.after.Loads) {
+			if before == nil {
+				continue
+			}
 			where := p.after.ID
 			if len(p.after.Loads) > 1 {
 				where = fmt.Sprintf("%s, load %d", where, i+1)
 			}
-			loads = append(loads, loadPair{where, p.after, p.before.Loads[i], after})
+			loads = append(loads, loadPair{where, p.after, before, p.after.Loads[i]})
 		}
 	}
 	return loads
+}
+
+// matchLoads returns, for each load of after, the one of before to compare it with, or nil. Loads are matched by their
+// settings, so that adding or moving one leaves the others compared. The rest are matched in order.
+func matchLoads(before, after []*result.Load) []*result.Load {
+	matches, left := make([]*result.Load, len(after)), slices.Clone(before)
+	inOrder := func(loadPair) bool { return true }
+	for _, fits := range []func(loadPair) bool{loadPair.areAlike, inOrder} {
+		for i, load := range after {
+			j := slices.IndexFunc(left, func(old *result.Load) bool { return fits(loadPair{before: old, after: load}) })
+			if matches[i] == nil && j >= 0 {
+				matches[i] = left[j]
+				left = slices.Delete(left, j, j+1)
+			}
+		}
+	}
+	return matches
+}
+
+// areAlike reports whether the two loads run the same workflows with the same settings.
+func (p loadPair) areAlike() bool {
+	sameGroups := slices.Equal(slices.Sorted(maps.Keys(p.before.Groups)), slices.Sorted(maps.Keys(p.after.Groups)))
+	return sameGroups && (p.areSearches() || p.haveOneStrength())
 }
 
 func (p loadPair) areSearches() bool {

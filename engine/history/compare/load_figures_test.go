@@ -76,6 +76,33 @@ func TestRegressionsOfALoadThatStillPasses(t *testing.T) {
 	}
 }
 
+func TestALoadIsStillComparedAfterItMoved(t *testing.T) {
+	load := func(name, group string, users int, rps float64) *result.Load {
+		l := steadyLoad()
+		l.Name, l.Shape.VUs, l.RPS, l.Groups = name, users, rps, map[string]*result.GroupStats{group: l.Groups["main"]}
+		return l
+	}
+	type loads = []*result.Load
+	for name, c := range map[string]struct {
+		before, after loads
+		regression    string
+	}{
+		"scenarios swapped":           {loads{load("a", "g", 10, 100), load("b", "g", 10, 500)}, loads{load("b", "g", 10, 500), load("a", "g", 10, 10)}, "from 100 to 10 calls a second (a_test.star::a, load 2)"},
+		"a smaller load added first":  {loads{load("", "g", 10, 100)}, loads{load("", "g", 1, 5), load("", "g", 10, 10)}, "from 100 to 10 calls a second (a_test.star::a, load 2)"},
+		"the first load removed":      {loads{load("", "g", 1, 5), load("", "g", 10, 100)}, loads{load("", "g", 10, 10)}, "from 100 to 10"},
+		"a workflow added to the mix": {loads{load("", "g", 10, 100)}, loads{load("", "h", 10, 10)}, "from 100 to 10"},
+		"unchanged workflows swapped": {loads{load("", "g", 10, 100), load("", "h", 10, 500)}, loads{load("", "h", 10, 500), load("", "g", 10, 100)}, ""},
+		"equal loads, in order":       {loads{load("", "g", 10, 100), load("", "g", 10, 500)}, loads{load("", "g", 10, 100), load("", "g", 10, 500)}, ""},
+	} {
+		before, after := resulttest.Run("run", "a=P"), resulttest.Run("run", "a=P")
+		before.Tests[0].Loads, after.Tests[0].Loads = c.before, c.after
+		got := strings.Join(Runs(before, after, DefaultTolerance).Regressions, "; ")
+		if (got == "") != (c.regression == "") || !strings.Contains(got, c.regression) {
+			t.Errorf("%s: got %q, want %q", name, got, c.regression)
+		}
+	}
+}
+
 func runWithLoad(change func(*result.Load)) *result.Run {
 	run, load := resulttest.Run("run", "a=P"), steadyLoad()
 	change(load)

@@ -22,11 +22,14 @@ func endedByLoad(outcome *result.Outcome) bool {
 
 // newLoadFault says how the loads of a failing test got worse, or returns "".
 func newLoadFault(before, after []*result.Load) string {
-	for i := range min(len(before), len(after)) {
-		if before[i].Passed && !after[i].Passed && len(after) < len(before) {
+	for i, old := range matchLoads(before, after) {
+		if old == nil {
+			continue
+		}
+		if old.Passed && !after[i].Passed && len(after) < len(before) {
 			return fmt.Sprintf("it now stops at load %d, which passed before", i+1)
 		}
-		if how := loadBeyondKnown(before[i], after[i]); how != "" {
+		if how := loadBeyondKnown(old, after[i]); how != "" {
 			return how
 		}
 	}
