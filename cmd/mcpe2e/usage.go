@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -55,17 +56,24 @@ func explainFlagError(command *cobra.Command, err error) error {
 	return fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())
 }
 
-// explainArgumentErrors adds the usage line to what cobra says of too many or too few arguments.
+// explainArgumentErrors replaces cobra's error for too many or too few arguments with one that shows the usage.
 func explainArgumentErrors(command *cobra.Command) {
 	for _, below := range command.Commands() {
 		explainArgumentErrors(below)
 	}
 	if check := command.Args; check != nil && !command.HasSubCommands() {
 		command.Args = func(command *cobra.Command, args []string) error {
-			if err := check(command, args); err != nil {
-				return fmt.Errorf("%w\nusage: %s", err, command.UseLine())
+			if check(command, args) == nil {
+				return nil
 			}
-			return nil
+			problem, usage := "an argument is missing", command.UseLine()
+			if len(args) > 0 && check(command, append(slices.Clone(args), "")) != nil {
+				problem = fmt.Sprintf("there are too many arguments: %q", args)
+			}
+			if strings.Contains(command.Long, targetHelp) {
+				usage += "\n" + targetHelp
+			}
+			return fmt.Errorf("%s\nusage: %s", problem, usage)
 		}
 	}
 }
