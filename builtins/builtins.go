@@ -48,7 +48,7 @@ var libraries = []api.Library{
 
 // Language gives the runner the builtins and the stdlib.
 func Language() runner.Language {
-	names := starlark.StringDict{"range": script.Range}
+	names := starlark.StringDict{"range": script.Range, "len": assert.Len}
 	for _, library := range libraries {
 		library.Declare(names)
 	}

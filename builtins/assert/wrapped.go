@@ -4,6 +4,9 @@ import (
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
+	"mcpe2e/engine/result"
+	"mcpe2e/engine/run/runner"
+	"mcpe2e/engine/script"
 )
 
 // The Python SDK sends a tool's list, text or number as {"result": value}. That dict is never empty and has
@@ -30,6 +33,17 @@ func warnOfWrapper(c *api.Call, value starlark.Value) {
 		warn(c, "an assertion checks the dict around an answer, not the answer: %s", wrapperHint)
 	}
 }
+
+var plainLen = starlark.Universe["len"].(*starlark.Builtin)
+
+// Len is Starlark's len, with a warning for a wrapper, whose length is 1 even around an empty list.
+// The standard library is exempt, since it measures any JSON that a server sends.
+var Len = starlark.NewBuiltin("len", func(thread *starlark.Thread, _ *starlark.Builtin, args starlark.Tuple, kwargs []starlark.Tuple) (starlark.Value, error) {
+	if len(args) == 1 && isWrapper(args[0]) && script.CalledByUser(thread) {
+		runner.ScopeOf(thread).Warn(result.Warnf(result.WarnScript, "len() counts the dict around an answer, so it always returns 1: %s", wrapperHint))
+	}
+	return plainLen.CallInternal(thread, args, kwargs)
+})
 
 // warnOfSearchInWrapper allows the keys that a script may really look for: the wrapper's own, and
 // "error", which some servers send in its place.

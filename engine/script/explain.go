@@ -75,6 +75,12 @@ func innermostUser(stack starlark.CallStack) int {
 	return -1
 }
 
+// CalledByUser reports whether the running builtin was called straight from a user's script, and not from the standard library.
+func CalledByUser(thread *starlark.Thread) bool {
+	stack := thread.CallStack()
+	return len(stack) > 1 && innermostUser(stack) == len(stack)-2
+}
+
 // callers lists the innermost frames of a stack, but for builtins' and a first that repeats shown.
 func callers(stack starlark.CallStack, shown result.Position) []result.Frame {
 	var frames []result.Frame
