@@ -46,6 +46,16 @@ def test_sqlite():
 def test_time():
     must_find(["cancel@get_current_time"], python(FAULTY + "time", "mcp-server-time", ["--local-timezone", "UTC"]), max_calls = 50)
 
+def test_exceptions_that_the_python_sdk_hides():
+    server = python(REAL + "python", "python", ["sdk/faulty.py"], read = [REAL + "python", "sdk"])
+    report, _ = findings(server, max_calls = 100)
+    assert.eq({found.name: found.proven for found in report.findings}, {"crash@split_bill": True, "crash@price": False})
+
+def test_a_negative_integer_of_zod():
+    modules = REAL + "npm/node_modules"
+    server = mcp.server(command = "node", args = ["sdk/faulty.cjs"], env = {"NODE_PATH": modules}, sandbox = {"read": [modules, "sdk"]})
+    must_find(["crash@blanks"], server, max_calls = 100)
+
 def must_be_clean(reached, server, **options):
     report, found = findings(server, **options)
     assert.eq(found, [])

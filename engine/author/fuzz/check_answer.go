@@ -115,6 +115,10 @@ func crashes(a *answer) *violation {
 		b.problem, b.cause = "answers valid input with a runtime error", withoutValues(sign.Excerpt)
 	case found && sign.Kind == crash.Masked:
 		b.problem, b.unproven = "answers valid input with "+string(sign.Kind), true
+		if cause, logged := crash.Unmask(a.refusal, a.log, string(a.args)); logged {
+			b.problem, b.unproven = "answers valid input with a runtime error", false
+			b.cause, b.evidence, b.stderr = withoutValues(cause.Excerpt), a.refusal+", and logs "+cause.Excerpt, a.log
+		}
 	case a.Error != nil && a.Error.Code == internalError && !unreachableText().MatchString(a.refusal):
 		b.problem, b.unproven = "answers valid input with error -32603", refusalText().MatchString(a.refusal)
 	default:

@@ -7,6 +7,7 @@ import (
 	"sync/atomic"
 	"time"
 
+	"mcpe2e/engine/mcp/crash"
 	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/text/lazy"
@@ -47,6 +48,9 @@ func (s *Session) call(ctx context.Context, t *tool, args []byte) *answer {
 		if s.Called != nil && !a.abandoned {
 			s.Called(t.name, reply.Duration, cmp.Or(a.failure, reply.Error, &result.Failure{}).Kind)
 		}
+		if crash.IsMasked(a.refusal) {
+			a.log = s.latestLog(ctx)
+		}
 		if !a.throttled() || a.abandoned {
 			return a
 		}
@@ -57,6 +61,15 @@ func (s *Session) call(ctx context.Context, t *tool, args []byte) *answer {
 		s.pace.Store(int64(min(max(2*time.Duration(s.pace.Load()), firstWait/10), time.Second)))
 		sleep(ctx, max(cmp.Or(a.failure, &result.Failure{}).RetryAfter, firstWait<<try))
 	}
+}
+
+// latestLog returns the end of the server's stderr, if it has one. The SDK logs an exception before it
+// answers, but another goroutine reads that pipe, and needs a moment.
+func (s *Session) latestLog(ctx context.Context) []string {
+	if s.Client.Stderr() != nil {
+		sleep(ctx, 10*time.Millisecond)
+	}
+	return s.Client.Stderr()
 }
 
 var throttledText = lazy.Regexp(`(?i)too many requests|rate[ -_]?limit(?:ed| exceeded| reached)`)

@@ -102,6 +102,22 @@ var masked = lazy.Regexp(`\AError (?:executing|calling) tool [^\s:]+\z`)
 // IsMasked reports whether the text of an error is a sign of the kind Masked. It costs much less than Find.
 func IsMasked(text string) bool { return masked().MatchString(text) }
 
+// Unmask returns the runtime error behind a masked text, if the server's log ends with that exception's traceback.
+// Other exceptions do not count, since tools also raise ValueError and its like to refuse a call.
+func Unmask(text string, log []string, sent string) (sign Sign, found bool) {
+	if len(log) == 0 || !strings.HasSuffix(log[len(log)-1], ": "+text) {
+		return Sign{}, false
+	}
+	// Python prints the tool's own exception just before the SDK's, with this line between them.
+	for i := len(log) - 1; i > 0; i-- {
+		if strings.HasPrefix(log[i], "The above exception was the direct cause") {
+			sign, _ = Find(log[i-1], sent)
+			break
+		}
+	}
+	return sign, sign.Kind == RuntimeError
+}
+
 // Find looks for a crash in the text of an error. sent is the request's arguments as JSON, or "": a server that
 // only repeats what it was sent has not crashed. Find is not for successful answers, which may be logs or source code.
 func Find(text, sent string) (sign Sign, found bool) {

@@ -73,3 +73,23 @@ func TestAnEchoIsNoCrash(t *testing.T) {
 		t.Errorf("got %+v", sign)
 	}
 }
+
+func TestAMaskedTextIsACrashOnlyIfItsOwnTracebackShowsARuntimeError(t *testing.T) {
+	traceback := func(exception, tool string) string {
+		return "Traceback (most recent call last):\n  File \"s.py\", line 3, in get\n" + exception +
+			"\nThe above exception was the direct cause of the following exception:\nTraceback (most recent call last):\n" +
+			"mcp.server.mcpserver.exceptions.UnexpectedToolError: Error executing tool " + tool
+	}
+	const fault, refusal = "NameError: name 'totl' is not defined", "ValueError: no such book"
+	for log, want := range map[string]bool{
+		traceback(fault, "get"): true,
+		traceback(refusal, "get") + "\n" + traceback(fault, "get"): true,
+		traceback(fault, "get") + "\n" + traceback(refusal, "get"): false,
+		traceback(fault, "get_all"):                                false,
+		fault:                                                      false,
+	} {
+		if sign, found := Unmask("Error executing tool get", strings.Split(log, "\n"), "{}"); found != want || found && sign.Excerpt != fault {
+			t.Errorf("got %v and %+v, want %v, for:\n%s", found, sign, want, log)
+		}
+	}
+}

@@ -75,9 +75,10 @@ func (s Schema) numberVariants(random Random) []Variant {
 	const largestExact = 1<<53 - 1
 	low, high, step := s.Limits()
 	found := []Variant{{"zero", false, "0"}, {"a fraction", s.Type() == "integer", number(gjson.Parse(s.Value(random, 0)).Num + 0.5)}}
-	if math.IsInf(low, 0) {
+	if low < -1 && -1 <= high {
 		found = append(found, Variant{"negative", false, "-1"})
-	} else {
+	}
+	if !math.IsInf(low, 0) {
 		found = append(found, Variant{"least", false, number(low)}, Variant{"below the least", true, number(low - step)})
 	}
 	if math.IsInf(high, 0) {
