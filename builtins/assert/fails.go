@@ -49,7 +49,7 @@ func fails(c *api.Call) (starlark.Value, error) {
 	if _, inFixture := errors.AsType[*runner.FixtureFailure](err); inFixture && fn.Type() != "fixture" && mcp.TakesAnyMessage(pattern) {
 		warn(c, "a failed set-up passed for the expected failure; call the fixture before assert.fails: %s", failure.Message)
 	}
-	if !c.Arg("kind").Given() && mcp.TakesAnyMessage(pattern) && mcp.IsInternalError(s, failure) {
+	if !c.Arg("kind").Given() && mcp.AcceptsCrash(s, pattern, failure) {
 		return warnUnlessRead(s, failure), nil
 	}
 	return api.Error.New(failure), nil

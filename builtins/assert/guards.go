@@ -118,6 +118,13 @@ func warnOfPartialElement(c *api.Call, list, needle starlark.Value) {
 	}
 }
 
+// warnOfNestedText is for assert.not_contains, which looks only at the keys of a dict, and so misses a text further inside.
+func warnOfNestedText(c *api.Call, dict, needle starlark.Value) {
+	if needle.Type() == "string" && !isWrapper(dict) && api.LooksForSlips(c.Scope) && strings.Contains(dict.String(), needle.String()) {
+		warn(c, "the dict has %s further inside, but assert.not_contains looks only at its keys; search the result's .text, or say .keys()", brief(needle))
+	}
+}
+
 // quantity matches a number as servers and spreadsheets write it, with its currency sign and its unit.
 var quantity = lazy.Regexp(`^\s*(\p{Sc}?)\s*([-+]?(?:\d{1,3}(?:,\d{3}){1,20}|\d{0,60})(?:\.\d{1,60})?(?:[eE][-+]?\d{1,3})?)\s*([\pL\p{Sc}%]{0,7})\s*$`)
 

@@ -167,6 +167,9 @@ func containment(wanted bool) func(*api.Call) error {
 		if !wanted && (holdsOnly("int", haystack.Value) || holdsOnly("float", haystack.Value)) {
 			warnOfNumberAsText(c, haystack.Value.(starlark.Indexable).Index(0), needle)
 		}
+		if !wanted && !found && haystack.Value.Type() == "dict" {
+			warnOfNestedText(c, haystack.Value, needle)
+		}
 		if !wanted && !found && holdsOnly("dict", haystack.Value) {
 			warnOfPatternOnData(c, haystack.Value.(starlark.Indexable).Index(0), needle)
 			warnOfPartialElement(c, haystack.Value, needle)

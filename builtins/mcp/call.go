@@ -187,7 +187,7 @@ func (want expectation) settle(s *runner.Scope, name string, reply wire.Reply, e
 		if want.pattern == nil {
 			s.Latest.Tolerated, called.Tolerated = refusal, true
 		}
-		if want.pattern != nil && TakesAnyMessage(want.pattern) && IsInternalError(s, refusal) {
+		if want.pattern != nil && AcceptsCrash(s, want.pattern, refusal) {
 			s.Warn(InternalErrorWarning(refusal, "say which message you expect"))
 		}
 	default:

@@ -172,9 +172,16 @@ func mentions(text, name string) bool {
 	return found
 }
 
-// IsInternalError reports whether an error is a fault of the server's own: the JSON-RPC error that says so,
+// AcceptsCrash reports whether an internal error passed for the expected one because the pattern, which may be nil,
+// asks nothing of it. The Python SDK starts every tool's error with the same words, so those tell nothing either.
+func AcceptsCrash(s *runner.Scope, pattern *regexp.Regexp, failure *result.Failure) bool {
+	const prefix = "Error executing tool "
+	return (TakesAnyMessage(pattern) || strings.HasPrefix(failure.Message, prefix) && pattern.MatchString(prefix+"\x00")) && isInternalError(s, failure)
+}
+
+// isInternalError reports whether an error is a fault of the server's own: the JSON-RPC error that says so,
 // or a tool's error that holds the text of an unhandled exception.
-func IsInternalError(s *runner.Scope, failure *result.Failure) bool {
+func isInternalError(s *runner.Scope, failure *result.Failure) bool {
 	if failure.Kind == result.KindToolError && api.LooksForSlips(s) {
 		_, crashed := crash.Find(failure.Message, string(s.Latest.Arguments))
 		return crashed

@@ -29,6 +29,7 @@ func Lint(programs []*Program, isTestFile func(path string) bool) (found []*resu
 		}
 		walkAll(program.source.tree, func(node syntax.Node) {
 			found = append(found, sharedLoopVariables(program.source, assigned, node)...)
+			found = append(found, deadChecks(program.source, node)...)
 			if statement, ok := node.(*syntax.ExprStmt); ok && !isText(statement.X) {
 				if failure := discarded(program.source, statement.X); failure != nil {
 					found = append(found, failure)
