@@ -131,6 +131,9 @@ func keywordHint(name string, keywords []string) string {
 	if own := k6Keywords[name]; slices.Contains(keywords, own) {
 		return fmt.Sprintf("did you mean %q?", own)
 	}
+	if slices.Contains(keywords, "args") && slices.Contains(keywords, "expect_error") && suggest.Nearest(name, keywords) == "" {
+		return fmt.Sprintf("pass the server's arguments in a dict, as in {%q: value}; %s", name, suggest.Hint(name, keywords, "keywords"))
+	}
 	return suggest.Hint(name, keywords, "keywords")
 }
 

@@ -42,6 +42,8 @@ func knownCommand(group *cobra.Command, args []string) error {
 	hint := suggest.Hint(args[0], names, "commands")
 	if args[0] == "run" || args[0] == "test" || strings.HasSuffix(args[0], ".star") {
 		hint = "to run tests, use: mcpe2e script run [PATH...]"
+	} else if args[0] == "load" {
+		hint = "a load test is a script that calls load(); run it with: mcpe2e script run [PATH...]"
 	}
 	return result.Failf(result.KindConfig, "unknown command %q for %q", args[0], group.CommandPath()).WithHint(hint)
 }
@@ -51,6 +53,9 @@ func explainFlagError(command *cobra.Command, err error) error {
 		return knownCommand(command, words)
 	}
 	if strings.Contains(command.Long, targetHelp) && strings.HasPrefix(err.Error(), "unknown ") {
+		if command.Name() == "call" {
+			err = fmt.Errorf("%w\nWrite a tool's argument as NAME=VALUE", err)
+		}
 		err = fmt.Errorf("%w\nIf the flag is for the server, put the server's command line in quotes, or after --", err)
 	}
 	return fmt.Errorf("%w\nSee '%s --help'", err, command.CommandPath())

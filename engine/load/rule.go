@@ -107,7 +107,7 @@ func ParseScope(scope string) (string, error) {
 		return kind + ":" + name, nil
 	}
 	return "", mistake("thresholds: %q is not a scope", result.Shorten(scope, longestName)).
-		WithHint(`a scope is "all", "group:NAME", "tool:NAME", "step:NAME" or "first_event:TOOL"; "stage:NAME", alone or as in "stage:peak tool:search"; "connect"; or "server"`)
+		WithHint(`write thresholds = ["p95 < 400ms"], or a dict from scopes to such lists; a scope is "all", "group:NAME", "tool:NAME", "step:NAME" or "first_event:TOOL"; "stage:NAME", alone or as in "stage:peak tool:search"; "connect"; or "server"`)
 }
 
 func splitScope(scope string) (kind, name string) {

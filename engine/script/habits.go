@@ -226,7 +226,13 @@ func undefinedHint(tree *syntax.File, name string, known []string) string {
 	if nearest := suggest.Nearest(name, known); nearest != "" {
 		return fmt.Sprintf("did you mean %q?", nearest)
 	}
-	return k6Hints[name]
+	hint := k6Hints[name]
+	walkAll(tree, func(node syntax.Node) {
+		if entry, ok := node.(*syntax.DictEntry); ok && isNamed(entry.Key, name) {
+			hint = fmt.Sprintf("put a dict's key in quotes: {%q: value}", name)
+		}
+	})
+	return hint
 }
 
 // k6Hints covers the functions of k6 whose names a script may also use, so a near match in the script comes first.

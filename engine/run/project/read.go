@@ -37,13 +37,14 @@ func Read(path string) (*Project, error) {
 	for key, value := range r.members(gjson.ParseBytes(r.text), "the file", fileKeys) {
 		switch key.Str {
 		case "server":
+			if value.IsObject() {
+				r.fail(r.at(key).Failf("server must be a name, a URL or a command line").WithHint("define the server under servers:, and put its name here"))
+			}
 			project.Server = r.setting(key.Str, value)
 		case "servers", "mcpServers":
 			for name, server := range r.members(value, key.Str, nil) {
 				project.HasServers = true
-				for range r.members(server, "the server "+name.Str, serverKeys) {
-					continue // Only the keys are checked here.
-				}
+				r.checkServer(name, server)
 			}
 		case "environment":
 			project.Default = r.setting(key.Str, value)
@@ -104,6 +105,21 @@ func (r *reader) members(mapping gjson.Result, owner string, known keys) iter.Se
 				return
 			}
 		}
+	}
+}
+
+// checkServer checks only the shape and the keys of a server's entry.
+func (r *reader) checkServer(name, entry gjson.Result) {
+	switch {
+	case entry.IsObject() || entry.Type == gjson.Null:
+	case serverKeys[name.Str] != nil:
+		r.fail(r.at(name).Failf("%s stands where a server's name belongs", name.Str).WithHint("indent it further, below the name of its server"))
+	default:
+		r.fail(r.at(entry).Failf("the server %s must be a mapping of keys to values", name.Str).
+			WithHint("write {command: python, args: [server.py]} or {url: ...}, with a space after each colon"))
+	}
+	for range r.members(entry, "the server "+name.Str, serverKeys) {
+		continue
 	}
 }
 

@@ -20,6 +20,9 @@ var providers = map[string]string{
 	"python": "Python (it may be called python3)", "python3": "Python", "bunx": "Bun",
 }
 
+// interpreters maps a script's extension to the program that usually runs it.
+var interpreters = map[string]string{".py": "python3", ".js": "node", ".mjs": "node", ".cjs": "node"}
+
 // find resolves the command as the child's own shell would: by its folder and its PATH.
 func find(spec Spec) (string, error) {
 	dir, err := filepath.Abs(spec.Dir)
@@ -63,6 +66,10 @@ func spawnFailure(spec Spec, err error) error {
 		failure.Hint = "check the cwd setting, which names the working folder"
 	case missing && strings.Contains(spec.Command, " "):
 		failure.Hint = "put only the program in command, and its arguments in args"
+	case filepath.Ext(spec.Command) == ".star":
+		failure.Hint = "this is a test script, not a server; run it with: mcpe2e script run " + spec.Command
+	case missing && interpreters[filepath.Ext(spec.Command)] != "" && filepath.Base(spec.Command) == spec.Command:
+		failure.Hint = fmt.Sprintf(`start a script through its interpreter, as in "%s %s"`, interpreters[filepath.Ext(spec.Command)], spec.Command)
 	case missing && providers[spec.Command] != "":
 		failure.Hint = "install " + providers[spec.Command] + ", or add it to PATH"
 	case missing:

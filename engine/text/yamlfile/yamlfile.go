@@ -28,6 +28,9 @@ var unseenSpace = lazy.Regexp(`(?m)^ *[\t\x{a0}]|[:-]\x{a0}`)
 // barePlaceholder matches a ${NAME} without quotes inside brackets, where its braces end the value.
 var barePlaceholder = lazy.Regexp(`[{\[,][^{\[,"'\n]*\$\{`)
 
+// tightColon matches a key without the space after its colon, but not a URL.
+var tightColon = lazy.Regexp(`(?m)^ *[A-Za-z_]+:[^\s/]`)
+
 // Documents gives the body of each document in UTF-8 text, leaving out empty ones.
 func Documents(text []byte) ([]ast.Node, *Mistake) {
 	text = textfile.WithLF(text)
@@ -36,6 +39,9 @@ func Documents(text []byte) ([]ast.Node, *Mistake) {
 		mistake := &Mistake{Line: 1, Message: err.Error()}
 		if syntax, ok := errors.AsType[yaml.Error](err); ok && syntax.GetToken() != nil {
 			mistake.Line, mistake.Message = syntax.GetToken().Position.Line, syntax.GetMessage()
+		}
+		if found := tightColon().FindIndex(text); found != nil && textfile.LineAt(text, found[0]) <= mistake.Line {
+			mistake.Hint = fmt.Sprintf("put a space after the colon on line %d", textfile.LineAt(text, found[0]))
 		}
 		if found := barePlaceholder().FindIndex(text); found != nil && textfile.LineAt(text, found[0]) == mistake.Line {
 			mistake.Hint = `inside [...] or {...}, a value with ${NAME} needs quotes: "${NAME}"`
