@@ -42,6 +42,8 @@ func (f *fuzzer) investigate(s counterexample) {
 		f.add(f.shrink(confirmed), "")
 	case tookServerDown && f.stopped:
 		f.add(s, "The server did not come back, so this was not reproduced or reduced to fewer calls.")
+	case s.violation.exited:
+		f.add(s, "It did not happen again, so an earlier call may be the cause.")
 	case tookServerDown || s.violation.kind == Invariant:
 		s.violation.unproven = s.violation.kind == Crash
 		f.add(s, "It was seen once, and is not shrunk.")

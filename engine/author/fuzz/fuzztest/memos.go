@@ -37,7 +37,8 @@ var MemoFaults = map[string]string{
 	"open_to_all": "isolation@memo_append", "cancel": "cancel@memo_list",
 }
 
-// Memos returns a notebook with one of MemoFaults, or "exit", or with none for "".
+// Memos returns a notebook with one of MemoFaults, or with none for "".
+// The faults "exit", "exit_when_full" and "exit_later" end the process.
 func Memos(fault string) *Server {
 	s := &memos{Server: &Server{fault: fault}, byNumber: map[int64]*memo{}, folders: map[int64]string{}}
 	for n := range int64(40) {
@@ -98,8 +99,13 @@ func (s *memos) own(user string) (numbers []int64) {
 func (s *memos) jot(user string, args gjson.Result) any {
 	heading, words := strings.TrimSpace(args.Get("heading").Str), args.Get("words").Str
 	switch {
-	case s.fault == "exit" && heading == "constructor":
+	case s.fault == "exit" && heading == "constructor", s.fault == "exit_when_full" && s.last == 30:
 		os.Exit(1)
+	case s.fault == "exit_later":
+		time.AfterFunc(200*time.Millisecond, func() {
+			fmt.Fprintln(os.Stderr, "saving failed")
+			os.Exit(len(words))
+		})
 	case s.fault == "empty_heading":
 		_ = heading[0]
 	case heading == "":
