@@ -118,9 +118,13 @@ func warnOfPartialElement(c *api.Call, list, needle starlark.Value) {
 	}
 }
 
-// warnOfNestedText is for assert.not_contains, which looks only at the keys of a dict, and so misses a text further inside.
+// warnOfNestedText is for assert.not_contains, which looks only at the keys of a dict, and so misses a text among its values.
+// A key further inside causes no warning, since a schema's properties have keys such as "type" at every level.
 func warnOfNestedText(c *api.Call, dict, needle starlark.Value) {
-	if needle.Type() == "string" && !isWrapper(dict) && api.LooksForSlips(c.Scope) && strings.Contains(dict.String(), needle.String()) {
+	if needle.Type() != "string" || isWrapper(dict) || !api.LooksForSlips(c.Scope) {
+		return
+	}
+	if text, quoted := dict.String(), needle.String(); strings.Count(text, quoted) > strings.Count(text, quoted+":") {
 		warn(c, "the dict has %s further inside, but assert.not_contains looks only at its keys; search the result's .text, or say .keys()", brief(needle))
 	}
 }

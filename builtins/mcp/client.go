@@ -1,10 +1,13 @@
 package mcp
 
 import (
+	"cmp"
+
 	"go.starlark.net/starlark"
 
 	"mcpe2e/builtins/api"
 	"mcpe2e/engine/mcp/wire"
+	"mcpe2e/engine/run/runner"
 	"mcpe2e/engine/run/servers"
 )
 
@@ -92,7 +95,7 @@ var ClientType = &api.Type[client]{
 			Doc:     "Waits for a notification with this method, and returns the oldest one that no earlier wait returned. Fails if none arrives in time.",
 			Example: `client.wait_for("notifications/message", timeout = "5s")`,
 		}, {
-			Name: "close", Run: func(connection client, _ *api.Call) (starlark.Value, error) { return nil, connection.Close() },
+			Name: "close", Run: closeClient,
 			Doc:     "Closes the session now, instead of at the end of the test.",
 			Example: `client.close()`,
 		}},
@@ -112,4 +115,12 @@ func sessionField(name, doc string, get func(*wire.Session) (starlark.Value, err
 
 func sessionText(name, doc string, get func(*wire.Session) string) api.Field[client] {
 	return sessionField(name, doc, func(s *wire.Session) (starlark.Value, error) { return starlark.String(get(s)), nil })
+}
+
+func closeClient(connection client, c *api.Call) (starlark.Value, error) {
+	var crash error
+	if c.Scope.Place != runner.InCleanup { // Another clean-up may have stopped what the server needs.
+		crash = connection.Client.UnreportedCrash()
+	}
+	return nil, cmp.Or(crash, connection.Close())
 }

@@ -21,7 +21,7 @@ func deadChecks(src *source, node syntax.Node) (found []*result.Failure) {
 	case *syntax.IfStmt:
 		blocks = [][]syntax.Stmt{node.True, node.False}
 	case *syntax.BinaryExpr:
-		if node.Op == syntax.OR && isComparison(node.X) && isTrueConstant(node.Y) {
+		if node.Op == syntax.OR && isTrueConstant(node.Y) && comparesWithSameKind(node.X, node.Y.(*syntax.Literal)) {
 			found = append(found, src.failf(spanOf(node), "this condition is always true, because a constant stands alone after the or").
 				WithHint(`write x == "a" or x == "b", or x in ["a", "b"]`))
 		}
@@ -36,9 +36,14 @@ func deadChecks(src *source, node syntax.Node) (found []*result.Failure) {
 	return found
 }
 
-func isComparison(x syntax.Expr) bool {
+// comparesWithSameKind reports whether x is a comparison with another literal of the constant's kind.
+// In n > 0 or "must be positive", the constant is meant as a value.
+func comparesWithSameKind(x syntax.Expr, constant *syntax.Literal) bool {
 	binary, ok := x.(*syntax.BinaryExpr)
-	return ok && checkFor[binary.Op] != ""
+	return ok && checkFor[binary.Op] != "" && slices.ContainsFunc([]syntax.Expr{binary.X, binary.Y}, func(operand syntax.Expr) bool {
+		literal, ok := operand.(*syntax.Literal)
+		return ok && literal.Token == constant.Token
+	})
 }
 
 func isReturn(statement syntax.Stmt) bool {

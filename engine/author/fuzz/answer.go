@@ -32,6 +32,8 @@ type answer struct {
 	direct bool
 	// refusal is the message of a call that did not work, even if the server sent it as a success.
 	refusal string
+	// crashed is set if the server's process has failed by itself.
+	crashed bool
 	// log is the end of the server's stderr, for a refusal that hides an exception.
 	log []string
 	// sign is what crashSign found, once it has looked.

@@ -100,7 +100,7 @@ func crashes(a *answer) *violation {
 	}
 	switch sign, found := a.crashSign(); {
 	case a.failure != nil && a.failure.Kind == result.KindServerExited:
-		b.problem, b.exited = "makes the server exit", true
+		b.problem, b.crashed = "makes the server exit", a.crashed
 		return b
 	case a.silent:
 		b.problem = "makes the server stop answering"

@@ -3,6 +3,7 @@ package fuzz
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 )
 
@@ -42,7 +43,9 @@ func (f *fuzzer) investigate(s counterexample) {
 		f.add(f.shrink(confirmed), "")
 	case tookServerDown && f.stopped:
 		f.add(s, "The server did not come back, so this was not reproduced or reduced to fewer calls.")
-	case s.violation.exited:
+	case s.violation.crashed:
+		// A known crash of another tool may be the cause, if it comes after that tool's answer.
+		s.violation.unproven = slices.ContainsFunc(f.Known, func(name string) bool { return strings.HasPrefix(name, string(Crash)+"@") })
 		f.add(s, "It did not happen again, so an earlier call may be the cause.")
 	case tookServerDown || s.violation.kind == Invariant:
 		s.violation.unproven = s.violation.kind == Crash

@@ -24,8 +24,8 @@ type violation struct {
 	cause string
 	// unproven is set if the violation rests on wording, or may be the server's design.
 	unproven bool
-	// exited is set if the server's process ended, which a slow machine cannot explain as it can a hang.
-	exited bool
+	// crashed is set if the server's process failed by itself, which a slow machine cannot explain as it can a hang.
+	crashed bool
 	// evidence is what the server answered, and stderr what it logged.
 	evidence string
 	stderr   []string

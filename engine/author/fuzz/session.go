@@ -45,6 +45,7 @@ func (s *Session) call(ctx context.Context, t *tool, args []byte) *answer {
 		reply, err := s.Client.CallTool(ctx, s.Observer, wire.ToolCall{Name: t.name, Arguments: args, Timeout: s.timeout, SkipOutputSchema: true})
 		a := newAnswer(reply, err)
 		a.tool, a.args, a.abandoned = t, args, err != nil && ctx.Err() != nil
+		a.crashed = err != nil && s.Client.Crashed()
 		if s.Called != nil && !a.abandoned {
 			s.Called(t.name, reply.Duration, cmp.Or(a.failure, reply.Error, &result.Failure{}).Kind)
 		}

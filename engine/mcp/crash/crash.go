@@ -7,6 +7,7 @@ package crash
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -103,7 +104,7 @@ var masked = lazy.Regexp(`\AError (?:executing|calling) tool [^\s:]+\z`)
 func IsMasked(text string) bool { return masked().MatchString(text) }
 
 // Unmask returns the runtime error behind a masked text, if the server's log ends with that exception's traceback.
-// Other exceptions do not count, since tools also raise ValueError and its like to refuse a call.
+// Other exceptions do not count, nor any from a raise statement, since tools also raise them to refuse a call.
 func Unmask(text string, log []string, sent string) (sign Sign, found bool) {
 	if len(log) == 0 || !strings.HasSuffix(log[len(log)-1], ": "+text) {
 		return Sign{}, false
@@ -111,11 +112,28 @@ func Unmask(text string, log []string, sent string) (sign Sign, found bool) {
 	// Python prints the tool's own exception just before the SDK's, with this line between them.
 	for i := len(log) - 1; i > 0; i-- {
 		if strings.HasPrefix(log[i], "The above exception was the direct cause") {
-			sign, _ = Find(log[i-1], sent)
+			if !isRaised(log[:i-1]) {
+				sign, _ = Find(log[i-1], sent)
+			}
 			break
 		}
 	}
 	return sign, sign.Kind == RuntimeError
+}
+
+var raiseStatement = lazy.Regexp(`(?:^|:)\s*raise\s`)
+
+// isRaised reports whether the innermost of a traceback's frames is at a raise statement.
+func isRaised(frames []string) bool {
+	for _, line := range slices.Backward(frames) {
+		if raiseStatement().MatchString(line) {
+			return true
+		}
+		if strings.HasPrefix(strings.TrimSpace(line), `File "`) {
+			break
+		}
+	}
+	return false
 }
 
 // Find looks for a crash in the text of an error. sent is the request's arguments as JSON, or "": a server that

@@ -83,10 +83,12 @@ func TestAMaskedTextIsACrashOnlyIfItsOwnTracebackShowsARuntimeError(t *testing.T
 	const fault, refusal = "NameError: name 'totl' is not defined", "ValueError: no such book"
 	for log, want := range map[string]bool{
 		traceback(fault, "get"): true,
-		traceback(refusal, "get") + "\n" + traceback(fault, "get"): true,
-		traceback(fault, "get") + "\n" + traceback(refusal, "get"): false,
-		traceback(fault, "get_all"):                                false,
-		fault:                                                      false,
+		traceback("    raise KeyError(\n        title)\nKeyError: 'Emma'", "get"): false,
+		"    raise error\n" + traceback("    return totl\n"+fault, "get"):         true,
+		traceback(refusal, "get") + "\n" + traceback(fault, "get"):                true,
+		traceback(fault, "get") + "\n" + traceback(refusal, "get"):                false,
+		traceback(fault, "get_all"):                                               false,
+		fault:                                                                     false,
 	} {
 		if sign, found := Unmask("Error executing tool get", strings.Split(log, "\n"), "{}"); found != want || found && sign.Excerpt != fault {
 			t.Errorf("got %v and %+v, want %v, for:\n%s", found, sign, want, log)

@@ -134,20 +134,15 @@ func (c *Client) adopt(conn *connection) bool {
 }
 
 // Close ends the session or the process, in bounded time. Later use of the client fails.
-// It returns a failure if the process crashed after the last call. A load counts only its calls' failures.
-func (c *Client) Close() (err error) {
+func (c *Client) Close() error {
 	c.mu.Lock()
 	c.closed = true
 	conn := c.latest
 	c.mu.Unlock()
-	if conn == nil {
-		return nil
+	if conn != nil {
+		conn.close()
 	}
-	if !c.load {
-		err = conn.unreportedCrash()
-	}
-	conn.close()
-	return err
+	return nil
 }
 
 // Abandon makes the client close as a killed process does: its sockets close, but the server is not told that

@@ -89,18 +89,6 @@ func (t *stdioTransport) lost(instead string) {
 	t.conn.end(result.Failf(result.KindServerExited, "the server %s%s", instead, prefixed("; before that, ", t.conn.lastOddity())))
 }
 
-// unreportedCrash returns the process's failed exit, if no caller has been told of it.
-func (c *connection) unreportedCrash() error {
-	pipes, isStdio := c.transport.(*stdioTransport)
-	if !isStdio || !isClosed(c.over) || c.ended.Kind != result.KindServerExited || pipes.process.ExitCode() == 0 || c.spent.Swap(true) {
-		return nil
-	}
-	failure := result.Failf(result.KindServerExited, "after its last answer, %s", c.ended.Message).
-		WithHint("an earlier call may have started work that failed later")
-	pipes.diagnose(failure)
-	return failure
-}
-
 func (t *stdioTransport) read(done chan<- struct{}) {
 	defer close(done)
 	rest, tooLarge := t.conn.client.endpoint.readLines(t.process.Stdout, func(line []byte) { t.conn.receive(line, nil) }, t.doubtUnended)

@@ -97,6 +97,7 @@ func (s *Scope) dial(server *servers.Server, forLoad bool, standing *servers.Sta
 		return nil, err
 	}
 	s.Owner.Release(release)
+	s.Owner.watch(connection.Client)
 	connection.Standing, connection.Holder = standing, s
 	connection.Value = s.Run.Language.Client(connection)
 	return connection, nil

@@ -8,6 +8,7 @@ import (
 
 	"go.starlark.net/starlark"
 
+	"mcpe2e/engine/mcp/wire"
 	"mcpe2e/engine/result"
 	"mcpe2e/engine/script"
 )
@@ -26,6 +27,8 @@ type Owner struct {
 	mu        sync.Mutex
 	cleanups  []starlark.Callable
 	resources []func() error
+	// clients are checked for a crash before anything is undone, since a clean-up may stop what a server needs.
+	clients []*wire.Client
 }
 
 // Cleanup registers a function of the script.
@@ -40,6 +43,13 @@ func (o *Owner) Release(release func() error) {
 	o.mu.Lock()
 	defer o.mu.Unlock()
 	o.resources = append(o.resources, release)
+}
+
+// watch registers a client whose server must not have crashed by the end.
+func (o *Owner) watch(client *wire.Client) {
+	o.mu.Lock()
+	defer o.mu.Unlock()
+	o.clients = append(o.clients, client)
 }
 
 func pop[T any](mu *sync.Mutex, stack *[]T) (top T, ok bool) {
@@ -62,6 +72,11 @@ func (o *Owner) End(s *Scope) (first *result.Failure) {
 			first = failure
 		} else {
 			s.Warn(result.Warnf(result.WarnScript, "%s: %s", failure.Position, failure.Message))
+		}
+	}
+	for client, ok := pop(&o.mu, &o.clients); ok; client, ok = pop(&o.mu, &o.clients) {
+		if err := client.UnreportedCrash(); err != nil {
+			note(result.AsFailure(err, result.KindServerExited))
 		}
 	}
 	o.mu.Lock()

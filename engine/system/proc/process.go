@@ -6,8 +6,10 @@ import (
 	"io"
 	"os"
 	"os/exec"
+	"slices"
 	"strings"
 	"sync"
+	"syscall"
 	"time"
 )
 
@@ -150,6 +152,21 @@ func (p *Process) ExitText() string {
 	default:
 		return fmt.Sprintf("exited with code %d", p.ExitCode())
 	}
+}
+
+// Crashed reports whether the child has failed by itself. A signal that asks or forces it to stop does not count,
+// whether the child or a wrapper reports it, and nor does code 124, with which timeout and the sandbox report a limit.
+func (p *Process) Crashed() bool {
+	if !isClosed(p.exited) {
+		return false
+	}
+	const signalled = 128
+	code := p.ExitCode()
+	if status, ok := p.cmd.ProcessState.Sys().(syscall.WaitStatus); ok && status.Signaled() {
+		code = signalled + int(status.Signal())
+	}
+	stops := []syscall.Signal{syscall.SIGHUP, syscall.SIGINT, syscall.SIGKILL, syscall.SIGTERM}
+	return code != 0 && code != 124 && !slices.Contains(stops, syscall.Signal(code-signalled))
 }
 
 // Stderr gives the last lines written there.
