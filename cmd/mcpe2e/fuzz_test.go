@@ -158,10 +158,11 @@ func (r *recording) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 
 // Markers are numbered, so equal sets of calls were made in the same order. The order of arrival would
 // not do, since calls race, and neither would their number, since a cancelled call may never arrive.
+// The clock is stopped because the fuzzer tries the numbers in an answer as ids, those of a time too.
 func TestFuzzRepeatsItsCallsForASeed(t *testing.T) {
 	folder := newFuzzFolder(t, nil)
 	calls := func(seed string, stall time.Duration) []string {
-		server := &recording{Handler: fuzztest.Memos(""), stall: stall, calls: map[string]bool{}}
+		server := &recording{Handler: fuzztest.Memos("stopped_clock"), stall: stall, calls: map[string]bool{}}
 		folder.serve(server)
 		folder.fuzz(0, "--seed", seed)
 		server.mu.Lock()

@@ -38,7 +38,7 @@ var MemoFaults = map[string]string{
 }
 
 // Memos returns a notebook with one of MemoFaults, or with none for "".
-// The faults "exit", "exit_when_full" and "exit_later" end the process.
+// The faults "exit", "exit_when_full" and "exit_later" end the process, and "stopped_clock" makes it deterministic.
 func Memos(fault string) *Server {
 	s := &memos{Server: &Server{fault: fault}, byNumber: map[int64]*memo{}, folders: map[int64]string{}}
 	for n := range int64(40) {
@@ -119,7 +119,11 @@ func (s *memos) jot(user string, args gjson.Result) any {
 }
 
 func (s *memos) show(m *memo, _ gjson.Result) any {
-	return fmt.Sprintf("Heading: %s\nStarred: %t\nRead at %s\n\n%s\n%s", m.heading, m.starred, time.Now().Format(time.TimeOnly), m.words, strings.Join(m.lines, "\n"))
+	now := time.Now().Format(time.TimeOnly)
+	if s.fault == "stopped_clock" {
+		now = "12:34:56"
+	}
+	return fmt.Sprintf("Heading: %s\nStarred: %t\nRead at %s\n\n%s\n%s", m.heading, m.starred, now, m.words, strings.Join(m.lines, "\n"))
 }
 
 func (s *memos) count(m *memo, _ gjson.Result) any {
